@@ -1,0 +1,4 @@
+<?php
+// The official image's local cache.
+
+$CONFIG = ['memcache.local' => '\OC\Memcache\APCu'];

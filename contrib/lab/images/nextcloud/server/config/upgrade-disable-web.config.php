@@ -1,0 +1,4 @@
+<?php
+// Upgrades are the entrypoint's job.
+
+$CONFIG = ['upgrade.disable-web' => true];

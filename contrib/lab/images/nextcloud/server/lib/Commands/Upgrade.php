@@ -1,0 +1,109 @@
+<?php
+// occ upgrade, and the indices that it leaves missing.
+
+namespace StandIn\Commands;
+
+use StandIn\Console\Command;
+use StandIn\Console\Output;
+use StandIn\Server;
+
+final class Upgrade
+{
+    public function __construct(private readonly Server $server)
+    {
+    }
+
+    #[Command('upgrade')]
+    public function upgrade(): int
+    {
+        if (!$this->server->needsUpgrade()) {
+            return $this->explainNothingToDo();
+        }
+        // Maintenance mode that was already on, also from a run that was killed, stays on.
+        $wasInMaintenance = $this->server->inMaintenance();
+        Output::line('Setting log level to debug');
+        if (!$wasInMaintenance) {
+            $this->server->config->set(['maintenance' => true]);
+            Output::line('Turned on maintenance mode');
+        }
+
+        $majors = $this->server->major() - (int) $this->server->dataVersion();
+        if ($majors > 1) {
+            Output::line(
+                'Exception: Updates between multiple major versions and downgrades are unsupported.',
+                'Update failed',
+                'Maintenance mode is kept active',
+                'Resetting log level',
+            );
+            return 5;
+        }
+        Output::line('Updating database schema', 'Updated database');
+        if ($majors === 1) {
+            Output::warn(" Starting ...\n    0/0 [>---------------------------]   0%");
+            $this->server->appConfig->set('core', 'missing_indices', 'yes');
+        }
+        $this->upgradeApps();
+
+        $this->server->config->set(['version' => $this->server->version, 'maintenance' => $wasInMaintenance]);
+        Output::line(
+            'Starting code integrity check...',
+            'Finished code integrity check',
+            'Update successful',
+            $wasInMaintenance ? 'Maintenance mode is kept active' : 'Turned off maintenance mode',
+            'Resetting log level',
+        );
+        return 0;
+    }
+
+    #[Command('db:add-missing-indices')]
+    public function addMissingIndices(): void
+    {
+        if ($this->server->dataVersion() === $this->server->version
+            && $this->server->appConfig->get('core', 'missing_indices') === null) {
+            return;
+        }
+        Output::line(
+            'Adding additional properties_name_path_user index to the oc_properties table, this can take some time...',
+            'oc_properties table updated successfully.',
+        );
+        $this->server->appConfig->delete('core', 'missing_indices');
+    }
+
+    private function explainNothingToDo(): int
+    {
+        if ($this->server->inMaintenance()) {
+            Output::line('Nextcloud is in maintenance mode', 'Maybe an upgrade is already in process.');
+            return 2;
+        }
+        Output::line(
+            'No upgrade required.',
+            '',
+            'Note: This command triggers the upgrade actions associated with a new version. '
+            . "The new version's updated source files must be deployed in advance.",
+            "See the upgrade documentation: {$this->server->manualPage('admin-update')} for more information.",
+        );
+        return 0;
+    }
+
+    /** An app that no longer fits stays disabled, unless the store has a version that does. */
+    private function upgradeApps(): void
+    {
+        $apps = $this->server->apps;
+        foreach (array_keys($apps->enabled()) as $id) {
+            $fits = $apps->isCompatible($id);
+            if (!$fits) {
+                Output::line("Disabled incompatible app: $id");
+            }
+            if ($apps->availableUpdate($id)) {
+                Output::line("Update app $id from App Store");
+                $apps->download($id);
+            } elseif (!$fits) {
+                $apps->disable($id);
+            }
+        }
+        foreach ($apps->outdated() as $id => $app) {
+            $apps->migrate($id);
+            Output::line("Updating <$id> ...", "Updated <$id> to $app->version");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+<?php
+// The parts of the stand-in Nextcloud, and the state that they add up to.
+
+namespace StandIn;
+
+final class Server
+{
+    public readonly string $root;
+    public readonly string $version;
+    public readonly string $versionString;
+    public readonly Config $config;
+    public readonly Database $database;
+    public readonly AppConfig $appConfig;
+    public readonly Apps $apps;
+    public readonly Files $files;
+    public readonly Users $users;
+
+    public function __construct()
+    {
+        $this->root = \OC::$SERVERROOT;
+        require "$this->root/version.php";
+        $this->version = implode('.', $OC_Version);
+        $this->versionString = $OC_VersionString;
+
+        $this->config = new Config("$this->root/config");
+        $this->database = new Database($this->config);
+        $this->appConfig = new AppConfig($this->database);
+        $this->apps = new Apps($this);
+        $this->files = new Files($this->config, $this->database);
+        $this->users = new Users($this->database, $this->files);
+    }
+
+    /** Throws on whatever keeps an installed Nextcloud from answering at all. */
+    public function boot(): void
+    {
+        if (!$this->isInstalled()) {
+            return;
+        }
+        $this->appConfig->rows();
+        $caches = [$this->config->get('memcache.distributed'), $this->config->get('memcache.locking')];
+        if (preg_grep('/Memcache.Redis$/', array_filter($caches))) {
+            Redis::check($this->config->get('redis', []));
+        }
+        if (version_compare($this->dataVersion(), $this->version, '>')) {
+            throw new \RuntimeException(
+                "Downgrading Nextcloud from {$this->dataVersion()} to $this->version is not supported "
+                . 'and may corrupt your instance (database and data directory).',
+            );
+        }
+    }
+
+    public function major(): int
+    {
+        return (int) $this->version;
+    }
+
+    public function dataVersion(): string
+    {
+        return $this->config->get('version', '0.0.0');
+    }
+
+    public function isInstalled(): bool
+    {
+        return (bool) $this->config->get('installed');
+    }
+
+    public function inMaintenance(): bool
+    {
+        return (bool) $this->config->get('maintenance');
+    }
+
+    public function needsUpgrade(): bool
+    {
+        return $this->isInstalled() && ($this->dataVersion() !== $this->version || $this->apps->outdated());
+    }
+
+    /** The version is the code's, also before the upgrade. */
+    public function status(): array
+    {
+        return [
+            'installed' => $this->isInstalled(),
+            'version' => $this->version,
+            'versionstring' => $this->versionString,
+            'edition' => '',
+            'maintenance' => $this->inMaintenance(),
+            'needsDbUpgrade' => $this->needsUpgrade(),
+            'productname' => 'Nextcloud',
+            'extendedSupport' => false,
+        ];
+    }
+
+    public function manualPage(string $topic): string
+    {
+        return "https://docs.nextcloud.com/server/{$this->major()}/go.php?to=$topic";
+    }
+}

@@ -1,0 +1,6 @@
+<?php
+// WebDAV.
+
+require __DIR__ . '/lib/base.php';
+
+StandIn\Web\Front::serve(StandIn\Web\Dav::answer(...));
