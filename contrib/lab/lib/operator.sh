@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# The operator in a lab: its API, its account, its configuration and its process.
+
+readonly PROGRAMS=(nextcloud-operator pool-worker helm-worker occ-exec-worker)
+readonly TOKEN_SECRET=/api/v1/namespaces/nextcloud-operator/secrets/lab-token
+
+operator_install() {
+	as_admin kubectl apply --server-side --filename "$CHECKOUT/conf/crds.yaml" \
+		--filename "$CHECKOUT/conf/rbac.yaml" --filename "$LAB/etc/operator-token.yaml" >/dev/null
+	as_admin kubectl wait --for condition=Established --timeout 60s \
+		--filename "$CHECKOUT/conf/crds.yaml" >/dev/null
+
+	daemon_await kube-controller-manager operator_token
+	kubeconfig_write operator.kubeconfig nextcloud-operator "$(operator_token)" nextcloud-operator
+	cat >"$dir/operator.yaml" <<END
+cacheDirectory: $dir/cache
+nextcloud:
+  chart:
+    repository: http://127.0.0.1:$CHART_PORT
+    name: nextcloud
+  images:
+    postgresql: lab.test/postgres:15
+    redis: lab.test/redis:7
+END
+	[[ ${LAB_SANITIZE:-} != 1 ]] || touch "$dir/sanitize"
+}
+
+operator_token() {
+	api_get "$TOKEN_SECRET" | grep --only-matching --perl-regexp '"token": ?"\K[^"]+' | base64 --decode
+}
+
+operator_start() {
+	local log=$dir/log/operator.log logged
+	# One that was killed a moment ago may not have ended yet.
+	within 1 operator_is_stopped || return 0
+
+	operator_copy_programs
+	touch "$log"
+	logged=$(stat --format %s "$log")
+	daemon_launch operator \
+		ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}log_path=$dir/log/sanitizer" \
+		UBSAN_OPTIONS="print_stacktrace=1:${UBSAN_OPTIONS:+$UBSAN_OPTIONS:}log_path=$dir/log/sanitizer" \
+		"$dir/bin/nextcloud-operator" --config "$dir/operator.yaml" --kubeconfig "$dir/operator.kubeconfig"
+	daemon_await operator operator_is_ready "$logged"
+}
+
+operator_is_stopped() {
+	! daemon_pid operator
+}
+
+# operator_is_ready OFFSET: looks only at what was logged after OFFSET.
+operator_is_ready() {
+	grep --quiet 'operator is ready' <(tail --bytes "+$(($1 + 1))" "$dir/log/operator.log")
+}
+
+operator_copy_programs() {
+	local built name options=()
+	[[ ! -e $dir/sanitize ]] || options=(--sanitize)
+	built=$("$CHECKOUT/contrib/build" "${options[@]}") ||
+		die "the operator does not build; mend what contrib/build reports above"
+	# Renaming replaces even a program that a lingering worker still runs.
+	for name in "${PROGRAMS[@]}"; do
+		install --mode 755 "$built/$name" "$dir/bin/.$name"
+		mv --force "$dir/bin/.$name" "$dir/bin/$name"
+	done
+}
+
+operator_stop() {
+	daemon_stop operator TERM ||
+		die "the operator (pid $(<"$dir/operator.pid")) still runs 60 s after SIGTERM;" \
+			"see $dir/log/operator.log for what it waits for, or kill it"
+}
