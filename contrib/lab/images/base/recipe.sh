@@ -2,7 +2,7 @@
 # The layer under every server image, and the image that holds a pod's namespaces.
 
 build_base() {
-	local root=$work/base folder programs=(
+	local root=$WORK/base folder programs=(
 		base64 basename bash cat chgrp chmod chown cmp comm cp cut dash date dd df diff dirname du
 		echo env expr false find flock grep head id install ln ls mkdir mkfifo mktemp mv nice nohup
 		pgrep printenv printf ps pwd readlink realpath rm rmdir sed seq setpriv setsid sha256sum

@@ -4,9 +4,9 @@
 build_mariadb() {
 	take_linked mariadb usr/sbin/mariadbd usr/bin/{mariadb,my_print_defaults}
 	take mariadb usr/bin/mariadb-install-db usr/share/mysql
-	ln -s mariadb "$work/mariadb/usr/bin/mysql"
+	ln -s mariadb "$WORK/mariadb/usr/bin/mysql"
 	add_user mariadb mysql 999 /var/lib/mysql
-	install --directory --owner 999 --group 999 --mode 1777 "$work/mariadb/run/mysqld"
+	install --directory --owner 999 --group 999 --mode 1777 "$WORK/mariadb/run/mysqld"
 	put mariadb mariadb/my.cnf etc/mysql/my.cnf
 	put mariadb mariadb/entrypoint usr/local/bin/docker-entrypoint.sh
 

@@ -2,15 +2,16 @@
 # lab.test/stand-in-nextcloud: one layer with PHP and the code, and a thin one per release.
 
 build_nextcloud() {
-	local root=$work/nextcloud
+	local root=$WORK/nextcloud
 	(
 		cd "$DEBIAN" || exit
 		take_linked nextcloud usr/bin/{php8.2,rsync,su} \
 			usr/lib/php/2*/{pdo,pdo_sqlite,pdo_pgsql,mysqlnd,pdo_mysql,posix}.so \
-			usr/lib/*/security/pam_{rootok,unix,permit}.so
+			usr/lib/*/security/pam_{rootok,unix,deny,permit}.so
 	)
 	chmod u+s "$root/usr/bin/su"
 	add_user nextcloud www-data 33 /var/www
+	printf '%s:*:20000::::::\n' root www-data nobody >"$root/etc/shadow"
 	install --directory --owner 33 --group 33 --mode 1777 "$root/var/www/html"
 	mkdir -p "$root"/docker-entrypoint-hooks.d/{{pre,post}-{installation,upgrade},before-starting}
 
@@ -32,9 +33,12 @@ build_nextcloud() {
 # build_release VERSION COLUMN: COLUMN counts the versions in a line of apps.txt from 0.
 build_release() {
 	local version=$1 tag=${1%.*} major=${1%%.*} id kind rest versions
-	local root=$work/nextcloud-$tag
+	local root=$WORK/nextcloud-$tag
 	while read -r id kind rest; do
 		read -ra versions <<<"$rest"
+		if [[ $kind == on-* ]]; then
+			((major >= ${kind#on-})) && kind=on || kind=off
+		fi
 		if [[ $kind == store ]]; then
 			write_app "$root/usr/share/app-store" "$id" "${versions[$2]}" "$major"
 		elif [[ ${versions[$2]} != - ]]; then

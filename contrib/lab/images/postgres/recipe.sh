@@ -2,7 +2,7 @@
 # lab.test/postgres:15: Debian's PostgreSQL behind the official image's variables.
 
 build_postgres() {
-	local root=$work/postgres home=usr/lib/postgresql/15
+	local root=$WORK/postgres home=usr/lib/postgresql/15
 	take_linked postgres "$home"/bin/{postgres,initdb,pg_ctl,psql,pg_isready,pg_dump,pg_restore} \
 		"$home"/lib/{plpgsql,dict_snowball}.so
 	take postgres usr/share/postgresql/15/{extension/plpgsql{.control,--1.0.sql},timezonesets}
@@ -21,10 +21,10 @@ build_postgres() {
 
 # Runs initdb now, so that a first start only has to copy its result.
 make_empty_cluster() {
-	local scratch=$work/initdb
+	local scratch=$WORK/initdb
 	take initdb usr/share/postgresql/15
 	take_linked initdb usr/bin/locale
-	cp --archive --link --force "$work/base/." "$work/postgres/." "$scratch"
+	cp --archive --link --force "$WORK/base/." "$WORK/postgres/." "$scratch"
 	install -D --mode 666 /dev/null "$scratch/dev/null"
 	env --ignore-environment "$(type -P chroot)" --userspec 999:999 "$scratch" \
 		/usr/lib/postgresql/15/bin/initdb --pgdata /tmp/empty --username postgres --auth trust \

@@ -4,7 +4,7 @@
 build_redis() {
 	take_linked redis usr/bin/redis-{check-rdb,cli}
 	# Debian ships one program, which acts on the name that it is called by.
-	mv "$work"/redis/usr/bin/redis-{check-rdb,server}
+	mv "$WORK"/redis/usr/bin/redis-{check-rdb,server}
 	add_user redis redis 999 /data
 	put redis redis/redis-server usr/local/bin/redis-server
 	put redis redis/entrypoint usr/local/bin/docker-entrypoint.sh

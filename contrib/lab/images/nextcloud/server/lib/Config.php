@@ -70,7 +70,13 @@ final class Config
             );
         }
         $CONFIG = [];
-        @include $file;
+        // A warning must not end up in front of the JSON that a caller is about to parse.
+        set_error_handler(fn ($level, $text, $file, $line) => error_log("PHP Warning:  $text in $file on line $line"));
+        try {
+            include $file;
+        } finally {
+            restore_error_handler();
+        }
         return is_array($CONFIG) ? $CONFIG : [];
     }
 

@@ -51,6 +51,7 @@ final class Install
         $this->server->database->transaction(function () use ($input): void {
             $this->createAdmin($input);
             $this->server->apps->enableDefaults();
+            $this->server->appConfig->set('core', 'indexed_major', $this->server->major());
         });
         $config->set(['installed' => true]);
         Output::line('Nextcloud was successfully installed');

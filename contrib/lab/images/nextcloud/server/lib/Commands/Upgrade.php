@@ -40,7 +40,6 @@ final class Upgrade
         Output::line('Updating database schema', 'Updated database');
         if ($majors === 1) {
             Output::warn(" Starting ...\n    0/0 [>---------------------------]   0%");
-            $this->server->appConfig->set('core', 'missing_indices', 'yes');
         }
         $this->upgradeApps();
 
@@ -58,15 +57,14 @@ final class Upgrade
     #[Command('db:add-missing-indices')]
     public function addMissingIndices(): void
     {
-        if ($this->server->dataVersion() === $this->server->version
-            && $this->server->appConfig->get('core', 'missing_indices') === null) {
+        if ((int) $this->server->appConfig->get('core', 'indexed_major') === $this->server->major()) {
             return;
         }
         Output::line(
             'Adding additional properties_name_path_user index to the oc_properties table, this can take some time...',
             'oc_properties table updated successfully.',
         );
-        $this->server->appConfig->delete('core', 'missing_indices');
+        $this->server->appConfig->set('core', 'indexed_major', $this->server->major());
     }
 
     private function explainNothingToDo(): int
@@ -105,5 +103,6 @@ final class Upgrade
             $apps->migrate($id);
             Output::line("Updating <$id> ...", "Updated <$id> to $app->version");
         }
+        $apps->enableDefaults();
     }
 }
