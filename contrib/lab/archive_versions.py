@@ -31,11 +31,15 @@ def versions_in(archive: str) -> dict[str, str]:
     problem = f"lab: LAB_NEXTCLOUD_IMAGES: {archive}"
     try:
         matches = [VERSIONED.fullmatch(tag) for tag in tags_in(archive)]
-    except (OSError, KeyError, ValueError, tarfile.TarError) as error:
-        sys.exit(f"{problem} cannot be read ({error}); name a file that 'docker save' wrote")
+    except OSError as error:
+        sys.exit(f"{problem} cannot be read ({error.strerror}); check the path")
+    except (KeyError, ValueError, tarfile.TarError):
+        sys.exit(f"{problem} is no image archive; name a file that 'docker save' wrote")
     versions = {match[1]: qualified(match[0]) for match in matches if match}
     if not versions:
-        sys.exit(f"{problem} names no version; tag the image NAME:33.0.2 or NAME:33.0.2-apache")
+        sys.exit(
+            f"{problem} names no version; tag the image NAME:33.0.2 or NAME:33.0.2-apache"
+        )
     return versions
 
 

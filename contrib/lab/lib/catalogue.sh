@@ -33,21 +33,21 @@ catalogue_images() {
 catalogue_serve_charts() {
 	if [[ ${LAB_NEXTCLOUD_CHART:-} ]]; then
 		install --mode 644 "$LAB_NEXTCLOUD_CHART" \
-			"$dir/charts/nextcloud-$(chart_field "$LAB_NEXTCLOUD_CHART" version).tgz"
+			"$DIR/charts/nextcloud-$(chart_field "$LAB_NEXTCLOUD_CHART" version).tgz"
 	else
 		catalogue_package_stand_in
 	fi
-	as_admin helm repo index "$dir/charts"
+	as_admin helm repo index "$DIR/charts"
 	daemon_launch charts python3 -m http.server --bind 127.0.0.1 --directory charts "$CHART_PORT"
 	daemon_await charts as_admin curl --silent --fail "http://127.0.0.1:$CHART_PORT/index.yaml"
 }
 
 catalogue_package_stand_in() {
-	local chart=$dir/tmp/nextcloud
+	local chart=$DIR/tmp/nextcloud
 	cp --recursive "$LAB/chart" "$chart"
 	cp --recursive "$LAB/images/nextcloud/server/config" "$chart/default-configs"
 	/usr/bin/python3 "$LAB/values_schema.py" <"$chart/values.yaml" >"$chart/values.schema.json"
-	as_admin helm package "$chart" --destination "$dir/charts" >/dev/null
+	as_admin helm package "$chart" --destination "$DIR/charts" >/dev/null
 	rm --recursive "$chart"
 }
 
@@ -61,7 +61,7 @@ catalogue_apply() {
 
 catalogue_version_map() {
 	local chart_version images version image stable=
-	chart_version=$(chart_field "$dir"/charts/nextcloud-*.tgz version)
+	chart_version=$(chart_field "$DIR"/charts/nextcloud-*.tgz version)
 	images=$(catalogue_images "$@")
 	cat <<END
 apiVersion: k8s.bnerd.com/v1alpha1

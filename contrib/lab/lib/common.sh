@@ -16,7 +16,7 @@ readonly NODE_IP=10.200.0.1 POD_NET=10.201.0.0/22 SERVICE_NET=10.202.0.0/16
 readonly API_SERVICE_IP=10.202.0.1 API_URL=https://127.0.0.1:6443 CHART_PORT=8879
 
 # The lab's folder, as folder_choose resolved it.
-dir=
+DIR=
 
 die() {
 	echo "lab: $*" >&2

@@ -2,7 +2,7 @@
 # etcd, the API server and the controller manager: all that --api-only starts.
 
 control_plane_launch() {
-	install --mode 644 "$LAB/etc/audit-policy.yaml" "$dir/etc"
+	install --mode 644 "$LAB/etc/audit-policy.yaml" "$DIR/etc"
 	# No lab outlives its machine, so its data need not reach the disk.
 	daemon_launch etcd etcd --data-dir etcd --logger zap --log-level error --unsafe-no-fsync
 	daemon_await etcd inside curl --silent --fail http://127.0.0.1:2379/health
@@ -21,8 +21,8 @@ control_plane_complete() {
 
 # api_get PATH: curl starts in a tenth of kubectl's time, which counts when polling.
 api_get() {
-	sed 's/,.*//; s/^/Authorization: Bearer /' "$dir/etc/tokens.csv" |
-		as_admin curl --silent --fail --max-time 5 --cacert "$dir/ca.crt" --header @- "$API_URL$1"
+	sed 's/,.*//; s/^/Authorization: Bearer /' "$DIR/etc/tokens.csv" |
+		as_admin curl --silent --fail --max-time 5 --cacert "$DIR/ca.crt" --header @- "$API_URL$1"
 }
 
 api_server_launch() {
@@ -49,5 +49,5 @@ api_server_start() {
 
 # Asked politely, the API server would wait a minute for its watches to end.
 api_server_kill() {
-	daemon_stop kube-apiserver KILL || die "the API server of $dir does not end; run 'lab down $dir'"
+	daemon_stop kube-apiserver KILL || die "the API server of $DIR does not end; run 'lab down $DIR'"
 }

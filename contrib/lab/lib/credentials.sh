@@ -3,7 +3,7 @@
 
 credentials_create() (
 	local token new_key=(-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365)
-	cd "$dir" || exit
+	cd "$DIR" || exit
 	umask 077
 	{
 		openssl req -x509 "${new_key[@]}" -subj /CN=lab-ca -keyout ca.key -out ca.crt \
@@ -30,8 +30,8 @@ api_server_names() {
 
 # kubeconfig_write FILE USER TOKEN NAMESPACE
 kubeconfig_write() {
-	install --mode 600 --owner "$HOST_UID" --group "$HOST_UID" /dev/null "$dir/$1"
-	cat >"$dir/$1" <<END
+	install --mode 600 --owner "$HOST_UID" --group "$HOST_UID" /dev/null "$DIR/$1"
+	cat >"$DIR/$1" <<END
 apiVersion: v1
 kind: Config
 current-context: lab
@@ -39,7 +39,7 @@ clusters:
   - name: lab
     cluster:
       server: $API_URL
-      certificate-authority-data: $(base64 --wrap 0 "$dir/ca.crt")
+      certificate-authority-data: $(base64 --wrap 0 "$DIR/ca.crt")
 users:
   - name: $2
     user:

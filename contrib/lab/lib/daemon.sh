@@ -6,15 +6,15 @@
 daemon_launch() {
 	local name=$1 inner child
 	shift
-	rm -f "$dir/$name.pid"
+	rm -f "$DIR/$name.pid"
 	# The shell ends at once and leaves its child to the lab's first process. It also
 	# makes that child ignore SIGINT, which env undoes.
 	# shellcheck disable=SC2016 # the inner shell expands these
 	inner=$(inside sh -c 'setsid env --default-signal "$@" </dev/null >&2 & echo $!' sh "$@" \
-		2>>"$dir/log/$name.log")
+		2>>"$DIR/log/$name.log")
 	for child in $(pgrep --parent "$(init_pid)"); do
 		if grep --quiet --no-messages "^NSpid:.*[[:space:]]$inner\$" "/proc/$child/status"; then
-			echo "$child" >"$dir/$name.pid"
+			echo "$child" >"$DIR/$name.pid"
 		fi
 	done
 }
@@ -22,7 +22,7 @@ daemon_launch() {
 # daemon_pid NAME: fails if the daemon is not running.
 daemon_pid() {
 	local pid
-	read -r pid <"$dir/$1.pid" && [[ /proc/$pid/ns/pid -ef /proc/$(init_pid)/ns/pid ]] &&
+	read -r pid <"$DIR/$1.pid" && [[ /proc/$pid/ns/pid -ef /proc/$(init_pid)/ns/pid ]] &&
 		! has_ended "$pid" && echo "$pid"
 } 2>/dev/null
 
@@ -39,7 +39,7 @@ daemon_await() {
 }
 
 daemon_last_words() {
-	tail --lines 1 "$dir/log/$1.log" | grep . || echo "it logged nothing"
+	tail --lines 1 "$DIR/log/$1.log" | grep . || echo "it logged nothing"
 }
 
 # daemon_stop NAME SIGNAL: fails if the daemon still runs after 60 s.
@@ -49,5 +49,5 @@ daemon_stop() {
 		kill "-$2" "$pid" 2>/dev/null || true
 		within 60 has_ended "$pid" || return
 	fi
-	rm -f "$dir/$1.pid"
+	rm -f "$DIR/$1.pid"
 }

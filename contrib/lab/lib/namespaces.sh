@@ -8,13 +8,13 @@
 # The working directory tells it from a later process with the same pid.
 init_pid() {
 	local pid
-	read -r pid <"$dir/init.pid" && [[ /proc/$pid/cwd -ef $dir ]] &&
+	read -r pid <"$DIR/init.pid" && [[ /proc/$pid/cwd -ef $DIR ]] &&
 		[[ $(<"/proc/$pid/comm") == catatonit ]] && echo "$pid"
 } 2>/dev/null
 
 need_running() {
 	folder_check_is_lab
-	init_pid >/dev/null || die "the lab in $dir has stopped; run 'lab down $dir', then 'lab up $dir'"
+	init_pid >/dev/null || die "the lab in $DIR has stopped; run 'lab down $DIR', then 'lab up $DIR'"
 }
 
 namespaces_create() {
@@ -22,12 +22,12 @@ namespaces_create() {
 	# The first process notes its own pid, which the host's /proc still shows it, so
 	# that it can be found however early 'lab up' is interrupted.
 	# shellcheck disable=SC2016 # the inner shell expands these
-	env --chdir "$dir" setsid --fork \
+	env --chdir "$DIR" setsid --fork \
 		unshare --user --net --mount --pid --uts --ipc --cgroup --time --fork \
 		sh -c 'read -r pid _ </proc/self/stat && echo "$pid" >&3 && exec "$0" -P 3>&-' \
-		"$TOOLS/catatonit" </dev/null &>"$dir/log/init.log" 3>"$dir/init.pid"
+		"$TOOLS/catatonit" </dev/null &>"$DIR/log/init.log" 3>"$DIR/init.pid"
 	within 5 init_pid ||
-		die "cannot create namespaces ($(<"$dir/log/init.log")); the lab needs a machine" \
+		die "cannot create namespaces ($(<"$DIR/log/init.log")); the lab needs a machine" \
 			"or a privileged container that allows user namespaces"
 
 	init=$(init_pid)
@@ -54,11 +54,11 @@ namespaces_create() {
 
 namespaces_destroy() {
 	local init
-	[[ ! -e $dir/init.pid || -s $dir/init.pid ]] || within 1 init_pid || true
+	[[ ! -e $DIR/init.pid || -s $DIR/init.pid ]] || within 1 init_pid || true
 	init=$(init_pid) || return 0
 	kill -KILL "$init"
 	within 60 has_ended "$init" ||
-		die "process $init of the lab in $dir does not end; run 'lab down $dir' again once it has"
+		die "process $init of the lab in $DIR does not end; run 'lab down $DIR' again once it has"
 }
 
 has_ended() {
@@ -68,21 +68,26 @@ has_ended() {
 # No route leads out of a lab, so a proxy could only get in the way.
 readonly NO_PROXIES=(-u http_proxy -u https_proxy -u all_proxy -u HTTP_PROXY -u HTTPS_PROXY -u ALL_PROXY)
 
+# These name the caller's files, which the lab's user cannot use. 'lab run' sets some of them.
+readonly NO_CALLERS_FILES=(
+	--unset={KUBECONFIG,KUBECACHEDIR,NOTIFY_SOCKET,XDG_RUNTIME_DIR}
+	--unset={HELM,XDG}_{CACHE,CONFIG,DATA}_HOME
+)
+
 # inside COMMAND...: runs in all of the lab's namespaces as their root, in the lab's folder.
 inside() {
-	nsenter --all --target "$(init_pid)" --wdns="$dir" -- \
-		env "${NO_PROXIES[@]}" -u KUBECONFIG -u XDG_CACHE_HOME -u XDG_CONFIG_HOME -u XDG_DATA_HOME \
-		-u XDG_RUNTIME_DIR -u NOTIFY_SOCKET HOME="$dir/home" TMPDIR="$dir/tmp" \
-		PATH="$dir/bin:$TOOLS:/usr/sbin:/usr/bin:/sbin:/bin" "$@"
+	nsenter --all --target "$(init_pid)" --wdns="$DIR" -- \
+		env "${NO_PROXIES[@]}" "${NO_CALLERS_FILES[@]}" HOME="$DIR/home" TMPDIR="$DIR/tmp" \
+		PATH="$DIR/bin:$TOOLS:/usr/sbin:/usr/bin:/sbin:/bin" "$@"
 }
 
 # become_admin COMMAND...: replaces this shell. COMMAND shares only the lab's network,
 # so it sees the host's files and processes.
 become_admin() {
 	exec nsenter --net --target "$(init_pid)" -- \
-		env "${NO_PROXIES[@]}" KUBECONFIG="$dir/kubeconfig" PATH="$TOOLS:$PATH" \
-		KUBECACHEDIR="$dir/admin/kubectl" HELM_CACHE_HOME="$dir/admin/helm/cache" \
-		HELM_CONFIG_HOME="$dir/admin/helm/config" HELM_DATA_HOME="$dir/admin/helm/data" "$@"
+		env "${NO_PROXIES[@]}" KUBECONFIG="$DIR/kubeconfig" PATH="$TOOLS:$PATH" \
+		KUBECACHEDIR="$DIR/admin/kubectl" HELM_CACHE_HOME="$DIR/admin/helm/cache" \
+		HELM_CONFIG_HOME="$DIR/admin/helm/config" HELM_DATA_HOME="$DIR/admin/helm/data" "$@"
 }
 
 as_admin() {

@@ -2,12 +2,12 @@
 # The lab's one node: kubelet, scheduler, Services, DNS and volumes.
 
 node_launch() {
-	install --mode 644 "$LAB/provisioner.py" "$dir/etc"
+	install --mode 644 "$LAB/provisioner.py" "$DIR/etc"
 	{
 		cat "$LAB/etc/kubelet.yaml"
 		echo "clusterDNS: [$NODE_IP]"
-	} >"$dir/etc/kubelet.yaml"
-	cat >"$dir/etc/Corefile" <<-END
+	} >"$DIR/etc/kubelet.yaml"
+	cat >"$DIR/etc/Corefile" <<-END
 		. {
 		  bind $NODE_IP
 		  kubernetes cluster.local {
@@ -25,14 +25,14 @@ node_launch() {
 		--cluster-cidr "$POD_NET" --conntrack-max-per-core 0 \
 		--conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0
 	daemon_launch coredns coredns -conf etc/Corefile
-	daemon_launch provisioner python3 etc/provisioner.py "$API_URL" "$dir"
+	daemon_launch provisioner python3 etc/provisioner.py "$API_URL" "$DIR"
 	as_admin kubectl create --filename "$LAB/etc/storage-class.yaml" >/dev/null
 }
 
 node_await() {
 	local name
 	daemon_await kubelet node_takes_pods
-	daemon_await kube-proxy as_admin curl --silent --max-time 1 --cacert "$dir/ca.crt" \
+	daemon_await kube-proxy as_admin curl --silent --max-time 1 --cacert "$DIR/ca.crt" \
 		"https://$API_SERVICE_IP/readyz"
 	for name in kube-scheduler coredns provisioner; do
 		daemon_await "$name" daemon_pid "$name"

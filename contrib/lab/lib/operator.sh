@@ -12,8 +12,8 @@ operator_install() {
 
 	daemon_await kube-controller-manager operator_token
 	kubeconfig_write operator.kubeconfig nextcloud-operator "$(operator_token)" nextcloud-operator
-	cat >"$dir/operator.yaml" <<END
-cacheDirectory: $dir/cache
+	cat >"$DIR/operator.yaml" <<END
+cacheDirectory: $DIR/cache
 nextcloud:
   chart:
     repository: http://127.0.0.1:$CHART_PORT
@@ -22,7 +22,7 @@ nextcloud:
     postgresql: lab.test/postgres:15
     redis: lab.test/redis:7
 END
-	[[ ${LAB_SANITIZE:-} != 1 ]] || touch "$dir/sanitize"
+	[[ ${LAB_SANITIZE:-} != 1 ]] || touch "$DIR/sanitize"
 }
 
 operator_token() {
@@ -30,7 +30,7 @@ operator_token() {
 }
 
 operator_start() {
-	local log=$dir/log/operator.log logged
+	local log=$DIR/log/operator.log logged
 	# One that was killed a moment ago may not have ended yet.
 	within 1 operator_is_stopped || return 0
 
@@ -38,9 +38,9 @@ operator_start() {
 	touch "$log"
 	logged=$(stat --format %s "$log")
 	daemon_launch operator \
-		ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}log_path=$dir/log/sanitizer" \
-		UBSAN_OPTIONS="print_stacktrace=1:${UBSAN_OPTIONS:+$UBSAN_OPTIONS:}log_path=$dir/log/sanitizer" \
-		"$dir/bin/nextcloud-operator" --config "$dir/operator.yaml" --kubeconfig "$dir/operator.kubeconfig"
+		ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}log_path=$DIR/log/sanitizer" \
+		UBSAN_OPTIONS="print_stacktrace=1:${UBSAN_OPTIONS:+$UBSAN_OPTIONS:}log_path=$DIR/log/sanitizer" \
+		"$DIR/bin/nextcloud-operator" --config "$DIR/operator.yaml" --kubeconfig "$DIR/operator.kubeconfig"
 	daemon_await operator operator_is_ready "$logged"
 }
 
@@ -50,23 +50,23 @@ operator_is_stopped() {
 
 # operator_is_ready OFFSET: looks only at what was logged after OFFSET.
 operator_is_ready() {
-	grep --quiet 'operator is ready' <(tail --bytes "+$(($1 + 1))" "$dir/log/operator.log")
+	grep --quiet 'operator is ready' <(tail --bytes "+$(($1 + 1))" "$DIR/log/operator.log")
 }
 
 operator_copy_programs() {
 	local built name options=()
-	[[ ! -e $dir/sanitize ]] || options=(--sanitize)
+	[[ ! -e $DIR/sanitize ]] || options=(--sanitize)
 	built=$("$CHECKOUT/contrib/build" "${options[@]}") ||
 		die "the operator does not build; mend what contrib/build reports above"
 	# Renaming replaces even a program that a lingering worker still runs.
 	for name in "${PROGRAMS[@]}"; do
-		install --mode 755 "$built/$name" "$dir/bin/.$name"
-		mv --force "$dir/bin/.$name" "$dir/bin/$name"
+		install --mode 755 "$built/$name" "$DIR/bin/.$name"
+		mv --force "$DIR/bin/.$name" "$DIR/bin/$name"
 	done
 }
 
 operator_stop() {
 	daemon_stop operator TERM ||
-		die "the operator (pid $(<"$dir/operator.pid")) still runs 60 s after SIGTERM;" \
-			"see $dir/log/operator.log for what it waits for, or kill it"
+		die "the operator (pid $(<"$DIR/operator.pid")) still runs 60 s after SIGTERM;" \
+			"see $DIR/log/operator.log for what it waits for, or kill it"
 }
