@@ -1,0 +1,33 @@
+/*
+ * Errors. A function that can fail takes a `struct error` last, and returns false or NULL after
+ * filling it. The text is one line that names the cause and, where there is one, the cure.
+ *
+ * A failure may pass if tried again. A refusal will not until somebody changes something; it
+ * carries a reason, which ends up in a condition.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(text, arguments) __attribute__((format(printf, text, arguments)))
+
+struct error {
+    const char *reason; /* a literal, for a refusal; NULL for a failure */
+    int http_status;    /* the API server's answer, if that was the cause */
+    char text[1024];
+};
+
+void error_set(struct error *error, const char *reason, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Puts "CONTEXT: " in front of the text. */
+void error_add_context(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool error_is_false(void)
+{
+    return false;
+}
+
+/* Each of these is false, so that it can be returned. */
+#define fail(error, ...) (error_set(error, NULL, __VA_ARGS__), error_is_false())
+#define refuse(error, reason, ...) (error_set(error, reason, __VA_ARGS__), error_is_false())
+#define fail_within(error, ...) (error_add_context(error, __VA_ARGS__), error_is_false())

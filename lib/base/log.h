@@ -1,0 +1,25 @@
+/* The log: one line for each event, on standard error. */
+#pragma once
+
+#include "lib/base/error.h"
+
+enum log_level {
+    LOG_LEVEL_DEBUG,
+    LOG_LEVEL_INFO,
+    LOG_LEVEL_WARNING,
+    LOG_LEVEL_ERROR
+};
+
+extern const char *const log_level_names[]; /* in the order of the levels; ends in NULL */
+
+void log_set_level(const char *name);
+
+/* Names the job that the following lines are about, or none. The text is borrowed until then. */
+void log_set_subject(const char *subject);
+
+void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#define log_debug(...) log_line(LOG_LEVEL_DEBUG, __VA_ARGS__)
+#define log_info(...) log_line(LOG_LEVEL_INFO, __VA_ARGS__)
+#define log_warning(...) log_line(LOG_LEVEL_WARNING, __VA_ARGS__)
+#define log_error(...) log_line(LOG_LEVEL_ERROR, __VA_ARGS__)

@@ -1,0 +1,217 @@
+/*
+ * Fork and exec. A child's streams are files in memory rather than pipes, so neither side can
+ * block the other and nothing has to be read while it runs.
+ */
+#include "lib/base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/file.h"
+#include "lib/base/text.h"
+
+enum {
+    DESCRIPTORS = PROCESS_EXTRA_DESCRIPTOR + 1,
+    MAX_OUTPUT_READ = 16 << 20,
+    MAX_FILE_WRITTEN = 128 << 20,
+    EXIT_CANNOT_EXECUTE = 127,
+};
+
+/* All that the child needs, made before the fork: libcurl has threads, so it must not allocate. */
+struct launch {
+    char **arguments, **environment;
+    const char *folder;
+    int descriptors[DESCRIPTORS];
+    bool leader;
+    pid_t parent;
+};
+
+static bool is_executable(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISREG(found.st_mode) && access(path, X_OK) == 0;
+}
+
+static const char *absolute_if_executable(struct arena *arena, const char *path)
+{
+    if (!is_executable(path))
+        return NULL;
+    if (*path == '/')
+        return path;
+    const char *here = arena_keep(arena, get_current_dir_name(), free);
+    return here ? text_format(arena, "%s/%s", here, path) : NULL;
+}
+
+const char *program_find(struct arena *arena, const char *name)
+{
+    if (strchr(name, '/'))
+        return absolute_if_executable(arena, name);
+    char *folders = text_format(arena, "%s", text_or(getenv("PATH"), "/usr/local/bin:/usr/bin"));
+    const char *path = NULL;
+    for (const char *folder; !path && (folder = strsep(&folders, ":"));)
+        path = absolute_if_executable(arena, text_format(arena, "%s/%s", folder, name));
+    return path;
+}
+
+json_object *program_environment(struct arena *arena)
+{
+    json_object *variables = json_build(arena, "{}");
+
+    for (char **entry = environ; *entry; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (equals)
+            json_put(variables, text_copy(arena, *entry, (size_t)(equals - *entry)),
+                     json_string(arena, equals + 1));
+    }
+    return variables;
+}
+
+static bool arrange_descriptors(const int wanted[DESCRIPTORS])
+{
+    int moved[DESCRIPTORS];
+
+    /* Out of the way first, in case one of them sits on another's number. */
+    for (int i = 0; i < DESCRIPTORS; i++)
+        if ((moved[i] = fcntl(wanted[i], F_DUPFD, DESCRIPTORS)) < 0)
+            return false;
+    for (int i = 0; i < DESCRIPTORS; i++)
+        if (dup2(moved[i], i) < 0)
+            return false;
+    closefrom(DESCRIPTORS); /* libcurl's sockets are not close-on-exec */
+    return true;
+}
+
+static _Noreturn void become(const struct launch *launch)
+{
+    const struct rlimit file_size = {MAX_FILE_WRITTEN, MAX_FILE_WRITTEN};
+    sigset_t none;
+
+    /* A leader is only told of its parent's death, so that it can take its group along. */
+    bool ready = prctl(PR_SET_PDEATHSIG, launch->leader ? SIGUSR1 : SIGKILL) == 0 &&
+                 getppid() == launch->parent && sigemptyset(&none) == 0 &&
+                 sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
+                 signal(SIGPIPE, SIG_DFL) != SIG_ERR && arrange_descriptors(launch->descriptors) &&
+                 (launch->leader ? setpgid(0, 0) == 0
+                                 : setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
+                 (!launch->folder || chdir(launch->folder) == 0);
+    if (ready)
+        execve(launch->arguments[0], launch->arguments, launch->environment);
+    _exit(EXIT_CANNOT_EXECUTE);
+}
+
+static bool fork_and_execute(struct launch *launch, pid_t *pid_r, struct error *error)
+{
+    for (int i = 0; i < DESCRIPTORS; i++)
+        if (launch->descriptors[i] < 0)
+            return fail_within(error, "cannot start %s", launch->arguments[0]);
+    launch->parent = getpid();
+    *pid_r = fork();
+    if (*pid_r == 0)
+        become(launch);
+    return *pid_r > 0 || fail(error, "cannot start %s: %s", launch->arguments[0], strerror(errno));
+}
+
+static char **to_vector(struct arena *arena, json_object *list_or_variables)
+{
+    char **vector = arena_alloc(arena, (json_count(list_or_variables) + 1) * sizeof *vector);
+    char **next = vector;
+
+    json_each (argument, list_or_variables)
+        *next++ = text_format(arena, "%s", text_or(json_spelling(argument, ""), ""));
+    json_each_member (variable, list_or_variables)
+        *next++ = text_format(arena, "%s=%s", variable.key,
+                              text_or(json_spelling(variable.value, ""), ""));
+    return vector;
+}
+
+bool process_start(struct arena *arena, const struct program *program, struct process *process_r,
+                   struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    *process_r = (struct process){.output_file = file_in_memory(arena, "", error),
+                                  .errors_file = file_in_memory(arena, "", error)};
+    struct launch launch = {
+        .arguments = to_vector(scratch, program->arguments),
+        .environment = program->environment ? to_vector(scratch, program->environment) : environ,
+        .folder = program->folder,
+        .descriptors = {file_in_memory(scratch, text_or(program->input, ""), error),
+                        process_r->output_file, process_r->errors_file,
+                        file_in_memory(scratch, text_or(program->private_file, ""), error)},
+    };
+    return fork_and_execute(&launch, &process_r->pid, error);
+}
+
+bool process_start_leader(const char *path, int socket, pid_t *pid_r, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    struct launch launch = {
+        .arguments = to_vector(arena, json_build(arena, "[%s]", path)),
+        .environment = environ,
+        .descriptors = {file_in_memory(arena, "", error), STDERR_FILENO, STDERR_FILENO, socket},
+        .leader = true,
+    };
+    return fork_and_execute(&launch, pid_r, error);
+}
+
+const char *process_describe_end(struct arena *arena, int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        return text_format(arena, "exited with status %d", WEXITSTATUS(wait_status));
+    return text_format(arena, "was killed by signal %d (%s)", WTERMSIG(wait_status),
+                       strsignal(WTERMSIG(wait_status)));
+}
+
+bool process_collect(struct arena *arena, struct process *process, int wait_status,
+                     struct error *error)
+{
+    if (!WIFEXITED(wait_status))
+        return fail(error, "%s", process_describe_end(arena, wait_status));
+    process->exit_code = WEXITSTATUS(wait_status);
+    process->output = file_read_back(arena, process->output_file, MAX_OUTPUT_READ, error);
+    process->errors = file_read_back(arena, process->errors_file, MAX_OUTPUT_READ, error);
+    return process->output && process->errors;
+}
+
+static bool await_end(struct arena *arena, pid_t pid, double timeout, struct error *error)
+{
+    struct pollfd ended = {arena_keep_descriptor(arena, (int)syscall(SYS_pidfd_open, pid, 0)),
+                           POLLIN, 0};
+    double deadline = clock_steady() + timeout;
+    int ready = -1;
+
+    while (ended.fd >= 0 && (ready = poll(&ended, 1, clock_milliseconds_until(deadline))) < 0 &&
+           errno == EINTR)
+        continue;
+    if (ready < 0)
+        return fail(error, "cannot be waited for: %s", strerror(errno));
+    return ready > 0 || fail(error, "did not end within %.0f s and was killed", timeout);
+}
+
+bool process_run(struct arena *arena, const struct program *program, struct process *process_r,
+                 struct error *error)
+{
+    int wait_status;
+
+    if (!process_start(arena, program, process_r, error))
+        return false;
+    bool ended = await_end(arena, process_r->pid, program->timeout, error);
+    if (!ended)
+        kill(process_r->pid, SIGKILL);
+    if (TEMP_FAILURE_RETRY(waitpid(process_r->pid, &wait_status, 0)) < 0)
+        ended = fail(error, "cannot be waited for: %s", strerror(errno));
+    else if (ended)
+        ended = process_collect(arena, process_r, wait_status, error);
+    return ended ||
+           fail(error, "%s %s", json_text(json_element(program->arguments, 0), ""), error->text);
+}

@@ -1,0 +1,184 @@
+/* YAML to JSON, over libyaml's document loader. */
+#include "lib/base/yaml.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "lib/base/text.h"
+
+enum {
+    MAX_DEPTH = 64,
+    MAX_NODES = 200000
+};
+
+struct reader {
+    struct arena *arena;
+    const char *name;
+    yaml_document_t document;
+    json_object *lines;
+    size_t nodes; /* counts every expansion of an alias */
+    struct error *error;
+};
+
+static bool convert(struct reader *reader, int id, const char *path, int depth,
+                    json_object **value_r);
+
+static bool fail_at(struct reader *reader, const yaml_node_t *node, const char *cause)
+{
+    return fail(reader->error, "%s:%zu: %s", reader->name, node->start_mark.line + 1, cause);
+}
+
+static json_object *convert_scalar(struct arena *arena, const yaml_node_t *node)
+{
+    const char *text = (const char *)node->data.scalar.value;
+    long integer;
+
+    if (node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return json_string(arena, text);
+    if (text_is_among(text, TEXTS("", "~", "null", "Null", "NULL")))
+        return NULL;
+    if (text_is_among(text, TEXTS("true", "True", "TRUE")))
+        return json_boolean(arena, true);
+    if (text_is_among(text, TEXTS("false", "False", "FALSE")))
+        return json_boolean(arena, false);
+    if (text_to_integer(text, &integer) && text_equal(text, text_format(arena, "%ld", integer)))
+        return json_build(arena, "%ld", integer);
+    return json_string(arena, text);
+}
+
+static bool convert_sequence(struct reader *reader, const yaml_node_t *node, const char *path,
+                             int depth, json_object *array)
+{
+    for (int *id = node->data.sequence.items.start; id < node->data.sequence.items.top; id++) {
+        const char *inner = text_format(reader->arena, "%s[%zu]", path, json_count(array));
+        json_object *element;
+        if (!convert(reader, *id, inner, depth + 1, &element))
+            return false;
+        json_append(array, element);
+    }
+    return true;
+}
+
+static void inherit(json_object *object, json_object *merged)
+{
+    json_each (one_of_several, merged)
+        inherit(object, one_of_several);
+    json_each_member (member, merged)
+        if (!json_object_object_get_ex(object, member.key, NULL))
+            json_put(object, member.key, member.value);
+}
+
+static bool convert_mapping(struct reader *reader, const yaml_node_t *node, const char *path,
+                            int depth, json_object *object)
+{
+    struct arena *arena = reader->arena;
+    json_object *merged = json_build(arena, "[]");
+
+    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *key_node = yaml_document_get_node(&reader->document, pair->key);
+        if (key_node->type != YAML_SCALAR_NODE)
+            return fail_at(reader, key_node, "a key must be plain text");
+        const char *key = (const char *)key_node->data.scalar.value;
+        if (json_object_object_get_ex(object, key, NULL))
+            return fail_at(reader, key_node,
+                           text_format(arena, "the key \"%s\" appears twice; remove one", key));
+
+        const char *inner = text_format(arena, "%.200s%s%.200s", path, *path ? "." : "", key);
+        json_put(reader->lines, inner, json_build(arena, "%d", (int)key_node->start_mark.line + 1));
+        json_object *value;
+        if (!convert(reader, pair->value, inner, depth + 1, &value))
+            return false;
+        if (text_equal(key, "<<"))
+            json_append(merged, value);
+        else if (value)
+            json_put(object, key, value);
+        else
+            json_put_null(object, key);
+    }
+    inherit(object, merged);
+    return true;
+}
+
+static bool convert(struct reader *reader, int id, const char *path, int depth,
+                    json_object **value_r)
+{
+    const yaml_node_t *node = yaml_document_get_node(&reader->document, id);
+
+    if (node->type == YAML_SCALAR_NODE)
+        reader->nodes += node->data.scalar.length / 64;
+    if (depth > MAX_DEPTH || ++reader->nodes > MAX_NODES)
+        return fail_at(reader, node, "the document is too deep or too large; check its aliases");
+    switch (node->type) {
+    case YAML_SEQUENCE_NODE:
+        *value_r = json_build(reader->arena, "[]");
+        return convert_sequence(reader, node, path, depth, *value_r);
+    case YAML_MAPPING_NODE:
+        *value_r = json_build(reader->arena, "{}");
+        return convert_mapping(reader, node, path, depth, *value_r);
+    default:
+        *value_r = convert_scalar(reader->arena, node);
+        return true;
+    }
+}
+
+static bool report_syntax(struct reader *reader, const yaml_parser_t *parser, const char *text)
+{
+    size_t line = parser->problem_mark.line;
+
+    for (size_t i = 0; i < line && strchr(text, '\n'); i++)
+        text = strchr(text, '\n') + 1;
+    if (text[strspn(text, " ")] == '\t')
+        return fail(reader->error, "%s:%zu: a tab cannot indent YAML; use spaces", reader->name,
+                    line + 1);
+    return fail(reader->error, "%s:%zu: %s; correct the YAML there", reader->name, line + 1,
+                text_or(parser->problem, "cannot be read"));
+}
+
+/* Sets `value_r` to NULL for an empty document, and `ended_r` when there is none left. */
+static bool read_document(struct reader *reader, yaml_parser_t *parser, const char *text,
+                          json_object **value_r, bool *ended_r)
+{
+    *value_r = NULL;
+    if (!yaml_parser_load(parser, &reader->document))
+        return report_syntax(reader, parser, text);
+    const yaml_node_t *root = yaml_document_get_root_node(&reader->document);
+    *ended_r = !root;
+    bool converted = !root || convert(reader, 1, "", 0, value_r);
+    if (converted && *value_r && !json_object_is_type(*value_r, json_type_object))
+        converted = fail_at(reader, root, "expected lines of the form \"key: value\"");
+    yaml_document_delete(&reader->document);
+    return converted;
+}
+
+static void release_parser(void *parser)
+{
+    yaml_parser_delete(parser);
+}
+
+bool yaml_read(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
+               struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct reader reader = {
+        .arena = scratch, .name = name, .lines = json_build(arena, "{}"), .error = error};
+    yaml_parser_t *parser = arena_alloc(scratch, sizeof *parser);
+    json_object *root = NULL;
+
+    if (!yaml_parser_initialize(parser))
+        return fail(error, "%s: out of memory", name);
+    arena_keep(scratch, parser, release_parser);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
+    for (bool ended = false; !ended;) {
+        json_object *document;
+        if (!read_document(&reader, parser, text, &document, &ended))
+            return false;
+        if (document && root)
+            return fail(error, "%s: holds several documents; remove the \"---\" between", name);
+        if (document)
+            root = document;
+    }
+    yaml_r->root = root ? json_copy(arena, root) : json_build(arena, "{}");
+    yaml_r->lines = reader.lines;
+    return true;
+}

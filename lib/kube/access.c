@@ -1,0 +1,178 @@
+/* Finding credentials, and reading what they hold right now. */
+#include "lib/kube/access.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/crypto.h"
+#include "lib/base/file.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+#include "lib/kube/kubeconfig.h"
+
+#define SERVICE_ACCOUNT "/var/run/secrets/kubernetes.io/serviceaccount"
+
+enum {
+    PLUGIN_TIMEOUT = 60
+};
+
+static json_object *source_in_pod(struct arena *arena, const char *host, struct error *error)
+{
+    const char *port = text_or(getenv("KUBERNETES_SERVICE_PORT"), "443");
+    const char *namespace = file_read(arena, SERVICE_ACCOUNT "/namespace", error);
+
+    if (!namespace) {
+        error_add_context(error, "the pod needs automountServiceAccountToken");
+        return NULL;
+    }
+    return json_build(
+        arena, "{server: %s, authorityFile: %s, tokenFile: %s, namespace: %s}",
+        text_format(arena, strchr(host, ':') ? "https://[%s]:%s" : "https://%s:%s", host, port),
+        SERVICE_ACCOUNT "/ca.crt", SERVICE_ACCOUNT "/token", text_trim(arena, namespace));
+}
+
+json_object *access_find_source(struct arena *arena, const char *kubeconfig, const char *context,
+                                struct error *error)
+{
+    const char *listed = getenv("KUBECONFIG"), *pod_host = getenv("KUBERNETES_SERVICE_HOST");
+
+    if (kubeconfig)
+        return kubeconfig_load(arena, json_build(arena, "[%s]", kubeconfig), context, error);
+    if (!listed || !*listed) {
+        if (pod_host && !context)
+            return source_in_pod(arena, pod_host, error);
+        listed = text_format(arena, "%s/.kube/config", text_or(getenv("HOME"), ""));
+    }
+    json_object *paths = json_build(arena, "[]");
+    char *rest = text_copy(arena, listed, strlen(listed));
+    for (const char *path; (path = strsep(&rest, ":"));)
+        if (access(path, F_OK) == 0 && !json_find(paths, "", path))
+            json_append(paths, json_string(arena, path));
+    if (json_count(paths) > 0)
+        return kubeconfig_load(arena, paths, context, error);
+    error_set(error, NULL, "there is no kubeconfig at %s; pass --kubeconfig FILE", listed);
+    return NULL;
+}
+
+/* A token goes into a header, where a line break would start another. */
+static bool check_token(const char *token, struct error *error)
+{
+    return !token || text_matches(token, "^[!-~]+$") ||
+           fail(error, "the token is empty, or holds spaces or line breaks; copy it again");
+}
+
+json_object *access_read(struct arena *arena, json_object *source, struct error *error)
+{
+    static const char *const from_files[] = {"authority", "token", "certificate", "key"};
+    json_object *access =
+        json_pick(arena, source, TEXTS("server", "serverName", "proxy", "insecure"));
+
+    array_each (name, from_files) {
+        const char *path = json_text(source, text_format(arena, "%sFile", *name));
+        const char *content = path ? file_read(arena, path, error) : json_text(source, *name);
+        if (path && !content)
+            return NULL;
+        if (content && text_equal(*name, "token"))
+            content = text_trim(arena, content);
+        json_put(access, *name, json_string(arena, content));
+    }
+    if (check_token(json_text(access, "token"), error))
+        return access;
+    error_add_context(error, "%s", text_or(json_text(source, "tokenFile"), "the kubeconfig"));
+    return NULL;
+}
+
+static const char *encoded(struct arena *arena, json_object *access, const char *name)
+{
+    const char *pem = json_text(access, name);
+    return pem ? base64_encode(arena, pem, strlen(pem)) : NULL;
+}
+
+static json_object *describe_cluster(struct arena *arena, json_object *access)
+{
+    return json_build(arena,
+                      "{server: %s, tls-server-name: %s, proxy-url: %s,"
+                      " insecure-skip-tls-verify: %p, certificate-authority-data: %s}",
+                      json_text(access, "server"), json_text(access, "serverName"),
+                      json_text(access, "proxy"), json_at(access, "insecure"),
+                      encoded(arena, access, "authority"));
+}
+
+bool access_plugin(struct arena *arena, json_object *source, struct program *program_r)
+{
+    json_object *plugin = json_at(source, "plugin");
+
+    if (!plugin)
+        return false;
+    *program_r = (struct program){
+        .arguments = json_build(arena, "[%s]", json_text(plugin, "command")),
+        .environment = program_environment(arena),
+        .timeout = PLUGIN_TIMEOUT,
+    };
+    json_each (argument, json_at(plugin, "args"))
+        json_append(program_r->arguments, argument);
+    json_each (variable, json_at(plugin, "env"))
+        if (json_text(variable, "name"))
+            json_put(program_r->environment, json_text(variable, "name"),
+                     json_at(variable, "value"));
+
+    json_object *request =
+        json_build(arena, "{apiVersion: %s, kind: 'ExecCredential', spec: {interactive: false}}",
+                   json_text(plugin, "apiVersion"));
+    if (json_flag(plugin, "provideClusterInfo", false)) {
+        struct error reported_by_the_caller;
+        json_object *access = access_read(arena, source, &reported_by_the_caller);
+        json_set(request, "spec.cluster", describe_cluster(arena, access));
+        json_set(request, "spec.cluster.config", json_at(source, "pluginConfig"));
+    }
+    json_put(program_r->environment, "KUBERNETES_EXEC_INFO",
+             json_string(arena, json_print(arena, request)));
+    return true;
+}
+
+static bool check_answer(json_object *source, json_object *answer, json_object *login,
+                         struct error *error)
+{
+    const char *version = json_text(source, "plugin.apiVersion");
+
+    if (!text_equal(json_text(answer, "kind"), "ExecCredential") ||
+        !text_equal(json_text(answer, "apiVersion"), version))
+        return fail(error, "it printed no ExecCredential of %s; correct exec.apiVersion", version);
+    if (!json_at(login, "token") && !(json_at(login, "certificate") && json_at(login, "key")))
+        return fail(error,
+                    "it gave neither a token nor a certificate with its key; run it by hand");
+    return check_token(json_text(login, "token"), error);
+}
+
+json_object *access_read_plugin(struct arena *arena, json_object *source,
+                                const struct process *finished, struct error *error)
+{
+    if (finished->exit_code != 0) {
+        error_set(error, NULL, "it exited with status %d (%.500s); run it by hand and log in",
+                  finished->exit_code, text_trim(arena, finished->errors));
+        return NULL;
+    }
+    json_object *answer = json_parse(arena, finished->output, strlen(finished->output), error);
+    json_object *login = json_build(
+        arena, "{token: %s, certificate: %s, key: %s, expires: %s}",
+        json_text(answer, "status.token"), json_text(answer, "status.clientCertificateData"),
+        json_text(answer, "status.clientKeyData"), json_text(answer, "status.expirationTimestamp"));
+    return check_answer(source, answer, login, error) ? login : NULL;
+}
+
+const char *access_as_kubeconfig(struct arena *arena, json_object *access, const char *user)
+{
+    json_object *login =
+        json_build(arena, "{token: %s, client-certificate-data: %s, client-key-data: %s, as: %s}",
+                   json_text(access, "token"), encoded(arena, access, "certificate"),
+                   encoded(arena, access, "key"), user);
+
+    return json_print(arena, json_build(arena,
+                                        "{apiVersion: 'v1', kind: 'Config', current-context: 'it',"
+                                        " clusters: [{name: 'it', cluster: %p}],"
+                                        " users: [{name: 'it', user: %p}],"
+                                        " contexts: [{name: 'it',"
+                                        "             context: {cluster: 'it', user: 'it'}}]}",
+                                        describe_cluster(arena, access), login));
+}

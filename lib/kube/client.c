@@ -1,0 +1,82 @@
+/* Blocking requests to the API server. */
+#include "lib/kube/client.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/base/buffer.h"
+
+enum {
+    REQUEST_SECONDS = 30,
+    MAX_ANSWER = 64 << 20,
+    MAX_TRIES = 3,
+    MAX_RETRY_AFTER = 5
+};
+
+static const struct verb {
+    const char *method, *content_type, *accept;
+} verbs[] = {
+    [KUBE_GET] = {"GET", NULL, NULL},
+    [KUBE_LIST_METADATA] = {"GET", NULL, ACCEPT_METADATA_LIST},
+    [KUBE_CREATE] = {"POST", "application/json", NULL},
+    [KUBE_MERGE] = {"PATCH", "application/merge-patch+json", NULL},
+    [KUBE_APPLY] = {"PATCH", "application/apply-patch+yaml", NULL},
+    [KUBE_DELETE] = {"DELETE", "application/json", NULL},
+};
+
+/* A busy server that says when to come back has not acted, so any verb may be sent again. */
+static bool wait_as_told(CURL *curl, long http_status)
+{
+    curl_off_t seconds;
+
+    if ((http_status != HTTP_TOO_MANY_REQUESTS && http_status < HTTP_SERVER_ERROR) ||
+        curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds) != CURLE_OK || seconds <= 0)
+        return false;
+    sleep((unsigned)MIN(seconds, MAX_RETRY_AFTER));
+    return true;
+}
+
+static bool exchange(struct arena *arena, struct kube *kube, const struct verb *verb,
+                     const char *path, json_object *body, struct buffer *answer,
+                     struct error *error)
+{
+    struct transfer *transfer = arena_alloc(arena, sizeof *transfer);
+    long http_status = 0;
+    int tries = 0;
+
+    *transfer = (struct transfer){.path = path,
+                                  .accept = verb->accept,
+                                  .content_type = verb->content_type,
+                                  .receive = transport_receive_into_buffer,
+                                  .receiver = answer};
+    if (!transport_prepare(arena, kube->curl, kube->access, transfer, error))
+        return false;
+    CURLcode code = curl_easy_setopt(kube->curl, CURLOPT_CUSTOMREQUEST, verb->method);
+    if (code == CURLE_OK)
+        code = curl_easy_setopt(kube->curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+    if (code == CURLE_OK && body)
+        code = curl_easy_setopt(kube->curl, CURLOPT_POSTFIELDS, json_print(arena, body));
+    do {
+        buffer_clear(answer);
+        if (code == CURLE_OK)
+            code = curl_easy_perform(kube->curl);
+        if (code == CURLE_OK)
+            code = curl_easy_getinfo(kube->curl, CURLINFO_RESPONSE_CODE, &http_status);
+        if (code != CURLE_OK)
+            return transport_failed(kube->access, transfer, code, error);
+    } while (++tries < MAX_TRIES && wait_as_told(kube->curl, http_status));
+
+    kube->unauthorized |= http_status == HTTP_UNAUTHORIZED;
+    return http_status / 100 == 2 || transport_rejected(http_status, buffer_text(answer), error);
+}
+
+json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
+                          const char *path, json_object *body, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct buffer *answer = buffer_new(scratch, MAX_ANSWER);
+    bool answered = exchange(scratch, kube, &verbs[verb], path, body, answer, error);
+
+    curl_easy_reset(kube->curl); /* it points into `scratch`; the connection stays */
+    return answered ? json_parse(arena, buffer_text(answer), answer->length, error) : NULL;
+}

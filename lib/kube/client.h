@@ -1,0 +1,26 @@
+/* Blocking requests to the API server, over one connection that is kept alive. */
+#pragma once
+
+#include "lib/kube/transport.h"
+
+struct kube {
+    CURL *curl;
+    json_object *access; /* borrowed */
+    bool unauthorized;   /* set by a 401, for the holder to renew the access and clear it */
+};
+
+enum kube_verb {
+    KUBE_GET,
+    KUBE_LIST_METADATA,
+    KUBE_CREATE,
+    KUBE_MERGE,
+    KUBE_APPLY,
+    KUBE_DELETE
+};
+
+/*
+ * Returns the server's answer, or NULL with `error->http_status` set if there was one. A write
+ * that fails without an answer may have happened all the same.
+ */
+json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
+                          const char *path, json_object *body, struct error *error);

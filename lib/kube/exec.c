@@ -1,0 +1,103 @@
+/* The channel protocol of pods/exec: the first byte of each message says which stream it is. */
+#include "lib/kube/exec.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/text.h"
+#include "lib/kube/websocket.h"
+
+#define PROTOCOL_WITH_CLOSE "v5.channel.k8s.io"
+#define PROTOCOL_WITHOUT_CLOSE "v4.channel.k8s.io"
+
+enum channel {
+    INPUT,
+    OUTPUT,
+    ERRORS,
+    STATUS,
+    CLOSE = 255
+};
+enum {
+    MAX_STREAM = 4 << 20,
+    INPUT_CHUNK = 16 << 10
+};
+
+struct exec_result exec_result_new(struct arena *arena)
+{
+    return (struct exec_result){.output = buffer_new(arena, MAX_STREAM),
+                                .errors = buffer_new(arena, MAX_STREAM),
+                                .status = buffer_new(arena, MAX_STREAM)};
+}
+
+bool exec_receive(void *context, const unsigned char *message, size_t length, struct error *error)
+{
+    struct exec_result *result = context;
+    struct buffer *streams[] = {
+        [OUTPUT] = result->output, [ERRORS] = result->errors, [STATUS] = result->status};
+
+    if (length == 0 || *message >= COUNT_OF(streams) || !streams[*message])
+        return true;
+    return buffer_append(streams[*message], message + 1, length - 1) ||
+           fail(error, "the command printed more than %d MiB", MAX_STREAM >> 20);
+}
+
+bool exec_conclude(struct exec_result *result, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    json_object *status =
+        json_parse(arena, buffer_text(result->status), result->status->length, error);
+    json_object *cause = json_find(json_at(status, "details.causes"), "reason", "ExitCode");
+    long code = 0;
+
+    if (!status)
+        return fail(error, "the connection ended before the command did; its outcome is unknown");
+    if (!text_equal(json_text(status, "status"), "Success") &&
+        !(text_to_integer(json_text(cause, "message"), &code) && code > 0 && code <= 255))
+        return fail(error, "%s", text_or(json_text(status, "message"), "it gave no exit code"));
+    result->exit_code = (int)code;
+    return true;
+}
+
+static const char *path_of(struct arena *arena, const struct exec_request *request)
+{
+    const char *path = text_format(
+        arena, "/api/v1/namespaces/%s/pods/%s/exec?container=%s&stdout=true&stderr=true%s",
+        text_for_url(arena, request->namespace), text_for_url(arena, request->pod),
+        text_for_url(arena, request->container), request->input ? "&stdin=true" : "");
+
+    json_each (argument, request->command)
+        path = text_format(arena, "%s&command=%s", path,
+                           text_for_url(arena, json_spelling(argument, "")));
+    return path;
+}
+
+static bool queue_input(struct websocket *socket, const char *input, struct error *error)
+{
+    static const unsigned char close_input[] = {CLOSE, INPUT};
+    unsigned char message[1 + INPUT_CHUNK] = {INPUT};
+
+    for (size_t left = strlen(input), length; left > 0; left -= length, input += length) {
+        length = MIN(left, INPUT_CHUNK);
+        memcpy(message + 1, input, length);
+        if (!websocket_queue(socket, message, 1 + length, error))
+            return false;
+    }
+    return !text_equal(websocket_protocol(socket), PROTOCOL_WITH_CLOSE) ||
+           websocket_queue(socket, close_input, sizeof close_input, error);
+}
+
+bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request *request,
+              struct exec_result *result_r, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct websocket *socket = websocket_open(scratch, kube, path_of(scratch, request),
+                                              TEXTS(PROTOCOL_WITH_CLOSE, PROTOCOL_WITHOUT_CLOSE),
+                                              clock_steady() + request->timeout, error);
+
+    *result_r = exec_result_new(arena);
+    bool ran = socket && (!request->input || queue_input(socket, request->input, error)) &&
+               websocket_converse(socket, exec_receive, result_r, error) &&
+               exec_conclude(result_r, error);
+    return ran || fail_within(error, "exec in pod %s/%s", request->namespace, request->pod);
+}

@@ -1,0 +1,27 @@
+/* pods/exec: a command in a container, with its output and exit code. */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/kube/client.h"
+
+struct exec_request {
+    const char *namespace, *pod, *container;
+    json_object *command; /* strings; they are in the URL, and so in audit logs */
+    const char *input;    /* for secrets; an old server never signals its end */
+    double timeout;       /* for our wait alone: the command goes on without us */
+};
+
+/* Each stream holds at most 4 MiB; a command that prints more fails. */
+struct exec_result {
+    struct buffer *output, *errors, *status;
+    int exit_code;
+};
+
+/* Any exit code is a success. After a failure, nobody knows whether the command ran. */
+bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request *request,
+              struct exec_result *result_r, struct error *error);
+
+/* The stream protocol by itself. */
+struct exec_result exec_result_new(struct arena *arena);
+bool exec_receive(void *result, const unsigned char *message, size_t length, struct error *error);
+bool exec_conclude(struct exec_result *result, struct error *error);

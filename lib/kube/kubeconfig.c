@@ -1,0 +1,199 @@
+/* From kubeconfig files to one source. */
+#include "lib/kube/kubeconfig.h"
+
+#include <string.h>
+
+#include "lib/base/crypto.h"
+#include "lib/base/file.h"
+#include "lib/base/process.h"
+#include "lib/base/text.h"
+#include "lib/base/yaml.h"
+
+/* A named cluster, user or context. */
+struct entry {
+    const char *type, *name, *file;
+    json_object *fields;
+};
+
+struct loader {
+    struct arena *arena;
+    json_object *files; /* path to content, in order */
+    json_object *source;
+    struct error *error;
+};
+
+static bool fail_in(struct loader *loader, const struct entry *entry)
+{
+    return fail_within(loader->error, "%s: %s \"%s\"", entry->file, entry->type, entry->name);
+}
+
+static bool find_entry(struct loader *loader, const char *type, const char *name,
+                       struct entry *entry_r)
+{
+    const char *known = "", *first_file = NULL;
+
+    json_each_member (file, loader->files) {
+        first_file = text_or(first_file, file.key);
+        json_each (named, json_member(file.value, text_format(loader->arena, "%ss", type))) {
+            const char *its_name = text_or(json_spelling(named, "name"), "");
+            if (text_equal(its_name, name)) {
+                *entry_r = (struct entry){type, name, file.key, json_member(named, type)};
+                return true;
+            }
+            known = text_format(loader->arena, "%s%s%s", known, *known ? ", " : "", its_name);
+        }
+    }
+    return fail(loader->error, "%s: there is no %s \"%s\"; %s%s", first_file, type,
+                text_or(name, ""), *known ? "use one of: " : "add it", known);
+}
+
+/* kubectl writes an empty string for what is not set. */
+static const char *field(json_object *fields, const char *key)
+{
+    const char *text = json_spelling(fields, key);
+    return text && *text ? text : NULL;
+}
+
+static void take(struct loader *loader, const char *as, const char *text)
+{
+    json_put(loader->source, as, json_string(loader->arena, text));
+}
+
+static const char *beside(struct loader *loader, const struct entry *entry, const char *path)
+{
+    if (!path || *path == '/')
+        return path;
+    return text_format(loader->arena, "%s/%s", folder_of(loader->arena, entry->file), path);
+}
+
+/* PEM comes as a file under `key`, or as base64 under `key`-data. */
+static bool take_pem(struct loader *loader, const struct entry *entry, const char *key,
+                     const char *as)
+{
+    const char *path = field(entry->fields, key);
+    const char *data = field(entry->fields, text_format(loader->arena, "%s-data", key));
+    const char *decoded = data ? base64_decode(loader->arena, data, NULL) : NULL;
+
+    if (path && data)
+        return fail(loader->error, "has both %s and %s-data; remove one", key, key);
+    if (data && !(decoded && strstr(decoded, "-----BEGIN ")))
+        return fail(loader->error, "%s-data is not PEM in base64; copy it again", key);
+    take(loader, as, decoded);
+    take(loader, text_format(loader->arena, "%sFile", as), beside(loader, entry, path));
+    return true;
+}
+
+static bool has_pem(struct loader *loader, const char *name)
+{
+    return json_member(loader->source, name) ||
+           json_member(loader->source, text_format(loader->arena, "%sFile", name));
+}
+
+static bool take_cluster(struct loader *loader, const struct entry *cluster)
+{
+    const char *server = field(cluster->fields, "server");
+    const char *insecure = text_or(field(cluster->fields, "insecure-skip-tls-verify"), "false");
+
+    if (!text_matches(server, "^https://[^/?#@[:space:]]+(/[^?#[:space:]]*)?$"))
+        return fail(loader->error, "server is not an https:// URL; set it to the API server's");
+    if (!text_is_among(insecure, TEXTS("true", "false")))
+        return fail(loader->error, "set insecure-skip-tls-verify to true or false");
+    if (!take_pem(loader, cluster, "certificate-authority", "authority"))
+        return false;
+    if (text_equal(insecure, "true") && has_pem(loader, "authority"))
+        return fail(loader->error, "has a certificate authority and insecure-skip-tls-verify; "
+                                   "remove the latter");
+    size_t length = strlen(server);
+    take(loader, "server", text_copy(loader->arena, server, length - (server[length - 1] == '/')));
+    take(loader, "serverName", field(cluster->fields, "tls-server-name"));
+    take(loader, "proxy", field(cluster->fields, "proxy-url"));
+    json_put(loader->source, "insecure", json_boolean(loader->arena, text_equal(insecure, "true")));
+    json_put(loader->source, "pluginConfig",
+             json_at(json_find(json_at(cluster->fields, "extensions"), "name",
+                               "client.authentication.k8s.io/exec"),
+                     "extension"));
+    return true;
+}
+
+static bool take_plugin(struct loader *loader, const struct entry *user)
+{
+    json_object *plugin = json_at(user->fields, "exec");
+    const char *command = field(plugin, "command");
+
+    if (!text_is_among(field(plugin, "apiVersion"), TEXTS("client.authentication.k8s.io/v1",
+                                                          "client.authentication.k8s.io/v1beta1")))
+        return fail(loader->error, "set exec.apiVersion to client.authentication.k8s.io/v1 or "
+                                   "client.authentication.k8s.io/v1beta1");
+    if (text_equal(field(plugin, "interactiveMode"), "Always"))
+        return fail(loader->error, "the exec plugin needs a terminal, and a daemon has none; "
+                                   "set exec.interactiveMode to Never");
+    if (!command)
+        return fail(loader->error, "exec has no command; add one");
+    const char *path =
+        program_find(loader->arena, strchr(command, '/') ? beside(loader, user, command) : command);
+    if (!path)
+        return fail(loader->error, "the exec plugin %s was not found; %s", command,
+                    text_or(field(plugin, "installHint"), "install it, or correct exec.command"));
+    json_put(loader->source, "plugin", plugin);
+    json_set(loader->source, "plugin.command", json_string(loader->arena, path));
+    return true;
+}
+
+static bool take_user(struct loader *loader, const struct entry *user)
+{
+    static const char *const unsupported[] = {"auth-provider", "username",  "password",     "as",
+                                              "as-uid",        "as-groups", "as-user-extra"};
+
+    array_each (key, unsupported)
+        if (field(user->fields, *key) || json_count(json_member(user->fields, *key)) > 0)
+            return fail(loader->error,
+                        "%s is not supported; use a token, a client certificate or an exec plugin",
+                        *key);
+    if (!take_pem(loader, user, "client-certificate", "certificate") ||
+        !take_pem(loader, user, "client-key", "key"))
+        return false;
+    if (has_pem(loader, "certificate") != has_pem(loader, "key"))
+        return fail(loader->error, "has only one of client-certificate and client-key; give both");
+    const char *token = field(user->fields, "token"), *file = field(user->fields, "tokenFile");
+    take(loader, "token", token);
+    take(loader, "tokenFile", beside(loader, user, file));
+    if (token || file || has_pem(loader, "key"))
+        return true;
+    if (json_at(user->fields, "exec"))
+        return take_plugin(loader, user);
+    return fail(loader->error,
+                "has no login; give a token, a client certificate or an exec plugin");
+}
+
+static bool load(struct loader *loader, json_object *paths, const char *context_name)
+{
+    struct entry context, cluster, user;
+    const char *path = NULL;
+
+    json_each (listed, paths) {
+        struct yaml yaml;
+        path = json_text(listed, "");
+        const char *text = file_read(loader->arena, path, loader->error);
+        if (!text || !yaml_read(loader->arena, path, text, &yaml, loader->error))
+            return false;
+        json_put(loader->files, path, yaml.root);
+        context_name = text_or(context_name, field(yaml.root, "current-context"));
+    }
+    if (!context_name)
+        return fail(loader->error, "%s: there is no current-context; set one, or pass --context",
+                    path);
+    return find_entry(loader, "context", context_name, &context) &&
+           find_entry(loader, "cluster", field(context.fields, "cluster"), &cluster) &&
+           find_entry(loader, "user", field(context.fields, "user"), &user) &&
+           (take_cluster(loader, &cluster) || fail_in(loader, &cluster)) &&
+           (take_user(loader, &user) || fail_in(loader, &user));
+}
+
+json_object *kubeconfig_load(struct arena *arena, json_object *paths, const char *context,
+                             struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct loader loader = {scratch, json_build(scratch, "{}"), json_build(arena, "{}"), error};
+
+    return load(&loader, paths, context) ? loader.source : NULL;
+}
