@@ -1,0 +1,121 @@
+# The operator's namespace, ServiceAccount and rights, and a role for tenants.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: nextcloud-operator
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nextcloud-operator
+  namespace: nextcloud-operator
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-operator
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudpools, nextclouds]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudinstances]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudprofiles, nextcloudversionmaps]
+    verbs: [list, watch]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudpools/status, nextclouds/status, nextcloudinstances/status]
+    verbs: [patch]
+
+  # To see that a CRD is being deleted, when no data may go.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - nextcloudpools.k8s.bnerd.com
+      - nextclouds.k8s.bnerd.com
+      - nextcloudinstances.k8s.bnerd.com
+      - nextcloudprofiles.k8s.bnerd.com
+      - nextcloudversionmaps.k8s.bnerd.com
+    verbs: [list]
+
+  # The parts of an instance that are not in its Helm release.
+  - apiGroups: [""]
+    resources: [namespaces, configmaps, secrets, services, persistentvolumeclaims]
+    verbs: &manage [get, list, watch, create, patch, delete]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: *manage
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: *manage
+
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  # A WebSocket upgrade is a GET, and Kubernetes 1.35 also checks create.
+  - apiGroups: [""]
+    resources: [pods/exec]
+    verbs: [get, create]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+
+  # Helm runs as nextcloud-operator-release of the instance's namespace, bound to the role below.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    resourceNames: [nextcloud-operator-release]
+    verbs: [impersonate]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [nextcloud-operator-release]
+    verbs: [bind]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [get, list, create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nextcloud-operator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nextcloud-operator}
+subjects:
+  - {kind: ServiceAccount, name: nextcloud-operator, namespace: nextcloud-operator}
+---
+# What an instance's release may hold. It is only ever bound within one namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-operator-release
+rules:
+  - apiGroups: [""]
+    resources: [configmaps, secrets, services, serviceaccounts, persistentvolumeclaims]
+    verbs: &own [get, list, watch, create, update, patch, delete]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: *own
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: *own
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: *own
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: *own
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors, prometheusrules]
+    verbs: *own
+---
+# Bind this in a tenant's namespace. Add your own rule for Secrets, where the login arrives.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-tenant
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextclouds]
+    verbs: [get, list, watch, create, update, patch, delete]

@@ -1,0 +1,26 @@
+# The values that every instance gives the Nextcloud chart, compiled into the operator.
+# Changing almost any of them restarts every tenant.
+nextcloud:
+  # Only the probes use it, and Nextcloud always trusts it. The real host is set through occ.
+  host: localhost
+  existingSecret: {enabled: true, usernameKey: username, passwordKey: password}
+  # The script is optional, and mounted as a folder so that changing it restarts nothing.
+  hooks:
+    before-starting: |
+      #!/bin/sh
+      [ ! -f /operator/start.sh ] || sh /operator/start.sh || echo "start.sh failed: $?" >&2
+  extraVolumeMounts:
+    - {name: operator, mountPath: /operator, readOnly: true}
+  extraEnv: []
+
+# An upgrade runs before the web server starts, and must not be killed: it gets an hour.
+startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 3600}
+readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}
+livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6}
+
+# Not the sidecar, which adds 30 s to every restart. cron.php refuses to run as root.
+cronjob:
+  enabled: true
+  type: cronjob
+  cronjob:
+    securityContext: {runAsUser: 33, runAsGroup: 33}

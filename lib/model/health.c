@@ -1,0 +1,127 @@
+/* From pods and digests to a phase. */
+#include "lib/model/health.h"
+
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+
+bool verdict_is(const struct verdict *verdict, const char *phase)
+{
+    return text_equal(verdict->phase, phase);
+}
+
+static void note_trouble(struct arena *arena, json_object *pod, struct rollout *rollout)
+{
+    const char *const *lasting = TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull",
+                                       "ErrImageNeverPull", "InvalidImageName");
+    const char *unscheduled = json_text(object_condition(pod, "PodScheduled"), "message");
+
+    if (unscheduled && !rollout->broken)
+        rollout->trouble =
+            text_format(arena, "pod %s has no node: %s", object_name(pod), unscheduled);
+    json_each (container, json_at(pod, "status.containerStatuses")) {
+        const char *reason = json_text(container, "state.waiting.reason");
+        const char *message = json_text(container, "state.waiting.message");
+        if (rollout->broken || !message)
+            continue;
+        rollout->broken = text_is_among(reason, lasting);
+        rollout->trouble =
+            text_format(arena, "pod %s is in %s: %.500s; see kubectl describe and logs",
+                        object_key(arena, pod), text_or(reason, "trouble"), message);
+    }
+}
+
+struct rollout rollout_observe(struct arena *arena, json_object *instance, const char *release,
+                               json_object *deployment, json_object *pods)
+{
+    const char *checked = json_text(instance, "status.achieved.pod");
+    long wanted = json_integer(deployment, "spec.replicas", 1), running = 0, ready = 0;
+    struct rollout rollout = {0};
+
+    json_each (pod, pods) {
+        bool is_nextcloud = text_equal(object_label(pod, "app.kubernetes.io/component"), "app");
+        if (object_is_terminating(pod))
+            continue;
+        note_trouble(arena, pod, &rollout);
+        running += is_nextcloud;
+        if (!is_nextcloud || !condition_is_true(object_condition(pod, "Ready")))
+            continue;
+        ready++;
+        if (!rollout.pod_checked) {
+            rollout.pod = pod;
+            rollout.pod_checked = text_equal(object_uid(pod), checked);
+        }
+    }
+    rollout.complete =
+        text_equal(object_annotation(deployment, ANNOTATION_DIGEST), release) &&
+        json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment) &&
+        json_integer(deployment, "status.replicas", 0) == wanted &&
+        json_integer(deployment, "status.updatedReplicas", 0) == wanted &&
+        json_integer(deployment, "status.readyReplicas", 0) == wanted && running == wanted &&
+        ready == wanted;
+    return rollout;
+}
+
+static struct verdict from_condition(const char *phase, json_object *condition)
+{
+    return (struct verdict){phase, text_or(json_text(condition, "reason"), "Unknown"),
+                            text_or(json_text(condition, "message"), "")};
+}
+
+/* A job's condition is False once it has given up or keeps failing, and Unknown while it retries.
+ */
+static struct verdict awaiting(json_object *condition, struct verdict otherwise)
+{
+    if (!condition || condition_is_true(condition))
+        return otherwise;
+    bool failed = text_equal(json_text(condition, "status"), "False");
+    return from_condition(failed ? "Failed" : otherwise.phase, condition);
+}
+
+static bool achieved(json_object *instance, json_object *desired, const char *what)
+{
+    return text_equal(json_text(json_at(instance, "status.achieved"), what),
+                      json_text(desired, what));
+}
+
+struct verdict instance_verdict(json_object *instance, json_object *desired,
+                                const struct rollout *rollout)
+{
+    if (!json_at(desired, "release"))
+        return (struct verdict){rollout->broken ? "Failed" : "Provisioning", "WaitingForServers",
+                                text_or(rollout->trouble, "its database or Redis is starting")};
+    if (!achieved(instance, desired, "release"))
+        return awaiting(object_condition(instance, "Released"),
+                        (struct verdict){"Provisioning", "WaitingForRelease",
+                                         "its Helm release is being applied"});
+    if (!rollout->complete)
+        return (struct verdict){rollout->broken ? "Failed" : "Provisioning",
+                                rollout->broken ? "PodFailing" : "WaitingForPods",
+                                text_or(rollout->trouble, "its pods are starting or stopping")};
+    if (!rollout->pod)
+        return (struct verdict){"Suspended", "Suspended", "it has no pods; its data is kept"};
+    if (!achieved(instance, desired, "configuration") || !rollout->pod_checked)
+        return awaiting(object_condition(instance, "Configured"),
+                        (struct verdict){"Configuring", "WaitingForConfiguration",
+                                         "occ is applying and checking the spec"});
+    return (struct verdict){"Ready", "Ready", "Nextcloud is installed and configured"};
+}
+
+struct verdict claim_verdict(json_object *claim, json_object *instance)
+{
+    SCOPED_ARENA(arena);
+    const char *phase = json_text(instance, "status.phase");
+    bool sees_spec =
+        json_integer(instance, "status.observedGeneration", -1) == object_generation(instance);
+    bool sees_binding =
+        text_equal(json_text(instance, "status.desired.binding"), binding_mark(arena, instance));
+
+    if (sees_spec && text_equal(phase, "Failed"))
+        return from_condition(phase, object_condition(instance, "Ready"));
+    if (!sees_binding && !object_annotation(claim, ANNOTATION_HANDED_OVER))
+        return (struct verdict){"Assigning", "Assigning", "an instance has been chosen"};
+    if (!sees_spec || !sees_binding)
+        return (struct verdict){"Configuring", "WaitingForInstance",
+                                "the instance has not seen this spec yet"};
+    bool starting = !phase || text_is_among(phase, TEXTS("Pending", "Provisioning"));
+    return from_condition(starting ? "Configuring" : phase, object_condition(instance, "Ready"));
+}

@@ -1,0 +1,96 @@
+/* The table of kinds. */
+#include "lib/model/kinds.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/names.h"
+
+#define OURS(kind, resource)                                                            \
+    {                                                                                   \
+        kind, API_VERSION, resource, WATCH_AND_CACHE, .fields = TEXTS("spec", "status") \
+    }
+
+#define PART(kind, api_version, resource, ...)                                                     \
+    {                                                                                              \
+        kind, api_version, resource, WATCH_AND_CACHE, LABEL_INSTANCE, .fields = TEXTS(__VA_ARGS__) \
+    }
+
+const struct kind_info kinds[KIND_COUNT] = {
+    [KIND_POOL] = OURS("NextcloudPool", "nextcloudpools"),
+    [KIND_CLAIM] = OURS("Nextcloud", "nextclouds"),
+    [KIND_INSTANCE] = OURS("NextcloudInstance", "nextcloudinstances"),
+    [KIND_PROFILE] = OURS("NextcloudProfile", "nextcloudprofiles"),
+    [KIND_VERSION_MAP] = OURS("NextcloudVersionMap", "nextcloudversionmaps"),
+
+    [KIND_RECORD] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
+                         "data.images", "data.released", "data.setup", "data.applied"),
+    [KIND_SECRET] = PART("Secret", "v1", "secrets", "type"),
+    [KIND_VOLUME_CLAIM] =
+        PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims", "spec.resources.requests"),
+    [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
+    [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
+    [KIND_STATEFUL_SET] =
+        PART("StatefulSet", "apps/v1", "statefulsets", "spec.replicas", "status.readyReplicas"),
+    [KIND_DEPLOYMENT] =
+        PART("Deployment", "apps/v1", "deployments", "spec.replicas", "status.observedGeneration",
+             "status.replicas", "status.updatedReplicas", "status.readyReplicas"),
+
+    [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
+                  LABEL_INSTANCE ",app.kubernetes.io/component in (app,database,redis)",
+                  .fields =
+                      TEXTS("status.conditions.type", "status.conditions.status",
+                            "status.conditions.message", "status.containerStatuses.state.waiting")},
+    [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
+    [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
+                   .in_own_namespace = true, .fields = TEXTS("data")},
+    [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
+
+    [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
+    [KIND_EVENT] = {"Event", "v1", "events"},
+    [KIND_DEFINITION] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
+                         "customresourcedefinitions"},
+};
+
+const char *kind_path(struct arena *arena, enum kind kind, struct address address)
+{
+    const char *version = kinds[kind].api_version;
+    const char *path =
+        text_format(arena, text_equal(version, "v1") ? "/api/%s" : "/apis/%s", version);
+
+    if (address.namespace)
+        path = text_format(arena, "%s/namespaces/%s", path, text_for_url(arena, address.namespace));
+    path = text_format(arena, "%s/%s", path, kinds[kind].resource);
+    return address.name ? text_format(arena, "%s/%s", path, text_for_url(arena, address.name))
+                        : path;
+}
+
+json_object *kind_new_object(struct arena *arena, enum kind kind, struct address address)
+{
+    return json_build(arena, "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}}",
+                      kinds[kind].api_version, kinds[kind].kind, address.namespace, address.name);
+}
+
+json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
+{
+    static const char *const metadata[] = {"metadata.name",
+                                           "metadata.namespace",
+                                           "metadata.uid",
+                                           "metadata.generation",
+                                           "metadata.resourceVersion",
+                                           "metadata.creationTimestamp",
+                                           "metadata.labels",
+                                           "metadata.deletionTimestamp",
+                                           "metadata.annotations",
+                                           "metadata.finalizers",
+                                           NULL};
+
+    if (!object)
+        return NULL;
+    json_object *compact =
+        kinds[kind].fields ? json_pick(arena, object, kinds[kind].fields) : json_build(arena, "{}");
+    json_put(compact, "metadata", json_at(json_pick(arena, object, metadata), "metadata"));
+    object_set_annotation(compact, "kubectl.kubernetes.io/last-applied-configuration", NULL);
+    if (kind == KIND_SECRET)
+        json_put(compact, "dataDigest",
+                 json_string(arena, json_digest(arena, json_at(object, "data"))));
+    return compact;
+}

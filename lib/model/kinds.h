@@ -1,0 +1,52 @@
+/* The kinds of object that the operator deals with: where they are, and what it keeps of them. */
+#pragma once
+
+#include "lib/kube/object.h"
+
+enum kind {
+    KIND_POOL,
+    KIND_CLAIM,
+    KIND_INSTANCE,
+    KIND_PROFILE,
+    KIND_VERSION_MAP,
+    KIND_NAMESPACE,
+    KIND_RECORD,
+    KIND_LOCK,
+    KIND_SECRET,
+    KIND_ANY_SECRET,
+    KIND_VOLUME_CLAIM,
+    KIND_SERVICE,
+    KIND_INGRESS,
+    KIND_STATEFUL_SET,
+    KIND_DEPLOYMENT,
+    KIND_POD,
+    KIND_ROLE_BINDING,
+    KIND_EVENT,
+    KIND_DEFINITION,
+    KIND_COUNT,
+};
+
+enum watching {
+    WATCH_NOT,
+    WATCH_AND_CACHE,
+    WATCH_NAMES, /* metadata only, to wake whoever depends on a name; nothing is cached */
+};
+
+struct kind_info {
+    const char *kind, *api_version, *resource;
+    enum watching watching;
+    const char *selector;      /* of the watch; NULL is all */
+    bool in_own_namespace;     /* watched in the operator's namespace alone */
+    const char *const *fields; /* what is cached, beside the metadata */
+};
+
+extern const struct kind_info kinds[KIND_COUNT];
+
+/* The URL path of an object, or of a collection if the address has no name. */
+const char *kind_path(struct arena *arena, enum kind kind, struct address address);
+
+/* An object of this kind with nothing but its address. */
+json_object *kind_new_object(struct arena *arena, enum kind kind, struct address address);
+
+/* What the cache keeps. A Secret's data is replaced by `dataDigest`. */
+json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object);

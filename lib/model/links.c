@@ -1,0 +1,70 @@
+/* How objects point at each other. */
+#include "lib/model/links.h"
+
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "lib/model/spec.h"
+
+static const char *instance_of(struct arena *arena, enum kind kind, json_object *object)
+{
+    if (kind == KIND_LOCK || kind == KIND_NAMESPACE)
+        return object_annotation(object, ANNOTATION_INSTANCE);
+    /* Only its own namespace, so that nobody can plant a part in another's instance. */
+    return key_join(arena, object_namespace(object), object_label(object, LABEL_INSTANCE));
+}
+
+static const char *claim_of(struct arena *arena, enum kind kind, json_object *object)
+{
+    if (kind == KIND_CLAIM)
+        return object_key(arena, object);
+    if (kind == KIND_INSTANCE && instance_is_retained(object))
+        return object_annotation(object, ANNOTATION_BIND_TO);
+    return object_annotation(object, ANNOTATION_CLAIM);
+}
+
+static const char *profile_of(enum kind kind, json_object *object)
+{
+    if (kind == KIND_POOL)
+        return spec_profile_name(json_at(object, "spec.template.spec"));
+    return kind == KIND_CLAIM || kind == KIND_INSTANCE ? spec_profile_name(json_at(object, "spec"))
+                                                       : NULL;
+}
+
+static const char *single_target(struct arena *arena, enum kind kind, json_object *object,
+                                 enum link link)
+{
+    const char *pool = kind == KIND_INSTANCE ? object_label(object, LABEL_POOL) : NULL;
+
+    switch (link) {
+    case LINK_ALL:
+        return text_equal(kinds[kind].api_version, API_VERSION) ? "" : NULL;
+    case LINK_INSTANCE:
+        return instance_of(arena, kind, object);
+    case LINK_CLAIM:
+        return claim_of(arena, kind, object);
+    case LINK_PROFILE:
+        return profile_of(kind, object);
+    case LINK_POOL:
+        return pool;
+    case LINK_SPARE_OF:
+        return instance_is_spare(object) ? pool : NULL;
+    case LINK_ASSIGNED_OF:
+        return instance_is_assigned(object) ? pool : NULL;
+    case LINK_SERVING_OF:
+        return instance_is_assigned(object) && instance_is_ready(object) ? pool : NULL;
+    default:
+        return NULL;
+    }
+}
+
+json_object *link_targets(struct arena *arena, enum kind kind, json_object *object, enum link link)
+{
+    if (!object)
+        return NULL;
+    if (kind == KIND_INSTANCE && link == LINK_SECRET)
+        return json_at(object, "status.dependencies.secrets");
+    if (kind == KIND_INSTANCE && link == LINK_LOCK)
+        return json_at(object, "status.dependencies.locks");
+    const char *target = single_target(arena, kind, object, link);
+    return target ? json_build(arena, "[%s]", target) : NULL;
+}

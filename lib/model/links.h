@@ -1,0 +1,21 @@
+/* How objects point at each other. The cache indexes by these, and routes follow them. */
+#pragma once
+
+#include "lib/model/kinds.h"
+
+enum link {
+    LINK_ALL,         /* "", on every object of our own kinds */
+    LINK_INSTANCE,    /* the instance that it is a part of */
+    LINK_CLAIM,       /* the claim that it serves; a claim's own key */
+    LINK_PROFILE,     /* the profile that it uses */
+    LINK_POOL,        /* the pool that an instance came from */
+    LINK_SPARE_OF,    /* the same, while it is a spare */
+    LINK_ASSIGNED_OF, /* the same, while it has a tenant */
+    LINK_SERVING_OF,  /* the same, while it has a tenant and is Ready */
+    LINK_SECRET,      /* the Secrets that an instance reads */
+    LINK_LOCK,        /* the locks that an instance waits for */
+    LINK_COUNT,
+};
+
+/* The keys that `object` points at in this way: an array of strings, perhaps empty. */
+json_object *link_targets(struct arena *arena, enum kind kind, json_object *object, enum link link);

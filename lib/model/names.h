@@ -1,0 +1,76 @@
+/*
+ * The labels, annotations and object names that the operator stores in a cluster. Every later
+ * release has to read them, so none of them ever changes.
+ */
+#pragma once
+
+#include "lib/base/text.h"
+
+#define API_GROUP "k8s.bnerd.com"
+#define API_VERSION API_GROUP "/v1alpha1"
+#define FINALIZER API_GROUP "/cleanup"
+
+#define LABEL_INSTANCE API_GROUP "/instance" /* on all that is made for an instance */
+#define LABEL_POOL API_GROUP "/pool"
+#define LABEL_MANAGED API_GROUP "/managed"    /* on the namespaces that hold a pool's or claim's */
+#define LABEL_SHARED_BY "pool." API_GROUP "/" /* and the pool's name, on a shared namespace */
+#define LABEL_LOCK API_GROUP "/lock"
+#define LABEL_FORCE_DELETE API_GROUP "/force-delete"
+#define LABEL_TENANT "tenant"
+#define LABEL_ASSIGNED "assigned"
+
+#define ASSIGNED_NO "false"
+#define ASSIGNED_YES "true"
+#define ASSIGNED_RETAINED "retained"
+
+/* Written by people. */
+#define ANNOTATION_RECONCILE API_GROUP "/reconcile"
+#define ANNOTATION_BIND_TO API_GROUP "/bind-to"
+
+/* The binding. */
+#define ANNOTATION_INSTANCE API_GROUP "/instance"
+#define ANNOTATION_HANDED_OVER API_GROUP "/handed-over"
+#define ANNOTATION_TOKEN API_GROUP "/binding-token"
+#define ANNOTATION_CLAIM API_GROUP "/claim"
+#define ANNOTATION_CLAIM_UID API_GROUP "/claim-uid"
+#define ANNOTATION_CLAIM_RECONCILE API_GROUP "/claim-reconcile"
+#define ANNOTATION_TEMPLATE API_GROUP "/template"
+#define ANNOTATION_POOL_POLICY API_GROUP "/pool-reclaim-policy"
+
+/* The end of an instance. */
+#define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
+#define ANNOTATION_ERASE API_GROUP "/erase"
+
+#define ANNOTATION_DIGEST API_GROUP "/digest" /* of what an object was made from */
+#define ANNOTATION_SALT API_GROUP "/salt"
+
+/* In status.desired.release and status.achieved.release: there is to be no release. */
+#define RELEASE_ABSENT "absent"
+
+/* Helm acts as this ServiceAccount of the instance's namespace, which need not exist. */
+#define RELEASE_ACCOUNT "nextcloud-operator-release"
+
+/* The parts of an instance, each named INSTANCE-PART. */
+#define PART_RECORD "record"
+#define PART_VOLUME "nextcloud"
+#define PART_POSTGRESQL "postgresql"
+#define PART_REDIS "redis"
+#define PART_INITIAL_ADMIN "initial-admin"
+#define PART_TENANT_ADMIN "admin"
+#define PART_START_SCRIPT "start-script"
+#define PART_RELEASE_RIGHTS "release"
+#define PART_TLS "tls"
+#define PART_COPY(purpose) "copy-" purpose
+
+static inline const char *part_name(struct arena *arena, const char *instance, const char *part)
+{
+    return text_format(arena, "%s-%s", instance, part);
+}
+
+/* Reasons that one job gives and another acts on. */
+#define REASON_VOLUME_IN_USE "VolumeInUse"
+#define REASON_INSTALL_INTERRUPTED "InstallInterrupted"
+#define REASON_OCC_FAILED "OccFailed"
+#define REASON_DATA_WOULD_MOVE "DataWouldMove"
+#define REASON_VOLUME_RESIZE "VolumeResizeRefused"
+#define REASON_VERSION_PINNED "VersionPinned"

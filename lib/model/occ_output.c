@@ -1,0 +1,40 @@
+/* Reading what occ prints. */
+#include "lib/model/occ_output.h"
+
+#include <string.h>
+
+#include "lib/model/names.h"
+
+json_object *occ_output_json(struct arena *arena, const char *output)
+{
+    struct error not_this_line;
+
+    for (const char *end = output + strlen(output); end > output;) {
+        const char *newline = memrchr(output, '\n', (size_t)(end - output));
+        const char *line = newline ? newline + 1 : output;
+        json_object *parsed =
+            *line == '{' ? json_parse(arena, line, (size_t)(end - line), &not_this_line) : NULL;
+        if (parsed)
+            return parsed;
+        end = newline ? newline : output;
+    }
+    return NULL;
+}
+
+bool occ_status_check(json_object *status, struct error *error)
+{
+    if (!json_object_is_type(json_at(status, "installed"), json_type_boolean))
+        return fail(error, "occ status does not say whether Nextcloud is installed");
+    if (!json_flag(status, "installed", false))
+        return refuse(error, REASON_INSTALL_INTERRUPTED,
+                      "Nextcloud's install failed or was cut off; see the pod's previous log, then "
+                      "finish it with occ maintenance:install or start over under a new name");
+    if (json_flag(status, "needsDbUpgrade", false))
+        return refuse(error, "UpgradeUnfinished",
+                      "Nextcloud's database is older than its code; run occ upgrade, then occ "
+                      "maintenance:mode --off");
+    if (json_flag(status, "maintenance", false))
+        return refuse(error, "MaintenanceMode",
+                      "Nextcloud is in maintenance mode; run occ maintenance:mode --off when done");
+    return true;
+}

@@ -1,0 +1,10 @@
+/* Reading what occ prints. It exits 0 on many failures, so only its words count. */
+#pragma once
+
+#include "lib/base/json.h"
+
+/* The last line that is a JSON object, since PHP may print warnings ahead of it; else NULL. */
+json_object *occ_output_json(struct arena *arena, const char *output);
+
+/* From the JSON of `occ status`: refuses unless Nextcloud is usable, and says what to do. */
+bool occ_status_check(json_object *status, struct error *error);

@@ -1,0 +1,22 @@
+/*
+ * An instance's record: a ConfigMap beside its data that lives as long as the data, and holds all
+ * that must survive the loss of the instance's status or of the instance. Each key is JSON.
+ *
+ *   placement  where the data lies (placement.h)
+ *   version    the pin (version.h)
+ *   images     of the managed servers, pinned too
+ *   release    {chartVersion, values}, for the release job; too large to be cached
+ *   released   {digest, own, inputs, changed, replicas, redis}: the digest of that, and what it was
+ * made from setup      {settings, admin, mail, redis, ...}, for the configure job applied
+ * {installed, inUse, admin, keys}: what the configure job has done
+ */
+#pragma once
+
+#include "lib/base/json.h"
+
+/* NULL if the record or the key is absent. */
+json_object *record_get(struct arena *arena, json_object *record, const char *key);
+void record_put(json_object *record, const char *key, json_object *value);
+
+/* What status.desired.configuration must be for this setup, URL and binding. */
+const char *configuration_digest(struct arena *arena, json_object *setup, json_object *desired);

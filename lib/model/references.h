@@ -1,0 +1,26 @@
+/*
+ * The Secrets that a spec refers to. An instance uses only its own copies of them, named
+ * INSTANCE-copy-PURPOSE, which hold checked and tidied values.
+ */
+#pragma once
+
+#include "lib/base/json.h"
+
+/*
+ * [{purpose, field, name}] for an effective spec. The purposes are database, redis, s3, mail,
+ * admin, tls, and pull-0, pull-1 and so on.
+ */
+json_object *references_list(struct arena *arena, json_object *effective);
+
+/* Whether this one layer of a spec is what names the reference's Secret. */
+bool reference_is_in(json_object *reference, json_object *layer);
+
+/*
+ * The values for the copy, as plain text, from the Secret or from an earlier copy. A refusal names
+ * the field, the Secret and the key, and never a value.
+ */
+json_object *reference_values(struct arena *arena, json_object *reference, json_object *effective,
+                              json_object *secret, struct error *error);
+
+/* The `type` that the copy must have. */
+const char *reference_secret_type(json_object *reference);

@@ -1,0 +1,27 @@
+/*
+ * An instance's effective spec: its layers merged, its defaults filled in and its rules checked.
+ *
+ * In it, every `enabled` is present, `ingress.host` is in lower case and is there only if it is to
+ * be served, `version` is text, and `database.managed` says whether we run the database.
+ */
+#pragma once
+
+#include "lib/base/json.h"
+
+const char *spec_profile_name(json_object *spec);
+
+/* `profile` is the NextcloudProfile of that name, or NULL. Any failure is a refusal. */
+json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
+                          struct error *error);
+
+/* Refuses what a tenant's own spec may not say, unless the configuration allows it. */
+bool spec_check_tenant(json_object *spec, json_object *config, struct error *error);
+
+/* NULL without a host. */
+const char *spec_url(struct arena *arena, json_object *effective);
+
+/* A Kubernetes quantity such as "20Gi" in bytes; 0 if it is none. */
+double quantity_bytes(const char *text);
+
+/* A YAML file that is compiled in, and so is known to be sound. */
+json_object *builtin_read(struct arena *arena, const char *text);
