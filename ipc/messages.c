@@ -1,0 +1,16 @@
+/* The tables of workers and jobs. */
+#include "ipc/messages.h"
+
+const char *const worker_programs[WORKER_KIND_COUNT] = {
+    [WORKER_POOL] = "pool-worker",
+    [WORKER_HELM] = "helm-worker",
+    [WORKER_OCC] = "occ-exec-worker",
+};
+
+const struct job_info job_kinds[JOB_KIND_COUNT] = {
+    [JOB_POOL] = {"pool", WORKER_POOL, KIND_POOL, .periodic = true},
+    [JOB_CLAIM] = {"claim", WORKER_POOL, KIND_CLAIM, .periodic = true},
+    [JOB_INSTANCE] = {"instance", WORKER_POOL, KIND_INSTANCE},
+    [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE},
+    [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE},
+};

@@ -1,0 +1,59 @@
+/*
+ * What the supervisor and a worker say to each other.
+ *
+ *   supervisor                                 worker
+ *   HELLO {config}                    -->
+ *                                     <--      READY {}
+ *   JOB {job, object, failures, access?} -->
+ *                                     <--      LOOKUP {kind, key} or {kind, link, target, limit}
+ *   FOUND {count, objects}            -->      (any number of times; newest first)
+ *                                     <--      RESULT {outcome, againAfter, error, unauthorized}
+ *
+ * `access` comes only when it has changed. `againAfter` is in milliseconds. The supervisor closes
+ * the socket to dismiss a worker.
+ */
+#pragma once
+
+#include "lib/model/kinds.h"
+
+enum message_type {
+    MESSAGE_HELLO,
+    MESSAGE_READY,
+    MESSAGE_JOB,
+    MESSAGE_LOOKUP,
+    MESSAGE_FOUND,
+    MESSAGE_RESULT,
+    MESSAGE_TYPE_COUNT,
+};
+
+enum outcome {
+    OUTCOME_DONE,    /* again after `againAfter`, if that is given */
+    OUTCOME_STALE,   /* it lost a race: again at once, and nothing is wrong */
+    OUTCOME_RETRY,   /* again with back-off */
+    OUTCOME_REFUSED, /* failed for good: not again until something changes, or `againAfter` */
+};
+
+enum worker_kind {
+    WORKER_POOL,
+    WORKER_HELM,
+    WORKER_OCC,
+    WORKER_KIND_COUNT
+};
+enum job_kind {
+    JOB_POOL,
+    JOB_CLAIM,
+    JOB_INSTANCE,
+    JOB_RELEASE,
+    JOB_CONFIGURE,
+    JOB_KIND_COUNT
+};
+
+struct job_info {
+    const char *name;
+    enum worker_kind worker;
+    enum kind subject; /* the kind of object that its key names */
+    bool periodic;     /* also runs every timers.drift */
+};
+
+extern const char *const worker_programs[WORKER_KIND_COUNT];
+extern const struct job_info job_kinds[JOB_KIND_COUNT];

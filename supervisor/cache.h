@@ -1,0 +1,42 @@
+/*
+ * The watched objects as compact JSON text, indexed by key and by link. What it returns is
+ * borrowed until its next change.
+ */
+#pragma once
+
+#include "lib/model/links.h"
+
+struct cached {
+    char *key;
+    char *text;
+    time_t created;
+    struct bucket **buckets; /* that it is in; ends in NULL */
+};
+
+/* The objects of one kind that link to one target, oldest first. */
+struct bucket {
+    char *key;
+    struct cached **entries;
+    size_t count;
+};
+
+struct cache *cache_new(void);
+void cache_free(struct cache *cache);
+
+/* Stores a compact object, or removes the key's if that is NULL. Returns what was there before. */
+json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind kind,
+                           const char *key, json_object *object);
+
+const struct cached *cache_find(const struct cache *cache, enum kind kind, const char *key);
+
+/* Never NULL. */
+const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
+                                  const char *target);
+
+bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, enum link link);
+
+/* An array of strings. */
+json_object *cache_keys(struct arena *arena, const struct cache *cache, enum kind kind);
+
+/* The payload of FOUND for a worker's LOOKUP; NULL if that is malformed. */
+const char *cache_answer(struct arena *arena, const struct cache *cache, json_object *lookup);

@@ -1,0 +1,25 @@
+/* What the API server says about one kind, taken into the cache and routed. No I/O. */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "supervisor/supervisor.h"
+
+/* Zero it, then set the first two. */
+struct mirror {
+    struct supervisor *supervisor;
+    enum kind kind;
+
+    char *version;      /* the resourceVersion to watch from; NULL means that a list is due */
+    char *next_page;    /* the token of a list that is under way */
+    struct arena *list; /* holds `staged` */
+    json_object *staged;
+};
+
+/* The cache changes only with the last page, which also sets `version`. */
+bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct error *error);
+
+/* Takes every whole line off `stream`. An ERROR event fails with its code as `http_status`. */
+bool mirror_take_events(struct mirror *mirror, struct buffer *stream, struct error *error);
+
+/* Forgets where it was, so that the next request is a list. Also frees all that it holds. */
+void mirror_reset(struct mirror *mirror);

@@ -1,0 +1,130 @@
+/* Keyed priority queues with back-off. */
+#include "supervisor/queue.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/crypto.h"
+#include "supervisor/table.h"
+
+#define FIRST_RETRY 0.25
+#define LONGEST_RETRY 120.0
+#define FIRST_REMATCH 0.005
+
+TAILQ_HEAD(line, task);
+
+struct queue {
+    struct table tasks[JOB_KIND_COUNT];
+    struct line lines[WORKER_KIND_COUNT][PRIORITY_COUNT];
+};
+
+struct queue *queue_new(void)
+{
+    struct queue *queue = memory_alloc(sizeof *queue);
+
+    for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++)
+        for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++)
+            TAILQ_INIT(&queue->lines[worker][priority]);
+    return queue;
+}
+
+static void free_task(void *record)
+{
+    struct task *task = record;
+
+    ev_timer_stop(EV_DEFAULT, &task->timer);
+    free(task->key);
+    free(task);
+}
+
+void queue_free(struct queue *queue)
+{
+    for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++)
+        table_clear(&queue->tasks[job], free_task);
+    free(queue);
+}
+
+static struct line *line_of(const struct task *task)
+{
+    return &task->queue->lines[job_kinds[task->job].worker][task->priority];
+}
+
+static void line_up(struct task *task, enum priority priority)
+{
+    ev_timer_stop(EV_DEFAULT, &task->timer);
+    task->state = TASK_WAITING;
+    task->priority = priority;
+    task->next_priority = PRIORITY_COUNT;
+    TAILQ_INSERT_TAIL(line_of(task), task, line);
+}
+
+static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    struct task *task = timer->data;
+    line_up(task, task->priority);
+}
+
+void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority)
+{
+    struct task *task = table_find(&queue->tasks[job], key);
+
+    if (!task) {
+        task = memory_alloc(sizeof *task);
+        *task = (struct task){.key = memory_copy_text(key), .job = job, .queue = queue};
+        ev_init(&task->timer, on_due);
+        task->timer.data = task;
+        table_add(&queue->tasks[job], task);
+    }
+    if (task->state == TASK_RUNNING) {
+        task->next_priority = MIN(task->next_priority, priority);
+    } else if (task->state == TASK_RESTING) {
+        line_up(task, priority);
+    } else if (priority < task->priority) {
+        TAILQ_REMOVE(line_of(task), task, line);
+        line_up(task, priority);
+    }
+}
+
+struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least)
+{
+    for (enum priority priority = 0; priority <= at_least; priority++) {
+        struct task *task = TAILQ_FIRST(&queue->lines[worker][priority]);
+        if (task) {
+            TAILQ_REMOVE(line_of(task), task, line);
+            task->state = TASK_RUNNING;
+            return task;
+        }
+    }
+    return NULL;
+}
+
+static void rest(struct task *task, double seconds)
+{
+    task->state = TASK_RESTING;
+    ev_timer_set(&task->timer, seconds, 0);
+    ev_timer_start(EV_DEFAULT, &task->timer);
+}
+
+void queue_finish(struct task *task, enum outcome outcome, double again_after)
+{
+    double jitter = 1 + random_fraction() / 4;
+
+    task->races_lost = outcome == OUTCOME_STALE ? task->races_lost + 1 : 0;
+    if (outcome != OUTCOME_STALE)
+        task->failures = outcome == OUTCOME_RETRY ? task->failures + 1 : 0;
+
+    if (task->next_priority != PRIORITY_COUNT) {
+        line_up(task, task->next_priority);
+    } else if (outcome == OUTCOME_STALE) {
+        rest(task, backoff_delay(task->races_lost, FIRST_REMATCH, LONGEST_RETRY) * jitter);
+    } else if (outcome == OUTCOME_RETRY) {
+        rest(task, backoff_delay(task->failures, FIRST_RETRY, LONGEST_RETRY) * jitter);
+    } else if (again_after > 0) {
+        task->priority = PRIORITY_BACKGROUND;
+        rest(task, again_after);
+    } else {
+        table_remove(&task->queue->tasks[task->job], task);
+        free_task(task);
+    }
+}

@@ -1,0 +1,48 @@
+/*
+ * Jobs that are to run, by kind and key. A key waits at most once and never runs twice at a time;
+ * one that is added while it runs runs once more afterwards. Timers are on the default loop.
+ */
+#pragma once
+
+#include <ev.h>
+#include <sys/queue.h>
+
+#include "ipc/messages.h"
+
+enum priority {
+    PRIORITY_TENANT,
+    PRIORITY_NORMAL,
+    PRIORITY_BACKGROUND,
+    PRIORITY_COUNT
+};
+
+struct task {
+    char *key;
+    enum job_kind job;
+    enum priority priority;
+    unsigned failures; /* in a row */
+
+    /* The queue's own. */
+    struct queue *queue;
+    enum {
+        TASK_RESTING,
+        TASK_WAITING,
+        TASK_RUNNING
+    } state;
+    enum priority next_priority; /* for its next run; PRIORITY_COUNT if none was asked for */
+    unsigned races_lost;
+    ev_timer timer;
+    TAILQ_ENTRY(task) line;
+};
+
+struct queue *queue_new(void);
+void queue_free(struct queue *queue);
+
+void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority);
+
+/* The next task for such a worker that is at least this urgent, or NULL. It now counts as running.
+ */
+struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least);
+
+/* Ends a run, after which `task` is the caller's no longer. `again_after` is seconds, or 0. */
+void queue_finish(struct task *task, enum outcome outcome, double again_after);

@@ -1,0 +1,133 @@
+/* The table of routes. */
+#include "supervisor/routes.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+
+enum direction {
+    ITSELF,    /* the job for the changed object */
+    ITS,       /* the job for what the changed object links to */
+    THOSE_ON,  /* the job for each object that links to the changed one */
+    EVERY_ONE, /* the job for all of them */
+};
+
+/*
+ * A job whose failures change the status must not be woken by that, or it would never back off.
+ * So these routes name the fields that matter.
+ */
+#define POOL_FIELDS                                                                    \
+    TEXTS("metadata.uid", "metadata.deletionTimestamp", "metadata.finalizers", "spec", \
+          "status.phase", "status.instances", "status.ready", "status.assigned")
+#define RELEASE_FIELDS TEXTS("metadata.uid", "status.desired.release", "status.achieved.release")
+#define CONFIGURE_FIELDS \
+    TEXTS("metadata.uid", "status.desired", "status.achieved.configuration", "status.achieved.pod")
+
+static const struct route {
+    enum kind changed;
+    enum job_kind job;
+    enum direction direction;
+    enum link link;
+    const char *const *fields; /* NULL is any */
+} routes[] = {
+    {KIND_POOL, JOB_POOL, ITSELF, .fields = POOL_FIELDS},
+    {KIND_INSTANCE, JOB_POOL, ITS, LINK_POOL,
+     TEXTS("metadata.labels", "metadata.generation", "metadata.deletionTimestamp", "status.phase",
+           "status.observedGeneration", "status.conditions")},
+    {KIND_PROFILE, JOB_POOL, THOSE_ON, LINK_PROFILE},
+    {KIND_VERSION_MAP, JOB_POOL, EVERY_ONE},
+
+    {KIND_CLAIM, JOB_CLAIM, ITSELF},
+    {KIND_INSTANCE, JOB_CLAIM, ITS, LINK_CLAIM},
+    {KIND_SECRET, JOB_CLAIM, ITS, LINK_CLAIM},
+    {KIND_PROFILE, JOB_CLAIM, THOSE_ON, LINK_PROFILE},
+    {KIND_VERSION_MAP, JOB_CLAIM, EVERY_ONE},
+
+    {KIND_INSTANCE, JOB_INSTANCE, ITSELF},
+    {KIND_CLAIM, JOB_INSTANCE, THOSE_ON, LINK_CLAIM, TEXTS("metadata.uid", "spec")},
+    {KIND_PROFILE, JOB_INSTANCE, THOSE_ON, LINK_PROFILE},
+    {KIND_VERSION_MAP, JOB_INSTANCE, EVERY_ONE},
+    {KIND_ANY_SECRET, JOB_INSTANCE, THOSE_ON, LINK_SECRET},
+    {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
+    {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_RECORD, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_SECRET, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_VOLUME_CLAIM, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_SERVICE, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_INGRESS, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_STATEFUL_SET, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_DEPLOYMENT, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_POD, JOB_INSTANCE, ITS, LINK_INSTANCE},
+
+    {KIND_INSTANCE, JOB_RELEASE, ITSELF, .fields = RELEASE_FIELDS},
+    {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,
+     TEXTS("metadata.uid", "metadata.annotations", "spec")},
+
+    {KIND_INSTANCE, JOB_CONFIGURE, ITSELF, .fields = CONFIGURE_FIELDS},
+    {KIND_DEPLOYMENT, JOB_CONFIGURE, ITS, LINK_INSTANCE},
+    {KIND_POD, JOB_CONFIGURE, ITS, LINK_INSTANCE},
+};
+
+static bool matters(struct arena *arena, const struct route *route, const struct change *change)
+{
+    if (!change->before || !change->after)
+        return true;
+    if (!route->fields)
+        return !json_equal(change->before, change->after);
+    return !json_equal(json_pick(arena, change->before, route->fields),
+                       json_pick(arena, change->after, route->fields));
+}
+
+/* A change to one object of a tenant goes first; one that fans out to many goes last. */
+static void wake(const struct cache *cache, struct queue *queue, const struct route *route,
+                 const struct change *change, const char *key)
+{
+    enum kind subject = job_kinds[route->job].subject;
+    enum priority priority = PRIORITY_BACKGROUND;
+
+    if (!key || !cache_find(cache, subject, key))
+        return;
+    if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
+        priority =
+            cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
+    queue_add(queue, route->job, key, priority);
+}
+
+static void follow(struct arena *arena, const struct cache *cache, struct queue *queue,
+                   const struct route *route, const struct change *change)
+{
+    if (route->direction == ITSELF) {
+        wake(cache, queue, route, change, change->key);
+    } else if (route->direction == ITS) {
+        json_each (target, link_targets(arena, change->kind, change->before, route->link))
+            wake(cache, queue, route, change, json_text(target, ""));
+        json_each (target, link_targets(arena, change->kind, change->after, route->link))
+            wake(cache, queue, route, change, json_text(target, ""));
+    } else {
+        const struct bucket *bucket =
+            cache_linked(cache, job_kinds[route->job].subject, route->link,
+                         route->direction == THOSE_ON ? change->key : "");
+        for (size_t i = 0; i < bucket->count; i++)
+            wake(cache, queue, route, change, bucket->entries[i]->key);
+    }
+}
+
+void routes_wake(const struct cache *cache, struct queue *queue, const struct change *change)
+{
+    SCOPED_ARENA(arena);
+
+    array_each (route, routes)
+        if (route->changed == change->kind && matters(arena, route, change))
+            follow(arena, cache, queue, route, change);
+}
+
+void routes_wake_after_gap(const struct cache *cache, struct queue *queue, enum kind kind)
+{
+    array_each (route, routes) {
+        enum kind subject = job_kinds[route->job].subject;
+        const struct bucket *all = cache_linked(cache, subject, LINK_ALL, "");
+        for (size_t i = 0; route->changed == kind && i < all->count; i++)
+            if (cache_has_link(cache, subject, all->entries[i]->key, route->link))
+                queue_add(queue, route->job, all->entries[i]->key, PRIORITY_BACKGROUND);
+    }
+}

@@ -1,0 +1,304 @@
+/* When to list, when to watch, and what to do when either ends. */
+#include "supervisor/watches.h"
+
+#include <math.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/crypto.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "lib/kube/transport.h"
+#include "lib/model/config.h"
+#include "supervisor/credentials.h"
+#include "supervisor/http.h"
+#include "supervisor/mirror.h"
+
+/* Pages are small, because each is parsed whole. */
+enum {
+    PAGE_SIZE = 50,
+    MAX_UNPARSED = 128 << 20
+};
+
+#define LIST_SECONDS 60.0
+#define LONGEST_GRACE 30.0 /* past a watch's own time-out, before the connection counts as dead */
+#define SHORTEST_HEALTHY_WATCH 1.0
+#define FIRST_RETRY 0.25
+#define LONGEST_RETRY 5.0
+
+/* A trouble is the HTTP status, or one of these. */
+enum {
+    NO_TROUBLE = 0,
+    UNREACHABLE = -1
+};
+
+struct watch {
+    struct watches *all;
+    struct mirror mirror;
+    CURL *curl;
+    ev_timer timer; /* the deadline of a request, or else the pause before the next */
+    bool listed_once;
+    unsigned failures;
+    int trouble;
+
+    struct arena *request; /* NULL between requests */
+    struct transfer transfer;
+    struct buffer *received;
+    bool is_list, stream_failed;
+    double started_at;
+    struct error error;
+};
+
+struct watches {
+    struct supervisor *supervisor;
+    struct http *http;
+    struct watch of[KIND_COUNT];
+};
+
+static const char *resource_of(const struct watch *watch)
+{
+    return kinds[watch->mirror.kind].resource;
+}
+
+static void set_timer(struct watch *watch, double seconds)
+{
+    ev_timer_stop(EV_DEFAULT, &watch->timer);
+    ev_timer_set(&watch->timer, seconds, 0);
+    ev_timer_start(EV_DEFAULT, &watch->timer);
+}
+
+static bool anyone_has(const struct watches *all, int trouble)
+{
+    array_each (watch, all->of)
+        if (watch->trouble == trouble)
+            return true;
+    return false;
+}
+
+/* The watches mostly fail together. The first says so, and the last to recover says that. */
+static void note_trouble(struct watch *watch, int trouble)
+{
+    if (!anyone_has(watch->all, trouble)) {
+        if (trouble == HTTP_NOT_FOUND)
+            log_warning("the CRD for %s is missing; apply conf/crds.yaml. Retrying until then",
+                        resource_of(watch));
+        else if (trouble == UNREACHABLE)
+            log_warning("%s. Retrying until then", watch->error.text);
+        else
+            log_warning("cannot watch %s: %s. Retrying", resource_of(watch), watch->error.text);
+    }
+    watch->trouble = trouble;
+}
+
+static void note_success(struct watch *watch)
+{
+    bool had_trouble = watch->trouble != NO_TROUBLE, all_well = true, all_listed = true;
+    struct supervisor *supervisor = watch->all->supervisor;
+
+    watch->trouble = NO_TROUBLE;
+    supervisor->contacted = true;
+    array_each (other, watch->all->of) {
+        all_well &= other->trouble == NO_TROUBLE;
+        all_listed &= !other->curl || other->listed_once;
+    }
+    if (had_trouble && all_well)
+        log_info("every watch works again");
+    if (all_listed && !supervisor->synced) {
+        supervisor->synced = true;
+        log_info("the operator is ready");
+    }
+}
+
+static long status_of(const struct watch *watch)
+{
+    long status;
+    return curl_easy_getinfo(watch->curl, CURLINFO_RESPONSE_CODE, &status) == CURLE_OK ? status : 0;
+}
+
+static size_t on_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct watch *watch = context;
+
+    /* A quiet watch sends nothing else that would tell us that it works. */
+    if (!watch->is_list && status_of(watch) == HTTP_OK)
+        note_success(watch);
+    return size * count;
+}
+
+static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
+{
+    struct watch *watch = context;
+    bool taken = buffer_append(watch->received, bytes, size * count) ||
+                 fail(&watch->error, "one answer is larger than %d MiB", MAX_UNPARSED >> 20);
+
+    if (taken && !watch->is_list && status_of(watch) == HTTP_OK)
+        taken = mirror_take_events(&watch->mirror, watch->received, &watch->error);
+    watch->stream_failed = !taken;
+    return taken ? size * count : 0;
+}
+
+static const char *request_path(struct arena *arena, const struct watch *watch, long timeout)
+{
+    const struct kind_info *info = &kinds[watch->mirror.kind];
+    struct address collection = {0};
+    const char *query;
+
+    if (info->in_own_namespace)
+        collection.namespace = json_text(watch->all->supervisor->config, "namespace");
+    if (watch->is_list)
+        query = text_format(arena, "limit=%d&continue=%s", PAGE_SIZE,
+                            text_for_url(arena, text_or(watch->mirror.next_page, "")));
+    else
+        query = text_format(
+            arena, "watch=true&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%ld",
+            text_for_url(arena, watch->mirror.version), timeout);
+    return text_format(arena, "%s?%s&labelSelector=%s",
+                       kind_path(arena, watch->mirror.kind, collection), query,
+                       text_for_url(arena, text_or(info->selector, "")));
+}
+
+static bool start_request(struct watch *watch, json_object *access)
+{
+    double period = config_seconds(watch->all->supervisor->config, "timers.watch");
+    double timeout =
+        ceil(period * (1 + random_fraction())); /* so that they do not all end at once */
+
+    watch->request = arena_new();
+    watch->received = buffer_new(watch->request, MAX_UNPARSED);
+    watch->is_list = !watch->mirror.version;
+    watch->stream_failed = false;
+    watch->started_at = clock_steady();
+    watch->transfer = (struct transfer){.path = request_path(watch->request, watch, (long)timeout),
+                                        .receive = on_bytes,
+                                        .receiver = watch};
+    if (!kinds[watch->mirror.kind].fields)
+        watch->transfer.accept = watch->is_list ? ACCEPT_METADATA_LIST : ACCEPT_METADATA;
+    set_timer(watch, watch->is_list ? LIST_SECONDS : timeout + fmin(period, LONGEST_GRACE));
+
+    /* After a failure, the connections that libcurl keeps may be just as dead. */
+    return transport_prepare(watch->request, watch->curl, access, &watch->transfer,
+                             &watch->error) &&
+           curl_easy_setopt(watch->curl, CURLOPT_FRESH_CONNECT, (long)(watch->failures > 0)) ==
+               CURLE_OK &&
+           curl_easy_setopt(watch->curl, CURLOPT_HEADERFUNCTION, on_header) == CURLE_OK &&
+           curl_easy_setopt(watch->curl, CURLOPT_HEADERDATA, watch) == CURLE_OK &&
+           http_start(watch->all->http, watch->curl, watch, &watch->error);
+}
+
+static void end_request(struct watch *watch, bool healthy)
+{
+    arena_free(watch->request);
+    watch->request = NULL;
+    watch->failures = healthy ? 0 : watch->failures + 1;
+    set_timer(watch, healthy ? 0
+                             : backoff_delay(watch->failures, FIRST_RETRY, LONGEST_RETRY) *
+                                   (1 + random_fraction() / 2));
+}
+
+static bool take_answer(struct watch *watch, CURLcode code)
+{
+    if (watch->stream_failed)
+        return false;
+    if (code != CURLE_OK)
+        return transport_failed(credentials_access(watch->all->supervisor->credentials),
+                                &watch->transfer, code, &watch->error);
+    if (status_of(watch) != HTTP_OK)
+        return transport_rejected(status_of(watch), buffer_text(watch->received), &watch->error);
+    if (!watch->is_list)
+        return true;
+    if (!mirror_take_page(&watch->mirror, watch->received, &watch->error))
+        return false;
+    watch->listed_once |= watch->mirror.version != NULL;
+    note_success(watch);
+    return true;
+}
+
+static void handle_failure(struct watch *watch, CURLcode code)
+{
+    struct supervisor *supervisor = watch->all->supervisor;
+    int status = watch->error.http_status;
+    bool unreachable = code != CURLE_OK && !watch->stream_failed;
+
+    if (!supervisor->contacted &&
+        (transport_blames_certificates(code) || status == HTTP_UNAUTHORIZED)) {
+        supervisor_give_up(supervisor, watch->error.text);
+        return;
+    }
+    if (status == HTTP_UNAUTHORIZED)
+        credentials_rejected(supervisor->credentials);
+    if (watch->is_list ||
+        !(unreachable || status == HTTP_TOO_MANY_REQUESTS || status == HTTP_UNAUTHORIZED))
+        mirror_reset(&watch->mirror);
+
+    /* An expired version and a stream that is cut are routine; the next request tells more. */
+    if (status == HTTP_GONE || (unreachable && !watch->is_list && status_of(watch) == HTTP_OK))
+        log_debug("the watch on %s ended: %s", resource_of(watch), watch->error.text);
+    else
+        note_trouble(watch, unreachable ? UNREACHABLE : status ? status : HTTP_SERVER_ERROR);
+}
+
+static void on_finished(void *context, CURLcode code)
+{
+    struct watch *watch = context;
+    bool lasted = !watch->is_list && status_of(watch) == HTTP_OK &&
+                  clock_steady() - watch->started_at >= SHORTEST_HEALTHY_WATCH;
+
+    if (lasted)
+        watch->failures = 0;
+    if (!take_answer(watch, code)) {
+        handle_failure(watch, code);
+        end_request(watch, false);
+    } else if (watch->is_list) {
+        /* A list that works does not clear the back-off of a watch that keeps failing. */
+        unsigned failures = watch->failures;
+        end_request(watch, true);
+        watch->failures = failures;
+    } else {
+        end_request(watch, lasted);
+    }
+}
+
+static void on_timer(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    struct watch *watch = timer->data;
+    json_object *access = credentials_access(watch->all->supervisor->credentials);
+
+    if (watch->request) {
+        http_cancel(watch->all->http, watch->curl);
+        on_finished(watch, CURLE_OPERATION_TIMEDOUT);
+    } else if (!access) {
+        set_timer(watch, FIRST_RETRY / 5);
+    } else if (!start_request(watch, access)) {
+        error_add_context(&watch->error, "cannot start a watch");
+        supervisor_give_up(watch->all->supervisor, watch->error.text);
+    }
+}
+
+static void stop(void *resource)
+{
+    struct watch *watch = resource;
+
+    ev_timer_stop(EV_DEFAULT, &watch->timer);
+    http_cancel(watch->all->http, watch->curl);
+    arena_free(watch->request);
+    mirror_reset(&watch->mirror);
+}
+
+void watches_start(struct arena *arena, struct supervisor *supervisor)
+{
+    struct watches *all = arena_alloc(arena, sizeof *all);
+
+    all->supervisor = supervisor;
+    all->http = http_new(arena, on_finished);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        struct watch *watch = &all->of[kind];
+        if (kinds[kind].watching == WATCH_NOT)
+            continue;
+        watch->all = all;
+        watch->mirror = (struct mirror){.supervisor = supervisor, .kind = kind};
+        watch->curl = transport_new(arena);
+        ev_init(&watch->timer, on_timer);
+        watch->timer.data = watch;
+        set_timer(watch, 0);
+        arena_keep(arena, watch, stop);
+    }
+}

@@ -1,0 +1,10 @@
+/*
+ * One list and watch for each watched kind, kept going through every failure. They fill the
+ * supervisor's cache, and set `contacted` and `synced`.
+ */
+#pragma once
+
+#include "supervisor/supervisor.h"
+
+/* They stop when the arena dies. */
+void watches_start(struct arena *arena, struct supervisor *supervisor);

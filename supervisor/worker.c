@@ -1,0 +1,280 @@
+/* Talking to one worker, and cleaning up after it. */
+#include "supervisor/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/crypto.h"
+#include "lib/base/log.h"
+#include "lib/base/process.h"
+#include "lib/base/text.h"
+#include "lib/model/config.h"
+#include "supervisor/credentials.h"
+
+#define START_SECONDS 30.0
+#define LEAVE_SECONDS 10.0
+#define PATIENCE_SECONDS 5.0
+
+static void set_timer(ev_timer *timer, double seconds)
+{
+    ev_timer_stop(EV_DEFAULT, timer);
+    ev_timer_set(timer, seconds, 0);
+    ev_timer_start(EV_DEFAULT, timer);
+}
+
+static void hang_up(struct worker *worker)
+{
+    ev_io_stop(EV_DEFAULT, &worker->readable);
+    ev_io_stop(EV_DEFAULT, &worker->writable);
+    ev_timer_stop(EV_DEFAULT, &worker->patience);
+    ev_timer_stop(EV_DEFAULT, &worker->deadline);
+    if (worker->socket >= 0)
+        close(worker->socket);
+    worker->socket = -1;
+}
+
+/* By both ids, since it may not have made its process group yet. */
+static void kill_with_children(const struct worker *worker)
+{
+    kill(-worker->pid, SIGKILL);
+    kill(worker->pid, SIGKILL);
+}
+
+/* Its task stays with it until it is reaped, so that the key cannot run twice at once. */
+static void abandon(struct worker *worker, const char *why)
+{
+    if (why)
+        log_warning("killing %s %d: %s", worker_programs[worker->kind], worker->pid, why);
+    hang_up(worker);
+    kill_with_children(worker);
+    worker->crashed = true;
+    worker->state = WORKER_LEAVING;
+}
+
+static void flush(struct worker *worker)
+{
+    struct error error;
+
+    if (!frame_write_some(worker->socket, &worker->out, &error))
+        abandon(worker, NULL);
+    else if (worker->out.length > 0)
+        ev_io_start(EV_DEFAULT, &worker->writable);
+    else
+        ev_io_stop(EV_DEFAULT, &worker->writable);
+}
+
+static void send_message(struct worker *worker, enum message_type type, const char *payload)
+{
+    struct error error;
+
+    if (frame_encode(&worker->out, type, payload, &error))
+        flush(worker);
+    else
+        abandon(worker, error.text);
+}
+
+static void become_idle(struct worker *worker)
+{
+    ev_timer_stop(EV_DEFAULT, &worker->deadline);
+    ev_timer_stop(EV_DEFAULT, &worker->patience);
+    worker->state = WORKER_IDLE;
+    worker->idle_since = clock_steady();
+}
+
+static void finish_task(struct worker *worker, enum outcome outcome, double again_after,
+                        const char *trouble)
+{
+    struct task *task = worker->task;
+    const struct job_info *job = &job_kinds[task->job];
+
+    if (job->periodic) {
+        double drift = config_seconds(worker->supervisor->config, "timers.drift");
+        drift *= 1 - random_fraction() / 5;
+        again_after = again_after > 0 ? fmin(again_after, drift) : drift;
+    }
+    /* A job that keeps failing is mentioned on attempts 1, 2, 4, 8 and so on. */
+    unsigned attempt = task->failures + 1;
+    if (outcome == OUTCOME_RETRY)
+        log_line((attempt & (attempt - 1)) == 0 ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG,
+                 "%s %s: attempt %u failed, and will be retried: %s", job->name, task->key, attempt,
+                 trouble);
+    else
+        log_debug("%s %s: %s", job->name, task->key, outcome == OUTCOME_DONE ? "done" : trouble);
+    worker->task = NULL;
+    queue_finish(task, outcome, again_after);
+}
+
+static bool take_result(struct worker *worker, json_object *result)
+{
+    long outcome = json_integer(result, "outcome", -1);
+
+    if (outcome < OUTCOME_DONE || outcome > OUTCOME_REFUSED)
+        return false;
+    if (json_flag(result, "unauthorized", false))
+        credentials_rejected(worker->supervisor->credentials);
+    finish_task(worker, outcome, (double)json_integer(result, "againAfter", 0) / 1000,
+                text_or(json_text(result, "error"), ""));
+    become_idle(worker);
+    return true;
+}
+
+static bool take_message(struct arena *arena, struct worker *worker, const struct message *message)
+{
+    if (message->type == MESSAGE_READY && worker->state == WORKER_STARTING) {
+        become_idle(worker);
+        return true;
+    }
+    if (message->type == MESSAGE_RESULT && worker->task)
+        return take_result(worker, message->body);
+    if (message->type != MESSAGE_LOOKUP || !worker->task)
+        return false;
+    const char *found = cache_answer(arena, worker->supervisor->cache, message->body);
+    if (found)
+        send_message(worker, MESSAGE_FOUND, found);
+    return found;
+}
+
+static void on_readable(struct ev_loop *loop, ev_io *watcher, int events)
+{
+    SCOPED_ARENA(arena);
+    struct worker *worker = watcher->data;
+    struct message message;
+    struct error error;
+
+    if (!frame_read_some(worker->socket, &worker->in, &error))
+        abandon(worker, NULL); /* how it ended will say more */
+    while (worker->socket >= 0) {
+        if (!frame_decode(arena, &worker->in, &message, &error))
+            abandon(worker, error.text);
+        else if (!message.body)
+            break;
+        else if (!take_message(arena, worker, &message))
+            abandon(worker, "it sent a message that makes no sense now");
+    }
+}
+
+static void on_writable(struct ev_loop *loop, ev_io *watcher, int events)
+{
+    flush(watcher->data);
+}
+
+static void on_deadline(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    const struct worker *worker = timer->data;
+    abandon(timer->data, worker->task ? "its job ran past its deadline" : "it does not respond");
+}
+
+static void on_patience_ended(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    struct worker *worker = timer->data;
+    worker->state = WORKER_WAITING;
+}
+
+static void on_ended(struct ev_loop *loop, ev_child *child, int events)
+{
+    SCOPED_ARENA(arena);
+    struct worker *worker = child->data;
+    const char *end = text_format(arena, "%s %d %s", worker_programs[worker->kind], worker->pid,
+                                  process_describe_end(arena, child->rstatus));
+
+    ev_child_stop(loop, child);
+    hang_up(worker);
+    kill(-worker->pid, SIGKILL);
+    worker->crashed |= worker->state != WORKER_LEAVING;
+    worker->state = WORKER_ENDED;
+    if (worker->task)
+        finish_task(worker, OUTCOME_RETRY, 0, end);
+    else if (worker->crashed || child->rstatus != 0)
+        log_warning("%s", end);
+}
+
+static void start_watchers(struct worker *worker)
+{
+    ev_io_init(&worker->readable, on_readable, worker->socket, EV_READ);
+    ev_io_init(&worker->writable, on_writable, worker->socket, EV_WRITE);
+    ev_child_init(&worker->ended, on_ended, worker->pid, 0);
+    ev_init(&worker->deadline, on_deadline);
+    ev_init(&worker->patience, on_patience_ended);
+    worker->readable.data = worker->writable.data = worker->ended.data = worker;
+    worker->deadline.data = worker->patience.data = worker;
+    ev_io_start(EV_DEFAULT, &worker->readable);
+    ev_child_start(EV_DEFAULT, &worker->ended);
+    set_timer(&worker->deadline, START_SECONDS);
+}
+
+struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind,
+                            struct error *error)
+{
+    SCOPED_ARENA(arena);
+    const char *path =
+        text_format(arena, "%s/%s", supervisor->worker_folder, worker_programs[kind]);
+    int pair[2];
+    pid_t pid;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
+        error_set(error, NULL, "cannot make a socket for %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    arena_keep_descriptor(arena, pair[1]);
+    if (!(fcntl(pair[0], F_SETFL, O_NONBLOCK) == 0 || fail(error, "fcntl: %s", strerror(errno))) ||
+        !process_start_leader(path, pair[1], &pid, error)) {
+        close(pair[0]);
+        return NULL;
+    }
+    struct worker *worker = memory_alloc(sizeof *worker);
+    *worker = (struct worker){.supervisor = supervisor,
+                              .kind = kind,
+                              .pid = pid,
+                              .socket = pair[0],
+                              .in.limit = IPC_BUFFER_LIMIT,
+                              .out.limit = IPC_BUFFER_LIMIT};
+    start_watchers(worker);
+    send_message(worker, MESSAGE_HELLO,
+                 json_print(arena, json_build(arena, "{config: %p}", supervisor->config)));
+    return worker;
+}
+
+void worker_assign(struct worker *worker, struct task *task, const char *object)
+{
+    SCOPED_ARENA(arena);
+    const struct supervisor *supervisor = worker->supervisor;
+    unsigned revision = credentials_revision(supervisor->credentials);
+    json_object *access =
+        revision == worker->access_revision ? NULL : credentials_access(supervisor->credentials);
+    const char *deadline = text_format(arena, "workers.%s.deadline", worker_programs[worker->kind]);
+
+    worker->access_revision = revision;
+    worker->task = task;
+    worker->state = WORKER_BUSY;
+    set_timer(&worker->deadline, config_seconds(supervisor->config, deadline));
+    set_timer(&worker->patience, PATIENCE_SECONDS);
+    /* By hand, so that the cached text need not be parsed. */
+    send_message(worker, MESSAGE_JOB,
+                 text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"object\":%s}",
+                             task->job, task->failures, json_print(arena, access), object));
+}
+
+void worker_dismiss(struct worker *worker)
+{
+    hang_up(worker);
+    worker->state = WORKER_LEAVING;
+    set_timer(&worker->deadline, LEAVE_SECONDS);
+}
+
+void worker_free(struct worker *worker)
+{
+    hang_up(worker);
+    ev_child_stop(EV_DEFAULT, &worker->ended);
+    if (worker->state != WORKER_ENDED)
+        kill_with_children(worker);
+    buffer_clear(&worker->in);
+    buffer_clear(&worker->out);
+    free(worker);
+}
