@@ -1,0 +1,115 @@
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(LIB_CFLAGS) \
+	-DSOURCE_ROOT='"$(abs_srcdir)"' -DWORKER_FOLDER='"$(pkglibexecdir)"'
+# json_build() has its arguments checked as printf's, but takes NULL for %s: no format-overflow.
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-overflow
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+COMMON_LIBS = libcommon.a $(LIB_LIBS) -lwslay -lm
+
+bin_PROGRAMS = nextcloud-operator
+pkglibexec_PROGRAMS = pool-worker helm-worker occ-exec-worker
+noinst_LIBRARIES = libcommon.a libsupervisor.a libworker.a
+dist_pkgdata_DATA = conf/crds.yaml conf/rbac.yaml conf/nextcloud-operator.yaml
+
+nextcloud_operator_SOURCES = supervisor/main.c
+nextcloud_operator_LDADD = libsupervisor.a $(COMMON_LIBS) -lev
+LDADD = libworker.a $(COMMON_LIBS)
+
+libcommon_a_SOURCES = \
+	lib/base/buffer.c lib/base/buffer.h \
+	lib/base/clock.c lib/base/clock.h \
+	lib/base/crypto.c lib/base/crypto.h \
+	lib/base/embed.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/file.c lib/base/file.h \
+	lib/base/json.c lib/base/json.h \
+	lib/base/json_build.c \
+	lib/base/json_tree.c lib/base/json_tree.h \
+	lib/base/log.c lib/base/log.h \
+	lib/base/memory.c lib/base/memory.h \
+	lib/base/process.c lib/base/process.h \
+	lib/base/text.c lib/base/text.h \
+	lib/base/yaml.c lib/base/yaml.h \
+	lib/kube/access.c lib/kube/access.h \
+	lib/kube/client.c lib/kube/client.h \
+	lib/kube/exec.c lib/kube/exec.h \
+	lib/kube/kubeconfig.c lib/kube/kubeconfig.h \
+	lib/kube/object.c lib/kube/object.h \
+	lib/kube/transport.c lib/kube/transport.h \
+	lib/kube/websocket.c lib/kube/websocket.h \
+	lib/model/binding.c lib/model/binding.h \
+	lib/model/config.c lib/model/config.h \
+	lib/model/health.c lib/model/health.h \
+	lib/model/kinds.c lib/model/kinds.h \
+	lib/model/links.c lib/model/links.h \
+	lib/model/names.h \
+	lib/model/occ_output.c lib/model/occ_output.h \
+	lib/model/parts.c lib/model/parts.h \
+	lib/model/placement.c lib/model/placement.h \
+	lib/model/record.c lib/model/record.h \
+	lib/model/references.c lib/model/references.h \
+	lib/model/spares.c lib/model/spares.h \
+	lib/model/spec.c lib/model/spec.h \
+	lib/model/values.c lib/model/values.h \
+	lib/model/version.c lib/model/version.h \
+	ipc/frame.c ipc/frame.h \
+	ipc/messages.c ipc/messages.h
+
+libsupervisor_a_SOURCES = \
+	supervisor/cache.c supervisor/cache.h \
+	supervisor/credentials.c supervisor/credentials.h \
+	supervisor/http.c supervisor/http.h \
+	supervisor/mirror.c supervisor/mirror.h \
+	supervisor/queue.c supervisor/queue.h \
+	supervisor/routes.c supervisor/routes.h \
+	supervisor/startup.c supervisor/startup.h \
+	supervisor/supervisor.c supervisor/supervisor.h \
+	supervisor/table.c supervisor/table.h \
+	supervisor/watches.c supervisor/watches.h \
+	supervisor/worker.c supervisor/worker.h \
+	supervisor/workforce.c supervisor/workforce.h
+
+libworker_a_SOURCES = \
+	workers/job.c workers/job.h \
+	workers/status.c workers/status.h \
+	workers/store.c workers/store.h
+
+pool_worker_SOURCES = \
+	workers/pool/claim.c workers/pool/claim.h \
+	workers/pool/claim_bind.c \
+	workers/pool/claim_release.c \
+	workers/pool/fleet.c workers/pool/fleet.h \
+	workers/pool/instance.c workers/pool/instance.h \
+	workers/pool/instance_parts.c \
+	workers/pool/instance_plan.c \
+	workers/pool/instance_restart.c \
+	workers/pool/instance_secrets.c \
+	workers/pool/instance_teardown.c \
+	workers/pool/locks.c workers/pool/locks.h \
+	workers/pool/main.c \
+	workers/pool/pool.c workers/pool/pool.h \
+	workers/pool/pool_stock.c
+
+helm_worker_SOURCES = \
+	workers/helm/chart.c workers/helm/chart.h \
+	workers/helm/helm.c workers/helm/helm.h \
+	workers/helm/instance_release.c workers/helm/instance_release.h \
+	workers/helm/main.c \
+	workers/helm/release.c workers/helm/release.h
+
+occ_exec_worker_SOURCES = \
+	workers/occ/admin.c \
+	workers/occ/configure.c workers/occ/configure.h \
+	workers/occ/main.c \
+	workers/occ/occ.c workers/occ/occ.h \
+	workers/occ/settings.c
+
+# What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
+lib/model/binding.$(OBJEXT): conf/names.yaml
+lib/model/spec.$(OBJEXT): conf/profiles.yaml
+lib/model/values.$(OBJEXT): conf/values.yaml
+lib/model/version.$(OBJEXT): conf/versions.yaml
+workers/occ/occ.$(OBJEXT): workers/occ/in-pod.sh workers/occ/first-login.php
+EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
+	workers/occ/in-pod.sh workers/occ/first-login.php

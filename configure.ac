@@ -1,0 +1,17 @@
+AC_INIT([nextcloud-operator], [0.1.0])
+AC_CONFIG_SRCDIR([supervisor/main.c])
+AC_CONFIG_AUX_DIR([.build/aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([LIB], [libcurl >= 7.77 json-c >= 0.15 yaml-0.1 libcrypto])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([CUnit is missing; make check needs it])])
+AC_CHECK_LIB([ev], [ev_run], [:], [AC_MSG_ERROR([libev is missing; run contrib/setup])])
+AC_CHECK_LIB([wslay], [wslay_event_recv], [:], [AC_MSG_ERROR([libwslay is missing; run contrib/setup])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,115 @@
+/* The release job. It decides nothing: the chart version and the values are in the record. */
+#include "workers/helm/instance_release.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/names.h"
+#include "lib/model/parts.h"
+#include "lib/model/record.h"
+#include "workers/helm/chart.h"
+#include "workers/helm/release.h"
+#include "workers/status.h"
+#include "workers/store.h"
+
+static const char *desired_digest(const struct job *job)
+{
+    return json_text(job->object, "status.desired.release");
+}
+
+static bool find_work(struct job *job, enum freshness freshness, bool *has_work_r)
+{
+    const char *desired = desired_digest(job);
+    json_object *deployment;
+
+    *has_work_r =
+        desired && !text_equal(desired, json_text(job->object, "status.achieved.release"));
+    if (!desired || *has_work_r || text_equal(desired, RELEASE_ABSENT))
+        return true;
+    if (!store_read(job, KIND_DEPLOYMENT, object_address(job->object), freshness, &deployment))
+        return false;
+    *has_work_r = !text_equal(object_annotation(deployment, ANNOTATION_DIGEST), desired) ||
+                  json_integer(deployment, "spec.replicas", -1) !=
+                      json_integer(job->object, "status.desired.replicas", -1);
+    return true;
+}
+
+/* Helm has rights in this namespace alone, so no value can make it reach beyond. */
+static struct release release_of(struct job *job)
+{
+    return (struct release){object_address(job->object),
+                            text_format(job->arena, "system:serviceaccount:%s:" RELEASE_ACCOUNT,
+                                        object_namespace(job->object))};
+}
+
+static bool grant_rights(struct job *job)
+{
+    return store_ensure(job, KIND_ROLE_BINDING, part_release_rights(job->arena, job->object));
+}
+
+static bool uninstall(struct job *job, json_object *status)
+{
+    struct release release = release_of(job);
+    bool exists;
+
+    if (!release_exists(job, &release, &exists) ||
+        (exists && !(grant_rights(job) && release_remove(job, &release))))
+        return false;
+    json_put(status, "helmRelease", NULL);
+    status_set_condition(job, status, "Released", NULL, NULL, NULL);
+    return true;
+}
+
+static bool install(struct job *job, json_object *status)
+{
+    struct arena *arena = job->arena;
+    struct release release = release_of(job);
+    json_object *record;
+
+    if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), WHOLE,
+                    &record))
+        return false;
+    json_object *wanted = record_get(arena, record, "release");
+    /* The record is written first, so a newer digest is on its way to the status. */
+    if (!text_equal(json_digest(arena, wanted), desired_digest(job)))
+        return job_lost_race(job);
+
+    struct chart chart = {json_text(job->config, "nextcloud.chart.repository"),
+                          json_text(job->config, "nextcloud.chart.name"),
+                          json_text(wanted, "chartVersion")};
+    const char *archive = chart_fetch(job, &chart);
+    /* On the Deployment and not its pods: it shows which release is rolled out, and restarts none.
+     */
+    json_object *values = json_merge(arena, json_at(wanted, "values"),
+                                     json_build(arena, "{deploymentAnnotations: {%s: %s}}",
+                                                ANNOTATION_DIGEST, desired_digest(job)));
+    json_object *summary =
+        archive && grant_rights(job) ? release_apply(job, &release, archive, values) : NULL;
+    if (!summary)
+        return false;
+    json_put(status, "helmRelease", summary);
+    status_set_condition(job, status, "Released", "True", "Deployed",
+                         text_format(arena, "chart %s %s is applied", chart.name, chart.version));
+    return true;
+}
+
+bool instance_release_job(struct job *job)
+{
+    bool has_work;
+
+    if (!find_work(job, CACHED, &has_work) ||
+        (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
+        return false;
+    if (!has_work)
+        return true;
+
+    json_object *status = status_draft(job);
+    bool done =
+        (text_equal(desired_digest(job), RELEASE_ABSENT) ? uninstall : install)(job, status);
+    if (job->stale)
+        return false;
+    /* A run that failed may have applied a part, so what was achieved before no longer stands. */
+    json_set(status, "achieved.release",
+             json_string(job->arena, done ? desired_digest(job) : NULL));
+    if (!done)
+        status_set_trouble(job, status, "Released", "HelmFailed");
+    return status_publish(job, status) && done;
+}

@@ -1,0 +1,7 @@
+/* helm-worker: everything that runs helm. */
+#include "workers/helm/instance_release.h"
+
+int main(void)
+{
+    return worker_main((job_function *const[JOB_KIND_COUNT]){[JOB_RELEASE] = instance_release_job});
+}

@@ -1,0 +1,154 @@
+/* The worker's side of the socket: take a job, run it, answer. */
+#include "workers/job.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ipc/frame.h"
+#include "lib/base/log.h"
+#include "lib/base/process.h"
+#include "lib/base/text.h"
+
+enum {
+    SOCKET = PROCESS_EXTRA_DESCRIPTOR,
+    FAILURES_UNTIL_NEWS = 2
+};
+
+static struct buffer inbox = {.limit = IPC_BUFFER_LIMIT};
+
+static _Noreturn void leave(const struct error *error)
+{
+    log_error("cannot talk to the supervisor: %s", error->text);
+    _exit(EXIT_FAILURE);
+}
+
+static void send_message(enum message_type type, json_object *body)
+{
+    SCOPED_ARENA(arena);
+    struct buffer *out = buffer_new(arena, IPC_BUFFER_LIMIT);
+    struct error error;
+
+    if (!frame_encode(out, type, json_print(arena, body), &error))
+        leave(&error);
+    /* If the supervisor has hung up, the next read finds that out. */
+    while (out->length > 0 && frame_write_some(SOCKET, out, &error))
+        continue;
+}
+
+/* NULL once the supervisor has hung up. */
+static json_object *receive_message(struct arena *arena, enum message_type expected)
+{
+    struct message message;
+    struct error error;
+
+    do {
+        if (!frame_decode(arena, &inbox, &message, &error))
+            leave(&error);
+    } while (!message.body && frame_read_some(SOCKET, &inbox, &error));
+    if (message.body && message.type != expected) {
+        error_set(&error, NULL, "it sent message %d out of turn", message.type);
+        leave(&error);
+    }
+    return message.body;
+}
+
+json_object *job_look_up(struct job *job, json_object *lookup)
+{
+    send_message(MESSAGE_LOOKUP, lookup);
+    json_object *found = receive_message(job->arena, MESSAGE_FOUND);
+    if (!found)
+        _exit(EXIT_FAILURE);
+    return found;
+}
+
+void job_again_after(struct job *job, double seconds)
+{
+    seconds = fmax(seconds, 0.1);
+    job->again_after = job->again_after > 0 ? fmin(job->again_after, seconds) : seconds;
+}
+
+bool job_lost_race(struct job *job)
+{
+    job->stale = true;
+    return fail(&job->error, "an object changed under it");
+}
+
+bool job_error_is_news(const struct job *job)
+{
+    return !job->stale && (job->error.reason || job->failures >= FAILURES_UNTIL_NEWS);
+}
+
+static json_object *run(struct job *job, job_function *function)
+{
+    log_set_subject(text_format(job->arena, "%s %s", job_kinds[job->kind].name,
+                                object_key(job->arena, job->object)));
+    job->kube->unauthorized = false;
+    bool done = function(job);
+    log_set_subject(NULL);
+
+    enum outcome outcome = done                ? OUTCOME_DONE
+                           : job->stale        ? OUTCOME_STALE
+                           : job->error.reason ? OUTCOME_REFUSED
+                                               : OUTCOME_RETRY;
+    return json_build(job->arena, "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p}",
+                      outcome, lround(job->again_after * 1000), done ? NULL : job->error.text,
+                      json_boolean(job->arena, job->kube->unauthorized));
+}
+
+static bool serve_one(job_function *const functions[JOB_KIND_COUNT], json_object *config,
+                      struct kube *kube, json_object *kept)
+{
+    SCOPED_ARENA(arena);
+    json_object *order = receive_message(arena, MESSAGE_JOB);
+    long kind = json_integer(order, "job", -1);
+
+    if (!order)
+        return false;
+    if (kind < 0 || kind >= JOB_KIND_COUNT || !functions[kind])
+        leave(&(struct error){.text = "it sent a job that is another worker's"});
+    if (json_at(order, "access"))
+        json_put(kept, "access", json_at(order, "access"));
+    kube->access = json_at(kept, "access");
+
+    struct job job = {.arena = arena,
+                      .kind = kind,
+                      .object = json_at(order, "object"),
+                      .config = config,
+                      .kube = kube,
+                      .failures = (unsigned)json_integer(order, "failures", 0)};
+    send_message(MESSAGE_RESULT, run(&job, functions[kind]));
+    return true;
+}
+
+static void on_supervisor_died(int signal_number)
+{
+    kill(0, SIGKILL);
+}
+
+int worker_main(job_function *const functions[JOB_KIND_COUNT])
+{
+    SCOPED_ARENA(arena);
+    struct stat socket;
+
+    if (fstat(SOCKET, &socket) != 0 || !S_ISSOCK(socket.st_mode) || getpgrp() != getpid()) {
+        log_error("this is a part of " PACKAGE_NAME ", which starts it; run that instead");
+        return EXIT_FAILURE;
+    }
+    if (signal(SIGUSR1, on_supervisor_died) == SIG_ERR || signal(SIGPIPE, SIG_IGN) == SIG_ERR ||
+        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        log_error("cannot set up signals and libcurl; check its installation");
+        return EXIT_FAILURE;
+    }
+    json_object *config = json_at(receive_message(arena, MESSAGE_HELLO), "config");
+    json_object *kept = json_build(arena, "{}");
+    struct kube kube = {.curl = transport_new(arena)};
+
+    log_set_level(json_text(config, "log.level"));
+    send_message(MESSAGE_READY, json_build(arena, "{}"));
+    while (serve_one(functions, config, &kube, kept))
+        continue;
+    return EXIT_SUCCESS;
+}

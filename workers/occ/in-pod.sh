@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# Runs PHP in a Nextcloud pod: one at a time, within a deadline, and on the right volume.
+# Arguments: SECONDS TENANT MODE INPUT_BYTES PHP_ARGUMENT...
+set -eu
+seconds=$1 tenant=$2 mode=$3 bytes=$4
+shift 4
+cd /var/www/html
+exec 9>>config/.operator-lock
+timeout "$seconds" flock 9 || exit 98
+
+mark=config/.operator-tenant
+if [ "$tenant" != any ] && [ -s $mark ]; then
+    read -r found <$mark || true
+    [ "$found" = "$tenant" ] || exit 99
+elif [ "$tenant" != any ] && [ "$tenant" != none ]; then
+    echo "$tenant" >$mark
+fi
+
+set -- timeout -s KILL "$seconds" php -d display_errors=stderr "$@"
+# shellcheck disable=SC2016
+[ "$(id -u)" != 0 ] || set -- su -p www-data -s /bin/sh -c 'exec "$@"' -- sh "$@"
+
+# An old API server never closes the input, so it is read by its length.
+case $mode in
+password) OC_PASS=$(head -c "$bytes") && export OC_PASS && exec "$@" </dev/null ;;
+input) head -c "$bytes" | "$@" ;;
+*) exec "$@" </dev/null ;;
+esac

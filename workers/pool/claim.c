@@ -1,0 +1,140 @@
+/* The claim job: what happens between a claim and the instance that it is bound to. */
+#include "workers/pool/claim.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/json_tree.h"
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "lib/model/spec.h"
+#include "workers/status.h"
+
+struct address claim_login_address(struct job *job, const char *instance_name)
+{
+    return (struct address){object_namespace(job->object),
+                            part_name(job->arena, instance_name, PART_TENANT_ADMIN)};
+}
+
+/* From here on the instance may hold the tenant's data, so it is never again replaced. */
+static bool mark_handed_over(struct job *job)
+{
+    json_object *edited = json_copy(job->arena, job->object);
+
+    if (!object_annotation(edited, ANNOTATION_HANDED_OVER))
+        object_set_annotation(edited, ANNOTATION_HANDED_OVER,
+                              timestamp_format(job->arena, time(NULL)));
+    return store_update(job, KIND_CLAIM, &job->object, edited);
+}
+
+static bool copy_login(struct job *job, json_object *instance, json_object *status)
+{
+    struct arena *arena = job->arena;
+    struct address from = {object_namespace(instance), json_text(instance, "status.adminSecret")};
+    struct address to = claim_login_address(job, object_name(instance));
+    json_object *source;
+
+    if (!text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
+                    json_text(store_cached(job, KIND_SECRET, to), "dataDigest"))) {
+        if (!store_read(job, KIND_SECRET, from, WHOLE, &source))
+            return false;
+        if (!source)
+            return job_lost_race(job);
+        json_object *copy = kind_new_object(arena, KIND_SECRET, to);
+        object_set_label(copy, LABEL_INSTANCE, object_name(instance));
+        object_set_annotation(copy, ANNOTATION_CLAIM, object_key(arena, job->object));
+        json_put(copy, "data", json_at(source, "data"));
+        if (!store_ensure(job, KIND_SECRET, copy))
+            return false;
+    }
+    json_put(status, "adminSecret", json_string(arena, to.name));
+    return true;
+}
+
+/* The spare turned out to hold somebody's data. It is kept, and the claim chooses again. */
+static bool set_aside(struct job *job, json_object *instance)
+{
+    if (!store_reload(job))
+        return false;
+    if (object_annotation(job->object, ANNOTATION_HANDED_OVER))
+        return job_lost_race(job);
+    return store_update(job, KIND_INSTANCE, &instance,
+                        instance_retained(job->arena, instance, NULL)) &&
+           claim_note_choice(job, NULL, NULL) && job_lost_race(job);
+}
+
+static bool keep_in_step(struct job *job, json_object **instance)
+{
+    struct arena *arena = job->arena;
+
+    if (instance_has_foreign_data(*instance) &&
+        !object_annotation(job->object, ANNOTATION_HANDED_OVER))
+        return set_aside(job, *instance);
+    /* `kubectl replace` drops our annotations, and a restore changes the claim's UID. */
+    return claim_note_choice(job, object_key(arena, *instance),
+                             object_annotation(*instance, ANNOTATION_TOKEN)) &&
+           store_update(job, KIND_INSTANCE, instance,
+                        instance_with_claim(arena, *instance, job->object));
+}
+
+static bool bind_and_announce(struct job *job, json_object **instance_r)
+{
+    *instance_r = claim_bind(job);
+    if (!*instance_r)
+        return false;
+    status_announce(
+        job, "Normal", "Assigned",
+        text_format(job->arena, "it has the instance %s", object_key(job->arena, *instance_r)));
+    return true;
+}
+
+static void mirror(struct job *job, json_object *instance, json_object *status)
+{
+    static const char *const fields[] = {"url", "version", "helmRelease"};
+    static const char *const conditions[] = {"Released", "Configured", "RestartPending"};
+
+    if (instance)
+        json_put(status, "instanceRef",
+                 json_build(job->arena, "{name: %s, namespace: %s}", object_name(instance),
+                            object_namespace(instance)));
+    array_each (field, fields)
+        json_put(status, *field, json_at(json_at(instance, "status"), *field));
+    array_each (type, conditions)
+        json_put(json_at(status, "conditions"), *type, object_condition(instance, *type));
+}
+
+static bool serve(struct job *job, json_object **instance, json_object *status)
+{
+    if (!spec_check_tenant(json_at(job->object, "spec"), job->config, &job->error) ||
+        !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
+        return false;
+    struct verdict verdict = claim_verdict(job->object, *instance);
+    if (verdict_is(&verdict, "Ready") &&
+        !(mark_handed_over(job) && copy_login(job, *instance, status)))
+        return false;
+    status_set_verdict(job, status, verdict);
+    return true;
+}
+
+bool claim_job(struct job *job)
+{
+    json_object *instance;
+
+    if (object_is_terminating(job->object))
+        return claim_release(job);
+    if (!claim_find_instance(job, CACHED, &instance))
+        return false;
+    /* An earlier choice in the cache may be one that we have since dropped for another. */
+    if (!instance && object_annotation(job->object, ANNOTATION_INSTANCE) &&
+        !(store_reload(job) && claim_find_instance(job, LIVE, &instance)))
+        return false;
+    if (object_is_terminating(job->object))
+        return claim_release(job);
+
+    json_object *status = status_draft(job);
+    bool served = serve(job, &instance, status);
+    if (!served && !job_error_is_news(job))
+        return false;
+    if (!served)
+        status_set_verdict(job, status, verdict_from_error(job));
+    mirror(job, instance, status);
+    return status_publish(job, status) && served;
+}

@@ -1,0 +1,64 @@
+/* The end of a claim: the only place where a reclaim policy is carried out. */
+#include "lib/base/clock.h"
+#include "lib/base/log.h"
+#include "lib/model/binding.h"
+#include "lib/model/config.h"
+#include "lib/model/names.h"
+#include "workers/pool/claim.h"
+#include "workers/pool/fleet.h"
+
+static bool reclaim(struct job *job, json_object *instance)
+{
+    struct arena *arena = job->arena;
+    const char *key = object_key(arena, instance), *deadline = NULL;
+    bool uninstalling;
+
+    if (!fleet_is_uninstalling(job, &uninstalling))
+        return false;
+    enum reclaim policy = reclaim_decide(job->object, instance, uninstalling);
+    if (policy == RECLAIM_DELETE) {
+        log_info("deleting the instance %s and its data", key);
+        return fleet_erase(job, instance);
+    }
+    if (policy == RECLAIM_AFTER_GRACE)
+        deadline = timestamp_format(
+            arena, time(NULL) + (time_t)config_seconds(job->config, "nextcloud.deletionGrace") + 1);
+    log_info("retaining the instance %s until %s", key, text_or(deadline, "somebody deletes it"));
+    return store_update(job, KIND_INSTANCE, &instance,
+                        instance_retained(arena, instance, deadline));
+}
+
+static bool remove_login(struct job *job, const char *instance_name)
+{
+    json_object *copy;
+
+    if (!store_read(job, KIND_SECRET, claim_login_address(job, instance_name), LIVE, &copy))
+        return false;
+    return !text_equal(object_annotation(copy, ANNOTATION_CLAIM),
+                       object_key(job->arena, job->object)) ||
+           store_delete(job, KIND_SECRET, copy);
+}
+
+/* A binding that was cut off may have made a namespace and not its instance. */
+static bool abandon_choice(struct job *job, struct address choice)
+{
+    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice);
+
+    object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
+    return fleet_abandon(job, unmade);
+}
+
+bool claim_release(struct job *job)
+{
+    json_object *instance;
+
+    if (!store_reload(job) || !claim_find_instance(job, LIVE, &instance))
+        return false;
+    struct address choice =
+        instance ? object_address(instance)
+                 : key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
+    if (choice.namespace && !((instance ? reclaim(job, instance) : abandon_choice(job, choice)) &&
+                              remove_login(job, choice.name)))
+        return false;
+    return store_set_finalizer(job, false);
+}

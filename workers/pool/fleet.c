@@ -1,0 +1,174 @@
+/* Making and ending instances, and their namespaces. */
+#include "workers/pool/fleet.h"
+
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "lib/model/parts.h"
+#include "lib/model/placement.h"
+#include "lib/model/spec.h"
+#include "lib/model/version.h"
+
+json_object *fleet_profile(struct job *job, json_object *spec)
+{
+    return store_cached(job, KIND_PROFILE, (struct address){.name = spec_profile_name(spec)});
+}
+
+json_object *fleet_version_map(struct job *job)
+{
+    return store_cached(job, KIND_VERSION_MAP, (struct address){.name = "default"});
+}
+
+json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error)
+{
+    return spec_resolve(job->arena, spec, fleet_profile(job, spec), error);
+}
+
+json_object *fleet_resolve_new(struct job *job, json_object *spec, struct error *error)
+{
+    json_object *effective = fleet_resolve(job, spec, error);
+    bool possible = effective && placement_decide(job->arena, effective, NULL, NULL, error) &&
+                    version_pin(job->arena, NULL, json_text(effective, "version"),
+                                fleet_version_map(job), error);
+
+    return possible ? effective : NULL;
+}
+
+bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effective)
+{
+    struct error does_not_fit;
+    json_object *present = fleet_resolve(job, json_at(spare, "spec"), &does_not_fit);
+
+    return present && spare_can_become(present, json_text(spare, "status.desired.version"),
+                                       effective, fleet_version_map(job));
+}
+
+bool fleet_read_namespace(struct job *job, json_object *instance, enum freshness freshness,
+                          json_object **namespace_r)
+{
+    return store_read(job, KIND_NAMESPACE, (struct address){.name = object_namespace(instance)},
+                      freshness, namespace_r);
+}
+
+bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r)
+{
+    json_object *namespace;
+
+    if (!fleet_read_namespace(job, instance, CONFIRMED, &namespace))
+        return false;
+    /* The cache may not have seen a shared namespace get its mark. */
+    if (!namespace_vouches_for(namespace, instance) &&
+        !fleet_read_namespace(job, instance, LIVE, &namespace))
+        return false;
+    *genuine_r = namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+    return true;
+}
+
+static json_object *marked(struct arena *arena, json_object *namespace, json_object *instance,
+                           bool shared)
+{
+    json_object *edited = json_copy(arena, namespace);
+    const char *pool = object_label(instance, LABEL_POOL);
+
+    object_set_label(edited, LABEL_MANAGED, "true");
+    if (shared) {
+        object_set_label(edited, text_format(arena, LABEL_SHARED_BY "%s", pool), "true");
+        return edited;
+    }
+    object_set_label(edited, LABEL_POOL, pool);
+    object_set_annotation(edited, ANNOTATION_INSTANCE, object_key(arena, instance));
+    object_set_annotation(edited, ANNOTATION_CLAIM_UID,
+                          object_annotation(instance, ANNOTATION_CLAIM_UID));
+    return edited;
+}
+
+/* Made for this instance, and for the same claim if it is a fresh one. */
+static bool was_made_for(json_object *namespace, json_object *instance)
+{
+    return namespace_is_own(namespace, instance) &&
+           text_equal(text_or(object_annotation(namespace, ANNOTATION_CLAIM_UID), ""),
+                      text_or(object_annotation(instance, ANNOTATION_CLAIM_UID), ""));
+}
+
+static bool provide_namespace(struct job *job, json_object *instance, bool shared, bool *usable_r)
+{
+    struct arena *arena = job->arena;
+    struct address address = {.name = object_namespace(instance)};
+    json_object *namespace;
+
+    if (!fleet_read_namespace(job, instance, LIVE, &namespace))
+        return false;
+    if (!namespace) {
+        json_object *wanted =
+            marked(arena, kind_new_object(arena, KIND_NAMESPACE, address), instance, shared);
+        if (!store_create(job, KIND_NAMESPACE, wanted, &namespace))
+            return false;
+        if (!namespace)
+            return job_lost_race(job);
+    }
+    if (!shared) {
+        *usable_r = was_made_for(namespace, instance) && !object_is_terminating(namespace);
+        return true;
+    }
+    if (object_annotation(namespace, ANNOTATION_INSTANCE))
+        return refuse(&job->error, "NameInUse",
+                      "spec.instanceNamespacePattern names %s, which belongs to one instance and "
+                      "goes when that does; name another namespace",
+                      address.name);
+    *usable_r = true;
+    return store_update(job, KIND_NAMESPACE, &namespace, marked(arena, namespace, instance, true));
+}
+
+bool fleet_create(struct job *job, json_object *instance, bool shared_namespace,
+                  json_object **created_r)
+{
+    bool usable = false;
+
+    *created_r = NULL;
+    return provide_namespace(job, instance, shared_namespace, &usable) &&
+           (!usable || store_create(job, KIND_INSTANCE, instance, created_r));
+}
+
+bool fleet_abandon(struct job *job, json_object *instance)
+{
+    json_object *namespace, *existing, *record;
+
+    if (!fleet_read_namespace(job, instance, LIVE, &namespace) ||
+        !store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
+        !store_read(job, KIND_RECORD, part_address(job->arena, instance, PART_RECORD), LIVE,
+                    &record))
+        return false;
+    /* A record means that there was an instance, and so may be data. */
+    return existing || record || !was_made_for(namespace, instance) ||
+           store_delete(job, KIND_NAMESPACE, namespace);
+}
+
+bool fleet_erase(struct job *job, json_object *instance)
+{
+    json_object *edited = json_copy(job->arena, instance);
+
+    object_set_annotation(edited, ANNOTATION_ERASE, "true");
+    return store_update(job, KIND_INSTANCE, &instance, edited) &&
+           store_delete(job, KIND_INSTANCE, instance);
+}
+
+bool fleet_is_uninstalling(struct job *job, bool *uninstalling_r)
+{
+    struct arena *arena = job->arena;
+
+    *uninstalling_r = false;
+    array_each (kind, kinds) {
+        if (!text_equal(kind->api_version, API_VERSION))
+            continue;
+        /* As a list of one, which spares us the schema. */
+        const char *path =
+            text_format(arena, "%s?fieldSelector=metadata.name%%3D%s." API_GROUP,
+                        kind_path(arena, KIND_DEFINITION, (struct address){0}), kind->resource);
+        json_object *list =
+            kube_request(arena, job->kube, KUBE_LIST_METADATA, path, NULL, &job->error);
+        if (!list)
+            return fail_within(&job->error, "cannot read the CRD of %s", kind->kind);
+        json_object *definition = json_element(json_at(list, "items"), 0);
+        *uninstalling_r |= !definition || object_is_terminating(definition);
+    }
+    return true;
+}

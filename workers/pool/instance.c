@@ -1,0 +1,156 @@
+/* The instance job: the order of its steps, and the instance's status. */
+#include "workers/pool/instance.h"
+
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "lib/model/parts.h"
+#include "lib/model/placement.h"
+#include "lib/model/record.h"
+#include "lib/model/version.h"
+#include "workers/pool/fleet.h"
+#include "workers/status.h"
+
+bool pass_read_part(struct pass *pass, enum kind kind, const char *part, json_object **object_r)
+{
+    return store_read(pass->job, kind, part_address(pass->arena, pass->instance, part), CONFIRMED,
+                      object_r) &&
+           store_check_owner(pass->job, kind, *object_r, object_name(pass->instance));
+}
+
+void pass_depend_on(struct pass *pass, const char *list, struct address address)
+{
+    const char *path = text_format(pass->arena, "dependencies.%s", list);
+    const char *key = key_join(pass->arena, address.namespace, address.name);
+
+    if (!json_at(pass->status, path))
+        json_set(pass->status, path, json_build(pass->arena, "[]"));
+    if (!json_find(json_at(pass->status, path), "", key))
+        json_append(json_at(pass->status, path), json_string(pass->arena, key));
+}
+
+struct rollout pass_rollout(struct pass *pass, const char *release)
+{
+    return rollout_observe(
+        pass->arena, pass->instance, release,
+        store_cached(pass->job, KIND_DEPLOYMENT, object_address(pass->instance)),
+        store_linked(pass->job, KIND_POD, LINK_INSTANCE, object_key(pass->arena, pass->instance)));
+}
+
+bool pass_has_managed_redis(const struct pass *pass)
+{
+    return json_flag(pass->effective, "redis.enabled", false) &&
+           !json_at(pass->effective, "redis.credentialsSecret");
+}
+
+static bool find_claim(struct pass *pass)
+{
+    const char *key = object_annotation(pass->instance, ANNOTATION_CLAIM);
+    struct address address = key_split(pass->arena, key);
+
+    if (!instance_is_assigned(pass->instance))
+        return true;
+    pass->claim = store_cached(pass->job, KIND_CLAIM, address);
+    if (!binding_holds(pass->instance, pass->claim) && address.namespace &&
+        !store_read(pass->job, KIND_CLAIM, address, LIVE, &pass->claim))
+        return false;
+    if (binding_holds(pass->instance, pass->claim))
+        return true;
+    /* A claim retains or deletes its instance before it goes, and the cache may not show that yet.
+     */
+    if (!store_reload(pass->job))
+        return false;
+    if (!instance_is_assigned(pass->job->object) ||
+        object_is_terminating(pass->job->object) != object_is_terminating(pass->instance))
+        return job_lost_race(pass->job);
+    return refuse(&pass->job->error, "BindingLost",
+                  "its Nextcloud %s is gone or is another one now; restore it, or label this "
+                  "instance assigned=retained",
+                  key);
+}
+
+static bool resolve_spec(struct pass *pass)
+{
+    pass->effective = fleet_resolve(pass->job, json_at(pass->instance, "spec"), &pass->job->error);
+    if (pass->effective && instance_is_retained(pass->instance)) {
+        json_set(pass->effective, "ingress.host", NULL);
+        if (object_annotation(pass->instance, ANNOTATION_DELETE_AFTER))
+            json_put(pass->effective, "replicas", json_build(pass->arena, "0"));
+    }
+    return pass->effective;
+}
+
+static bool pin_down(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    struct error *error = &pass->job->error;
+
+    pass->pin =
+        version_pin(arena, record_get(arena, pass->record, "version"),
+                    json_text(pass->effective, "version"), fleet_version_map(pass->job), error);
+    if (!pass->pin)
+        return false;
+    pass->placement = placement_decide(arena, pass->effective, pass->credentials,
+                                       record_get(arena, pass->record, "placement"), error);
+    return pass->placement;
+}
+
+static bool provision(struct pass *pass)
+{
+    /* First, so that no fault in a spec keeps a former tenant's host open. */
+    if (instance_is_retained(pass->instance) && !parts_withdraw(pass))
+        return false;
+    if (!pass_read_part(pass, KIND_RECORD, PART_RECORD, &pass->record))
+        return false;
+    pass->installed =
+        json_flag(record_get(pass->arena, pass->record, "applied"), "installed", false) ||
+        json_at(pass->instance, "status.achieved.pod");
+
+    return find_claim(pass) && resolve_spec(pass) && secrets_read(pass) && pin_down(pass) &&
+           parts_lock(pass) && secrets_generate(pass) && plan_begin(pass) && parts_provide(pass) &&
+           secrets_copy(pass) && plan_update(pass) && parts_expose(pass);
+}
+
+static bool converge(struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    json_put(pass->status, "dependencies", NULL);
+    status_set_condition(job, pass->status, "RestartPending", NULL, NULL, NULL);
+    bool provisioned = provision(pass);
+    if (!provisioned && !job_error_is_news(job))
+        return false;
+    struct verdict verdict = provisioned ? (struct verdict){0} : verdict_from_error(job);
+
+    json_object *desired = json_at(pass->status, "desired");
+    struct rollout rollout = pass_rollout(pass, json_text(desired, "release"));
+    bool awaiting_servers = pass->release_held_back && !pass->servers_ready;
+    struct verdict health =
+        instance_verdict(pass->instance, awaiting_servers ? NULL : desired, &rollout);
+    bool settled = provisioned && !pass->release_held_back && verdict_is(&health, "Ready");
+    if (!restart_settle(pass, &health, &rollout) || (settled && !parts_prune(pass)))
+        return false;
+
+    status_set_verdict(job, pass->status, provisioned ? health : verdict);
+    return status_publish(job, pass->status) && provisioned;
+}
+
+bool instance_job(struct job *job)
+{
+    struct pass pass = {.job = job, .arena = job->arena};
+    bool blocked = false, erased = false;
+
+    if (object_is_terminating(job->object)) {
+        if (!teardown_run(&pass, &blocked))
+            return false;
+        if (!blocked)
+            return true;
+    } else if (!store_set_finalizer(job, true) || !teardown_if_expired(&pass, &erased) || erased) {
+        return erased;
+    }
+    pass.instance = job->object;
+    pass.status = status_draft(job);
+    status_set_condition(job, pass.status, "DeletionBlocked", blocked ? "True" : NULL, "Assigned",
+                         "it lives on while its Nextcloud exists; delete that, or label this "
+                         "instance " LABEL_FORCE_DELETE "=true");
+    return converge(&pass);
+}

@@ -1,0 +1,67 @@
+/*
+ * The instance job: decides what an instance should be, makes all of it that is not Helm's or
+ * occ's, and publishes a digest for each of those two. A step that refuses ends the pass before
+ * anything that is running has changed.
+ */
+#pragma once
+
+#include "lib/model/health.h"
+#include "workers/store.h"
+
+job_function instance_job;
+
+/* One run of it. Each field is filled by the step named beside it. */
+struct pass {
+    struct job *job;
+    struct arena *arena;
+    json_object *instance;
+    json_object *status; /* the draft */
+
+    json_object *claim, *record, *effective, *pin, *placement; /* instance.c */
+    bool installed;
+
+    json_object *references;    /* secrets_read() */
+    json_object *credentials;   /* the same: purpose to values */
+    json_object *inputs;        /* the same: what may restart it from outside, with revisions */
+    json_object *initial_admin; /* secrets_generate() */
+
+    bool servers_ready;                     /* parts_provide() */
+    bool release_held_back, release_is_new; /* plan_update() */
+};
+
+/* Reads an instance's part, refusing one that is not its own. */
+bool pass_read_part(struct pass *pass, enum kind kind, const char *part, json_object **object_r);
+
+/* Has the job woken when this Secret ("secrets") or lock ("locks") changes. */
+void pass_depend_on(struct pass *pass, const char *list, struct address address);
+
+struct rollout pass_rollout(struct pass *pass, const char *release);
+bool pass_has_managed_redis(const struct pass *pass);
+
+/* instance_secrets.c. Reading changes nothing, so that a moved database is refused before a copy.
+ */
+bool secrets_read(struct pass *pass);
+bool secrets_generate(struct pass *pass);
+bool secrets_copy(struct pass *pass);
+
+/* A digest of secret values that gives nothing away to whoever cannot read Secrets. */
+const char *secrets_digest(struct pass *pass, json_object *values);
+
+/* instance_parts.c */
+bool parts_lock(struct pass *pass);
+bool parts_provide(struct pass *pass); /* volumes and servers */
+bool parts_expose(struct pass *pass);
+bool parts_withdraw(struct pass *pass);
+bool parts_prune(struct pass *pass); /* only once it is Ready without them */
+
+/* instance_plan.c: the record, and status.desired from it. */
+bool plan_begin(struct pass *pass);
+bool plan_update(struct pass *pass);
+
+/* instance_restart.c. `before` and `after` are the record's `released`. */
+bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r);
+bool restart_settle(struct pass *pass, const struct verdict *health, const struct rollout *rollout);
+
+/* instance_teardown.c. Sets `blocked_r` if the instance is to live on for its claim. */
+bool teardown_run(struct pass *pass, bool *blocked_r);
+bool teardown_if_expired(struct pass *pass, bool *erased_r);

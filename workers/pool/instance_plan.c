@@ -1,0 +1,170 @@
+/* What the release and configure jobs are to do: written to the record, and published as digests.
+ */
+#include "lib/base/json_tree.h"
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "lib/model/parts.h"
+#include "lib/model/record.h"
+#include "lib/model/spec.h"
+#include "lib/model/values.h"
+#include "workers/pool/fleet.h"
+#include "workers/pool/instance.h"
+
+static json_object *describe_secret(struct pass *pass, const char *part, json_object *content)
+{
+    if (!content)
+        return NULL;
+    return json_build(pass->arena, "{secret: %s, digest: %s}",
+                      part_address(pass->arena, pass->instance, part).name,
+                      secrets_digest(pass, content));
+}
+
+static json_object *describe_initial_admin(struct pass *pass)
+{
+    return describe_secret(pass, PART_INITIAL_ADMIN, json_at(pass->initial_admin, "dataDigest"));
+}
+
+/* A newer image in the configuration is for new servers: a database cannot just be restarted on it.
+ */
+static void pin_image(struct pass *pass, json_object *images, const char *part, bool needed)
+{
+    if (needed && !json_member(images, part))
+        json_put(images, part, json_member(json_at(pass->job->config, "nextcloud.images"), part));
+}
+
+bool plan_begin(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    json_object *edited = pass->record ? json_copy(arena, pass->record)
+                                       : part_new(arena, KIND_RECORD, pass->instance, PART_RECORD);
+    json_object *images = json_merge(arena, NULL, record_get(arena, edited, "images"));
+
+    pin_image(pass, images, PART_POSTGRESQL, json_flag(pass->effective, "database.managed", false));
+    pin_image(pass, images, PART_REDIS, pass_has_managed_redis(pass));
+    record_put(edited, "images", images);
+    record_put(edited, "version", pass->pin);
+    if (pass->record)
+        return store_update(pass->job, KIND_RECORD, &pass->record, edited);
+
+    record_put(edited, "placement", pass->placement);
+    record_put(edited, "applied",
+               json_build(arena, "{admin: %s}", json_text(describe_initial_admin(pass), "digest")));
+    return store_create(pass->job, KIND_RECORD, edited, &pass->record) &&
+           (pass->record || job_lost_race(pass->job));
+}
+
+static json_object *reconcile_requests(struct pass *pass)
+{
+    return json_build(pass->arena, "{instance: %s, claim: %s}",
+                      object_annotation(pass->instance, ANNOTATION_RECONCILE),
+                      object_annotation(pass->instance, ANNOTATION_CLAIM_RECONCILE));
+}
+
+static json_object *plan_release(struct pass *pass)
+{
+    json_object *read_at_start =
+        json_pick(pass->arena, pass->credentials, TEXTS("database", "redis", "s3"));
+    struct values_input input = {
+        .instance = object_address(pass->instance),
+        .effective = pass->effective,
+        .pin = pass->pin,
+        .placement = pass->placement,
+        .credentials = json_count(read_at_start) ? secrets_digest(pass, read_at_start) : NULL,
+    };
+
+    return json_build(
+        pass->arena, "{chartVersion: %s, values: %p, reconcile: %p}",
+        text_or(json_text(pass->effective, "helm.version"), json_text(pass->pin, "chartVersion")),
+        values_build(pass->arena, &input), reconcile_requests(pass));
+}
+
+/* A release's digest and its causes, which are either the instance's own or come from outside. */
+static json_object *summarize_release(struct pass *pass, json_object *release)
+{
+    struct arena *arena = pass->arena;
+    json_object *spec = json_at(pass->instance, "spec"), *profile = fleet_profile(pass->job, spec);
+    json_object *own = json_build(arena, "{spec: %p, reconcile: %p, deleteAfter: %s}",
+                                  json_pick(arena, spec,
+                                            TEXTS("profile", "replicas", "image", "resources",
+                                                  "database", "redis", "s3", "helm")),
+                                  reconcile_requests(pass),
+                                  object_annotation(pass->instance, ANNOTATION_DELETE_AFTER));
+    json_object *inputs =
+        json_merge(arena, pass->inputs,
+                   json_build(arena, "{%s: %s, the operator: %s}",
+                              text_format(arena, "NextcloudProfile %s", spec_profile_name(spec)),
+                              text_format(arena, "%s/%ld", text_or(object_uid(profile), "built-in"),
+                                          object_generation(profile)),
+                              PACKAGE_VERSION));
+
+    return json_build(arena, "{digest: %s, own: %s, inputs: %p, replicas: %p, redis: %p}",
+                      json_digest(arena, release), json_digest(arena, own), inputs,
+                      json_at(pass->effective, "replicas"),
+                      json_at(pass->effective, "redis.enabled"));
+}
+
+static bool update_release(struct pass *pass, json_object *edited)
+{
+    json_object *release = plan_release(pass);
+    json_object *before = record_get(pass->arena, edited, "released");
+    json_object *after = summarize_release(pass, release);
+    bool admitted = false;
+
+    if (text_equal(json_text(before, "digest"), json_text(after, "digest"))) {
+        json_put(after, "changed", json_at(before, "changed"));
+        record_put(edited, "released", after);
+        return true;
+    }
+    json_put(after, "changed",
+             json_diff(pass->arena, json_at(before, "inputs"), json_at(after, "inputs")));
+    /* The image tries its install every 10 s, and gives up for good after 11 tries. */
+    if (pass->servers_ready && !restart_admit(pass, before, after, &admitted))
+        return false;
+    pass->release_held_back = !admitted;
+    pass->release_is_new = admitted;
+    if (admitted) {
+        record_put(edited, "release", release);
+        record_put(edited, "released", after);
+    }
+    return true;
+}
+
+static json_object *plan_setup(struct pass *pass, json_object *released)
+{
+    struct arena *arena = pass->arena;
+    json_object *admin =
+        describe_secret(pass, PART_COPY("admin"), json_at(pass->credentials, "admin"));
+
+    return json_build(
+        arena, "{admin: %p, mail: %p, settings: %p, redis: %p, ephemeral: %p, reconcile: %p}",
+        admin ? admin : describe_initial_admin(pass),
+        describe_secret(pass, PART_COPY("mail"), json_at(pass->credentials, "mail")),
+        json_at(pass->effective, "settings"), json_at(released, "redis"),
+        json_boolean(arena, !json_flag(pass->effective, "persistence.enabled", true)),
+        reconcile_requests(pass));
+}
+
+bool plan_update(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    json_object *edited = json_copy(arena, pass->record);
+
+    if (!update_release(pass, edited))
+        return false;
+    json_object *released = record_get(arena, edited, "released");
+    json_object *setup = plan_setup(pass, released);
+    record_put(edited, "setup", setup);
+    if (!store_update(pass->job, KIND_RECORD, &pass->record, edited))
+        return false;
+
+    json_object *desired =
+        json_build(arena, "{version: %s, release: %s, replicas: %p, url: %s, binding: %s}",
+                   json_text(pass->pin, "version"), json_text(released, "digest"),
+                   json_at(released, "replicas"), spec_url(arena, pass->effective),
+                   binding_mark(arena, pass->instance));
+    json_put(desired, "configuration",
+             json_string(arena, configuration_digest(arena, setup, desired)));
+    json_put(pass->status, "desired", desired);
+    json_put(pass->status, "adminSecret", json_at(setup, "admin.secret"));
+    return true;
+}

@@ -1,0 +1,122 @@
+/*
+ * Restarts that an instance did not ask for, as after an edited profile or a rotated Secret. Each
+ * takes one of a few slots. If it breaks its instance, the inputs that had changed are halted at
+ * that revision, and no other instance takes them.
+ */
+#include "lib/model/config.h"
+#include "lib/model/names.h"
+#include "lib/model/record.h"
+#include "workers/pool/instance.h"
+#include "workers/pool/locks.h"
+#include "workers/status.h"
+
+static bool check_halts(struct pass *pass, json_object *changed, enum freshness freshness,
+                        bool *halted_r)
+{
+    *halted_r = false;
+    json_each_member (input, changed) {
+        struct address address = lock_address(pass->job, LOCK_HALT, input.key);
+        json_object *halt;
+        if (!store_read(pass->job, KIND_LOCK, address, freshness, &halt))
+            return false;
+        if (!text_equal(json_text(halt, "data.revision"), json_text(input.value, "")))
+            continue;
+        *halted_r = true;
+        pass_depend_on(pass, "locks", address);
+        status_set_condition(pass->job, pass->status, "RestartPending", "True", "ChangeHalted",
+                             text_format(pass->arena,
+                                         "a change to %s broke another instance; correct it, or "
+                                         "delete the ConfigMap %s/%s to let it go on",
+                                         input.key, address.namespace, address.name));
+    }
+    return true;
+}
+
+static bool take_slot(struct pass *pass, bool *held_r)
+{
+    long slots = json_integer(pass->job->config, "nextcloud.restarts.parallel", 1);
+
+    *held_r = false;
+    for (long slot = 0; slot < slots && !*held_r; slot++)
+        if (!lock_take(pass->job, LOCK_SLOT, text_format(pass->arena, "%ld", slot), held_r))
+            return false;
+    if (*held_r)
+        return true;
+    for (long slot = 0; slot < slots; slot++)
+        pass_depend_on(pass, "locks",
+                       lock_address(pass->job, LOCK_SLOT, text_format(pass->arena, "%ld", slot)));
+    status_set_condition(pass->job, pass->status, "RestartPending", "True", "WaitingForSlot",
+                         "a change will restart it once other instances have had their turn");
+    return true;
+}
+
+bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r)
+{
+    json_object *changed = json_at(after, "changed");
+    bool halted, has_slot = json_count(locks_held(pass->job, LOCK_SLOT)) > 0;
+
+    *admitted_r = !text_equal(json_text(before, "own"), json_text(after, "own"));
+    if (*admitted_r)
+        return true;
+    if (!check_halts(pass, changed, CACHED, &halted))
+        return false;
+    if (halted)
+        return true;
+
+    /* One that serves nobody has nothing to lose, and the change may be its cure. */
+    struct rollout rollout = pass_rollout(pass, json_text(before, "digest"));
+    if (!has_slot && rollout.pod) {
+        if (!take_slot(pass, &has_slot))
+            return false;
+        if (!has_slot)
+            return true;
+    }
+    /* A slot is freed after its halt is written, and the cache may show only the first. */
+    if (!check_halts(pass, changed, LIVE, &halted))
+        return false;
+    *admitted_r = !halted;
+    return true;
+}
+
+static bool halt_changes(struct pass *pass, const struct verdict *health)
+{
+    struct job *job = pass->job;
+
+    json_each_member (input,
+                      json_at(record_get(pass->arena, pass->record, "released"), "changed")) {
+        if (!input.value)
+            continue;
+        json_object *halt = lock_new(job, LOCK_HALT, input.key);
+        json_set(halt, "data.revision", input.value);
+        json_set(halt, "data.broke",
+                 json_string(pass->arena, object_key(pass->arena, pass->instance)));
+        if (!store_apply(job, KIND_LOCK, halt, ""))
+            return false;
+        status_announce(job, "Warning", "ChangeHalted",
+                        text_format(pass->arena,
+                                    "the change to %s goes no further, because here %s", input.key,
+                                    health->message));
+    }
+    return true;
+}
+
+bool restart_settle(struct pass *pass, const struct verdict *health, const struct rollout *rollout)
+{
+    struct job *job = pass->job;
+    json_object *slot = json_element(locks_held(job, LOCK_SLOT), 0);
+
+    if (!slot || pass->release_is_new)
+        return true;
+    double left = config_seconds(job->config, "nextcloud.restarts.timeout") -
+                  difftime(time(NULL), object_created(slot));
+    bool failed = verdict_is(health, "Failed");
+    /* A pod that runs while Nextcloud refuses a tenant's password is not the change's fault. */
+    bool survived = verdict_is(health, "Ready") || verdict_is(health, "Suspended") ||
+                    (failed && rollout->complete && !text_equal(health->reason, REASON_OCC_FAILED));
+
+    if (!survived && !failed && left > 0) {
+        job_again_after(job, left);
+        return true;
+    }
+    return (survived || halt_changes(pass, health)) && locks_free(job, LOCK_SLOT, NULL);
+}

@@ -1,0 +1,130 @@
+/* The end of an instance. It needs no Secret, profile or new object, and all is read live. */
+#include "lib/base/clock.h"
+#include "lib/base/log.h"
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "workers/pool/fleet.h"
+#include "workers/pool/instance.h"
+#include "workers/pool/locks.h"
+#include "workers/status.h"
+
+static bool has_expired(struct job *job)
+{
+    time_t deadline;
+
+    if (!instance_is_retained(job->object) ||
+        !timestamp_parse(object_annotation(job->object, ANNOTATION_DELETE_AFTER), &deadline))
+        return false;
+    double left = difftime(deadline, time(NULL));
+    if (left > 0)
+        job_again_after(job, left);
+    return left <= 0;
+}
+
+bool teardown_if_expired(struct pass *pass, bool *erased_r)
+{
+    struct job *job = pass->job;
+    bool uninstalling, genuine;
+
+    if (!has_expired(job))
+        return true;
+    if (!store_reload(job) || !fleet_is_uninstalling(job, &uninstalling) ||
+        !fleet_is_genuine(job, job->object, &genuine))
+        return false;
+    if (uninstalling || !genuine || !has_expired(job))
+        return true;
+    log_info("its grace period is over; deleting it and its data");
+    *erased_r = fleet_erase(job, job->object);
+    return *erased_r;
+}
+
+static bool remove_all(struct job *job, enum kind kind)
+{
+    json_object *parts = store_list_metadata(
+        job, kind, object_namespace(job->object),
+        text_format(job->arena, LABEL_INSTANCE "=%s", object_name(job->object)));
+
+    json_each (part, parts)
+        if (!store_delete(job, kind, part))
+            return false;
+    return parts;
+}
+
+static bool remove_parts(struct job *job, bool with_data)
+{
+    static const enum kind machinery[] = {KIND_STATEFUL_SET, KIND_SERVICE, KIND_ROLE_BINDING};
+    static const enum kind data[] = {KIND_VOLUME_CLAIM, KIND_SECRET, KIND_RECORD};
+
+    array_each (kind, machinery)
+        if (!remove_all(job, *kind))
+            return false;
+    array_each (kind, data)
+        if (with_data && !remove_all(job, *kind))
+            return false;
+    return true;
+}
+
+static bool ask_for_uninstall(struct job *job)
+{
+    json_object *status = status_draft(job);
+
+    json_put(status, "desired", json_build(job->arena, "{release: %s}", RELEASE_ABSENT));
+    json_put(status, "url", NULL);
+    status_set_condition(job, status, "DeletionBlocked", NULL, NULL, NULL);
+    status_set_verdict(
+        job, status, (struct verdict){"Deleting", "Deleting", "its Helm release is being removed"});
+    return status_publish(job, status);
+}
+
+static bool observe(struct job *job, struct teardown_facts *facts_r)
+{
+    struct error keeps_the_data;
+
+    if (!store_reload(job))
+        return false;
+    json_object *spec = json_at(job->object, "spec");
+    struct address claim = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
+    *facts_r = (struct teardown_facts){
+        .instance = job->object,
+        .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
+                                       json_flag(fleet_resolve(job, spec, &keeps_the_data),
+                                                 "database.deleteOnCleanup", false)),
+    };
+    return fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
+           (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&
+           fleet_is_uninstalling(job, &facts_r->uninstalling);
+}
+
+bool teardown_run(struct pass *pass, bool *blocked_r)
+{
+    struct job *job = pass->job;
+    struct teardown_facts facts;
+
+    if (!object_has_finalizer(job->object, FINALIZER))
+        return true;
+    if (!observe(job, &facts))
+        return false;
+    enum teardown teardown = teardown_decide(&facts);
+    bool erase = teardown == TEARDOWN_ERASE;
+    *blocked_r = teardown == TEARDOWN_BLOCKED;
+    if (teardown == TEARDOWN_BLOCKED || teardown == TEARDOWN_LET_GO)
+        return *blocked_r || store_set_finalizer(job, false);
+
+    /* The Ingress goes before its host is free for another. */
+    if (!remove_all(job, KIND_INGRESS))
+        return false;
+    if (object_is_terminating(facts.namespace) ||
+        (erase && namespace_is_own(facts.namespace, job->object))) {
+        if (!store_delete(job, KIND_NAMESPACE, facts.namespace))
+            return false;
+    } else if (!text_equal(json_text(job->object, "status.achieved.release"), RELEASE_ABSENT)) {
+        return ask_for_uninstall(job);
+    } else if (!remove_parts(job, erase)) {
+        return false;
+    }
+    if (!locks_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))
+        return false;
+    log_info(erase ? "deleted, with its data"
+                   : "deleted; its volumes, Secrets and record are kept");
+    return true;
+}

@@ -1,0 +1,27 @@
+/*
+ * Locks on what only one instance may have: a host, a database, a slot to restart in. Each is a
+ * ConfigMap in the operator's namespace, which belongs to the instance that created it.
+ */
+#pragma once
+
+#include "workers/store.h"
+
+#define LOCK_HOST "host"
+#define LOCK_DATABASE "database"
+#define LOCK_SLOT "restart-slot"
+#define LOCK_HALT "halted-change" /* belongs to nobody */
+
+struct address lock_address(struct job *job, const char *type, const char *subject);
+json_object *lock_new(struct job *job, const char *type, const char *subject);
+
+/* Takes it for the job's instance if it is free, and says whether that has it now. */
+bool lock_take(struct job *job, const char *type, const char *subject, bool *held_r);
+
+/* The locks of this type that the job's instance holds, by the cache. */
+json_object *locks_held(struct job *job, const char *type);
+
+/* Frees those, but for the one on `kept`, which may be NULL. */
+bool locks_free(struct job *job, const char *type, const char *kept);
+
+/* Frees all that the instance holds, read live, but for those of `kept_type`, which may be NULL. */
+bool locks_free_all(struct job *job, const char *kept_type);

@@ -1,0 +1,13 @@
+/* pool-worker: everything that needs only the API server. */
+#include "workers/pool/claim.h"
+#include "workers/pool/instance.h"
+#include "workers/pool/pool.h"
+
+int main(void)
+{
+    return worker_main((job_function *const[JOB_KIND_COUNT]){
+        [JOB_POOL] = pool_job,
+        [JOB_CLAIM] = claim_job,
+        [JOB_INSTANCE] = instance_job,
+    });
+}

@@ -1,0 +1,208 @@
+/* The pool job: acting on the stock, and the pool's status. */
+#include "workers/pool/pool.h"
+
+#include <sys/param.h>
+
+#include "lib/base/crypto.h"
+#include "lib/base/log.h"
+#include "lib/model/binding.h"
+#include "lib/model/names.h"
+#include "workers/pool/fleet.h"
+#include "workers/status.h"
+
+enum {
+    MOST_MADE_AT_ONCE = 10,
+    MOST_ASSIGNED_LISTED = 100
+};
+
+static json_object *as_spare(const struct stock *stock, json_object *instance)
+{
+    json_object *spare = instance_with_pool(stock->job->arena, instance, stock->job->object);
+
+    object_set_annotation(spare, ANNOTATION_DIGEST, stock->digest);
+    return spare;
+}
+
+static json_object *instance_named(struct arena *arena, json_object *key)
+{
+    return kind_new_object(arena, KIND_INSTANCE, key_split(arena, json_text(key, "")));
+}
+
+/* A run that was cut off may have made a namespace and not its instance. */
+static bool clear_unfinished(struct job *job, json_object *status)
+{
+    json_each (key, json_at(status, "creating"))
+        if (!fleet_abandon(job, instance_named(job->arena, key)))
+            return false;
+    json_put(status, "creating", NULL);
+    return true;
+}
+
+static bool make_spares(const struct stock *stock, json_object *status)
+{
+    struct job *job = stock->job;
+    struct arena *arena = job->arena;
+    const char *pattern = json_text(job->object, "spec.instanceNamespacePattern");
+    json_object *keys = json_build(arena, "[]"), *created;
+
+    if (stock->missing == 0)
+        return true;
+    while (json_count(keys) < MIN(stock->missing, MOST_MADE_AT_ONCE)) {
+        const char *name = instance_name_from_seed(arena, random_text(arena, 32));
+        json_append(
+            keys, json_string(arena,
+                              key_join(arena, namespace_from_pattern(arena, pattern, name), name)));
+    }
+    json_put(status, "creating", keys);
+    if (!status_publish(job, status))
+        return false;
+    json_each (key, keys) {
+        if (!fleet_create(job, as_spare(stock, instance_named(arena, key)),
+                          pattern_is_shared(pattern), &created))
+            return false;
+        if (created)
+            log_info("made the spare %s", object_key(arena, created));
+    }
+    json_put(status, "creating", NULL);
+    return true;
+}
+
+static bool drop_spares(const struct stock *stock, json_object *status)
+{
+    struct job *job = stock->job;
+
+    for (const struct spare *spare = stock->spares; spare < stock->spares + stock->count; spare++) {
+        if (!spare->doomed)
+            continue;
+        if (!store_delete(job, KIND_INSTANCE, spare->instance))
+            return false;
+        log_info("dropped the spare %s", object_key(job->arena, spare->instance));
+        if (condition_has_reason(object_condition(spare->instance, "Ready"),
+                                 REASON_INSTALL_INTERRUPTED))
+            json_put(status, "replacements",
+                     json_build(job->arena, "%ld", json_integer(status, "replacements", 0) + 1));
+    }
+    return true;
+}
+
+static bool set_aside(struct job *job, json_object *instance)
+{
+    if (!store_update(job, KIND_INSTANCE, &instance, instance_retained(job->arena, instance, NULL)))
+        return false;
+    status_announce(job, "Warning", REASON_VOLUME_IN_USE,
+                    text_format(job->arena,
+                                "the spare %s holds a tenant's data, and is now retained",
+                                object_key(job->arena, instance)));
+    return true;
+}
+
+static bool act(struct stock *stock, json_object *status)
+{
+    struct job *job = stock->job;
+    json_object *refreshed = stock->to_refresh;
+
+    return clear_unfinished(job, status) &&
+           (!stock->to_set_aside || set_aside(job, stock->to_set_aside)) &&
+           (!refreshed ||
+            store_update(job, KIND_INSTANCE, &refreshed, as_spare(stock, refreshed))) &&
+           drop_spares(stock, status) && make_spares(stock, status);
+}
+
+static json_object *listed(struct arena *arena, json_object *instance)
+{
+    return json_build(arena, "{name: %s, namespace: %s, phase: %s, assigned: %p}",
+                      object_name(instance), object_namespace(instance),
+                      text_or(json_text(instance, "status.phase"), "Pending"),
+                      json_boolean(arena, instance_is_assigned(instance)));
+}
+
+static struct verdict judge(const struct stock *stock, long available)
+{
+    struct arena *arena = stock->job->arena;
+    long wanted = json_integer(stock->job->object, "spec.replicas", 0);
+    const char *progress = text_format(arena, "%ld of %ld spares are ready", available, wanted);
+
+    if (!stock->effective)
+        return (struct verdict){"Failed", stock->refusal.reason,
+                                text_format(arena, "in spec.template: %s", stock->refusal.text)};
+    for (const struct spare *spare = stock->spares; spare < stock->spares + stock->count; spare++) {
+        json_object *ready = object_condition(spare->instance, "Ready");
+        if (!spare->doomed && text_equal(json_text(spare->instance, "status.phase"), "Failed"))
+            return (struct verdict){"Failed", json_text(ready, "reason"),
+                                    text_format(arena, "the spare %s: %s",
+                                                object_name(spare->instance),
+                                                json_text(ready, "message"))};
+    }
+    if (stock_needs_work(stock) || available != wanted || (long)stock->count != wanted)
+        return (struct verdict){"Scaling", "Scaling", progress};
+    return (struct verdict){"Ready", "Ready", progress};
+}
+
+static void describe(const struct stock *stock, json_object *status)
+{
+    struct job *job = stock->job;
+    struct arena *arena = job->arena;
+    const char *pool = object_name(job->object);
+    json_object *instances = json_build(arena, "[]");
+    long available = 0, assigned, serving;
+
+    for (size_t i = 0; i < stock->count; i++) {
+        json_append(instances, listed(arena, stock->spares[i].instance));
+        available += stock->spares[i].ready;
+    }
+    store_newest(job, KIND_INSTANCE, LINK_SERVING_OF, pool, 0, &serving);
+    json_each (instance, store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, pool,
+                                      MOST_ASSIGNED_LISTED, &assigned))
+        json_append(instances, listed(arena, instance));
+
+    json_each_member (field,
+                      json_build(arena,
+                                 "{replicas: %ld, ready: %ld, unassigned: %ld, assigned: %ld,"
+                                 " available: %ld, instances: %p}",
+                                 json_integer(job->object, "spec.replicas", 0), available + serving,
+                                 (long)stock->count, assigned, available, instances))
+        json_put(status, field.key, field.value);
+    struct verdict verdict = judge(stock, available);
+    status_set_verdict(job, status, verdict);
+    if (verdict_is(&verdict, "Ready"))
+        json_put(status, "replacements", NULL);
+}
+
+static bool close_pool(struct job *job)
+{
+    struct stock stock;
+    bool uninstalling;
+
+    if (!store_reload(job) || !fleet_is_uninstalling(job, &uninstalling))
+        return false;
+    if (!uninstalling && !(stock_take(job, LIVE, &stock) && act(&stock, status_draft(job))))
+        return false;
+    return store_set_finalizer(job, false);
+}
+
+bool pool_job(struct job *job)
+{
+    struct stock stock;
+
+    if (object_is_terminating(job->object))
+        return close_pool(job);
+    if (!store_set_finalizer(job, true) || !stock_take(job, CACHED, &stock))
+        return false;
+
+    /* The cache may not show what the last run made, so it is only good for doing nothing. */
+    bool acting = stock_needs_work(&stock) || json_at(job->object, "status.creating");
+    if (acting && !(store_reload(job) && stock_take(job, LIVE, &stock)))
+        return false;
+    if (object_is_terminating(job->object))
+        return close_pool(job);
+
+    json_object *status = status_draft(job);
+    describe(&stock, status);
+    if (!acting || act(&stock, status))
+        return status_publish(job, status);
+    if (!job_error_is_news(job))
+        return false;
+    status_set_verdict(job, status, verdict_from_error(job));
+    status_publish(job, status);
+    return false;
+}

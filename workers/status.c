@@ -1,0 +1,138 @@
+/* Status, conditions and events. */
+#include "workers/status.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/crypto.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "workers/store.h"
+
+static const struct share {
+    const char *const *fields, *const *conditions;
+} shares[JOB_KIND_COUNT] = {
+    [JOB_POOL] = {TEXTS("phase", "observedGeneration", "replicas", "ready", "unassigned",
+                        "assigned", "available", "instances", "creating", "replacements"),
+                  TEXTS("Ready")},
+    [JOB_CLAIM] = {TEXTS("phase", "observedGeneration", "instanceRef", "url", "version",
+                         "helmRelease", "adminSecret"),
+                   TEXTS("Ready", "Released", "Configured", "RestartPending")},
+    [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
+                            "adminSecret"),
+                      TEXTS("Ready", "RestartPending", "DeletionBlocked")},
+    [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
+    [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod"),
+                       TEXTS("Configured")},
+};
+
+/* In a draft, the conditions are a map by type, so that their order does not count. */
+json_object *status_draft(struct job *job)
+{
+    const struct share *share = &shares[job->kind];
+    json_object *draft = json_pick(job->arena, json_at(job->object, "status"), share->fields);
+
+    json_put(draft, "conditions", json_build(job->arena, "{}"));
+    for (const char *const *type = share->conditions; *type; type++)
+        json_put(json_at(draft, "conditions"), *type, object_condition(job->object, *type));
+    return draft;
+}
+
+void status_set_condition(struct job *job, json_object *draft, const char *type, const char *state,
+                          const char *reason, const char *message)
+{
+    json_object *before = object_condition(job->object, type);
+    const char *since = text_equal(json_text(before, "status"), state)
+                            ? json_text(before, "lastTransitionTime")
+                            : timestamp_format(job->arena, time(NULL));
+    json_object *condition = json_build(
+        job->arena, "{type: %s, status: %s, reason: %s, message: %s, lastTransitionTime: %s}", type,
+        state, reason, message, since);
+
+    json_put(json_at(draft, "conditions"), type, state ? condition : NULL);
+}
+
+void status_set_trouble(struct job *job, json_object *draft, const char *type,
+                        const char *reason_unless_refused)
+{
+    status_set_condition(job, draft, type, job_error_is_news(job) ? "False" : "Unknown",
+                         text_or(job->error.reason, reason_unless_refused), job->error.text);
+}
+
+void status_set_verdict(struct job *job, json_object *draft, struct verdict verdict)
+{
+    json_object *generation = json_at(job->object, "metadata.generation");
+
+    json_put(draft, "phase", json_string(job->arena, verdict.phase));
+    json_put(draft, "observedGeneration", generation);
+    status_set_condition(job, draft, "Ready", verdict_is(&verdict, "Ready") ? "True" : "False",
+                         verdict.reason, verdict.message);
+    json_set(draft, "conditions.Ready.observedGeneration", generation);
+}
+
+struct verdict verdict_from_error(struct job *job)
+{
+    return (struct verdict){"Failed", text_or(job->error.reason, "KeepsFailing"),
+                            text_format(job->arena, "%s", job->error.text)};
+}
+
+void status_announce(struct job *job, const char *type, const char *reason, const char *message)
+{
+    struct arena *arena = job->arena;
+    const struct kind_info *subject = &kinds[job_kinds[job->kind].subject];
+    const char *now = timestamp_format(arena, time(NULL));
+    struct address events = {.namespace = text_or(object_namespace(job->object), "default")};
+    struct error error;
+
+    log_line(text_equal(type, "Warning") ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO, "%s: %s", reason,
+             message);
+    json_object *event = json_build(
+        arena,
+        "{metadata: {name: %s}, type: %s, reason: %s, message: %s, count: 1, firstTimestamp: %s,"
+        " lastTimestamp: %s, source: {component: %s},"
+        " involvedObject: {apiVersion: %s, kind: %s, namespace: %s, name: %s, uid: %s}}",
+        text_format(arena, "%s.%s", object_uid(job->object), random_text(arena, 12)), type, reason,
+        message, now, now, PACKAGE_NAME, subject->api_version, subject->kind,
+        object_namespace(job->object), object_name(job->object), object_uid(job->object));
+    if (!kube_request(arena, job->kube, KUBE_CREATE, kind_path(arena, KIND_EVENT, events), event,
+                      &error))
+        log_debug("cannot send an event: %s", error.text);
+}
+
+static void announce_change(struct job *job, json_object *before, json_object *after)
+{
+    const char *phase = json_text(after, "phase");
+    const char *reason = json_text(after, "conditions.Ready.reason");
+
+    if (text_is_among(phase, TEXTS("Ready", "Failed", "Suspended")) &&
+        !text_equal(reason, json_text(before, "conditions.Ready.reason")))
+        status_announce(job, text_equal(phase, "Failed") ? "Warning" : "Normal", reason,
+                        json_text(after, "conditions.Ready.message"));
+}
+
+bool status_publish(struct job *job, json_object *draft)
+{
+    enum kind kind = job_kinds[job->kind].subject;
+    json_object *before = status_draft(job);
+
+    if (json_count(json_at(draft, "achieved")) == 0)
+        json_put(draft, "achieved", NULL);
+    if (json_equal(before, draft))
+        return true;
+    json_object *update = kind_new_object(job->arena, kind, object_address(job->object));
+    json_set(update, "metadata.uid", json_at(job->object, "metadata.uid"));
+    json_put(update, "status", draft);
+    json_set(update, "status.conditions", json_build(job->arena, "[]"));
+    json_each_member (condition, json_at(draft, "conditions"))
+        json_append(json_at(update, "status.conditions"), condition.value);
+
+    json_object *written = store_apply(job, kind, update, "/status");
+    if (!written)
+        return false;
+    /* A newer spec that came back with the answer is for the next run, which it will wake. */
+    if (object_generation(written) == object_generation(job->object))
+        job->object = written;
+    else
+        json_put(job->object, "status", json_at(written, "status"));
+    announce_change(job, before, draft);
+    return true;
+}

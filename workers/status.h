@@ -1,0 +1,31 @@
+/* A job's share of its subject's status: draft it, change it, publish it. */
+#pragma once
+
+#include "lib/model/health.h"
+#include "workers/job.h"
+
+/* A copy of the fields and conditions that this kind of job owns, as they are now. */
+json_object *status_draft(struct job *job);
+
+/* `state` is "True", "False" or "Unknown"; NULL removes the condition. */
+void status_set_condition(struct job *job, json_object *draft, const char *type, const char *state,
+                          const char *reason, const char *message);
+
+/* Sets a condition from the job's error: False if that is news, and Unknown until then. */
+void status_set_trouble(struct job *job, json_object *draft, const char *type,
+                        const char *reason_unless_refused);
+
+/* Sets the phase, Ready and observedGeneration. */
+void status_set_verdict(struct job *job, json_object *draft, struct verdict verdict);
+
+/* Failed, with the job's error. */
+struct verdict verdict_from_error(struct job *job);
+
+/*
+ * Writes the draft if it differs, and updates the job's subject. A change to Ready or Failed is
+ * logged and sent as an event. On success it leaves the job's error as it was.
+ */
+bool status_publish(struct job *job, json_object *draft);
+
+/* Logs a step that users care about, and tries to send it as an event on the job's subject. */
+void status_announce(struct job *job, const char *type, const char *reason, const char *message);

@@ -1,0 +1,216 @@
+/* Reading from the cache and the API server, and the few ways in which we write. */
+#include "workers/store.h"
+
+#include <limits.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/model/names.h"
+
+#define MANAGER PACKAGE_NAME "-%s"
+
+static bool fail_on(struct job *job, const struct error *error, const char *doing, enum kind kind,
+                    struct address address)
+{
+    job->error = *error;
+    job->stale = error->http_status == HTTP_CONFLICT;
+    if (error->http_status == HTTP_INVALID)
+        job->error.reason = "Rejected";
+    return fail_within(&job->error, "cannot %s %s %s", doing, kinds[kind].kind,
+                       text_or(key_join(job->arena, address.namespace, address.name), "objects"));
+}
+
+json_object *store_cached(struct job *job, enum kind kind, struct address address)
+{
+    const char *key = key_join(job->arena, address.namespace, address.name);
+
+    if (!key || kinds[kind].watching != WATCH_AND_CACHE)
+        return NULL;
+    json_object *found = job_look_up(job, json_build(job->arena, "{kind: %d, key: %s}", kind, key));
+    return json_element(json_at(found, "objects"), 0);
+}
+
+json_object *store_newest(struct job *job, enum kind kind, enum link link, const char *target,
+                          int limit, long *count_r)
+{
+    json_object *found =
+        job_look_up(job, json_build(job->arena, "{kind: %d, link: %d, target: %s, limit: %d}", kind,
+                                    link, target, limit));
+
+    *count_r = json_integer(found, "count", 0);
+    return json_at(found, "objects");
+}
+
+json_object *store_linked(struct job *job, enum kind kind, enum link link, const char *target)
+{
+    long count;
+    return store_newest(job, kind, link, target, INT_MAX, &count);
+}
+
+/* Names come from users' annotations too, and "." or ".." would lead to another URL. */
+static bool is_name(const char *text)
+{
+    return text && *text && *text != '.';
+}
+
+bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,
+                json_object **object_r)
+{
+    struct error error;
+
+    *object_r = freshness <= CONFIRMED ? store_cached(job, kind, address) : NULL;
+    if (*object_r || freshness == CACHED || !is_name(address.name) ||
+        (address.namespace && !is_name(address.namespace)))
+        return true;
+    json_object *object = kube_request(job->arena, job->kube, KUBE_GET,
+                                       kind_path(job->arena, kind, address), NULL, &error);
+    *object_r = freshness == WHOLE ? object : kind_compact(job->arena, kind, object);
+    return object || error.http_status == HTTP_NOT_FOUND ||
+           fail_on(job, &error, "read", kind, address);
+}
+
+bool store_reload(struct job *job)
+{
+    json_object *live;
+
+    if (!store_read(job, job_kinds[job->kind].subject, object_address(job->object), LIVE, &live))
+        return false;
+    if (!text_equal(object_uid(live), object_uid(job->object)))
+        return job_lost_race(job);
+    job->object = live;
+    return true;
+}
+
+static json_object *list(struct job *job, enum kube_verb verb, enum kind kind,
+                         const char *namespace, const char *selector)
+{
+    struct address collection = {.namespace = namespace};
+    struct error error;
+    const char *path =
+        text_format(job->arena, "%s?labelSelector=%s", kind_path(job->arena, kind, collection),
+                    text_for_url(job->arena, selector));
+    json_object *answer = kube_request(job->arena, job->kube, verb, path, NULL, &error);
+    json_object *objects = json_build(job->arena, "[]");
+
+    if (!answer) {
+        fail_on(job, &error, "list", kind, collection);
+        return NULL;
+    }
+    json_each (item, json_at(answer, "items"))
+        json_append(objects, kind_compact(job->arena, kind, item));
+    return objects;
+}
+
+json_object *store_list(struct job *job, enum kind kind, const char *namespace,
+                        const char *selector)
+{
+    return list(job, KUBE_GET, kind, namespace, selector);
+}
+
+json_object *store_list_metadata(struct job *job, enum kind kind, const char *namespace,
+                                 const char *selector)
+{
+    return list(job, KUBE_LIST_METADATA, kind, namespace, selector);
+}
+
+static const char *write_path(struct job *job, enum kind kind, struct address address,
+                              const char *subresource)
+{
+    return text_format(job->arena, "%s%s?fieldManager=" MANAGER,
+                       kind_path(job->arena, kind, address), subresource,
+                       job_kinds[job->kind].name);
+}
+
+bool store_create(struct job *job, enum kind kind, json_object *object, json_object **created_r)
+{
+    struct address collection = {.namespace = object_namespace(object)};
+    struct error error;
+
+    *created_r = kind_compact(job->arena, kind,
+                              kube_request(job->arena, job->kube, KUBE_CREATE,
+                                           write_path(job, kind, collection, ""), object, &error));
+    return *created_r || error.http_status == HTTP_CONFLICT ||
+           fail_on(job, &error, "create", kind, object_address(object));
+}
+
+bool store_update(struct job *job, enum kind kind, json_object **object, json_object *edited)
+{
+    json_object *patch = json_diff(job->arena, *object, edited);
+    struct address address = object_address(*object);
+    struct error error;
+
+    if (json_count(patch) == 0)
+        return true;
+    json_set(patch, "metadata.uid", json_at(*object, "metadata.uid"));
+    json_set(patch, "metadata.resourceVersion", json_at(*object, "metadata.resourceVersion"));
+    json_object *written = kube_request(job->arena, job->kube, KUBE_MERGE,
+                                        write_path(job, kind, address, ""), patch, &error);
+    if (!written)
+        return error.http_status == HTTP_NOT_FOUND ? job_lost_race(job)
+                                                   : fail_on(job, &error, "update", kind, address);
+    *object = kind_compact(job->arena, kind, written);
+    return true;
+}
+
+bool store_set_finalizer(struct job *job, bool present)
+{
+    json_object *edited = json_copy(job->arena, job->object);
+
+    object_set_finalizer(edited, FINALIZER, present);
+    return store_update(job, job_kinds[job->kind].subject, &job->object, edited);
+}
+
+bool store_delete(struct job *job, enum kind kind, json_object *object)
+{
+    struct address address = object_address(object);
+    struct error error;
+
+    if (!object || object_is_terminating(object))
+        return true;
+    json_object *options = json_build(
+        job->arena,
+        "{propagationPolicy: 'Background', preconditions: {uid: %s, resourceVersion: %s}}",
+        object_uid(object), json_text(object, "metadata.resourceVersion"));
+    return kube_request(job->arena, job->kube, KUBE_DELETE, kind_path(job->arena, kind, address),
+                        options, &error) ||
+           error.http_status == HTTP_NOT_FOUND || fail_on(job, &error, "delete", kind, address);
+}
+
+json_object *store_apply(struct job *job, enum kind kind, json_object *object,
+                         const char *subresource)
+{
+    struct address address = object_address(object);
+    const char *path =
+        text_format(job->arena, "%s&force=true", write_path(job, kind, address, subresource));
+    struct error error;
+    json_object *written = kube_request(job->arena, job->kube, KUBE_APPLY, path, object, &error);
+
+    if (!written && *subresource && error.http_status == HTTP_NOT_FOUND)
+        job_lost_race(job);
+    else if (!written)
+        fail_on(job, &error, "write", kind, address);
+    return kind_compact(job->arena, kind, written);
+}
+
+bool store_check_owner(struct job *job, enum kind kind, json_object *object, const char *instance)
+{
+    if (!object || text_equal(object_label(object, LABEL_INSTANCE), instance))
+        return true;
+    job_again_after(job, 30); /* we do not watch what is not ours */
+    return refuse(&job->error, "NameInUse",
+                  "the %s %s exists and is not this instance's; remove or rename it",
+                  kinds[kind].kind, object_key(job->arena, object));
+}
+
+bool store_ensure(struct job *job, enum kind kind, json_object *part)
+{
+    json_object *wanted = json_copy(job->arena, part), *found;
+
+    /* The digest tells of changes to fields that are not cached, and of removed ones. */
+    if (kind != KIND_SECRET)
+        object_set_annotation(wanted, ANNOTATION_DIGEST, json_digest(job->arena, part));
+    if (!store_read(job, kind, object_address(part), CONFIRMED, &found) ||
+        !store_check_owner(job, kind, found, object_label(part, LABEL_INSTANCE)))
+        return false;
+    return (found && json_contains(found, kind_compact(job->arena, kind, wanted))) ||
+           store_apply(job, kind, wanted, "");
+}

@@ -1,0 +1,54 @@
+/*
+ * How a job reads and writes objects. Objects come back compact unless read WHOLE. One that is
+ * absent is no failure: it is NULL.
+ */
+#pragma once
+
+#include "lib/model/links.h"
+#include "workers/job.h"
+
+enum freshness {
+    CACHED,    /* the cache's word */
+    CONFIRMED, /* the cache's word if it has the object, else the API server's */
+    LIVE,
+    WHOLE, /* live, and with all its fields */
+};
+
+json_object *store_cached(struct job *job, enum kind kind, struct address address);
+bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,
+                json_object **object_r);
+
+/* Replaces the job's subject by the live one. If that is gone or is another, the race is lost. */
+bool store_reload(struct job *job);
+
+/* From the cache: an array, newest first. `count_r` gets the number of all, past the limit too. */
+json_object *store_linked(struct job *job, enum kind kind, enum link link, const char *target);
+json_object *store_newest(struct job *job, enum kind kind, enum link link, const char *target,
+                          int limit, long *count_r);
+
+/* Live, by label; a NULL namespace is all of them. An array, or NULL on failure. */
+json_object *store_list(struct job *job, enum kind kind, const char *namespace,
+                        const char *selector);
+json_object *store_list_metadata(struct job *job, enum kind kind, const char *namespace,
+                                 const char *selector);
+
+/* Sets `created_r` to the new object, or to NULL if the name is taken. */
+bool store_create(struct job *job, enum kind kind, json_object *object, json_object **created_r);
+
+/*
+ * Writes what differs between `*object` and `edited`, if anything, and updates `*object`. It and
+ * store_delete() are compare-and-swaps on UID and resourceVersion.
+ */
+bool store_update(struct job *job, enum kind kind, json_object **object, json_object *edited);
+bool store_delete(struct job *job, enum kind kind, json_object *object);
+bool store_set_finalizer(struct job *job, bool present); /* on the job's subject */
+
+/* A server-side apply as this job. `subresource` is "" or "/status". */
+json_object *store_apply(struct job *job, enum kind kind, json_object *object,
+                         const char *subresource);
+
+/* Refuses an object that is not labelled as a part of the named instance. NULL passes. */
+bool store_check_owner(struct job *job, enum kind kind, json_object *object, const char *instance);
+
+/* Applies an instance's part unless it is already so. It never overwrites what is not ours. */
+bool store_ensure(struct job *job, enum kind kind, json_object *part);
