@@ -113,3 +113,5 @@ lib/model/version.$(OBJEXT): conf/versions.yaml
 workers/occ/occ.$(OBJEXT): workers/occ/in-pod.sh workers/occ/first-login.php
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
 	workers/occ/in-pod.sh workers/occ/first-login.php
+
+include t/unit/Makemodule.am

@@ -37,9 +37,7 @@ def versions_in(archive: str) -> dict[str, str]:
         sys.exit(f"{problem} is no image archive; name a file that 'docker save' wrote")
     versions = {match[1]: qualified(match[0]) for match in matches if match}
     if not versions:
-        sys.exit(
-            f"{problem} names no version; tag the image NAME:33.0.2 or NAME:33.0.2-apache"
-        )
+        sys.exit(f"{problem} names no version; tag the image NAME:33.0.2 or NAME:33.0.2-apache")
     return versions
 
 

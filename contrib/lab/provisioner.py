@@ -19,9 +19,7 @@ from typing import Any
 NAME = "lab.test/folder"
 ASKED_OF = "volume.kubernetes.io/storage-provisioner"
 PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
-ANY_NODE = {
-    "matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "Exists"}]
-}
+ANY_NODE = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "Exists"}]}
 
 Object = dict[str, Any]
 
@@ -33,9 +31,7 @@ class Provisioner:
         self.token = (lab / "etc/tokens.csv").read_text().split(",")[0]
         self.tls = ssl.create_default_context(cafile=lab / "ca.crt")
 
-    def open(
-        self, method: str, path: str, body: Object | None = None
-    ) -> http.client.HTTPResponse:
+    def open(self, method: str, path: str, body: Object | None = None) -> http.client.HTTPResponse:
         kind = "merge-patch+json" if method == "PATCH" else "json"
         request = urllib.request.Request(
             self.url + path,
@@ -46,9 +42,7 @@ class Provisioner:
                 "Content-Type": f"application/{kind}",
             },
         )
-        response: http.client.HTTPResponse = urllib.request.urlopen(
-            request, context=self.tls
-        )
+        response: http.client.HTTPResponse = urllib.request.urlopen(request, context=self.tls)
         return response
 
     def call(self, method: str, path: str, body: Object | None = None) -> Object:
@@ -60,9 +54,7 @@ class Provisioner:
         """A new watch begins with every object, so starting over retries whatever failed."""
         while True:
             try:
-                with self.open(
-                    "GET", f"/api/v1/{resource}?watch&timeoutSeconds=30"
-                ) as events:
+                with self.open("GET", f"/api/v1/{resource}?watch&timeoutSeconds=30") as events:
                     for line in events:
                         event = json.loads(line)
                         if event["type"] in ("ADDED", "MODIFIED"):
@@ -73,10 +65,7 @@ class Provisioner:
 
     def claim_changed(self, claim: Object) -> None:
         metadata = claim["metadata"]
-        if (
-            metadata.get("annotations", {}).get(ASKED_OF) != NAME
-            or "deletionTimestamp" in metadata
-        ):
+        if metadata.get("annotations", {}).get(ASKED_OF) != NAME or "deletionTimestamp" in metadata:
             return
         size = {"storage": claim["spec"]["resources"]["requests"]["storage"]}
         if "volumeName" not in claim["spec"]:
@@ -87,16 +76,12 @@ class Provisioner:
     def provision(self, claim: Object, size: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
         class_name = claim["spec"]["storageClassName"]
-        storage_class = self.call(
-            "GET", f"/apis/storage.k8s.io/v1/storageclasses/{class_name}"
-        )
+        storage_class = self.call("GET", f"/apis/storage.k8s.io/v1/storageclasses/{class_name}")
         (self.volumes / name).mkdir(exist_ok=True)
         volume = {
             "metadata": {"name": name, "annotations": {PROVISIONED_BY: NAME}},
             "spec": {
-                "claimRef": {
-                    key: claim["metadata"][key] for key in ("namespace", "name", "uid")
-                },
+                "claimRef": {key: claim["metadata"][key] for key in ("namespace", "name", "uid")},
                 "storageClassName": class_name,
                 "persistentVolumeReclaimPolicy": storage_class["reclaimPolicy"],
                 "accessModes": claim["spec"]["accessModes"],
@@ -112,9 +97,7 @@ class Provisioner:
         volume = f"/api/v1/persistentvolumes/{claim['spec']['volumeName']}"
         path = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status"
         self.call("PATCH", volume, {"spec": {"capacity": size}})
-        self.call(
-            "PATCH", path.format_map(claim["metadata"]), {"status": {"capacity": size}}
-        )
+        self.call("PATCH", path.format_map(claim["metadata"]), {"status": {"capacity": size}})
 
     def volume_changed(self, volume: Object) -> None:
         name = volume["metadata"]["name"]
@@ -138,9 +121,7 @@ def attempt(handle: Callable[[Object], None], item: Object) -> None:
             409,
         )
         if not already_done:
-            print(
-                f"{item['metadata']['name']}: {error}; will try again", file=sys.stderr
-            )
+            print(f"{item['metadata']['name']}: {error}; will try again", file=sys.stderr)
 
 
 def main() -> None:

@@ -18,9 +18,7 @@ def schema_of(default: object, path: str = "") -> dict[str, object]:
     return {
         "type": "object",
         "additionalProperties": False,
-        "properties": {
-            key: schema_of(value, f"{path}.{key}") for key, value in default.items()
-        },
+        "properties": {key: schema_of(value, f"{path}.{key}") for key, value in default.items()},
     }
 
 

@@ -1,0 +1,49 @@
+"""Fixtures. Each pytest process has a lab of its own, or uses the one that $LAB names."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from lab import Lab
+from world import World
+
+
+@pytest.fixture(scope="session")
+def running_lab():
+    given = os.environ.get("LAB")
+    folder = Path(given or tempfile.mkdtemp(prefix="nextcloud-operator-test-", dir="/tmp"))
+    if not given:
+        Lab.command("up", folder, env={**os.environ, "LAB_SANITIZE": "1"})
+    try:
+        lab = Lab(folder)
+        lab.join_network()
+        if given:
+            lab.stop_operator()  # it may be of an older build
+            lab.start_operator()
+        yield lab
+        if not given:
+            lab.stop_operator()  # leaks are reported at exit
+        assert not lab.take_sanitizer_reports()
+    finally:
+        if not given:
+            Lab.command("down", folder)
+
+
+@pytest.fixture
+def lab(running_lab):
+    """The lab with its operator running. A test may stop, kill or reconfigure that."""
+    log = running_lab.log()
+    yield running_lab
+    print("The operator's log:", *log.lines()[-150:], sep="\n")
+    running_lab.restore_operator()
+    reports = running_lab.take_sanitizer_reports()
+    assert not reports, "\n".join(reports)
+
+
+@pytest.fixture
+def world(lab):
+    made = World(lab)
+    yield made
+    lab.start_operator()
+    made.clear()

@@ -1,0 +1,121 @@
+"""The lab as the tests see it: its commands, its operator and its logs."""
+
+import ctypes
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import yaml
+from kube import Kube
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+CLONE_NEWNET = 0x40000000
+
+
+def run(*command, check=True, **options):
+    done = subprocess.run(
+        [str(word) for word in command], text=True, capture_output=True, check=False, **options
+    )
+    assert not check or done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}"
+    return done
+
+
+def merged(lower, upper):
+    if not (isinstance(lower, dict) and isinstance(upper, dict)):
+        return upper
+    return {**lower, **{key: merged(lower.get(key), value) for key, value in upper.items()}}
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.kube = Kube(self.folder)
+        self.original_config = (self.folder / "operator.yaml").read_text()
+
+    @staticmethod
+    def command(verb, folder, *arguments, **options):
+        return run(CHECKOUT / "contrib/lab/lab", verb, folder, *arguments, **options)
+
+    def join_network(self):
+        """From here on this thread, and all that it starts, can reach the lab and nothing else."""
+        pid = (self.folder / "init.pid").read_text().strip()
+        with open(f"/proc/{pid}/ns/net") as namespace:
+            if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET) != 0:
+                raise OSError(ctypes.get_errno(), "cannot join the lab's network")
+
+    def run(self, *command, **options):
+        return self.command("run", self.folder, *command, **options)
+
+    def kubectl(self, *arguments, **options):
+        return self.run("kubectl", *arguments, **options)
+
+    def cluster(self, verb, *arguments, **options):
+        return run(CHECKOUT / "contrib/lab/cluster", verb, self.folder, *arguments, **options)
+
+    @property
+    def operator_pid(self):
+        return int((self.folder / "operator.pid").read_text())
+
+    def start_operator(self, **environment):
+        self.command("operator", self.folder, "start", env={**os.environ, **environment})
+
+    def stop_operator(self):
+        self.command("operator", self.folder, "stop")
+
+    def configure(self, config):
+        """Restarts the operator with these keys over the lab's; the `lab` fixture undoes it."""
+        self.stop_operator()
+        text = yaml.safe_dump(merged(yaml.safe_load(self.original_config), config))
+        (self.folder / "operator.yaml").write_text(text)
+        self.start_operator()
+
+    def restore_operator(self):
+        if (self.folder / "operator.yaml").read_text() != self.original_config:
+            self.stop_operator()
+            (self.folder / "operator.yaml").write_text(self.original_config)
+        self.start_operator()
+
+    def log(self):
+        return Tail(self.folder / "log/operator.log")
+
+    def audit(self):
+        return Audit(self.folder / "log/audit.log")
+
+    def take_sanitizer_reports(self):
+        reports = []
+        for path in (self.folder / "log").glob("sanitizer.*"):
+            reports.append(path.read_text())
+            path.unlink()
+        return reports
+
+
+class Tail:
+    """What is added to a file from now on."""
+
+    def __init__(self, path):
+        self.path, self.start = path, path.stat().st_size
+
+    def lines(self, containing=""):
+        with self.path.open("rb") as file:
+            file.seek(self.start)
+            whole_lines = file.read().decode().split("\n")[:-1]
+        return [line for line in whole_lines if containing in line]
+
+
+class Audit(Tail):
+    """The operator's API requests from now on, each once."""
+
+    def requests(self, containing=""):
+        entries = [json.loads(line) for line in self.lines(containing)]
+        return list({entry["auditID"]: entry for entry in entries}.values())
+
+    def writes(self, containing=""):
+        verbs = {"create", "update", "patch", "delete", "deletecollection"}
+        return [entry for entry in self.requests(containing) if entry["verb"] in verbs]
+
+    def execs(self, containing=""):
+        return [entry for entry in self.requests(containing) if "/exec?" in entry["requestURI"]]
+
+    def by_helm(self, containing=""):
+        return [entry for entry in self.requests(containing) if "impersonatedUser" in entry]
