@@ -1,0 +1,131 @@
+/* Lists and watch events, on their way into the cache. */
+#include "t/unit/harness.h"
+
+#include <string.h>
+
+#include "supervisor/cache.h"
+#include "supervisor/mirror.h"
+#include "supervisor/queue.h"
+
+#define POOL(name, version) "{metadata: {name: " name ", resourceVersion: '" version "'}}"
+#define LAST_PAGE(items) "{metadata: {resourceVersion: '10', continue: ''}, items: [" items "]}"
+#define FIRST_PAGE(items) "{metadata: {resourceVersion: '10', continue: more}, items: [" items "]}"
+
+static void release(void *resource)
+{
+    struct mirror *mirror = resource;
+
+    mirror_reset(mirror);
+    cache_free(mirror->supervisor->cache);
+    queue_free(mirror->supervisor->queue);
+}
+
+static struct mirror *mirror_of_pools(struct arena *arena)
+{
+    struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
+    struct mirror *mirror = arena_alloc(arena, sizeof *mirror);
+
+    *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new()};
+    *mirror = (struct mirror){.supervisor = supervisor, .kind = KIND_POOL};
+    return arena_keep(arena, mirror, release);
+}
+
+static struct buffer *line(struct arena *arena, const char *yaml)
+{
+    const char *text = text_format(arena, "%s\n", json_print(arena, tree(yaml)));
+    struct buffer *buffer = buffer_new(arena, 4096);
+
+    buffer_append(buffer, text, strlen(text));
+    return buffer;
+}
+
+static json_object *cached(struct arena *arena, struct mirror *mirror)
+{
+    return cache_keys(arena, mirror->supervisor->cache, KIND_POOL);
+}
+
+static int run_jobs(struct mirror *mirror)
+{
+    int count = 0;
+
+    for (struct task *task;
+         (task = queue_take(mirror->supervisor->queue, WORKER_POOL, PRIORITY_BACKGROUND)); count++)
+        queue_finish(task, OUTCOME_DONE, 0);
+    return count;
+}
+
+TEST(only_the_last_page_changes_the_cache)
+{
+    struct mirror *mirror = mirror_of_pools(arena);
+
+    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("a", "1"))), error));
+    expect_json(cached(arena, mirror), "[]");
+    expect_text(mirror->next_page, "more");
+    expect_text(mirror->version, NULL);
+    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "2"))), error));
+    expect_number(json_count(cached(arena, mirror)), 2);
+    expect_text(mirror->next_page, NULL);
+    expect_text(mirror->version, "10");
+    expect_number(run_jobs(mirror), 2);
+}
+
+TEST(a_relist_deletes_what_is_gone_and_wakes_nothing_unchanged)
+{
+    struct mirror *mirror = mirror_of_pools(arena);
+
+    expect(
+        mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("a", "1") "," POOL("b", "2"))), error));
+    run_jobs(mirror);
+    mirror_reset(mirror);
+    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("abandoned", "3"))), error));
+    mirror_reset(mirror);
+    expect(!mirror_take_page(mirror, line(arena, "{message: from a proxy}"), error));
+    expect_number(json_count(cached(arena, mirror)), 2);
+    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "5"))), error));
+    expect_json(cached(arena, mirror), "[b]");
+    expect_number(run_jobs(mirror), 0);
+}
+
+TEST(events)
+{
+    static const struct {
+        const char *event, *outcome, *version, *cached;
+        int jobs;
+    } steps[] = {
+        {"{type: ADDED, object: " POOL("a", "1") "}", "ok", "1", "[a]", 1},
+        {"{type: MODIFIED, object: " POOL("a", "2") "}", "ok", "2", "[a]", 0},
+        {"{type: BOOKMARK, object: {metadata: {resourceVersion: '3'}}}", "ok", "3", "[a]", 0},
+        {"{type: RENAMED, object: " POOL("b", "4") "}", "failure", "3", "[a]", 0},
+        {"{type: DELETED, object: " POOL("a", "5") "}", "ok", "5", "[]", 0},
+        {"{type: ERROR, object: {kind: Status, code: 410, reason: Expired}}", "failure", "5", "[]",
+         0},
+    };
+    struct mirror *mirror = mirror_of_pools(arena);
+
+    array_each (step, steps) {
+        about(step->event);
+        expect_text(outcome(mirror_take_events(mirror, line(arena, step->event), error), error),
+                    step->outcome);
+        expect_text(mirror->version, step->version);
+        expect_json(cached(arena, mirror), step->cached);
+        expect_number(run_jobs(mirror), step->jobs);
+    }
+    expect_number(error->http_status, 410);
+}
+
+TEST(events_split_at_any_byte)
+{
+    struct buffer *wire = line(arena, "{type: ADDED, object: " POOL("a", "1") "}");
+    struct buffer *second = line(arena, "{type: ADDED, object: " POOL("b", "2") "}");
+
+    buffer_append(wire, second->bytes, second->length);
+    for (size_t cut = 1; cut < wire->length; cut++) {
+        struct mirror *mirror = mirror_of_pools(arena);
+        struct buffer *stream = buffer_new(arena, 4096);
+        buffer_append(stream, wire->bytes, cut);
+        bool taken = mirror_take_events(mirror, stream, error);
+        buffer_append(stream, wire->bytes + cut, wire->length - cut);
+        about(text_format(arena, "cut at %zu", cut));
+        expect(taken && mirror_take_events(mirror, stream, error) && run_jobs(mirror) == 2);
+    }
+}

@@ -1,0 +1,99 @@
+/* Running programs. */
+#include "t/unit/harness.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/process.h"
+
+static struct program shell(struct arena *arena, const char *script)
+{
+    return (struct program){.arguments = json_build(arena, "['/bin/sh', '-c', %s]", script),
+                            .timeout = 30};
+}
+
+static int open_descriptors(void)
+{
+    DIR *folder = memory_checked(opendir("/proc/self/fd"));
+    int count = 0;
+
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+TEST(streams_and_exit_code)
+{
+    struct program program = shell(arena, "cat; cat " PROCESS_PRIVATE_FILE " >&2; exit 3");
+    struct process process;
+
+    program.input = "input";
+    program.private_file = "private";
+    expect(process_run(arena, &program, &process, error));
+    expect_number(process.exit_code, 3);
+    expect_text(process.output, "input");
+    expect_text(process.errors, "private");
+}
+
+TEST(arguments_environment_and_folder_are_as_given)
+{
+    struct program program = shell(arena, "echo \"$0|$ONLY|${HOME-unset}|$(pwd)\"");
+    struct process process;
+
+    json_append(program.arguments, json_string(arena, "$HOME; * 'x'"));
+    program.environment = tree("{ONLY: a b}");
+    program.folder = "/";
+    expect(process_run(arena, &program, &process, error));
+    expect_text(process.output, "$HOME; * 'x'|a b|unset|/\n");
+}
+
+TEST(a_time_out_kills_and_reaps)
+{
+    struct program program = shell(arena, "exec sleep 60");
+    struct process process;
+    double start = clock_steady();
+
+    program.timeout = 0.05;
+    expect(!process_run(arena, &program, &process, error));
+    expect_mention(error->text, "did not end within");
+    expect(clock_steady() - start < 30);
+    expect(kill(process.pid, 0) < 0);
+}
+
+TEST(death_by_signal_is_a_failure)
+{
+    struct program program = shell(arena, "kill -9 $$");
+    struct process process;
+
+    expect(!process_run(arena, &program, &process, error));
+    expect_mention(error->text, "signal 9");
+}
+
+TEST(a_program_that_cannot_start_is_a_failure)
+{
+    struct program program = {
+        .arguments = json_build(arena, "[%s]", scratch_file("not-executable", "")), .timeout = 30};
+    struct process process;
+
+    expect_text(program_find(arena, json_text(json_element(program.arguments, 0), "")), NULL);
+    expect_text(outcome(process_run(arena, &program, &process, error), error), "failure");
+}
+
+TEST(no_descriptor_leaks_either_way)
+{
+    int inheritable = arena_keep_descriptor(arena, fcntl(1, F_DUPFD, 50));
+    struct program program =
+        shell(arena, text_format(arena, "test ! -e /proc/self/fd/%d", inheritable));
+    int before = open_descriptors();
+    struct arena *job = arena_new();
+    struct process process;
+
+    expect(inheritable >= 0);
+    expect(process_run(job, &program, &process, error));
+    expect_number(process.exit_code, 0);
+    arena_free(job);
+    expect_number(open_descriptors(), before);
+}

@@ -1,0 +1,96 @@
+/* Which change wakes which job, and how urgently. */
+#include "t/unit/harness.h"
+
+#include "supervisor/routes.h"
+
+#define BOUND                                                                               \
+    "{metadata: {namespace: n, name: bound, labels: {k8s.bnerd.com/pool: p}, annotations: " \
+    "{k8s.bnerd.com/claim: t/c}}, status: {dependencies: {secrets: [t/s]}}}"
+#define SPARE "{metadata: {namespace: n, name: spare}, spec: {profile: small}}"
+#define PART_OF(namespace, name) \
+    "{metadata: {namespace: " namespace ", labels: {k8s.bnerd.com/instance: " name "}}}"
+
+static struct cache *fleet(struct arena *arena)
+{
+    struct cache *cache = cache_new();
+
+    cache_replace(arena, cache, KIND_POOL, "p", tree("{metadata: {name: p}}"));
+    cache_replace(arena, cache, KIND_CLAIM, "t/c", tree("{metadata: {namespace: t, name: c}}"));
+    cache_replace(arena, cache, KIND_INSTANCE, "n/bound", tree(BOUND));
+    cache_replace(arena, cache, KIND_INSTANCE, "n/spare", tree(SPARE));
+    return cache;
+}
+
+/* {JOB: {KEY: PRIORITY}}. Frees the queue. */
+static json_object *woken(struct arena *arena, struct queue *queue)
+{
+    static const char *const priorities[PRIORITY_COUNT] = {"tenant", "normal", "background"};
+    json_object *jobs = tree("{}");
+
+    for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++)
+        for (struct task *task; (task = queue_take(queue, worker, PRIORITY_BACKGROUND));)
+            json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
+                     json_string(arena, priorities[task->priority]));
+    queue_free(queue);
+    return jobs;
+}
+
+TEST(changes)
+{
+    static const struct {
+        const char *name, *key, *before, *edit, *woken;
+        enum kind kind;
+        bool listed;
+    } rows[] = {
+        {"nothing changed", "n/bound", BOUND, "{}", "{}", KIND_INSTANCE},
+        {"a failing job's report does not wake it", "n/bound", BOUND,
+         "{status: {conditions: [{type: Released}]}}",
+         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/bound: tenant}}", KIND_INSTANCE},
+        {"a new release is desired", "n/spare", SPARE, "{status: {desired: {release: r}}}",
+         "{instance: {n/spare: normal}, release: {n/spare: normal}, configure: {n/spare: normal}}",
+         KIND_INSTANCE},
+        {"a claim's spec", "t/c", "{}", "{spec: {replicas: 0}}",
+         "{claim: {t/c: tenant}, instance: {n/bound: background}}", KIND_CLAIM},
+        {"old news", "t/c", "{}", "{status: {phase: Ready}}", "{claim: {t/c: background}}",
+         KIND_CLAIM, true},
+        {"a pool's own conditions", "p", "{}", "{status: {conditions: []}}", "{}", KIND_POOL},
+        {"a profile", "small", "{}", "{spec: {}}", "{instance: {n/spare: background}}",
+         KIND_PROFILE},
+        {"the version map", "default", "{}", "{spec: {}}",
+         "{pool: {p: background}, claim: {t/c: background}, instance: {n/bound: background, "
+         "n/spare: background}}",
+         KIND_VERSION_MAP},
+        {"a Secret that is read", "t/s", NULL, NULL, "{instance: {n/bound: background}}",
+         KIND_ANY_SECRET},
+        {"any other Secret", "other/s", NULL, NULL, "{}", KIND_ANY_SECRET},
+        {"a pod is gone", "n/x", PART_OF("n", "bound"), NULL,
+         "{instance: {n/bound: tenant}, configure: {n/bound: tenant}}", KIND_POD},
+        {"our label in another namespace", "t/x", PART_OF("t", "bound"), NULL, "{}", KIND_POD},
+        {"a part changes hands", "n/x", PART_OF("n", "bound"), PART_OF("n", "spare"),
+         "{instance: {n/bound: tenant, n/spare: normal}}", KIND_INGRESS},
+    };
+    struct cache *cache = fleet(arena);
+
+    array_each (row, rows) {
+        struct queue *queue = queue_new();
+        struct change change = {.kind = row->kind,
+                                .key = row->key,
+                                .before = tree(row->before),
+                                .after = row->edit ? tree_over(row->before, row->edit) : NULL,
+                                .listed = row->listed};
+        about(row->name);
+        routes_wake(cache, queue, &change);
+        expect_json(woken(arena, queue), row->woken);
+    }
+    cache_free(cache);
+}
+
+TEST(a_gap_wakes_only_those_that_read_secrets)
+{
+    struct cache *cache = fleet(arena);
+    struct queue *queue = queue_new();
+
+    routes_wake_after_gap(cache, queue, KIND_ANY_SECRET);
+    expect_json(woken(arena, queue), "{instance: {n/bound: background}}");
+    cache_free(cache);
+}

@@ -1,0 +1,62 @@
+# The complete chart values of an instance ns/nc on Nextcloud 33.0.2, for each profile named here.
+# Whoever has to change this file is about to restart every tenant that uses the profile.
+development: &development
+  fullnameOverride: nc
+  replicaCount: 1
+  image: {repository: library/nextcloud, tag: 33.0.2-apache, pullSecrets: []}
+  podLabels: {k8s.bnerd.com/instance: nc}
+  deploymentLabels: {k8s.bnerd.com/instance: nc}
+  podAnnotations: {}
+  persistence: {enabled: true, existingClaim: nc-nextcloud}
+  resources: &small
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {cpu: "1", memory: 768Mi}
+  nextcloud:
+    host: localhost
+    existingSecret:
+      {enabled: true, secretName: nc-initial-admin, usernameKey: username, passwordKey: password}
+    hooks:
+      before-starting: |
+        #!/bin/sh
+        [ ! -f /operator/start.sh ] || sh /operator/start.sh || echo "start.sh failed: $?" >&2
+    extraEnv: []
+    extraVolumes:
+      - {name: operator, configMap: {name: nc-start-script, optional: true}}
+    extraVolumeMounts:
+      - {name: operator, mountPath: /operator, readOnly: true}
+  startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 3600}
+  readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}
+  livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6}
+  cronjob:
+    enabled: true
+    type: cronjob
+    cronjob: &cron
+      resources: *small
+      securityContext: {runAsUser: 33, runAsGroup: 33}
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels: {k8s.bnerd.com/instance: nc, app.kubernetes.io/component: app}
+
+production:
+  <<: *development
+  resources: &large
+    requests: {cpu: 500m, memory: 512Mi}
+    limits: {cpu: "2", memory: 2Gi}
+  cronjob:
+    enabled: true
+    type: cronjob
+    cronjob: {<<: *cron, resources: *large}
+  internalDatabase: {enabled: false}
+  externalDatabase:
+    enabled: true
+    type: postgresql
+    existingSecret:
+      enabled: true
+      secretName: nc-postgresql
+      hostKey: address
+      databaseKey: name
+      usernameKey: user
+      passwordKey: password
