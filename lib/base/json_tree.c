@@ -76,8 +76,12 @@ static json_object *with_sorted_keys(struct arena *arena, json_object *value)
 {
     if (is_array(value)) {
         json_object *array = json_build(arena, "[]");
-        json_each (element, value)
-            json_append(array, with_sorted_keys(arena, element));
+        for (size_t i = 0; i < json_count(value); i++) {
+            if (json_element(value, i))
+                json_append(array, with_sorted_keys(arena, json_element(value, i)));
+            else if (json_object_array_add(array, NULL) != 0)
+                memory_checked(NULL);
+        }
         return array;
     }
     if (!is_object(value))

@@ -115,6 +115,8 @@ static bool fork_and_execute(struct launch *launch, pid_t *pid_r, struct error *
     for (int i = 0; i < DESCRIPTORS; i++)
         if (launch->descriptors[i] < 0)
             return fail_within(error, "cannot start %s", launch->arguments[0]);
+    if (!is_executable(launch->arguments[0]))
+        return fail(error, "cannot start %s: it is not an executable file", launch->arguments[0]);
     launch->parent = getpid();
     *pid_r = fork();
     if (*pid_r == 0)

@@ -119,6 +119,10 @@ static size_t sequence_length(const unsigned char *text)
         return 1;
     if (*text < 0xc2 || *text > 0xf4)
         return 0;
+    /* Overlong forms, surrogates, and what lies past U+10FFFF. */
+    if ((*text == 0xe0 && text[1] < 0xa0) || (*text == 0xed && text[1] > 0x9f) ||
+        (*text == 0xf0 && text[1] < 0x90) || (*text == 0xf4 && text[1] > 0x8f))
+        return 0;
     size_t length = *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
     for (size_t i = 1; i < length; i++)
         if ((text[i] & 0xc0) != 0x80)

@@ -54,7 +54,10 @@ static bool convert_sequence(struct reader *reader, const yaml_node_t *node, con
         json_object *element;
         if (!convert(reader, *id, inner, depth + 1, &element))
             return false;
-        json_append(array, element);
+        if (element)
+            json_append(array, element);
+        else if (json_object_array_add(array, NULL) != 0)
+            memory_checked(NULL);
     }
     return true;
 }
@@ -126,6 +129,9 @@ static bool report_syntax(struct reader *reader, const yaml_parser_t *parser, co
 {
     size_t line = parser->problem_mark.line;
 
+    /* Bad encoding is reported by offset alone. */
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        line += text[i] == '\n';
     for (size_t i = 0; i < line && strchr(text, '\n'); i++)
         text = strchr(text, '\n') + 1;
     if (text[strspn(text, " ")] == '\t')
