@@ -354,6 +354,7 @@ items:
                         configuration: {description: A digest of all that occ sets., type: string}
                         url: {description: The URL that occ sets., type: string}
                         binding: {description: A digest of the binding's token., type: string}
+                        retained: {description: True while it is retained., type: boolean}
                     achieved:
                       description: What has been done. Ready needs both digests to match.
                       type: object
@@ -424,6 +425,11 @@ items:
                           items:
                             type: object
                             required: [key, operator]
+                            x-kubernetes-validations:
+                              - rule: >-
+                                  (self.operator in ['In', 'NotIn']) ==
+                                  (has(self.values) && size(self.values) > 0)
+                                message: give values with In and NotIn, and with no other operator
                             properties:
                               key: {description: A label., type: string, maxLength: 317}
                               operator:

@@ -2,11 +2,13 @@
 #include "workers/store.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "lib/base/json_tree.h"
 #include "lib/model/names.h"
 
 #define MANAGER PACKAGE_NAME "-%s"
+#define LONGEST_NAME 253
 
 static bool fail_on(struct job *job, const struct error *error, const char *doing, enum kind kind,
                     struct address address)
@@ -46,10 +48,10 @@ json_object *store_linked(struct job *job, enum kind kind, enum link link, const
     return store_newest(job, kind, link, target, INT_MAX, &count);
 }
 
-/* Names come from users' annotations too, and "." or ".." would lead to another URL. */
+/* Names come from users' annotations too: ".." is another URL, and a "%" is a bad request. */
 static bool is_name(const char *text)
 {
-    return text && *text && *text != '.';
+    return text_matches(text, "^[a-z0-9][-a-z0-9.]*$") && strlen(text) <= LONGEST_NAME;
 }
 
 bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,

@@ -93,12 +93,15 @@ const char *instance_name_from_seed(struct arena *arena, const char *seed)
 bool binding_holds(json_object *instance, json_object *claim)
 {
     SCOPED_ARENA(arena);
+    /* A token can be copied into a new claim, which must not inherit what is being erased. */
+    const char *token = object_annotation(instance, ANNOTATION_ERASE)
+                            ? NULL
+                            : object_annotation(instance, ANNOTATION_TOKEN);
 
     return instance_is_assigned(instance) &&
            text_equal(object_annotation(instance, ANNOTATION_CLAIM), object_key(arena, claim)) &&
            (text_equal(object_annotation(instance, ANNOTATION_CLAIM_UID), object_uid(claim)) ||
-            text_equal(object_annotation(instance, ANNOTATION_TOKEN),
-                       object_annotation(claim, ANNOTATION_TOKEN)));
+            text_equal(token, object_annotation(claim, ANNOTATION_TOKEN)));
 }
 
 const char *binding_mark(struct arena *arena, json_object *instance)
@@ -121,12 +124,23 @@ json_object *claim_instance_spec(struct arena *arena, json_object *claim, json_o
 
     json_put(spec, "poolSelector", NULL);
     json_put(spec, "reclaimPolicy", NULL);
+    /* To ask for a managed database is to ask for PostgreSQL, whatever the template has. */
+    if (json_flag(claim, "spec.database.managed", false) && !json_at(claim, "spec.database.type"))
+        json_set(spec, "database.type", NULL);
     /* A tenant's own database takes the place of the template's managed one. */
     if (json_at(claim, "spec.database") && !json_at(claim, "spec.database.managed") &&
         (json_at(spec, "database.credentialsSecret") ||
          !text_equal(text_or(json_text(spec, "database.type"), "postgresql"), "postgresql")))
         json_set(spec, "database.managed", NULL);
     return spec;
+}
+
+bool instance_follows_claim(json_object *instance, json_object *claim)
+{
+    SCOPED_ARENA(arena);
+    json_object *wanted = claim_instance_spec(arena, claim, instance_template(arena, instance));
+
+    return json_count(json_diff(arena, json_at(instance, "spec"), wanted)) == 0;
 }
 
 json_object *instance_with_pool(struct arena *arena, json_object *instance, json_object *pool)
@@ -161,7 +175,9 @@ json_object *instance_with_claim(struct arena *arena, json_object *instance, jso
     object_set_annotation(edited, ANNOTATION_TOKEN, object_annotation(claim, ANNOTATION_TOKEN));
     object_set_annotation(edited, ANNOTATION_BIND_TO, NULL);
     object_set_annotation(edited, ANNOTATION_DELETE_AFTER, NULL);
-    object_set_annotation(edited, ANNOTATION_ERASE, NULL);
+    /* A claim's own order to erase stands, even if the cache still shows that claim alive. */
+    if (!instance_is_assigned(instance))
+        object_set_annotation(edited, ANNOTATION_ERASE, NULL);
     /* Under a key of its own, so that an administrator can force a pass on the instance too. */
     object_set_annotation(edited, ANNOTATION_CLAIM_RECONCILE,
                           object_annotation(claim, ANNOTATION_RECONCILE));
@@ -194,7 +210,7 @@ enum teardown teardown_decide(const struct teardown_facts *facts)
 {
     json_object *instance = facts->instance;
     bool never_used = text_equal(object_label(instance, LABEL_ASSIGNED), ASSIGNED_NO) &&
-                      !object_annotation(instance, ANNOTATION_TOKEN) &&
+                      !object_annotation(instance, ANNOTATION_TOKEN) && !facts->may_hold_data &&
                       namespace_vouches_for(facts->namespace, instance) &&
                       !instance_has_foreign_data(instance);
 

@@ -42,6 +42,9 @@ json_object *instance_template(struct arena *arena, json_object *instance);
 /* A claim's spec as an instance's, over a template that may be NULL. */
 json_object *claim_instance_spec(struct arena *arena, json_object *claim, json_object *template);
 
+/* Whether the instance has the spec that its claim and template give. */
+bool instance_follows_claim(json_object *instance, json_object *claim);
+
 /* With the pool's present template, labels and reclaim policy. `pool` may be NULL. */
 json_object *instance_with_pool(struct arena *arena, json_object *instance, json_object *pool);
 
@@ -72,6 +75,7 @@ enum teardown {
 struct teardown_facts {
     json_object *instance, *namespace, *claim;
     bool delete_on_cleanup, uninstalling;
+    bool may_hold_data; /* whatever its labels say: no pool made it, or its record knows of use */
 };
 
 enum teardown teardown_decide(const struct teardown_facts *facts);

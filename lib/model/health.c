@@ -112,7 +112,9 @@ struct verdict claim_verdict(json_object *claim, json_object *instance)
     const char *phase = json_text(instance, "status.phase");
     bool sees_spec =
         json_integer(instance, "status.observedGeneration", -1) == object_generation(instance);
+    /* Binding a retained instance again may change neither its spec nor its token. */
     bool sees_binding =
+        !json_flag(instance, "status.desired.retained", false) &&
         text_equal(json_text(instance, "status.desired.binding"), binding_mark(arena, instance));
 
     if (sees_spec && text_equal(phase, "Failed"))

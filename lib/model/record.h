@@ -6,9 +6,9 @@
  *   version    the pin (version.h)
  *   images     of the managed servers, pinned too
  *   release    {chartVersion, values}, for the release job; too large to be cached
- *   released   {digest, own, inputs, changed, replicas, redis}: the digest of that, and what it was
- * made from setup      {settings, admin, mail, redis, ...}, for the configure job applied
- * {installed, inUse, admin, keys}: what the configure job has done
+ *   released   {digest, own, inputs, changed, replicas, redis}: its digest and its causes
+ *   setup      {settings, admin, mail, redis, ...}, for the configure job
+ *   applied    {installed, inUse, admin, keys}: what the configure job has done
  */
 #pragma once
 

@@ -5,6 +5,10 @@
 #pragma once
 
 #include "lib/base/json.h"
+#include "lib/base/text.h"
+
+/* The copies that a pod reads once, so that a change needs a restart. */
+#define PURPOSES_READ_AT_START TEXTS("database", "redis", "s3")
 
 /*
  * [{purpose, field, name}] for an effective spec. The purposes are database, redis, s3, mail,

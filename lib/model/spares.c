@@ -6,7 +6,9 @@ static size_t keep(struct spare *spares, size_t count, bool ready, bool outdated
 {
     size_t kept = 0;
 
-    for (struct spare *spare = spares; spare < spares + count; spare++) {
+    /* Of outdated ones the newest stay, or an old one could outlive all of its successors. */
+    for (size_t i = 0; i < count; i++) {
+        struct spare *spare = &spares[outdated ? count - 1 - i : i];
         if (spare->ready == ready && spare->outdated == outdated) {
             spare->doomed = kept == room;
             kept += !spare->doomed;

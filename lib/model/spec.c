@@ -245,6 +245,16 @@ bool spec_check_tenant(json_object *spec, json_object *config, struct error *err
     return true;
 }
 
+bool spec_check_own_database(json_object *spec, json_object *effective, struct error *error)
+{
+    return !json_at(effective, "database.credentialsSecret") ||
+           json_at(spec, "database.credentialsSecret") ||
+           refuse(error, "FieldNotAllowed",
+                  "spec.profile \"%s\" names a database, which tenants cannot share; use another "
+                  "profile, or set spec.database.managed",
+                  spec_profile_name(spec));
+}
+
 const char *spec_url(struct arena *arena, json_object *effective)
 {
     const char *host = json_text(effective, "ingress.host");

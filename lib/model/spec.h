@@ -17,6 +17,12 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
 /* Refuses what a tenant's own spec may not say, unless the configuration allows it. */
 bool spec_check_tenant(json_object *spec, json_object *config, struct error *error);
 
+/*
+ * Refuses a profile's external database, for a pool or a claim. It is never dropped, so the next
+ * tenant to name that profile would find the last one's data in it.
+ */
+bool spec_check_own_database(json_object *spec, json_object *effective, struct error *error);
+
 /* NULL without a host. */
 const char *spec_url(struct arena *arena, json_object *effective);
 

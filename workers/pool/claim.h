@@ -15,6 +15,9 @@ json_object *claim_bind(struct job *job);
 /* Writes the finalizer, the instance's address and the token on the claim. NULLs clear the two. */
 bool claim_note_choice(struct job *job, const char *instance_key, const char *token);
 
+/* Deletes the namespace of a binding that was cut off before it had made its instance. */
+bool claim_abandon_choice(struct job *job);
+
 /* The finalizer: carries out the reclaim policy. */
 bool claim_release(struct job *job);
 

@@ -68,6 +68,16 @@ bool claim_note_choice(struct job *job, const char *instance_key, const char *to
     return store_update(job, KIND_CLAIM, &job->object, edited);
 }
 
+bool claim_abandon_choice(struct job *job)
+{
+    struct address choice =
+        key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
+    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice);
+
+    object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
+    return !choice.namespace || fleet_abandon(job, unmade);
+}
+
 /* `basis` is the instance as it is to be, but for the claim. */
 static json_object *take(struct job *job, json_object *instance, json_object *basis,
                          const char *token)
@@ -94,11 +104,9 @@ static bool find_offer(struct job *job, json_object **offer_r)
     return true;
 }
 
-/* Oldest first. */
-static json_object *matching_pools(struct job *job)
+/* In the reverse order, which for the cache's is oldest first. */
+static json_object *select_pools(struct job *job, json_object *selector, json_object *all)
 {
-    json_object *selector = json_at(job->object, "spec.poolSelector");
-    json_object *all = selector ? store_linked(job, KIND_POOL, LINK_ALL, "") : NULL;
     json_object *pools = json_build(job->arena, "[]");
 
     for (size_t i = json_count(all); i-- > 0;) {
@@ -109,6 +117,20 @@ static json_object *matching_pools(struct job *job)
             json_append(pools, pool);
     }
     return pools;
+}
+
+/* NULL on failure. */
+static json_object *matching_pools(struct job *job)
+{
+    json_object *selector = json_at(job->object, "spec.poolSelector");
+    json_object *pools =
+        select_pools(job, selector, selector ? store_linked(job, KIND_POOL, LINK_ALL, "") : NULL);
+
+    if (!selector || json_count(pools) > 0)
+        return pools;
+    /* A pool applied with its claim may not be cached yet, and a template cannot be added later. */
+    json_object *live = store_list(job, KIND_POOL, NULL, "");
+    return live ? select_pools(job, selector, live) : NULL;
 }
 
 static json_object *spec_over(struct job *job, json_object *pool)
@@ -131,6 +153,9 @@ static const char *rank_of(struct job *job, json_object *spare)
 static bool find_spare(struct job *job, json_object *pools, struct candidate *best_r)
 {
     *best_r = (struct candidate){0};
+    /* No spare uses a tenant's bucket, even if the template's Secret has the same name. */
+    if (json_at(job->object, "spec.s3.credentialsSecret"))
+        return true;
     json_each (pool, pools) {
         struct error reported_for_a_fresh_one;
         json_object *effective =
@@ -141,7 +166,7 @@ static bool find_spare(struct job *job, json_object *pools, struct candidate *be
             const char *rank = rank_of(job, spare);
             bool genuine;
             if ((best_r->rank && strcmp(rank, best_r->rank) > 0) ||
-                instance_has_foreign_data(spare) ||
+                fleet_spare_was_used(job, spare) ||
                 text_equal(json_text(spare, "status.phase"), "Failed") ||
                 !fleet_spare_fits(job, spare, effective))
                 continue;
@@ -213,9 +238,11 @@ json_object *claim_bind(struct job *job)
     }
 
     json_object *pools = matching_pools(job), *first_pool = json_element(pools, 0);
+    if (!pools)
+        return NULL;
     if (old_token && text_equal(choice, fresh_key(job, first_pool, old_token)))
         return make_fresh(job, first_pool, old_token);
-    if (!find_spare(job, pools, &best))
+    if (!claim_abandon_choice(job) || !find_spare(job, pools, &best))
         return NULL;
     if (!best.spare)
         return make_fresh(job, first_pool, token);

@@ -39,15 +39,6 @@ static bool remove_login(struct job *job, const char *instance_name)
            store_delete(job, KIND_SECRET, copy);
 }
 
-/* A binding that was cut off may have made a namespace and not its instance. */
-static bool abandon_choice(struct job *job, struct address choice)
-{
-    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice);
-
-    object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
-    return fleet_abandon(job, unmade);
-}
-
 bool claim_release(struct job *job)
 {
     json_object *instance;
@@ -57,7 +48,7 @@ bool claim_release(struct job *job)
     struct address choice =
         instance ? object_address(instance)
                  : key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
-    if (choice.namespace && !((instance ? reclaim(job, instance) : abandon_choice(job, choice)) &&
+    if (choice.namespace && !((instance ? reclaim(job, instance) : claim_abandon_choice(job)) &&
                               remove_login(job, choice.name)))
         return false;
     return store_set_finalizer(job, false);

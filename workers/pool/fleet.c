@@ -5,6 +5,7 @@
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/placement.h"
+#include "lib/model/record.h"
 #include "lib/model/spec.h"
 #include "lib/model/version.h"
 
@@ -26,11 +27,46 @@ json_object *fleet_resolve(struct job *job, json_object *spec, struct error *err
 json_object *fleet_resolve_new(struct job *job, json_object *spec, struct error *error)
 {
     json_object *effective = fleet_resolve(job, spec, error);
-    bool possible = effective && placement_decide(job->arena, effective, NULL, NULL, error) &&
+    bool possible = effective && spec_check_own_database(spec, effective, error) &&
+                    placement_decide(job->arena, effective, NULL, NULL, error) &&
                     version_pin(job->arena, NULL, json_text(effective, "version"),
                                 fleet_version_map(job), error);
 
     return possible ? effective : NULL;
+}
+
+static json_object *recorded_of(struct job *job, json_object *spare, const char *key)
+{
+    struct address record = part_address(job->arena, spare, PART_RECORD);
+    return record_get(job->arena, store_cached(job, KIND_RECORD, record), key);
+}
+
+bool fleet_spare_was_used(struct job *job, json_object *spare)
+{
+    return instance_has_foreign_data(spare) ||
+           json_flag(recorded_of(job, spare, "applied"), "inUse", false);
+}
+
+static bool need_not_shrink(struct job *job, json_object *spare, const char *part, const char *size)
+{
+    json_object *volume =
+        store_cached(job, KIND_VOLUME_CLAIM, part_address(job->arena, spare, part));
+
+    return !volume || quantity_bytes(json_text(volume, "spec.resources.requests.storage")) <=
+                          quantity_bytes(size);
+}
+
+/* A spare's spec may mean something else than at its install, since its profile can change. */
+static bool data_fits(struct job *job, json_object *spare, json_object *effective)
+{
+    json_object *recorded = recorded_of(job, spare, "placement");
+    struct error does_not_fit;
+
+    json_put(recorded, PLACE_BUCKET, NULL); /* only the Secret can tell */
+    return placement_decide(job->arena, effective, NULL, recorded, &does_not_fit) &&
+           need_not_shrink(job, spare, PART_VOLUME, json_spelling(effective, "persistence.size")) &&
+           need_not_shrink(job, spare, PART_POSTGRESQL,
+                           json_spelling(effective, "database.postgres.storage.size"));
 }
 
 bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effective)
@@ -38,8 +74,10 @@ bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effectiv
     struct error does_not_fit;
     json_object *present = fleet_resolve(job, json_at(spare, "spec"), &does_not_fit);
 
-    return present && spare_can_become(present, json_text(spare, "status.desired.version"),
-                                       effective, fleet_version_map(job));
+    return present &&
+           spare_can_become(present, json_text(spare, "status.desired.version"), effective,
+                            fleet_version_map(job)) &&
+           data_fits(job, spare, effective);
 }
 
 bool fleet_read_namespace(struct job *job, json_object *instance, enum freshness freshness,
@@ -59,7 +97,9 @@ bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r)
     if (!namespace_vouches_for(namespace, instance) &&
         !fleet_read_namespace(job, instance, LIVE, &namespace))
         return false;
-    *genuine_r = namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+    /* A shared namespace may also hold what people made, and they can copy labels. */
+    *genuine_r = object_annotation(instance, ANNOTATION_TEMPLATE) &&
+                 namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
     return true;
 }
 
@@ -132,14 +172,16 @@ bool fleet_abandon(struct job *job, json_object *instance)
 {
     json_object *namespace, *existing, *record;
 
-    if (!fleet_read_namespace(job, instance, LIVE, &namespace) ||
-        !store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
+    if (!fleet_read_namespace(job, instance, LIVE, &namespace))
+        return false;
+    if (!was_made_for(namespace, instance))
+        return true;
+    if (!store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
         !store_read(job, KIND_RECORD, part_address(job->arena, instance, PART_RECORD), LIVE,
                     &record))
         return false;
     /* A record means that there was an instance, and so may be data. */
-    return existing || record || !was_made_for(namespace, instance) ||
-           store_delete(job, KIND_NAMESPACE, namespace);
+    return existing || record || store_delete(job, KIND_NAMESPACE, namespace);
 }
 
 bool fleet_erase(struct job *job, json_object *instance)

@@ -13,6 +13,9 @@ json_object *fleet_resolve(struct job *job, json_object *spec, struct error *err
 /* The same for an instance that is yet to be made, which also needs a version that exists. */
 json_object *fleet_resolve_new(struct job *job, json_object *spec, struct error *error);
 
+/* Whether it has had a tenant after all, as one restored from before its handover has. */
+bool fleet_spare_was_used(struct job *job, json_object *spare);
+
 /* Whether a spare can take on an effective spec and keep what it has. */
 bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effective);
 

@@ -6,6 +6,7 @@
 #include "lib/model/parts.h"
 #include "lib/model/placement.h"
 #include "lib/model/record.h"
+#include "lib/model/spec.h"
 #include "lib/model/version.h"
 #include "workers/pool/fleet.h"
 #include "workers/status.h"
@@ -42,6 +43,27 @@ bool pass_has_managed_redis(const struct pass *pass)
            !json_at(pass->effective, "redis.credentialsSecret");
 }
 
+const char *pass_profile_input(const struct pass *pass)
+{
+    return text_format(pass->arena, "NextcloudProfile %s",
+                       spec_profile_name(json_at(pass->instance, "spec")));
+}
+
+/* The claim job is about to write another spec, and a volume that grew for this one would stay so.
+ */
+static bool spec_is_about_to_change(struct job *job)
+{
+    const char *key = object_annotation(job->object, ANNOTATION_CLAIM);
+    json_object *claim = store_cached(job, KIND_CLAIM, key_split(job->arena, key));
+    json_object *namespace =
+        store_cached(job, KIND_NAMESPACE, (struct address){.name = object_namespace(job->object)});
+    struct error reported_on_the_claim;
+
+    return binding_holds(job->object, claim) && namespace_vouches_for(namespace, job->object) &&
+           !instance_follows_claim(job->object, claim) &&
+           spec_check_tenant(json_at(claim, "spec"), job->config, &reported_on_the_claim);
+}
+
 static bool find_claim(struct pass *pass)
 {
     const char *key = object_annotation(pass->instance, ANNOTATION_CLAIM);
@@ -70,13 +92,18 @@ static bool find_claim(struct pass *pass)
 
 static bool resolve_spec(struct pass *pass)
 {
-    pass->effective = fleet_resolve(pass->job, json_at(pass->instance, "spec"), &pass->job->error);
-    if (pass->effective && instance_is_retained(pass->instance)) {
+    json_object *spec = json_at(pass->instance, "spec");
+
+    pass->effective = fleet_resolve(pass->job, spec, &pass->job->error);
+    if (!pass->effective)
+        return false;
+    if (instance_is_retained(pass->instance)) {
         json_set(pass->effective, "ingress.host", NULL);
         if (object_annotation(pass->instance, ANNOTATION_DELETE_AFTER))
             json_put(pass->effective, "replicas", json_build(pass->arena, "0"));
     }
-    return pass->effective;
+    return !object_annotation(pass->instance, ANNOTATION_TEMPLATE) ||
+           spec_check_own_database(spec, pass->effective, &pass->job->error);
 }
 
 static bool pin_down(struct pass *pass)
@@ -107,7 +134,7 @@ static bool provision(struct pass *pass)
 
     return find_claim(pass) && resolve_spec(pass) && secrets_read(pass) && pin_down(pass) &&
            parts_lock(pass) && secrets_generate(pass) && plan_begin(pass) && parts_provide(pass) &&
-           secrets_copy(pass) && plan_update(pass) && parts_expose(pass);
+           plan_update(pass) && parts_expose(pass);
 }
 
 static bool converge(struct pass *pass)
@@ -147,6 +174,8 @@ bool instance_job(struct job *job)
     } else if (!store_set_finalizer(job, true) || !teardown_if_expired(&pass, &erased) || erased) {
         return erased;
     }
+    if (spec_is_about_to_change(job))
+        return true;
     pass.instance = job->object;
     pass.status = status_draft(job);
     status_set_condition(job, pass.status, "DeletionBlocked", blocked ? "True" : NULL, "Assigned",

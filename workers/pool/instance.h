@@ -38,11 +38,14 @@ void pass_depend_on(struct pass *pass, const char *list, struct address address)
 struct rollout pass_rollout(struct pass *pass, const char *release);
 bool pass_has_managed_redis(const struct pass *pass);
 
+/* The profile's key among the inputs of a release. */
+const char *pass_profile_input(const struct pass *pass);
+
 /* instance_secrets.c. Reading changes nothing, so that a moved database is refused before a copy.
  */
 bool secrets_read(struct pass *pass);
 bool secrets_generate(struct pass *pass);
-bool secrets_copy(struct pass *pass);
+bool secrets_copy(struct pass *pass); /* for plan_update(), once the release is decided */
 
 /* A digest of secret values that gives nothing away to whoever cannot read Secrets. */
 const char *secrets_digest(struct pass *pass, json_object *values);

@@ -114,15 +114,25 @@ static bool provide_volume(struct pass *pass, const char *part, const char *size
                         &volume);
 }
 
+/* A suspension may be waiting for its turn, and then Nextcloud has requests to finish. */
+static bool has_pods(struct pass *pass)
+{
+    json_object *deployment =
+        store_cached(pass->job, KIND_DEPLOYMENT, object_address(pass->instance));
+
+    return json_integer(deployment, "spec.replicas", 0) > 0 ||
+           json_integer(deployment, "status.replicas", 0) > 0;
+}
+
 static bool provide_server(struct pass *pass, const char *part)
 {
     struct arena *arena = pass->arena;
-    bool running = json_integer(pass->effective, "replicas", 1) > 0;
+    bool needed = json_integer(pass->effective, "replicas", 1) > 0;
     const char *image = json_text(record_get(arena, pass->record, "images"), part);
-    json_object *server = part_server(arena, pass->instance, part, image, running);
+    json_object *server = part_server(arena, pass->instance, part, image, needed || has_pods(pass));
     json_object *seen = store_cached(pass->job, KIND_STATEFUL_SET, object_address(server));
 
-    pass->servers_ready &= !running || json_integer(seen, "status.readyReplicas", 0) > 0;
+    pass->servers_ready &= !needed || json_integer(seen, "status.readyReplicas", 0) > 0;
     return store_ensure(pass->job, KIND_SERVICE,
                         part_server_service(arena, pass->instance, part)) &&
            store_ensure(pass->job, KIND_STATEFUL_SET, server);
@@ -169,9 +179,12 @@ bool parts_expose(struct pass *pass)
     if (!host)
         return parts_withdraw(pass);
     /* Until it is installed, Nextcloud offers its setup page to anybody under any name. */
-    if (pass->installed &&
-        !store_ensure(pass->job, KIND_INGRESS,
-                      part_ingress(pass->arena, pass->instance, pass->effective)))
+    bool closed =
+        !pass->installed || condition_has_reason(object_condition(pass->instance, "Configured"),
+                                                 REASON_INSTALL_INTERRUPTED);
+    if (closed ? !remove_part(pass, KIND_INGRESS, NULL)
+               : !store_ensure(pass->job, KIND_INGRESS,
+                               part_ingress(pass->arena, pass->instance, pass->effective)))
         return false;
     json_put(pass->status, "url", json_string(pass->arena, spec_url(pass->arena, pass->effective)));
     return locks_free(pass->job, LOCK_HOST, host);

@@ -5,6 +5,7 @@
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/record.h"
+#include "lib/model/references.h"
 #include "lib/model/spec.h"
 #include "lib/model/values.h"
 #include "workers/pool/fleet.h"
@@ -62,8 +63,7 @@ static json_object *reconcile_requests(struct pass *pass)
 
 static json_object *plan_release(struct pass *pass)
 {
-    json_object *read_at_start =
-        json_pick(pass->arena, pass->credentials, TEXTS("database", "redis", "s3"));
+    json_object *read_at_start = json_pick(pass->arena, pass->credentials, PURPOSES_READ_AT_START);
     struct values_input input = {
         .instance = object_address(pass->instance),
         .effective = pass->effective,
@@ -91,8 +91,7 @@ static json_object *summarize_release(struct pass *pass, json_object *release)
                                   object_annotation(pass->instance, ANNOTATION_DELETE_AFTER));
     json_object *inputs =
         json_merge(arena, pass->inputs,
-                   json_build(arena, "{%s: %s, the operator: %s}",
-                              text_format(arena, "NextcloudProfile %s", spec_profile_name(spec)),
+                   json_build(arena, "{%s: %s, the operator: %s}", pass_profile_input(pass),
                               text_format(arena, "%s/%ld", text_or(object_uid(profile), "built-in"),
                                           object_generation(profile)),
                               PACKAGE_VERSION));
@@ -149,7 +148,7 @@ bool plan_update(struct pass *pass)
     struct arena *arena = pass->arena;
     json_object *edited = json_copy(arena, pass->record);
 
-    if (!update_release(pass, edited))
+    if (!update_release(pass, edited) || !secrets_copy(pass))
         return false;
     json_object *released = record_get(arena, edited, "released");
     json_object *setup = plan_setup(pass, released);
@@ -162,6 +161,8 @@ bool plan_update(struct pass *pass)
                    json_text(pass->pin, "version"), json_text(released, "digest"),
                    json_at(released, "replicas"), spec_url(arena, pass->effective),
                    binding_mark(arena, pass->instance));
+    if (instance_is_retained(pass->instance))
+        json_put(desired, "retained", json_boolean(arena, true));
     json_put(desired, "configuration",
              json_string(arena, configuration_digest(arena, setup, desired)));
     json_put(pass->status, "desired", desired);

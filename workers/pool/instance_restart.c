@@ -3,6 +3,7 @@
  * takes one of a few slots. If it breaks its instance, the inputs that had changed are halted at
  * that revision, and no other instance takes them.
  */
+#include "lib/model/binding.h"
 #include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "lib/model/record.h"
@@ -50,13 +51,23 @@ static bool take_slot(struct pass *pass, bool *held_r)
     return true;
 }
 
+/* Such a spare must stay ready until its successor is, or the pool would run dry. */
+static bool is_replaced_instead(struct pass *pass, json_object *changed)
+{
+    struct address pool = {.name = object_label(pass->instance, LABEL_POOL)};
+
+    return instance_is_spare(pass->instance) && json_member(changed, pass_profile_input(pass)) &&
+           json_flag(store_cached(pass->job, KIND_POOL, pool),
+                     "spec.lifecycle.recreateOnProfileChange", false);
+}
+
 bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r)
 {
     json_object *changed = json_at(after, "changed");
     bool halted, has_slot = json_count(locks_held(pass->job, LOCK_SLOT)) > 0;
 
     *admitted_r = !text_equal(json_text(before, "own"), json_text(after, "own"));
-    if (*admitted_r)
+    if (*admitted_r || is_replaced_instead(pass, changed))
         return true;
     if (!check_halts(pass, changed, CACHED, &halted))
         return false;

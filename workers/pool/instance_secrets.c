@@ -13,6 +13,15 @@ static const char *copy_part(struct pass *pass, json_object *reference)
     return text_format(pass->arena, PART_COPY("%s"), json_text(reference, "purpose"));
 }
 
+/* A spec that a claim has since dropped may name the template's Secret with the tenant's bucket. */
+static bool is_from_template(struct pass *pass, json_object *reference, json_object *template)
+{
+    return reference_is_in(reference, json_at(template, "spec")) &&
+           (!text_equal(json_text(reference, "purpose"), "s3") ||
+            json_equal(json_at(pass->instance, "spec.s3.bucket"),
+                       json_at(template, "spec.s3.bucket")));
+}
+
 /*
  * A reference means the namespace of the object that wrote it. An instance's spec is a merge, so
  * that is found by asking the layers themselves. NULL means that none of them can be asked, as for
@@ -38,7 +47,7 @@ static bool find_home(struct pass *pass, json_object *reference, const char **na
     if (genuine && reference_is_in(reference, json_at(pass->claim, "spec")))
         *namespace_r = object_namespace(pass->claim);
     else if (genuine && !instance_is_retained(pass->instance) &&
-             reference_is_in(reference, json_at(template, "spec")))
+             is_from_template(pass, reference, template))
         *namespace_r = operators;
     return true;
 }
@@ -66,7 +75,7 @@ static bool read_one(struct pass *pass, json_object *reference)
     json_object *values =
         reference_values(pass->arena, reference, pass->effective, secret, &job->error);
     json_put(pass->credentials, purpose, values);
-    if (text_is_among(purpose, TEXTS("database", "redis", "s3")))
+    if (text_is_among(purpose, PURPOSES_READ_AT_START))
         json_put(pass->inputs, text_format(pass->arena, "Secret %s", key),
                  json_at(secret, "metadata.resourceVersion"));
     return values;
@@ -136,10 +145,15 @@ bool secrets_generate(struct pass *pass)
 
 bool secrets_copy(struct pass *pass)
 {
+    /* Cron jobs and any new pod would read a change that is waiting for its turn, or is halted. */
+    bool keep_old = pass->release_held_back && record_get(pass->arena, pass->record, "released");
+
     json_each (reference, pass->references) {
-        json_object *copy =
-            part_secret(pass->arena, pass->instance, copy_part(pass, reference),
-                        json_member(pass->credentials, json_text(reference, "purpose")));
+        const char *purpose = json_text(reference, "purpose");
+        if (keep_old && text_is_among(purpose, PURPOSES_READ_AT_START))
+            continue;
+        json_object *copy = part_secret(pass->arena, pass->instance, copy_part(pass, reference),
+                                        json_member(pass->credentials, purpose));
         json_put(copy, "type", json_string(pass->arena, reference_secret_type(reference)));
         if (!store_ensure(pass->job, KIND_SECRET, copy))
             return false;

@@ -3,6 +3,8 @@
 #include "lib/base/log.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
+#include "lib/model/parts.h"
+#include "lib/model/record.h"
 #include "workers/pool/fleet.h"
 #include "workers/pool/instance.h"
 #include "workers/pool/locks.h"
@@ -79,8 +81,11 @@ static bool ask_for_uninstall(struct job *job)
 static bool observe(struct job *job, struct teardown_facts *facts_r)
 {
     struct error keeps_the_data;
+    json_object *record;
 
-    if (!store_reload(job))
+    if (!store_reload(job) ||
+        !store_read(job, KIND_RECORD, part_address(job->arena, job->object, PART_RECORD), LIVE,
+                    &record))
         return false;
     json_object *spec = json_at(job->object, "spec");
     struct address claim = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
@@ -89,6 +94,8 @@ static bool observe(struct job *job, struct teardown_facts *facts_r)
         .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
                                        json_flag(fleet_resolve(job, spec, &keeps_the_data),
                                                  "database.deleteOnCleanup", false)),
+        .may_hold_data = !object_annotation(job->object, ANNOTATION_TEMPLATE) ||
+                         json_flag(record_get(job->arena, record, "applied"), "inUse", false),
     };
     return fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
            (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&

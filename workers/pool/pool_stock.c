@@ -83,7 +83,7 @@ static bool gather(struct stock *stock, enum freshness freshness)
         bool genuine = false;
         if (instance_is_spare(instance) && !fleet_is_genuine(job, instance, &genuine))
             return false;
-        if (genuine && instance_has_foreign_data(instance))
+        if (genuine && fleet_spare_was_used(job, instance))
             stock->to_set_aside = instance;
         else if (genuine)
             stock->spares[stock->count++] = (struct spare){instance, instance_is_ready(instance)};
