@@ -3,14 +3,16 @@
 
 #include <math.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/kube/access.h"
 
-#define REREAD_SECONDS 30.0
+#define REREAD_SECONDS 5.0
 #define LEAST_PAUSE 1.0
+#define LONGEST_PAUSE 30.0
 
 struct credentials {
     struct supervisor *supervisor;
@@ -68,7 +70,7 @@ static void note_failure(struct credentials *credentials, const struct error *er
     }
     if (credentials->failures++ == 0)
         log_warning("cannot renew the credentials, and will keep trying: %s", error->text);
-    schedule(credentials, backoff_delay(credentials->failures, LEAST_PAUSE, REREAD_SECONDS));
+    schedule(credentials, backoff_delay(credentials->failures, LEAST_PAUSE, LONGEST_PAUSE));
 }
 
 static void forget_plugin(struct credentials *credentials)
@@ -83,8 +85,10 @@ static bool take_answer(struct credentials *credentials, int wait_status, struct
 {
     time_t expires;
 
+    if (!WIFEXITED(wait_status) && !ev_is_active(&credentials->plugin_overdue))
+        return fail(error, "it gave no answer in time; run it by hand and log in");
     if (!process_collect(credentials->run, &credentials->plugin, wait_status, error))
-        return false;
+        return fail(error, "it %s; run it by hand", error->text);
     json_object *login =
         access_read_plugin(credentials->run, credentials->source, &credentials->plugin, error);
     if (!login)

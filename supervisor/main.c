@@ -39,10 +39,11 @@ static struct options read_options(int count, char **arguments)
         {"help", no_argument, NULL, 'h'},          {0},
     };
     struct options options = {0};
-    int letter;
+    int letter, next = optind; /* on a wrong option, optind may or may not have moved on */
 
     opterr = 0;
-    while ((letter = getopt_long(count, arguments, "h", known, NULL)) != -1 && letter != '?') {
+    for (; (letter = getopt_long(count, arguments, "+h", known, NULL)) != -1 && letter != '?';
+         next = optind) {
         if (letter == 'c')
             options.config = optarg;
         else if (letter == 'k')
@@ -52,9 +53,8 @@ static struct options read_options(int count, char **arguments)
         else
             print_and_exit(letter == 'v' ? PACKAGE_STRING "\n" : usage);
     }
-    if (letter == '?' || optind < count) {
-        log_error("the argument %s is unknown or incomplete; see --help",
-                  arguments[letter == '?' ? optind - 1 : optind]);
+    if (next < count) {
+        log_error("the argument %s is unknown or incomplete; see --help", arguments[next]);
         exit(EXIT_USAGE);
     }
     return options;

@@ -14,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -92,6 +93,19 @@ static bool arrange_descriptors(const int wanted[DESCRIPTORS])
     return true;
 }
 
+/* As a shell would. Unlike strerror(), strerrordesc_np() is safe after a fork. */
+static _Noreturn void report_failed_launch(const char *path)
+{
+    const char *words[] = {"cannot execute ", path, ": ", text_or(strerrordesc_np(errno), ""),
+                           "\n"};
+    struct iovec line[COUNT_OF(words)];
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        line[i] = (struct iovec){(void *)words[i], strlen(words[i])};
+    (void)!writev(STDERR_FILENO, line, COUNT_OF(line));
+    _exit(EXIT_CANNOT_EXECUTE);
+}
+
 static _Noreturn void become(const struct launch *launch)
 {
     const struct rlimit file_size = {MAX_FILE_WRITTEN, MAX_FILE_WRITTEN};
@@ -107,7 +121,7 @@ static _Noreturn void become(const struct launch *launch)
                  (!launch->folder || chdir(launch->folder) == 0);
     if (ready)
         execve(launch->arguments[0], launch->arguments, launch->environment);
-    _exit(EXIT_CANNOT_EXECUTE);
+    report_failed_launch(launch->arguments[0]);
 }
 
 static bool fork_and_execute(struct launch *launch, pid_t *pid_r, struct error *error)

@@ -129,6 +129,13 @@ static bool report_syntax(struct reader *reader, const yaml_parser_t *parser, co
 {
     size_t line = parser->problem_mark.line;
 
+    /* For a wrong byte, libyaml knows only the offset. */
+    if (parser->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < parser->problem_offset && text[i]; i++)
+            line += text[i] == '\n';
+        return fail(reader->error, "%s:%zu: %s; save it as UTF-8 text", reader->name, line + 1,
+                    parser->problem);
+    }
     /* Bad encoding is reported by offset alone. */
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
         line += text[i] == '\n';

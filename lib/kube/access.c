@@ -62,6 +62,12 @@ static bool check_token(const char *token, struct error *error)
            fail(error, "the token is empty, or holds spaces or line breaks; copy it again");
 }
 
+/* A file that is caught empty while it is rewritten must not replace what it held. */
+static bool check_pem(const char *path, const char *content, struct error *error)
+{
+    return strstr(content, "-----BEGIN ") || fail(error, "%s holds no PEM; check the path", path);
+}
+
 json_object *access_read(struct arena *arena, json_object *source, struct error *error)
 {
     static const char *const from_files[] = {"authority", "token", "certificate", "key"};
@@ -75,6 +81,8 @@ json_object *access_read(struct arena *arena, json_object *source, struct error 
             return NULL;
         if (content && text_equal(*name, "token"))
             content = text_trim(arena, content);
+        else if (path && !check_pem(path, content, error))
+            return NULL;
         json_put(access, *name, json_string(arena, content));
     }
     if (check_token(json_text(access, "token"), error))

@@ -1,6 +1,7 @@
 /* From kubeconfig files to one source. */
 #include "lib/kube/kubeconfig.h"
 
+#include <curl/curl.h>
 #include <string.h>
 
 #include "lib/base/crypto.h"
@@ -89,13 +90,30 @@ static bool has_pem(struct loader *loader, const char *name)
            json_member(loader->source, text_format(loader->arena, "%sFile", name));
 }
 
+/* What libcurl cannot read would otherwise look like a server that is down. */
+static bool is_url(const char *text)
+{
+    CURLU *url = memory_checked(curl_url());
+    bool readable = curl_url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
+
+    curl_url_cleanup(url);
+    return readable;
+}
+
 static bool take_cluster(struct loader *loader, const struct entry *cluster)
 {
     const char *server = field(cluster->fields, "server");
+    const char *name = field(cluster->fields, "tls-server-name");
+    const char *proxy = field(cluster->fields, "proxy-url");
     const char *insecure = text_or(field(cluster->fields, "insecure-skip-tls-verify"), "false");
 
-    if (!text_matches(server, "^https://[^/?#@[:space:]]+(/[^?#[:space:]]*)?$"))
+    if (!text_matches(server, "^https://[^/?#@]+(/[^?#]*)?$") || !is_url(server))
         return fail(loader->error, "server is not an https:// URL; set it to the API server's");
+    if (proxy && !(text_matches(proxy, "^(https?|socks5)://") && is_url(proxy)))
+        return fail(loader->error,
+                    "proxy-url is not an http://, https:// or socks5:// URL; correct it");
+    if (name && !text_matches(name, "^[-_.a-zA-Z0-9]+$"))
+        return fail(loader->error, "tls-server-name is not a host name; correct it");
     if (!text_is_among(insecure, TEXTS("true", "false")))
         return fail(loader->error, "set insecure-skip-tls-verify to true or false");
     if (!take_pem(loader, cluster, "certificate-authority", "authority"))
@@ -105,8 +123,8 @@ static bool take_cluster(struct loader *loader, const struct entry *cluster)
                                    "remove the latter");
     size_t length = strlen(server);
     take(loader, "server", text_copy(loader->arena, server, length - (server[length - 1] == '/')));
-    take(loader, "serverName", field(cluster->fields, "tls-server-name"));
-    take(loader, "proxy", field(cluster->fields, "proxy-url"));
+    take(loader, "serverName", name);
+    take(loader, "proxy", proxy);
     json_put(loader->source, "insecure", json_boolean(loader->arena, text_equal(insecure, "true")));
     json_put(loader->source, "pluginConfig",
              json_at(json_find(json_at(cluster->fields, "extensions"), "name",

@@ -76,22 +76,34 @@ static bool set_tls(CURL *curl, json_object *access)
            set_pem(curl, CURLOPT_SSLKEY_BLOB, json_text(access, "key"));
 }
 
+const char *transport_host(struct arena *arena, json_object *access)
+{
+    const char *address = json_text(access, "server") + strlen("https://");
+    return text_copy(arena, address, strcspn(address, "/"));
+}
+
+/* NULL leaves it to $HTTPS_PROXY. For kubectl and helm, that never covers this machine. */
+static const char *proxy_for(json_object *access, const char *host)
+{
+    bool local = text_matches(host, "^(localhost|127(\\.[0-9]+){3}|\\[::1])(:[0-9]+)?$");
+    return text_or(json_text(access, "proxy"), local ? "" : NULL);
+}
+
 /* To check the certificate against another name, ask for that name and connect to the server. */
 static bool set_address(struct arena *arena, CURL *curl, json_object *access, const char *path)
 {
     const char *server = json_text(access, "server"), *name = json_text(access, "serverName");
+    const char *host = transport_host(arena, access);
 
     if (name) {
-        const char *address = server + strlen("https://");
-        int length = (int)strcspn(address, "/");
-        json_object *route =
-            json_build(arena, "[%s]", text_format(arena, "::%.*s", length, address));
+        json_object *route = json_build(arena, "[%s]", text_format(arena, "::%s", host));
         if (!SET(curl, CONNECT_TO, to_list(arena, route)))
             return false;
-        server = text_format(arena, "https://%s%s", name, address + length);
+        server =
+            text_format(arena, "https://%s%s", name, server + strlen("https://") + strlen(host));
     }
     return SET(curl, URL, text_format(arena, "%s%s", server, path)) && SET(curl, PATH_AS_IS, 1L) &&
-           SET(curl, PROXY, json_text(access, "proxy"));
+           SET(curl, PROXY, proxy_for(access, host));
 }
 
 static const char *header(struct arena *arena, const char *start, const char *value)
@@ -102,11 +114,11 @@ static const char *header(struct arena *arena, const char *start, const char *va
 bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                        struct transfer *transfer, struct error *error)
 {
-    json_object *headers =
-        json_build(arena, "['Expect:', %s, %s, %s]",
-                   header(arena, "Accept:", text_or(transfer->accept, "application/json")),
-                   header(arena, "Content-Type:", transfer->content_type),
-                   header(arena, "Authorization: Bearer", json_text(access, "token")));
+    json_object *headers = json_build(
+        arena, "['Expect:', %s, %s, %s, %s]", header(arena, "Host:", transport_host(arena, access)),
+        header(arena, "Accept:", text_or(transfer->accept, "application/json")),
+        header(arena, "Content-Type:", transfer->content_type),
+        header(arena, "Authorization: Bearer", json_text(access, "token")));
 
     curl_easy_reset(curl);
     transfer->trouble[0] = '\0';

@@ -35,6 +35,9 @@ struct transfer {
 bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                        struct transfer *transfer, struct error *error);
 
+/* The server's host, with its port if the URL has one. */
+const char *transport_host(struct arena *arena, json_object *access);
+
 /* A handle that dies with the arena. */
 CURL *transport_new(struct arena *arena);
 

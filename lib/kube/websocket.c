@@ -99,18 +99,18 @@ static bool read_rejection(struct arena *arena, struct websocket *socket, const 
 static const char *upgrade_request(struct arena *arena, json_object *access, const char *path,
                                    const char *key, const char *const *protocols)
 {
-    const char *address = json_text(access, "server") + strlen("https://");
+    const char *host = transport_host(arena, access);
+    const char *prefix = json_text(access, "server") + strlen("https://") + strlen(host);
     const char *token = json_text(access, "token"), *offer = *protocols;
-    int length = (int)strcspn(address, "/");
 
     while (*++protocols)
         offer = text_format(arena, "%s, %s", offer, *protocols);
     return text_format(arena,
-                       "GET %s%s HTTP/1.1\r\nHost: %.*s\r\n%s"
+                       "GET %s%s HTTP/1.1\r\nHost: %s\r\n%s"
                        "User-Agent: " PACKAGE_NAME "/" PACKAGE_VERSION "\r\n"
                        "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
                        "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Protocol: %s\r\n\r\n",
-                       address + length, path, length, address,
+                       prefix, path, host,
                        token ? text_format(arena, "Authorization: Bearer %s\r\n", token) : "", key,
                        offer);
 }
