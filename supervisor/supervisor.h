@@ -13,6 +13,7 @@ struct supervisor {
 
     bool contacted; /* the API server has accepted us once */
     bool synced;    /* every first list is in, so jobs may run */
+    bool cut_off;   /* no watch reaches the API server, so a job would only add to its back-off */
     bool draining;
     bool failed;
 };

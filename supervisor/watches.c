@@ -9,6 +9,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/transport.h"
 #include "lib/model/config.h"
+#include "lib/model/names.h"
 #include "supervisor/credentials.h"
 #include "supervisor/http.h"
 #include "supervisor/mirror.h"
@@ -21,14 +22,17 @@ enum {
 
 #define LIST_SECONDS 60.0
 #define LONGEST_GRACE 30.0 /* past a watch's own time-out, before the connection counts as dead */
+#define QUIET_RETRIES 3
 #define SHORTEST_HEALTHY_WATCH 1.0
+#define SERVER_START_SECONDS 10.0
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 5.0
 
 /* A trouble is the HTTP status, or one of these. */
 enum {
     NO_TROUBLE = 0,
-    UNREACHABLE = -1
+    UNREACHABLE = -1,
+    NO_DEFINITION = -2
 };
 
 struct watch {
@@ -39,6 +43,7 @@ struct watch {
     bool listed_once;
     unsigned failures;
     int trouble;
+    double unreachable_at;
 
     struct arena *request; /* NULL between requests */
     struct transfer transfer;
@@ -74,11 +79,19 @@ static bool anyone_has(const struct watches *all, int trouble)
     return false;
 }
 
+static bool everyone_has(const struct watches *all, int trouble)
+{
+    array_each (watch, all->of)
+        if (watch->curl && watch->trouble != trouble)
+            return false;
+    return true;
+}
+
 /* The watches mostly fail together. The first says so, and the last to recover says that. */
 static void note_trouble(struct watch *watch, int trouble)
 {
     if (!anyone_has(watch->all, trouble)) {
-        if (trouble == HTTP_NOT_FOUND)
+        if (trouble == NO_DEFINITION)
             log_warning("the CRD for %s is missing; apply conf/crds.yaml. Retrying until then",
                         resource_of(watch));
         else if (trouble == UNREACHABLE)
@@ -87,6 +100,16 @@ static void note_trouble(struct watch *watch, int trouble)
             log_warning("cannot watch %s: %s. Retrying", resource_of(watch), watch->error.text);
     }
     watch->trouble = trouble;
+    watch->all->supervisor->cut_off = everyone_has(watch->all, UNREACHABLE);
+}
+
+/* Jobs are about to run again, so no part of the cache should sit out its back-off. */
+static void end_outage(struct watches *all)
+{
+    all->supervisor->cut_off = false;
+    array_each (watch, all->of)
+        if (watch->curl && !watch->request)
+            set_timer(watch, 0);
 }
 
 static void note_success(struct watch *watch)
@@ -96,6 +119,8 @@ static void note_success(struct watch *watch)
 
     watch->trouble = NO_TROUBLE;
     supervisor->contacted = true;
+    if (supervisor->cut_off)
+        end_outage(watch->all);
     array_each (other, watch->all->of) {
         all_well &= other->trouble == NO_TROUBLE;
         all_listed &= !other->curl || other->listed_once;
@@ -212,6 +237,13 @@ static bool take_answer(struct watch *watch, CURLcode code)
     return true;
 }
 
+/* An API server that has just come up says 403, 404 or 429 until it has read its own state. */
+static bool server_is_starting(const struct watch *watch)
+{
+    return watch->trouble == UNREACHABLE &&
+           clock_steady() < watch->unreachable_at + SERVER_START_SECONDS;
+}
+
 static void handle_failure(struct watch *watch, CURLcode code)
 {
     struct supervisor *supervisor = watch->all->supervisor;
@@ -228,10 +260,18 @@ static void handle_failure(struct watch *watch, CURLcode code)
     if (watch->is_list ||
         !(unreachable || status == HTTP_TOO_MANY_REQUESTS || status == HTTP_UNAUTHORIZED))
         mirror_reset(&watch->mirror);
+    if (unreachable)
+        watch->unreachable_at = clock_steady();
 
-    /* An expired version and a stream that is cut are routine; the next request tells more. */
-    if (status == HTTP_GONE || (unreachable && !watch->is_list && status_of(watch) == HTTP_OK))
+    /* These are routine, and the next request tells more. */
+    bool was_cut = unreachable && !watch->is_list && status_of(watch) == HTTP_OK;
+    bool briefly_busy = status == HTTP_TOO_MANY_REQUESTS && watch->failures < QUIET_RETRIES;
+    if (status == HTTP_GONE || was_cut || briefly_busy ||
+        (!unreachable && server_is_starting(watch)))
         log_debug("the watch on %s ended: %s", resource_of(watch), watch->error.text);
+    else if (status == HTTP_NOT_FOUND &&
+             text_equal(kinds[watch->mirror.kind].api_version, API_VERSION))
+        note_trouble(watch, NO_DEFINITION);
     else
         note_trouble(watch, unreachable ? UNREACHABLE : status ? status : HTTP_SERVER_ERROR);
 }

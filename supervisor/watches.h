@@ -1,6 +1,6 @@
 /*
  * One list and watch for each watched kind, kept going through every failure. They fill the
- * supervisor's cache, and set `contacted` and `synced`.
+ * supervisor's cache, and set `contacted`, `synced` and `cut_off`.
  */
 #pragma once
 

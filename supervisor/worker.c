@@ -52,8 +52,8 @@ static void abandon(struct worker *worker, const char *why)
 {
     if (why)
         log_warning("killing %s %d: %s", worker_programs[worker->kind], worker->pid, why);
-    hang_up(worker);
     kill_with_children(worker);
+    hang_up(worker);
     worker->crashed = true;
     worker->state = WORKER_LEAVING;
 }
@@ -270,10 +270,10 @@ void worker_dismiss(struct worker *worker)
 
 void worker_free(struct worker *worker)
 {
-    hang_up(worker);
-    ev_child_stop(EV_DEFAULT, &worker->ended);
     if (worker->state != WORKER_ENDED)
         kill_with_children(worker);
+    hang_up(worker);
+    ev_child_stop(EV_DEFAULT, &worker->ended);
     buffer_clear(&worker->in);
     buffer_clear(&worker->out);
     free(worker);

@@ -18,7 +18,8 @@ struct worker {
     enum worker_state state;
     struct task *task;
     double idle_since;
-    bool crashed; /* it ended without having been dismissed */
+    bool crashed;     /* it ended without having been dismissed */
+    bool crash_noted; /* by its pool */
     LIST_ENTRY(worker) siblings;
 
     /* Its own. */

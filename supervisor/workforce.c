@@ -82,9 +82,14 @@ static void clear_out(struct pool *pool)
             (pool->supervisor->draining && (idle || worker->state == WORKER_STARTING))) {
             worker_dismiss(worker);
             present--;
-        } else if (worker->state == WORKER_ENDED) {
-            if (worker->crashed)
-                note_crash(pool);
+        }
+        /* Its socket closes before it can be reaped, and that is no time to replace it unthrottled.
+         */
+        if (worker->crashed && !worker->crash_noted) {
+            worker->crash_noted = true;
+            note_crash(pool);
+        }
+        if (worker->state == WORKER_ENDED) {
             LIST_REMOVE(worker, siblings);
             worker_free(worker);
         }
@@ -138,7 +143,7 @@ static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
 
     array_each (pool, workforce->pools) {
         clear_out(pool);
-        if (supervisor->synced && !supervisor->draining)
+        if (supervisor->synced && !supervisor->cut_off && !supervisor->draining)
             hand_out(pool);
         if (!supervisor->draining)
             staff(pool);
