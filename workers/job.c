@@ -8,13 +8,16 @@
 #include <unistd.h>
 
 #include "ipc/frame.h"
+#include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
+#include "lib/model/config.h"
 
 enum {
     SOCKET = PROCESS_EXTRA_DESCRIPTOR,
-    FAILURES_UNTIL_NEWS = 2
+    FAILURES_UNTIL_NEWS = 2,
+    REPORT_SECONDS = 5
 };
 
 static struct buffer inbox = {.limit = IPC_BUFFER_LIMIT};
@@ -70,6 +73,15 @@ void job_again_after(struct job *job, double seconds)
     job->again_after = job->again_after > 0 ? fmin(job->again_after, seconds) : seconds;
 }
 
+double job_seconds_left(const struct job *job)
+{
+    const char *program = worker_programs[job_kinds[job->kind].worker];
+    double deadline =
+        config_seconds(job->config, text_format(job->arena, "workers.%s.deadline", program));
+
+    return job->started_at + deadline - fmin(deadline / 2, REPORT_SECONDS) - clock_steady();
+}
+
 bool job_lost_race(struct job *job)
 {
     job->stale = true;
@@ -118,7 +130,8 @@ static bool serve_one(job_function *const functions[JOB_KIND_COUNT], json_object
                       .object = json_at(order, "object"),
                       .config = config,
                       .kube = kube,
-                      .failures = (unsigned)json_integer(order, "failures", 0)};
+                      .failures = (unsigned)json_integer(order, "failures", 0),
+                      .started_at = clock_steady()};
     send_message(MESSAGE_RESULT, run(&job, functions[kind]));
     return true;
 }

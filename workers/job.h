@@ -17,6 +17,7 @@ struct job {
     json_object *config;
     struct kube *kube;
     unsigned failures; /* of its runs just before this one */
+    double started_at; /* on the steady clock */
 
     struct error error;
     bool stale;
@@ -30,6 +31,9 @@ int worker_main(job_function *const functions[JOB_KIND_COUNT]);
 
 /* Asks for another run after at most this long, even if nothing changes. */
 void job_again_after(struct job *job, double seconds);
+
+/* How long it may still wait for something, and have time left to report that it gave up. */
+double job_seconds_left(const struct job *job);
 
 /* Returns false: what the job saw was out of date. */
 bool job_lost_race(struct job *job);

@@ -2,10 +2,11 @@
  */
 #include "workers/helm/chart.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -30,22 +31,40 @@ static json_object *pull_arguments(struct arena *arena, const struct chart *char
                                : chart->name);
 }
 
+static int is_archive(const struct dirent *entry)
+{
+    return text_matches(entry->d_name, "\\.tgz$");
+}
+
+/* It reaches the disk before it gets its name, as a broken one would be kept for ever. */
+static bool keep_archive(const char *folder, const char *path, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_archive, NULL);
+
+    arena_keep(arena, entries, free);
+    for (int i = 0; i < count; i++)
+        arena_keep(arena, entries[i], free);
+    if (count != 1)
+        return fail(error, "helm pull left no archive in %s", folder);
+    const char *pulled = text_format(arena, "%s/%s", folder, entries[0]->d_name);
+    int archive = arena_keep_descriptor(arena, open(pulled, O_RDONLY | O_CLOEXEC));
+    return (archive >= 0 && fsync(archive) == 0 && rename(pulled, path) == 0) ||
+           fail(error, "cannot store %s: %s", path, strerror(errno));
+}
+
 static bool download(struct job *job, const struct chart *chart, const char *folder,
                      const char *path)
 {
     struct helm_call pull = {pull_arguments(job->arena, chart, folder), .home = folder};
-    glob_t archives = {0};
 
     if (!folder_remove(folder, &job->error) || !folder_make_private(folder, &job->error))
         return false;
     if (!helm_run(job, &pull))
         return fail(&job->error, "%s; check nextcloud.chart and the chart version",
                     job->error.text);
-    bool stored = glob(text_format(job->arena, "%s/*.tgz", folder), 0, NULL, &archives) == 0 &&
-                  rename(archives.gl_pathv[0], path) == 0;
-    globfree(&archives);
-    return (stored || fail(&job->error, "helm pull left no archive in %s", folder)) &&
-           folder_remove(folder, &job->error);
+    return keep_archive(folder, path, &job->error) && folder_remove(folder, &job->error);
 }
 
 const char *chart_fetch(struct job *job, const struct chart *chart)

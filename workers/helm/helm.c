@@ -9,7 +9,6 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
-#include "lib/model/config.h"
 
 const char *helm_folder(struct job *job, const char *name)
 {
@@ -48,7 +47,7 @@ const char *helm_run(struct job *job, const struct helm_call *call)
         .private_file = call->acting_as
                             ? access_as_kubeconfig(arena, job->kube->access, call->acting_as)
                             : NULL,
-        .timeout = config_seconds(job->config, "workers.helm-worker.deadline"),
+        .timeout = job_seconds_left(job),
     };
     json_each (argument, call->arguments)
         json_append(program.arguments, argument);
