@@ -244,6 +244,21 @@ static bool server_is_starting(const struct watch *watch)
            clock_steady() < watch->unreachable_at + SERVER_START_SECONDS;
 }
 
+/* NO_TROUBLE for a failure that is routine, where the next request tells more. */
+static int trouble_of(const struct watch *watch, bool unreachable)
+{
+    int status = watch->error.http_status;
+
+    if (unreachable) /* unless it is only a stream that was cut */
+        return !watch->is_list && status_of(watch) == HTTP_OK ? NO_TROUBLE : UNREACHABLE;
+    if (status == HTTP_GONE || server_is_starting(watch) ||
+        (status == HTTP_TOO_MANY_REQUESTS && watch->failures < QUIET_RETRIES))
+        return NO_TROUBLE;
+    if (status == HTTP_NOT_FOUND && text_equal(kinds[watch->mirror.kind].api_version, API_VERSION))
+        return NO_DEFINITION;
+    return status ? status : HTTP_SERVER_ERROR;
+}
+
 static void handle_failure(struct watch *watch, CURLcode code)
 {
     struct supervisor *supervisor = watch->all->supervisor;
@@ -263,17 +278,11 @@ static void handle_failure(struct watch *watch, CURLcode code)
     if (unreachable)
         watch->unreachable_at = clock_steady();
 
-    /* These are routine, and the next request tells more. */
-    bool was_cut = unreachable && !watch->is_list && status_of(watch) == HTTP_OK;
-    bool briefly_busy = status == HTTP_TOO_MANY_REQUESTS && watch->failures < QUIET_RETRIES;
-    if (status == HTTP_GONE || was_cut || briefly_busy ||
-        (!unreachable && server_is_starting(watch)))
+    int trouble = trouble_of(watch, unreachable);
+    if (trouble == NO_TROUBLE)
         log_debug("the watch on %s ended: %s", resource_of(watch), watch->error.text);
-    else if (status == HTTP_NOT_FOUND &&
-             text_equal(kinds[watch->mirror.kind].api_version, API_VERSION))
-        note_trouble(watch, NO_DEFINITION);
     else
-        note_trouble(watch, unreachable ? UNREACHABLE : status ? status : HTTP_SERVER_ERROR);
+        note_trouble(watch, trouble);
 }
 
 static void on_finished(void *context, CURLcode code)

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -57,8 +58,20 @@ class Lab:
     def operator_pid(self):
         return int((self.folder / "operator.pid").read_text())
 
+    def _operator_runs(self):
+        """False too for one that was killed a moment ago, which the lab's command waits for."""
+        try:
+            status = Path(f"/proc/{self.operator_pid}/status").read_text()
+        except (FileNotFoundError, ProcessLookupError):
+            return False
+        return bool(
+            re.search(r"Name:\tnextcloud-opera\n(?s:.*)State:\tS(?s:.*)ShdPnd:\t0+\n", status)
+        )
+
     def start_operator(self, **environment):
-        self.command("operator", self.folder, "start", env={**os.environ, **environment})
+        # The command takes a second or two to be sure that it has nothing to do.
+        if not self._operator_runs():
+            self.command("operator", self.folder, "start", env={**os.environ, **environment})
 
     def stop_operator(self):
         self.command("operator", self.folder, "stop")

@@ -1,0 +1,168 @@
+"""The release engine with the real helm: both versions, killed, hung, failing and left in peace."""
+
+import shutil
+
+import pytest
+from daemon import TOOLS, time_of
+from errands import ask_for_helm, await_release, revisions
+from lab import Tail
+from waiting import eventually
+
+pytest_plugins = ["daemon_fixtures"]
+
+
+def kill_helm_at(daemon, request, instance):
+    """Returns the revisions that it leaves."""
+    request.await_requests()
+    left = revisions(instance)
+    (helm,) = daemon.helms()
+    daemon.signal(helm)
+    request.drop()
+    return left
+
+
+@pytest.mark.parametrize(("program", "agent"), [("helm", "Helm/4."), ("helm3", "Helm/3.19")])
+def test_a_killed_helm_costs_one_retry_at_every_step(daemon, proxy, stage, program, agent):
+    (daemon.folder / "bin/helm").unlink()
+    (daemon.folder / "bin/helm").symlink_to(TOOLS / program)
+    install = proxy.hold("^POST .*/deployments")
+    daemon.start()
+
+    instance = stage.instance(replicas=0)
+    assert kill_helm_at(daemon, install, instance) == ["pending-install"]
+    instance.await_phase("Suspended")
+    assert await_release(instance)["info"]["status"] == "deployed"
+    assert revisions(instance) == ["deployed"]
+
+    upgrade = proxy.hold("^PATCH .*/deployments")
+    upgraded = ask_for_helm(instance)
+    assert kill_helm_at(daemon, upgrade, instance) == ["deployed", "pending-upgrade"]
+    eventually(upgraded)
+    assert revisions(instance) == ["superseded", "deployed"]
+
+    uninstall = proxy.hold("^DELETE .*/deployments")
+    instance.delete()
+    assert kill_helm_at(daemon, uninstall, instance)[-1] == "uninstalling"
+    eventually(lambda: not instance.get())
+    assert not revisions(instance)
+    assert not instance.part("Deployment").get()
+
+    assert install.requests[0].headers["User-Agent"].startswith(agent)
+    assert len(daemon.complaints()) == 3
+    assert all("attempt 1 failed" in line and "signal 9" in line for line in daemon.complaints())
+
+
+def test_a_failing_helm_backs_off_and_shows_in_the_status(daemon, proxy, stage):
+    proxy.on("^POST .*/services", lambda request: request.answer(403, "exceeded quota"))
+    daemon.start()
+    instance = stage.instance(replicas=0)
+
+    third, _ = (daemon.await_line(f"attempt {number} failed") for number in (3, 4))
+    released = instance.condition("Released")
+    proxy.rules.clear()
+
+    assert (released["status"], released["reason"]) == ("False", "HelmFailed")
+    assert "exceeded quota" in released["message"]
+    assert time_of(daemon.helm_runs("upgrade")[3]) - time_of(third) > 0.95
+    await_release(instance)
+    assert instance.part("Service").get()
+
+
+def test_a_helm_that_never_ends_shows_in_the_status(daemon, stage):
+    hanging = daemon.script("hanging", "exec sleep 1000")
+    daemon.start(programs={"helm": hanging}, workers={"helm-worker": {"deadline": "4s"}})
+    instance = stage.instance(replicas=0)
+
+    daemon.await_line("attempt 1 failed")
+
+    assert "did not end within" in instance.condition("Released").get("message", "")
+    daemon.process.kill()
+    daemon.await_exit()
+
+
+def test_too_old_a_helm_shows_in_the_status(daemon, stage):
+    old = daemon.script("old", f'[ "$1" = version ] && echo v3.12.0 || exec {TOOLS}/helm "$@"')
+    daemon.start(programs={"helm": old})
+    instance = stage.instance(replicas=0)
+    message = eventually(lambda: instance.condition("Released"))["message"]
+    assert "is version v3.12.0" in message
+    assert "; install Helm 3.19 or 4" in message
+
+
+def test_somebody_elses_release_is_left_alone(daemon, stage):
+    labels = {"owner": "helm", "name": "taken", "version": "1", "status": "pending-install"}
+    stage.create(
+        "Secret", "sh.helm.release.v1.taken.v1", stage.namespace, metadata={"labels": labels}
+    )
+    daemon.start()
+    instance = stage.instance("taken", replicas=0)
+    assert eventually(lambda: instance.condition("Released"))["reason"] == "NameInUse"
+
+    instance.delete()
+
+    eventually(lambda: not instance.get())
+    assert revisions(instance) == ["pending-install"]
+    assert not daemon.helm_runs("upgrade") and not daemon.helm_runs("uninstall")
+
+
+def test_the_chart_is_downloaded_once_for_all_workers_and_starts(vacant_lab, daemon, stage):
+    served, cache = Tail(vacant_lab.folder / "log/charts.log"), daemon.folder / "cache [1]"
+    instances = [stage.instance(replicas=0) for _ in range(3)]
+    daemon.start(workers={"helm-worker": 4}, cacheDirectory=str(cache))
+    eventually(lambda: daemon.complaints() or daemon.helm_runs("upgrade"))
+    assert not daemon.complaints()
+    for instance in instances:
+        await_release(instance)
+    daemon.stop()
+    daemon.start()
+    eventually(ask_for_helm(instances[0]))
+    assert len(served.lines(".tgz")) == 1
+
+    shutil.rmtree(cache)  # as whatever tidies /tmp may
+    eventually(ask_for_helm(instances[0]))
+    assert len(served.lines(".tgz")) == 2
+    assert not daemon.complaints()
+
+
+def test_hung_helm_runs_do_not_delay_a_handover(daemon, proxy, stage):
+    daemon.start(workers={"helm-worker": {"min": 1, "max": 1, "maxWaiting": 0}})
+    pool = stage.pool(1).await_ready()
+    (spare,) = pool.spares()
+    install = proxy.hold("^POST .*/deployments")
+    stage.instance(replicas=0)
+    install.await_requests()
+    hung, host = daemon.helms(), stage.host()
+
+    claim = stage.claim(pool, ingress={"host": host}).await_ready()
+
+    assert spare.dav("PROPFIND", login=claim.login(), host=host)[0] == 207
+    assert daemon.helms() == hung
+
+
+def test_a_restart_with_everything_converged_is_silent(vacant_lab, daemon, stage):
+    daemon.start(timers={"drift": "300ms"})
+    pool = stage.pool(1)
+    claim = stage.claim(ingress={"host": stage.host()}).await_ready()
+    instances = [claim.instance(), *pool.await_ready().spares()]
+
+    def has_settled():
+        audit, round_ended = vacant_lab.audit(), f"pool {pool.name}: done"
+        daemon.await_line(round_ended, len(daemon.log.lines(round_ended)) + 2)
+        return not audit.requests()
+
+    eventually(has_settled)
+    daemon.stop()
+    audit = vacant_lab.audit()
+
+    daemon.start()
+
+    for instance in instances:
+        for job in ("instance", "release", "configure"):
+            daemon.await_line(f"{job} {instance.key}: done")
+    daemon.await_line(f"pool {pool.name}: done", 3)
+    daemon.await_line(f"claim {claim.key}: done", 3)
+    daemon.stop()
+    assert audit.requests("/nextcloudinstances")
+    assert not audit.writes()
+    assert not audit.execs()
+    assert not daemon.log.lines("running helm")

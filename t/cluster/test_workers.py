@@ -1,0 +1,198 @@
+"""The worker pools: their size, back-off, deadlines, crashes and the way down."""
+
+import shutil
+import signal
+from itertools import pairwise
+
+import pytest
+from daemon import WORKERS, has_ended, time_of
+from errands import await_release, revisions
+from waiting import eventually
+
+pytest_plugins = ["daemon_fixtures"]
+
+ONE_OF_EACH = {program: {"min": 1, "max": 1, "maxWaiting": 0} for program in WORKERS}
+POOL_STATUS = "^PATCH .*/nextcloudpools/.*/status"
+HELM_INSTALLING = "^POST .*/deployments"
+
+
+def test_worker_counts_come_from_the_file(daemon):
+    daemon.start(workers={"pool-worker": 3, "helm-worker": {"min": 2}, "occ-exec-worker": 4})
+    assert [len(daemon.workers(program)) for program in WORKERS] == [3, 2, 4]
+
+
+def test_a_pool_grows_to_its_max_and_keeps_the_last_place_for_a_tenant(daemon, proxy, stage):
+    installs = proxy.hold(HELM_INSTALLING)
+    daemon.start(workers={"helm-worker": {"min": 1, "max": 3, "maxWaiting": 0}})
+    background = [stage.instance(replicas=0) for _ in range(3)]
+    eventually(lambda: all(each.status().get("desired") for each in background))
+    installs.await_requests(2)
+
+    tenant = stage.claim(replicas=0).instance()
+
+    installs.await_requests(3)
+    assert tenant.name.encode() in installs.requests[2].body
+    assert len(daemon.workers("helm-worker")) == 3
+    installs.release()
+    for instance in [*background, tenant]:
+        await_release(instance)
+
+
+def test_a_long_job_makes_room_for_another(daemon, proxy, stage):
+    stuck = stage.pool(0)
+    write = proxy.hold(f"^PATCH .*/{stuck.name}/status")
+    daemon.start(workers={"pool-worker": 1})
+    write.await_requests()
+
+    stage.pool(0).await_ready()
+
+    assert not daemon.complaints()
+    assert len(daemon.workers("pool-worker")) == 2
+    write.release()
+    stuck.await_ready()
+    daemon.await_workers("pool-worker", 1)
+
+
+def test_a_pool_is_checked_again_without_a_change(daemon, stage):
+    pool = stage.pool(0)
+    daemon.start(timers={"drift": "200ms"})
+    first, last = (daemon.await_line(f"pool {pool.name}: done", count) for count in (5, 8))
+    assert 0.4 < time_of(last) - time_of(first) < 30
+
+
+def test_a_failing_job_backs_off_until_it_succeeds(daemon, proxy, stage):
+    daemon.start()
+    pool = stage.pool(0).await_ready()
+    proxy.on(POOL_STATUS, lambda request: request.answer(500))
+    pool.patch(spec={"template": {"spec": {"profile": "testing"}}})
+
+    attempts = [time_of(daemon.await_line(f"attempt {number} failed")) for number in (2, 3, 4)]
+    proxy.rules.clear()
+
+    pool.await_ready()
+    second, third = (later - earlier for earlier, later in pairwise(attempts))
+    assert second > 0.45 and third > 0.95
+    assert not any("attempt 3" in line for line in daemon.complaints())
+
+
+def test_a_busy_api_server_is_asked_again_when_it_says(daemon, proxy, stage):
+    proxy.once(POOL_STATUS, lambda request: request.answer(429, headers="Retry-After: 1\r\n"))
+    daemon.start()
+    stage.pool(0).await_ready()
+    assert len(proxy.seen(POOL_STATUS)) >= 2
+    assert not daemon.complaints()
+
+
+def test_a_worker_that_passes_the_deadline_is_replaced(daemon, stage):
+    daemon.start(workers={"pool-worker": {"min": 1, "max": 1, "deadline": "2s"}})
+    stage.pool(0).await_ready()
+    (worker,) = daemon.workers("pool-worker")
+    daemon.signal(worker, signal.SIGSTOP)
+
+    stage.pool(0).await_ready()
+
+    assert daemon.log.lines(f"killing pool-worker {worker}: its job ran past its deadline")
+    assert has_ended(worker)
+
+
+def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, stage):
+    for program in (daemon.program.name, *WORKERS):
+        shutil.copy(daemon.program.with_name(program), daemon.folder)
+    daemon.program = daemon.folder / daemon.program.name
+    (daemon.folder / "helm-worker").rename(daemon.folder / "sound")
+    daemon.script("helm-worker", "exit 7")
+    daemon.start()
+
+    first, sixth = (daemon.await_line("exited with status 7", count) for count in (1, 6))
+    assert time_of(sixth) - time_of(first) > 1.4
+    stage.pool(0).await_ready()
+
+    (daemon.folder / "sound").rename(daemon.folder / "helm-worker")
+    await_release(stage.instance(replicas=0))
+
+
+@pytest.mark.parametrize(
+    ("program", "job", "at"),
+    [
+        ("pool-worker", "instance", "^(POST|PATCH) .*/configmaps"),
+        ("helm-worker", "release", HELM_INSTALLING),
+        ("occ-exec-worker", "configure", "/exec"),
+    ],
+)
+def test_a_killed_worker_costs_one_retry(daemon, proxy, stage, program, job, at):
+    request = proxy.hold(at)
+    daemon.start(workers=ONE_OF_EACH)
+    needs_pod = job == "configure"
+    instance = stage.instance(replicas=int(needs_pod))
+    request.await_requests()
+    before, helms = {each: daemon.workers(each) for each in WORKERS}, daemon.helms()
+    (victim,) = before.pop(program)
+
+    daemon.signal(victim)
+    eventually(lambda: all(map(has_ended, [victim, *helms])))
+    request.drop()
+
+    instance.await_phase("Ready" if needs_pod else "Suspended")
+    await_release(instance)
+    (line,) = daemon.complaints()
+    assert f"{job} {instance.key}: attempt 1 failed" in line
+    assert f"{program} {victim} was killed by signal 9" in line
+    assert {each: daemon.workers(each) for each in before} == before
+    assert daemon.running
+
+
+def start_installing(daemon, proxy, stage, **config):
+    """Returns an instance whose helm hangs, what holds it, and all of the supervisor's brood."""
+    install = proxy.hold(HELM_INSTALLING)
+    daemon.start(**config)
+    instance = stage.instance(replicas=0)
+    install.await_requests()
+    (helm,) = daemon.helms()
+    return instance, install, {helm}.union(*map(daemon.workers, WORKERS))
+
+
+def test_workers_and_helm_die_with_the_supervisor(daemon, proxy, stage):
+    instance, install, brood = start_installing(daemon, proxy, stage)
+
+    daemon.process.kill()
+
+    eventually(lambda: all(map(has_ended, brood)), timeout=20)
+    assert revisions(instance) == ["pending-install"]
+    install.drop()
+    daemon.await_exit()
+    daemon.start()
+    await_release(instance)
+    assert revisions(instance) == ["deployed"]
+
+
+def test_sigterm_lets_a_running_job_finish_and_starts_no_other(daemon, proxy, stage):
+    instance, install, brood = start_installing(daemon, proxy, stage, timers={"drain": "1h"})
+
+    daemon.process.terminate()
+    daemon.await_line("stopping once the running jobs have ended")
+    latecomer = stage.pool(0)
+    install.release()
+
+    assert daemon.await_exit() == 0
+    assert instance.status()["helmRelease"]["info"]["status"] == "deployed"
+    assert latecomer.status()["observedGeneration"] == 0
+    assert all(map(has_ended, brood))
+    assert not daemon.complaints()
+
+
+def test_timers_drain_bounds_the_wait(daemon, proxy, stage):
+    _, _, brood = start_installing(daemon, proxy, stage, timers={"drain": "500ms"})
+
+    daemon.stop()
+
+    waited = time_of(daemon.await_line("timers.drain")) - time_of(daemon.await_line("stopping"))
+    assert 0.4 < waited < 20
+    eventually(lambda: all(map(has_ended, brood)), timeout=20)
+
+
+def test_a_second_signal_ends_the_wait(daemon, proxy, stage):
+    _, _, brood = start_installing(daemon, proxy, stage, timers={"drain": "1h"})
+    daemon.process.send_signal(signal.SIGINT)
+    daemon.await_line("stopping once")
+    daemon.stop()
+    eventually(lambda: all(map(has_ended, brood)), timeout=20)
