@@ -1,6 +1,7 @@
 /* Making and ending instances, and their namespaces. */
 #include "workers/pool/fleet.h"
 
+#include "lib/base/json_tree.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
@@ -9,6 +10,8 @@
 #include "lib/model/spec.h"
 #include "lib/model/version.h"
 
+#define VERSION_MAP "default"
+
 json_object *fleet_profile(struct job *job, json_object *spec)
 {
     return store_cached(job, KIND_PROFILE, (struct address){.name = spec_profile_name(spec)});
@@ -16,7 +19,23 @@ json_object *fleet_profile(struct job *job, json_object *spec)
 
 json_object *fleet_version_map(struct job *job)
 {
-    return store_cached(job, KIND_VERSION_MAP, (struct address){.name = "default"});
+    return store_cached(job, KIND_VERSION_MAP, (struct address){.name = VERSION_MAP});
+}
+
+static bool confirm(struct job *job, enum kind kind, const char *name, json_object *cached)
+{
+    json_object *all = store_list_metadata(job, kind, NULL, "");
+    json_object *live = json_find(all, "metadata.name", name);
+
+    return all && (json_equal(json_at(live, "metadata.resourceVersion"),
+                              json_at(cached, "metadata.resourceVersion")) ||
+                   job_lost_race(job));
+}
+
+bool fleet_confirm_defaults(struct job *job, json_object *spec)
+{
+    return confirm(job, KIND_PROFILE, spec_profile_name(spec), fleet_profile(job, spec)) &&
+           confirm(job, KIND_VERSION_MAP, VERSION_MAP, fleet_version_map(job));
 }
 
 json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error)

@@ -7,6 +7,9 @@
 json_object *fleet_profile(struct job *job, json_object *spec);
 json_object *fleet_version_map(struct job *job);
 
+/* Loses the race unless the cache has the latest of those two. */
+bool fleet_confirm_defaults(struct job *job, json_object *spec);
+
 /* spec_resolve() with that profile. */
 json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error);
 

@@ -128,6 +128,9 @@ static bool provision(struct pass *pass)
         return false;
     if (!pass_read_part(pass, KIND_RECORD, PART_RECORD, &pass->record))
         return false;
+    /* The first pass fixes the version and the place of the data for good. */
+    if (!pass->record && !fleet_confirm_defaults(pass->job, json_at(pass->instance, "spec")))
+        return false;
     pass->installed =
         json_flag(record_get(pass->arena, pass->record, "applied"), "installed", false) ||
         json_at(pass->instance, "status.achieved.pod");
