@@ -1,6 +1,7 @@
 """The main job: a pool fills, and a tenant takes a spare."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 from waiting import eventually
 
@@ -21,3 +22,77 @@ def test_a_tenant_takes_a_spare_without_a_restart_or_helm(lab, world):
     assert not audit.by_helm(spare.name)
     assert len(audit.execs(spare.name)) == 1
     eventually(lambda: [each.name for each in pool.spares() if each.name != spare.name])
+
+
+def test_a_production_pool_serves_a_tenant_and_delete_leaves_nothing(lab, world):
+    template = {"profile": "production", "database": {"managed": True, "type": "postgresql"}}
+    lifecycle = {
+        "recreateOnProfileChange": True,
+        "maxUnassignedAge": "168h",
+        "reclaimPolicy": "Delete",
+    }
+    pool = world.pool(1, template, lifecycle, instanceNamespacePattern="*").await_ready()
+    (spare,) = pool.spares()
+    assert spare.namespace == spare.name
+    host = world.host()
+
+    claim = world.claim(pool, ingress={"host": host, "tls": {"enabled": True}}).await_ready()
+
+    assert claim.instance().key == spare.key
+    assert {
+        "assigned": "true",
+        "tenant": world.namespace,
+        "pool": pool.name,
+    }.items() <= spare.labels().items()
+    for field in ("phase", "url", "version", "helmRelease"):
+        assert claim.status()[field] == spare.status()[field]
+    for kind in ("Released", "Configured"):
+        assert claim.condition(kind) == spare.condition(kind) != {}
+    assert (claim.status()["url"], claim.status()["version"]) == (f"https://{host}", "33.0.2")
+    assert claim.status()["helmRelease"]["info"]["status"] == "deployed"
+    tls = [{"hosts": [host], "secretName": f"{spare.name}-tls"}]
+    assert spare.part("Ingress").get()["spec"]["tls"] == tls
+    assert spare.config().items() >= {"dbtype": "pgsql", "overwriteprotocol": "https"}.items()
+    assert spare.dav("PROPFIND", login=claim.login(), host=host)[0] == 207
+    assert spare.locks() == [host]
+    volumes = [
+        each["spec"]["volumeName"]
+        for each in lab.kube.list("PersistentVolumeClaim", spare.namespace)
+    ]
+    assert len(volumes) == 2
+
+    claim.delete()
+
+    claim.await_gone()
+    assert not lab.kube.list("Secret", world.namespace)
+    spare.await_erased()
+    eventually(lambda: lab.kube.at("Namespace", spare.namespace).get() is None)
+    eventually(lambda: not any(lab.kube.at("PersistentVolume", name).get() for name in volumes))
+
+
+def test_twenty_claims_at_once_share_and_leak_nothing(lab, world):
+    pool = world.pool(5).await_ready()
+    first_spares = {each.key for each in pool.spares()}
+
+    with ThreadPoolExecutor(20) as threads:
+        claims = list(threads.map(lambda _: world.claim(pool), range(20)))
+
+    instances = [claim.await_ready().instance() for claim in claims]
+    taken = {each.key for each in instances}
+    spares = {each.key for each in pool.await_ready().await_spares(5)}
+    assert len(taken) == 20
+    assert first_spares <= taken
+    assert not spares & taken
+    for claim, instance in zip(claims, instances, strict=True):
+        assert instance.get()["metadata"]["annotations"]["k8s.bnerd.com/claim"] == claim.key
+    assert len({claim.login()["password"] for claim in claims}) == 20
+    eventually(
+        lambda: [pool.status()[key] for key in ("ready", "assigned", "unassigned")] == [25, 20, 5]
+    )
+
+    def living_namespaces():
+        made = lab.kube.list("Namespace", labels=f"k8s.bnerd.com/pool={pool.name}")
+        return {each["metadata"]["name"] for each in made if each["status"]["phase"] == "Active"}
+
+    eventually(lambda: living_namespaces() == {key.split("/")[0] for key in taken | spares})
+    assert len(lab.kube.list("NextcloudInstance")) == 25

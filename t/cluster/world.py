@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import json
 import secrets
 import urllib.parse
 
@@ -9,6 +10,7 @@ from kube import Handle, condition_of
 from waiting import eventually
 
 INSTANCE_LABEL = "k8s.bnerd.com/instance"
+OPERATOR_NAMESPACE = "nextcloud-operator"
 
 
 class Phased(Handle):
@@ -32,6 +34,32 @@ class Phased(Handle):
 
     def await_failure(self, reason):
         return self.await_phase("Failed", reason)["message"]
+
+    def await_gone(self):
+        eventually(lambda: self.get() is None)
+
+    def change(self, **spec):
+        self.patch(spec=spec)
+        return self
+
+    def nudge(self):
+        """A harmless new spec for an instance or claim: its status then shows a pass after now."""
+        return self.change(settings={"apps": {"files": {"nudge": secrets.token_hex(4)}}})
+
+    def annotate(self, key, value):
+        self.patch(metadata={"annotations": {f"k8s.bnerd.com/{key}": value}})
+
+    def labels(self):
+        return self.get()["metadata"].get("labels", {})
+
+    def warnings(self):
+        """The reasons of its Warning events."""
+        uid = self.get()["metadata"]["uid"]
+        return [
+            event["reason"]
+            for event in self.kube.list("Event", self.namespace or "default")
+            if event["involvedObject"].get("uid") == uid and event["type"] == "Warning"
+        ]
 
 
 class Instance(Phased):
@@ -90,6 +118,47 @@ class Instance(Phased):
         path = urllib.parse.quote(f"/remote.php/dav/files/{login['username']}/{name}")
         return self.http(method, path, login=login, **options)
 
+    def container(self):
+        return self.part("Deployment").get()["spec"]["template"]["spec"]["containers"][0]
+
+    def config(self):
+        """config.php as Nextcloud sees it."""
+        return json.loads(self.occ("config:list", "system", "--private"))["system"]
+
+    def locks(self):
+        """What it holds locks on."""
+        return sorted(
+            lock["data"]["subject"]
+            for lock in self.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock")
+            if lock["metadata"].get("annotations", {}).get(INSTANCE_LABEL) == self.key
+        )
+
+    def delete_pod(self):
+        self.kube.at("Pod", self.pods()[0]["metadata"]["name"], self.namespace).delete()
+
+    def undo_install(self):
+        """Leaves it as a pod that died between copying the code and installing would."""
+        self.exec("rm", "/var/www/html/config/config.php")
+        self.delete_pod()
+
+    def store_data(self):
+        """Uploads a file, which can be read back only while its content and its row are kept."""
+        self.stored = (self.login(), secrets.token_hex(8))
+        assert self.dav("PUT", "kept.txt", self.stored[0], body=self.stored[1])[0] == 201
+
+    def check_data(self, **options):
+        assert (
+            "deletionTimestamp"
+            not in self.part("PersistentVolumeClaim", "nextcloud").get()["metadata"]
+        )
+        assert self.dav("GET", "kept.txt", self.stored[0], **options) == (200, self.stored[1])
+
+    def await_erased(self):
+        """For one with a namespace of its own, which takes volume claims and Secrets with it."""
+        self.await_gone()
+        assert self.kube.at("Namespace", self.namespace).status().get("phase") != "Active"
+        assert not self.locks()
+
 
 class Claim(Phased):
     def __init__(self, lab, name, namespace):
@@ -117,6 +186,17 @@ class Pool(Phased):
 
     def spares(self):
         return self.instances("false")
+
+    def await_spares(self, count, other_than=()):
+        """Waits until it has just so many, Ready or not, and none of them is among the others."""
+
+        def stocked():
+            spares = self.spares()
+            assert len(spares) == count
+            assert not {each.key for each in spares} & {each.key for each in other_than}
+            return [spares]
+
+        return eventually(stocked)[0]
 
 
 class World:
@@ -183,8 +263,14 @@ class World:
             each.delete()
 
         def all_gone():
-            for name in self._namespaces() - self.namespaces_before:
+            namespaces = self._namespaces() - self.namespaces_before
+            for name in namespaces:
                 self.kube.at("Namespace", name).delete()
+            # The namespace controller would come to these only after some seconds.
+            for kind in ("Nextcloud", "NextcloudInstance"):
+                for each in (found["metadata"] for found in self.kube.list(kind)):
+                    if each["namespace"] in namespaces:
+                        self.kube.at(kind, each["name"], each["namespace"]).delete()
             kinds = ("NextcloudPool", "Nextcloud", "NextcloudInstance")
             left = [each["metadata"]["name"] for kind in kinds for each in self.kube.list(kind)]
             assert not left, f"the operator does not let go of {left}"

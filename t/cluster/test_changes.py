@@ -1,0 +1,106 @@
+"""An edited profile or a rotated Secret reaches its instances, a few at a time."""
+
+import pytest
+import servers
+from history import history
+from waiting import eventually
+from world import OPERATOR_NAMESPACE
+
+
+@pytest.fixture(autouse=True)
+def forget_halts(lab):
+    yield
+    lab.kubectl(
+        "delete", "configmaps", "-n", OPERATOR_NAMESPACE, "-l", "k8s.bnerd.com/lock=halted-change"
+    )
+
+
+def start(world, count, profile):
+    made = [world.instance(profile=profile.name) for _ in range(count)]
+    return [each.await_ready() for each in made]
+
+
+def memory_limit(instance):
+    return instance.container()["resources"]["limits"]["memory"]
+
+
+def is_restarting(deployment):
+    status = deployment["status"]
+    return status["observedGeneration"] < deployment["metadata"]["generation"] or not status.get(
+        "readyReplicas"
+    )
+
+
+def await_halted(instances, count):
+    def halted():
+        found = [
+            each
+            for each in instances
+            if each.condition("RestartPending").get("reason") == "ChangeHalted"
+        ]
+        assert len(found) == count
+        return found
+
+    return eventually(halted)
+
+
+def test_an_edited_profile_restarts_its_own_instances_two_at_a_time(lab, world):
+    profile = world.profile({})
+    bystander = world.instance(namespace=world.new_namespace(), profile=world.profile({}).name)
+    users = start(world, 4, profile)
+    pods, audit = bystander.await_ready().incarnation(), lab.audit()
+
+    with history(lab.kube, "Deployment", world.namespace) as states:
+        profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
+        for each in users:
+            eventually(lambda each=each: memory_limit(each) == "700Mi")
+            each.await_ready()
+
+    assert max(sum(map(is_restarting, state.values())) for state in states) == 2
+    assert bystander.incarnation() == pods
+    assert not audit.writes(bystander.name)
+    eventually(lambda: not any(each.locks() for each in users))
+
+
+def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected(lab, world):
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
+    profile = world.profile({})
+    users = start(world, 3, profile)
+    pods = {each.name: each.incarnation() for each in users}
+
+    profile.patch(spec={"defaults": {"image": {"tag": "absent", "pullPolicy": "Never"}}})
+
+    spared = await_halted(users, 2)
+    (broken,) = [each for each in users if each not in spared]
+    broken.await_failure("PodFailing")
+    assert profile.name in spared[0].condition("RestartPending")["message"]
+    lab.stop_operator()
+    lab.start_operator()
+    for each in spared:
+        assert each.nudge().await_ready().incarnation() == pods[each.name]
+
+    profile.patch(spec={"defaults": {"image": None, "resources": {"limits": {"memory": "700Mi"}}}})
+
+    for each in users:
+        eventually(lambda each=each: memory_limit(each) == "700Mi")
+        assert not each.await_ready().condition("RestartPending")
+
+
+def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_the_rest(lab, world):
+    redis = servers.redis(world, "right").await_ready()
+    login = {"host": redis.host, "port": "6380", "password": "right"}
+    secret = world.secret(login, namespace=OPERATOR_NAMESPACE)
+    users = start(world, 2, world.profile({"redis": {"credentialsSecret": secret.name}}))
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "3s"}}})
+
+    secret.patch(stringData={"password": "wrong"})
+
+    (spared,) = await_halted(users, 1)
+    assert spared.part("Secret", "copy-redis").secret_data()["password"] == "right"
+    assert spared.await_ready().dav("PROPFIND")[0] == 207
+
+    secret.patch(stringData={"password": "right"})
+
+    eventually(lambda: not spared.condition("RestartPending"))
+    for each in users:
+        assert each.await_ready().dav("PROPFIND")[0] == 207
