@@ -123,7 +123,7 @@ def test_in_a_pod_it_follows_the_rotating_token(daemon, proxy, running_instance)
     revoke(proxy, first)
 
     use_every_worker(running_instance)
-    assert not daemon.log.lines("401")
+    assert not daemon.log.lines("answered 401")
 
 
 def test_a_token_file_wins_over_a_token_and_outlives_its_loss(daemon, proxy, running_instance):

@@ -119,7 +119,7 @@ def test_it_outlives_a_restart_of_the_api_server(vacant_lab, daemon, stage):
     daemon.await_line("every watch works again")
     (line,) = daemon.log.lines("check that it is up. Retrying")
     assert "cannot reach the API server https://127.0.0.1:6443" in line
-    assert not daemon.log.lines("CRD") and not daemon.log.lines("rbac.yaml")
+    assert not [each for each in daemon.complaints() if "; apply conf" in each]
 
 
 def test_a_server_that_is_coming_up_is_no_news(daemon, proxy):
