@@ -50,7 +50,14 @@ operator_is_stopped() {
 
 # operator_is_ready OFFSET: looks only at what was logged after OFFSET.
 operator_is_ready() {
-	grep --quiet 'operator is ready' <(tail --bytes "+$(($1 + 1))" "$DIR/log/operator.log")
+	grep --quiet 'operator is ready' <(tail --bytes "+$(($1 + 1))" "$DIR/log/operator.log") ||
+		operator_is_quietly_up
+}
+
+# Above the level "info" it does not say when it is ready, and its workers are the only sign.
+operator_is_quietly_up() {
+	grep --quiet --extended-regexp '^[^#]*level"?: *.?(warning|error)' "$DIR/operator.yaml" &&
+		pgrep --parent "$(daemon_pid operator)" --exact pool-worker
 }
 
 operator_copy_programs() {
