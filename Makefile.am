@@ -38,7 +38,10 @@ libcommon_a_SOURCES = \
 	lib/kube/object.c lib/kube/object.h \
 	lib/kube/transport.c lib/kube/transport.h \
 	lib/kube/websocket.c lib/kube/websocket.h \
+	lib/model/agenda.c lib/model/agenda.h \
+	lib/model/apps.c lib/model/apps.h \
 	lib/model/binding.c lib/model/binding.h \
+	lib/model/command.c lib/model/command.h \
 	lib/model/config.c lib/model/config.h \
 	lib/model/health.c lib/model/health.h \
 	lib/model/kinds.c lib/model/kinds.h \
@@ -49,8 +52,10 @@ libcommon_a_SOURCES = \
 	lib/model/placement.c lib/model/placement.h \
 	lib/model/record.c lib/model/record.h \
 	lib/model/references.c lib/model/references.h \
+	lib/model/schedule.c lib/model/schedule.h \
 	lib/model/spares.c lib/model/spares.h \
 	lib/model/spec.c lib/model/spec.h \
+	lib/model/upgrade.c lib/model/upgrade.h \
 	lib/model/values.c lib/model/values.h \
 	lib/model/version.c lib/model/version.h \
 	ipc/frame.c ipc/frame.h \
@@ -86,6 +91,7 @@ pool_worker_SOURCES = \
 	workers/pool/instance_restart.c \
 	workers/pool/instance_secrets.c \
 	workers/pool/instance_teardown.c \
+	workers/pool/instance_version.c \
 	workers/pool/locks.c workers/pool/locks.h \
 	workers/pool/main.c \
 	workers/pool/pool.c workers/pool/pool.h \
@@ -100,18 +106,24 @@ helm_worker_SOURCES = \
 
 occ_exec_worker_SOURCES = \
 	workers/occ/admin.c \
+	workers/occ/apps.c \
+	workers/occ/command.c workers/occ/command.h \
+	workers/occ/command_target.c \
 	workers/occ/configure.c workers/occ/configure.h \
 	workers/occ/main.c \
+	workers/occ/maintenance.c \
 	workers/occ/occ.c workers/occ/occ.h \
-	workers/occ/settings.c
+	workers/occ/settings.c \
+	workers/occ/upgrade.c
 
 # What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
+lib/model/apps.$(OBJEXT): conf/start-script.sh
 lib/model/binding.$(OBJEXT): conf/names.yaml
 lib/model/spec.$(OBJEXT): conf/profiles.yaml
 lib/model/values.$(OBJEXT): conf/values.yaml
 lib/model/version.$(OBJEXT): conf/versions.yaml
 workers/occ/occ.$(OBJEXT): workers/occ/in-pod.sh workers/occ/first-login.php
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
-	workers/occ/in-pod.sh workers/occ/first-login.php
+	conf/start-script.sh workers/occ/in-pod.sh workers/occ/first-login.php
 
 include t/unit/Makemodule.am

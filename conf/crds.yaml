@@ -59,7 +59,7 @@ items:
                       version:
                         description: >-
                           An exact version, a prefix such as 33, or an alias; stable by default.
-                          It is resolved once and then pinned.
+                          It is resolved when it changes, and then pinned. A newer one upgrades.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^[A-Za-z0-9][-A-Za-z0-9._]*$
@@ -248,6 +248,157 @@ items:
                               A Secret with fromAddress, domain, smtpHost and optionally smtpPort,
                               smtpSecure, smtpAuthType, smtpName and smtpPassword.
                             <<: *secretName
+                      apps:
+                        description: >-
+                          The apps to have. A change restarts nothing, and an app that leaves the
+                          spec is left as it is.
+                        type: object
+                        properties:
+                          calendar: &plainApp
+                            description: The app with this id.
+                            type: object
+                            properties:
+                              enabled: &appEnabled
+                                description: True by default. False disables the app.
+                                type: boolean
+                          contacts: *plainApp
+                          deck: *plainApp
+                          groupfolders: *plainApp
+                          mail: *plainApp
+                          notes: *plainApp
+                          tasks: *plainApp
+                          user_oidc:
+                            <<: *plainApp
+                            description: Left out, with a Warning event; spec.oidc drives this app.
+                          richdocuments:
+                            description: Nextcloud Office.
+                            type: object
+                            properties:
+                              enabled: *appEnabled
+                              wopiUrl:
+                                description: The URL of the Collabora server.
+                                <<: &url
+                                  type: string
+                                  maxLength: 2048
+                                  pattern: ^https?://[!-~]+$
+                          spreed:
+                            description: Nextcloud Talk.
+                            type: object
+                            properties:
+                              enabled: *appEnabled
+                              stunServers:
+                                description: Each as HOST:PORT.
+                                type: array
+                                maxItems: 16
+                                items: &hostAndPort
+                                  type: string
+                                  maxLength: 260
+                                  pattern: ^[A-Za-z0-9\[][-A-Za-z0-9.:\]]*$
+                              turnServers:
+                                description: They need turnSecretRef.
+                                type: array
+                                maxItems: 16
+                                items:
+                                  type: object
+                                  required: [server]
+                                  properties:
+                                    server: {description: 'HOST:PORT.', <<: *hostAndPort}
+                                    schemes:
+                                      description: turn by default.
+                                      type: string
+                                      enum: [turn, turns, 'turn,turns']
+                                    protocols:
+                                      description: Both by default.
+                                      type: string
+                                      enum: [udp, tcp, 'udp,tcp']
+                              turnSecretRef:
+                                description: The secret that the TURN servers share with Talk.
+                                <<: &secretKey
+                                  type: object
+                                  required: [name, key]
+                                  properties:
+                                    name: {description: A Secret., <<: *secretName}
+                                    key:
+                                      description: One of its keys.
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                              signalingServers:
+                                description: They need signalingSecretRef.
+                                type: array
+                                maxItems: 16
+                                items:
+                                  type: object
+                                  required: [server]
+                                  properties:
+                                    server:
+                                      description: Its URL.
+                                      type: string
+                                      maxLength: 2048
+                                      pattern: ^(https?|wss?)://[!-~]+$
+                                    verify:
+                                      description: Whether to check its certificate; true by default.
+                                      type: boolean
+                              signalingSecretRef:
+                                description: The secret that the signaling servers share with Talk.
+                                <<: *secretKey
+                          custom:
+                            description: Any other app. The key is its id, unless appId is set.
+                            type: object
+                            maxProperties: 128
+                            additionalProperties:
+                              type: object
+                              properties:
+                                enabled: *appEnabled
+                                appId:
+                                  description: The id in the app store.
+                                  type: string
+                                  pattern: ^[a-z0-9][-a-z0-9_]{0,63}$
+                      oidc:
+                        description: Login through OpenID Connect, with the app user_oidc.
+                        type: object
+                        properties:
+                          enabled:
+                            description: >-
+                              True by default when there is a clientId. False disables the app, and
+                              keeps its providers.
+                            type: boolean
+                          providerName:
+                            description: Shown on the login page; oidc by default.
+                            type: string
+                            pattern: ^[^\x00-\x1f]{1,128}$
+                          clientId:
+                            description: As the provider knows this client.
+                            type: string
+                            maxLength: 2048
+                            pattern: ^[^\x00-\x1f]+$
+                          discoveryUri:
+                            description: The provider's .well-known/openid-configuration.
+                            <<: *url
+                          clientSecretRef:
+                            description: The client's secret.
+                            <<: *secretKey
+                      maintenance:
+                        description: When the instance may be disturbed, and for what.
+                        type: object
+                        properties:
+                          windowStart:
+                            description: >-
+                              Opens a daily window of 4 hours for upgrades and maintenance: a UTC
+                              hour such as 2, or a time such as "02:30".
+                            x-kubernetes-int-or-string: true
+                            maxLength: 5
+                            x-kubernetes-validations:
+                              - rule: >-
+                                  type(self) == int ? self >= 0 && self <= 23 :
+                                  self.matches('^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$')
+                                message: give an hour from 0 to 23, or a time in quotes such as "02:30"
+                          autoUpdate:
+                            description: Take patch releases from the version map, in the window.
+                            type: boolean
+                          repairApps:
+                            description: Try apps that are not as declared again, with back-off.
+                            type: boolean
                       settings:
                         description: >-
                           Nextcloud's own configuration. A change restarts nothing, and a key that
@@ -295,8 +446,8 @@ items:
                   properties:
                     phase:
                       description: >-
-                        Pending, Provisioning, Configuring, Ready, Suspended, Failed or Deleting.
-                        Failed ends by itself when its cause does.
+                        Pending, Provisioning, Configuring, Ready, Upgrading, Suspended, Failed or
+                        Deleting. Failed ends by itself when its cause does.
                       type: string
                     <<: &sharedStatus
                       observedGeneration: &observedGeneration
@@ -326,6 +477,40 @@ items:
                               description: {description: Of the last operation., type: string}
                               firstDeployed: {description: The install., type: string, format: date-time}
                               lastDeployed: {description: This revision., type: string, format: date-time}
+                      apps:
+                        description: How occ app:list compares with spec.apps.
+                        type: object
+                        properties:
+                          desired: {description: 'The declared apps, without user_oidc.', type: integer}
+                          installed:
+                            description: To be enabled, and so they are.
+                            <<: &ids {type: array, items: {type: string}}
+                          missing: {description: 'To be enabled, and absent.', <<: *ids}
+                          disabled:
+                            description: Present, but enabled or disabled against the spec.
+                            <<: *ids
+                          errors:
+                            description: For each app that is not as declared, what occ said.
+                            type: object
+                            additionalProperties: {type: string}
+                          lastCheckedAt:
+                            description: The last check that worked; on the instance only.
+                            <<: &time {type: string, format: date-time}
+                      maintenance:
+                        description: The last run of the maintenance tasks.
+                        type: object
+                        properties:
+                          lastRunAt: {description: When it ended., <<: *time}
+                          succeeded: {description: Whether every task did., type: boolean}
+                          tasks:
+                            description: In the order in which they ran.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                command: {description: The occ command., type: string}
+                                succeeded: {description: Whether it did., type: boolean}
+                                message: {description: Why not., type: string}
                       conditions: &conditions
                         description: Ready, and the conditions that lead to it.
                         type: array
@@ -349,6 +534,7 @@ items:
                       type: object
                       properties:
                         version: {description: The pinned version., type: string}
+                        next: {description: The version that it is about to go to., type: string}
                         release: {description: A digest of the chart version and values., type: string}
                         replicas: {description: The pods that this release has., type: integer}
                         configuration: {description: A digest of all that occ sets., type: string}
@@ -454,7 +640,7 @@ items:
                   properties:
                     <<: *sharedStatus
                     phase:
-                      description: Pending, Assigning, Configuring, Ready, Suspended or Failed.
+                      description: Pending, Assigning, Configuring, Ready, Upgrading, Suspended or Failed.
                       type: string
                     instanceRef:
                       description: The NextcloudInstance that it is bound to.
@@ -602,6 +788,130 @@ items:
                     replacements:
                       description: Spares replaced for a failed install since the pool was Ready.
                       type: integer
+
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata:
+      name: nextcloudcommands.k8s.bnerd.com
+    spec:
+      group: k8s.bnerd.com
+      scope: Namespaced
+      names:
+        kind: NextcloudCommand
+        plural: nextcloudcommands
+        singular: nextcloudcommand
+        shortNames: [nccmd]
+        categories: [nextcloud]
+      versions:
+        - name: v1alpha1
+          served: true
+          storage: true
+          subresources: {status: {}}
+          additionalPrinterColumns:
+            - *phaseColumn
+            - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Complete")].reason'}
+            - {name: Instance, type: string, jsonPath: .status.instanceRef.name}
+            - *ageColumn
+            - <<: *messageColumn
+              jsonPath: .status.conditions[?(@.type=="Complete")].message
+          schema:
+            openAPIV3Schema:
+              description: occ commands that run in an instance, at most once.
+              type: object
+              required: [spec]
+              properties:
+                spec:
+                  description: What to run, and where. It cannot be changed.
+                  type: object
+                  required: [commands]
+                  x-kubernetes-validations:
+                    - rule: has(self.targetRef) != has(self.target)
+                      message: give either targetRef or target
+                  properties:
+                    targetRef:
+                      description: An instance or a Nextcloud in this namespace.
+                      type: object
+                      required: [kind, name]
+                      x-kubernetes-validations: &immutable
+                        - rule: self == oldSelf
+                          message: a command cannot be changed; make a new one
+                      properties:
+                        kind:
+                          description: Which of the two.
+                          type: string
+                          enum: [NextcloudInstance, Nextcloud]
+                        name: {description: Its name., <<: *secretName}
+                    target:
+                      description: The instance of this name, else the Nextcloud.
+                      type: object
+                      required: [name]
+                      x-kubernetes-validations: *immutable
+                      properties:
+                        name: {description: Its name., <<: *secretName}
+                    commands:
+                      description: >-
+                        Each is a list of arguments, or a line that is split by a shell's quoting
+                        rules and never expanded.
+                      type: array
+                      minItems: 1
+                      maxItems: 64
+                      items: {x-kubernetes-preserve-unknown-fields: true}
+                    timeoutSeconds:
+                      description: For all of them together, from their start; 600 by default.
+                      default: 600
+                      <<: &seconds
+                        type: integer
+                        minimum: 1
+                        maximum: 86400
+                        x-kubernetes-validations: *immutable
+                    perCommandTimeoutSeconds:
+                      description: For each of them.
+                      <<: *seconds
+                    haltOnError:
+                      description: Stop at the first that fails; true by default.
+                      type: boolean
+                      default: true
+                      x-kubernetes-validations: *immutable
+                    ttlSecondsAfterFinished:
+                      description: Delete this object so long after; 7 days by default. 0 keeps it.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      default: 604800
+                      x-kubernetes-validations: *immutable
+                status:
+                  description: How it went.
+                  type: object
+                  default: *pending
+                  properties:
+                    phase: {description: 'Pending, Running, Succeeded or Failed.', type: string}
+                    observedGeneration: *observedGeneration
+                    conditions:
+                      <<: *conditions
+                      description: Complete, which is True once it has succeeded or failed.
+                    instanceRef:
+                      description: The instance that it runs in.
+                      type: object
+                      properties:
+                        name: {description: Its name., type: string}
+                        namespace: {description: Its namespace., type: string}
+                        uid: {description: Its UID., type: string}
+                    startedAt: {description: When the first began., <<: *time}
+                    finishedAt: {description: When it succeeded or failed., <<: *time}
+                    results:
+                      description: One for each command that was started.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          command: {description: As one line., type: string}
+                          exitCode: {description: Absent if it is not known., type: integer}
+                          stdoutSnippet: &snippet
+                            description: 'Up to 16 KiB, ending in [cut] if there was more.'
+                            type: string
+                          stderrSnippet: *snippet
+                          startedAt: {description: When it began., <<: *time}
+                          finishedAt: {description: When it ended., <<: *time}
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -10,6 +10,7 @@ workers:
 
 timers:
   drift: 30s  # how often pools and claims are checked when no watch has reported a change
+  maintenance: 15m  # between checks of the apps; $TIMER_MAINTENANCE_INTERVAL wins
   drain: 25s  # how long running jobs get after SIGTERM
   watch: 5m   # a watch lasts 1 to 2 times this; one that stays open longer is taken for dead
 

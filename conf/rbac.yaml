@@ -22,10 +22,14 @@ rules:
     resources: [nextcloudinstances]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudcommands]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudprofiles, nextcloudversionmaps]
     verbs: [list, watch]
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextcloudpools/status, nextclouds/status, nextcloudinstances/status]
+    resources:
+      [nextcloudpools/status, nextclouds/status, nextcloudinstances/status, nextcloudcommands/status]
     verbs: [patch]
 
   # To see that a CRD is being deleted, when no data may go.
@@ -35,6 +39,7 @@ rules:
       - nextcloudpools.k8s.bnerd.com
       - nextclouds.k8s.bnerd.com
       - nextcloudinstances.k8s.bnerd.com
+      - nextcloudcommands.k8s.bnerd.com
       - nextcloudprofiles.k8s.bnerd.com
       - nextcloudversionmaps.k8s.bnerd.com
     verbs: [list]
@@ -111,6 +116,7 @@ rules:
     verbs: *own
 ---
 # Bind this in a tenant's namespace. Add your own rule for Secrets, where the login arrives.
+# It leaves out NextcloudCommand, which is full control of an instance.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -11,6 +11,7 @@ const struct job_info job_kinds[JOB_KIND_COUNT] = {
     [JOB_POOL] = {"pool", WORKER_POOL, KIND_POOL, .periodic = true},
     [JOB_CLAIM] = {"claim", WORKER_POOL, KIND_CLAIM, .periodic = true},
     [JOB_INSTANCE] = {"instance", WORKER_POOL, KIND_INSTANCE},
-    [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE},
-    [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE},
+    [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE, .exclusive = true},
+    [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE, .exclusive = true},
+    [JOB_COMMAND] = {"command", WORKER_OCC, KIND_COMMAND, .exclusive = true},
 };

@@ -7,6 +7,7 @@
  *   JOB {job, object, failures, access?} -->
  *                                     <--      LOOKUP {kind, key} or {kind, link, target, limit}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
+ *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized}
  *
  * `access` comes only when it has changed. `againAfter` is in milliseconds. The supervisor closes
@@ -23,6 +24,7 @@ enum message_type {
     MESSAGE_LOOKUP,
     MESSAGE_FOUND,
     MESSAGE_RESULT,
+    MESSAGE_EXTEND,
     MESSAGE_TYPE_COUNT,
 };
 
@@ -45,6 +47,7 @@ enum job_kind {
     JOB_INSTANCE,
     JOB_RELEASE,
     JOB_CONFIGURE,
+    JOB_COMMAND,
     JOB_KIND_COUNT
 };
 
@@ -53,6 +56,7 @@ struct job_info {
     enum worker_kind worker;
     enum kind subject; /* the kind of object that its key names */
     bool periodic;     /* also runs every timers.drift */
+    bool exclusive; /* runs under its instance's lock, so that no restart of ours cuts off an occ */
 };
 
 extern const char *const worker_programs[WORKER_KIND_COUNT];

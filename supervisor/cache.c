@@ -159,15 +159,22 @@ const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enu
     return bucket ? bucket : &empty;
 }
 
-bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, enum link link)
+const char *cache_link_target(const struct cache *cache, enum kind kind, const char *key,
+                              enum link link)
 {
     SCOPED_ARENA(arena);
     const struct cached *entry = cache_find(cache, kind, key);
+    const char *prefix = bucket_key(arena, link, "");
 
     for (size_t i = 0; entry && entry->buckets[i]; i++)
-        if (text_starts_with(entry->buckets[i]->key, bucket_key(arena, link, "")))
-            return true;
-    return false;
+        if (text_starts_with(entry->buckets[i]->key, prefix))
+            return entry->buckets[i]->key + strlen(prefix);
+    return NULL;
+}
+
+bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, enum link link)
+{
+    return cache_link_target(cache, kind, key, link);
 }
 
 static void append_key(void *record, void *keys)

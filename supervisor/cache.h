@@ -33,6 +33,9 @@ const struct cached *cache_find(const struct cache *cache, enum kind kind, const
 const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
                                   const char *target);
 
+/* The first target of such a link, or NULL. */
+const char *cache_link_target(const struct cache *cache, enum kind kind, const char *key,
+                              enum link link);
 bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, enum link link);
 
 /* An array of strings. */

@@ -14,7 +14,13 @@
 
 TAILQ_HEAD(line, task);
 
+struct lock {
+    char *name;
+    struct line parked;
+};
+
 struct queue {
+    struct table locks; /* those that are held */
     struct table tasks[JOB_KIND_COUNT];
     struct line lines[WORKER_KIND_COUNT][PRIORITY_COUNT];
 };
@@ -38,8 +44,17 @@ static void free_task(void *record)
     free(task);
 }
 
+static void free_lock(void *record)
+{
+    struct lock *lock = record;
+
+    free(lock->name);
+    free(lock);
+}
+
 void queue_free(struct queue *queue)
 {
+    table_clear(&queue->locks, free_lock);
     for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++)
         table_clear(&queue->tasks[job], free_task);
     free(queue);
@@ -80,6 +95,8 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
         task->next_priority = MIN(task->next_priority, priority);
     } else if (task->state == TASK_RESTING) {
         line_up(task, priority);
+    } else if (task->state == TASK_PARKED) {
+        task->priority = MIN(task->priority, priority);
     } else if (priority < task->priority) {
         TAILQ_REMOVE(line_of(task), task, line);
         line_up(task, priority);
@@ -99,6 +116,35 @@ struct task *queue_take(struct queue *queue, enum worker_kind worker, enum prior
     return NULL;
 }
 
+bool queue_lock(struct task *task, const char *name)
+{
+    struct lock *held = table_find(&task->queue->locks, name);
+
+    if (held) {
+        task->state = TASK_PARKED;
+        TAILQ_INSERT_TAIL(&held->parked, task, line);
+        return false;
+    }
+    task->lock = memory_alloc(sizeof *task->lock);
+    task->lock->name = memory_copy_text(name);
+    TAILQ_INIT(&task->lock->parked);
+    table_add(&task->queue->locks, task->lock);
+    return true;
+}
+
+static void unlock(struct task *task)
+{
+    if (!task->lock)
+        return;
+    for (struct task *parked; (parked = TAILQ_FIRST(&task->lock->parked));) {
+        TAILQ_REMOVE(&task->lock->parked, parked, line);
+        line_up(parked, parked->priority);
+    }
+    table_remove(&task->queue->locks, task->lock);
+    free_lock(task->lock);
+    task->lock = NULL;
+}
+
 static void rest(struct task *task, double seconds)
 {
     task->state = TASK_RESTING;
@@ -110,6 +156,7 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
 {
     double jitter = 1 + random_fraction() / 4;
 
+    unlock(task);
     task->races_lost = outcome == OUTCOME_STALE ? task->races_lost + 1 : 0;
     if (outcome != OUTCOME_STALE)
         task->failures = outcome == OUTCOME_RETRY ? task->failures + 1 : 0;

@@ -27,8 +27,10 @@ struct task {
     enum {
         TASK_RESTING,
         TASK_WAITING,
+        TASK_PARKED,
         TASK_RUNNING
     } state;
+    struct lock *lock;           /* that it holds */
     enum priority next_priority; /* for its next run; PRIORITY_COUNT if none was asked for */
     unsigned races_lost;
     ev_timer timer;
@@ -43,6 +45,12 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
 /* The next task for such a worker that is at least this urgent, or NULL. It now counts as running.
  */
 struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least);
+
+/*
+ * Gives a task that was just taken the named lock, until it is finished. If another has that, it
+ * returns false, and the task is the caller's no longer: it lines up again when the lock is free.
+ */
+bool queue_lock(struct task *task, const char *name);
 
 /* Ends a run, after which `task` is the caller's no longer. `again_after` is seconds, or 0. */
 void queue_finish(struct task *task, enum outcome outcome, double again_after);

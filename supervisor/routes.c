@@ -19,8 +19,9 @@ enum direction {
     TEXTS("metadata.uid", "metadata.deletionTimestamp", "metadata.finalizers", "spec", \
           "status.phase", "status.instances", "status.ready", "status.assigned")
 #define RELEASE_FIELDS TEXTS("metadata.uid", "status.desired.release", "status.achieved.release")
-#define CONFIGURE_FIELDS \
-    TEXTS("metadata.uid", "status.desired", "status.achieved.configuration", "status.achieved.pod")
+#define CONFIGURE_FIELDS                                            \
+    TEXTS("metadata.uid", "metadata.annotations", "status.desired", \
+          "status.achieved.configuration", "status.achieved.pod")
 
 static const struct route {
     enum kind changed;
@@ -66,6 +67,9 @@ static const struct route {
     {KIND_INSTANCE, JOB_CONFIGURE, ITSELF, .fields = CONFIGURE_FIELDS},
     {KIND_DEPLOYMENT, JOB_CONFIGURE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_CONFIGURE, ITS, LINK_INSTANCE},
+
+    {KIND_COMMAND, JOB_COMMAND, ITSELF},
+    {KIND_INSTANCE, JOB_COMMAND, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},
 };
 
 static bool matters(struct arena *arena, const struct route *route, const struct change *change)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ipc/messages.h"
+#include "lib/base/clock.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
@@ -33,6 +34,23 @@ static bool prepare_cache(struct arena *arena, json_object *config, struct error
     if (!folder_make_private(folder, error))
         return fail(error, "%s; set cacheDirectory in the configuration", error->text);
     json_put(config, "cacheDirectory", json_string(arena, folder));
+    return true;
+}
+
+static bool read_environment(struct arena *arena, json_object *config, struct error *error)
+{
+    const char *interval = getenv("TIMER_MAINTENANCE_INTERVAL");
+    double seconds;
+
+    if (!interval || !*interval)
+        return true;
+    if (!duration_parse(interval, &seconds) || seconds < 1)
+        return fail(
+            error,
+            "TIMER_MAINTENANCE_INTERVAL is \"%.40s\"; give at least 1 second, as a number or "
+            "as a duration such as 15m",
+            interval);
+    json_set(config, "timers.maintenance", json_build(arena, "%ld", (long)(seconds * 1000)));
     return true;
 }
 
@@ -67,13 +85,15 @@ bool startup_prepare(struct arena *arena, const struct options *options, struct 
     json_object *source =
         config ? access_find_source(arena, options->kubeconfig, options->context, error) : NULL;
 
-    if (!source || !find_helm(arena, config, error) || !prepare_cache(arena, config, error))
+    if (!source || !read_environment(arena, config, error) || !find_helm(arena, config, error) ||
+        !prepare_cache(arena, config, error))
         return false;
     /* Never a kubeconfig's namespace: locks must be found again by whoever runs the operator next.
      */
     if (!json_at(config, "namespace"))
         json_put(config, "namespace",
                  json_string(arena, text_or(json_text(source, "namespace"), PACKAGE_NAME)));
+    json_put(config, "startedAt", json_build(arena, "%ld", (long)time(NULL)));
     *startup_r = (struct startup){config, source, find_workers(arena, error)};
     return startup_r->worker_folder;
 }

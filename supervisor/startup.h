@@ -8,7 +8,7 @@ struct options {
 };
 
 struct startup {
-    json_object *config; /* with the namespace, the cache folder and helm's path filled in */
+    json_object *config; /* with the namespace, cache folder, helm's path and `startedAt` added */
     json_object *source; /* of credentials */
     const char *worker_folder;
 };

@@ -125,6 +125,13 @@ static bool take_result(struct worker *worker, json_object *result)
     return true;
 }
 
+static void set_deadline(struct worker *worker, double extra_seconds)
+{
+    json_object *limits =
+        json_at(json_at(worker->supervisor->config, "workers"), worker_programs[worker->kind]);
+    set_timer(&worker->deadline, config_seconds(limits, "deadline") + fmax(extra_seconds, 0));
+}
+
 static bool take_message(struct arena *arena, struct worker *worker, const struct message *message)
 {
     if (message->type == MESSAGE_READY && worker->state == WORKER_STARTING) {
@@ -133,6 +140,10 @@ static bool take_message(struct arena *arena, struct worker *worker, const struc
     }
     if (message->type == MESSAGE_RESULT && worker->task)
         return take_result(worker, message->body);
+    if (message->type == MESSAGE_EXTEND && worker->task) {
+        set_deadline(worker, (double)json_integer(message->body, "seconds", 0));
+        return true;
+    }
     if (message->type != MESSAGE_LOOKUP || !worker->task)
         return false;
     const char *found = cache_answer(arena, worker->supervisor->cache, message->body);
@@ -248,12 +259,11 @@ void worker_assign(struct worker *worker, struct task *task, const char *object)
     unsigned revision = credentials_revision(supervisor->credentials);
     json_object *access =
         revision == worker->access_revision ? NULL : credentials_access(supervisor->credentials);
-    const char *deadline = text_format(arena, "workers.%s.deadline", worker_programs[worker->kind]);
 
     worker->access_revision = revision;
     worker->task = task;
     worker->state = WORKER_BUSY;
-    set_timer(&worker->deadline, config_seconds(supervisor->config, deadline));
+    set_deadline(worker, 0);
     set_timer(&worker->patience, PATIENCE_SECONDS);
     /* By hand, so that the cached text need not be parsed. */
     send_message(worker, MESSAGE_JOB,

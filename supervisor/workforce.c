@@ -96,6 +96,18 @@ static void clear_out(struct pool *pool)
     }
 }
 
+/* An instance's jobs lock its key; a command locks that of the instance which it has found. */
+static bool take_lock(const struct supervisor *supervisor, struct task *task)
+{
+    const struct job_info *job = &job_kinds[task->job];
+    const char *instance =
+        job->subject == KIND_INSTANCE
+            ? task->key
+            : cache_link_target(supervisor->cache, job->subject, task->key, LINK_INSTANCE);
+
+    return !job->exclusive || !instance || queue_lock(task, instance);
+}
+
 static void hand_out(struct pool *pool)
 {
     const struct supervisor *supervisor = pool->supervisor;
@@ -109,10 +121,10 @@ static void hand_out(struct pool *pool)
             return;
         const struct cached *subject =
             cache_find(supervisor->cache, job_kinds[task->job].subject, task->key);
-        if (subject)
-            worker_assign(census.idle, task, subject->text);
-        else
+        if (!subject)
             queue_finish(task, OUTCOME_DONE, 0);
+        else if (take_lock(supervisor, task))
+            worker_assign(census.idle, task, subject->text);
     }
 }
 

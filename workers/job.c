@@ -82,6 +82,12 @@ double job_seconds_left(const struct job *job)
     return job->started_at + deadline - fmin(deadline / 2, REPORT_SECONDS) - clock_steady();
 }
 
+void job_extend_deadline(struct job *job, double seconds)
+{
+    job->started_at = clock_steady() + seconds;
+    send_message(MESSAGE_EXTEND, json_build(job->arena, "{seconds: %ld}", lround(seconds)));
+}
+
 bool job_lost_race(struct job *job)
 {
     job->stale = true;

@@ -35,6 +35,9 @@ void job_again_after(struct job *job, double seconds);
 /* How long it may still wait for something, and have time left to report that it gave up. */
 double job_seconds_left(const struct job *job);
 
+/* Gives the job this long on top of a whole new deadline, before the supervisor kills it. */
+void job_extend_deadline(struct job *job, double seconds);
+
 /* Returns false: what the job saw was out of date. */
 bool job_lost_race(struct job *job);
 

@@ -15,14 +15,18 @@ static const struct share {
                         "assigned", "available", "instances", "creating", "replacements"),
                   TEXTS("Ready")},
     [JOB_CLAIM] = {TEXTS("phase", "observedGeneration", "instanceRef", "url", "version",
-                         "helmRelease", "adminSecret"),
-                   TEXTS("Ready", "Released", "Configured", "RestartPending")},
+                         "helmRelease", "adminSecret", "apps", "maintenance"),
+                   TEXTS("Ready", CONDITIONS_MIRRORED)},
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
                             "adminSecret"),
-                      TEXTS("Ready", "RestartPending", "DeletionBlocked")},
+                      TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable")},
     [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
-    [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod"),
-                       TEXTS("Configured")},
+    [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod", "apps",
+                             "maintenance"),
+                       TEXTS("Configured", "AppsHealthy", "OidcConfigured")},
+    [JOB_COMMAND] = {TEXTS("phase", "observedGeneration", "instanceRef", "startedAt", "finishedAt",
+                           "results"),
+                     TEXTS("Complete")},
 };
 
 /* In a draft, the conditions are a map by type, so that their order does not count. */
@@ -103,7 +107,7 @@ static void announce_change(struct job *job, json_object *before, json_object *a
     const char *phase = json_text(after, "phase");
     const char *reason = json_text(after, "conditions.Ready.reason");
 
-    if (text_is_among(phase, TEXTS("Ready", "Failed", "Suspended")) &&
+    if (reason && text_is_among(phase, TEXTS("Ready", "Failed", "Suspended", "Upgrading")) &&
         !text_equal(reason, json_text(before, "conditions.Ready.reason")))
         status_announce(job, text_equal(phase, "Failed") ? "Warning" : "Normal", reason,
                         json_text(after, "conditions.Ready.message"));

@@ -134,7 +134,8 @@ bool store_create(struct job *job, enum kind kind, json_object *object, json_obj
            fail_on(job, &error, "create", kind, object_address(object));
 }
 
-bool store_update(struct job *job, enum kind kind, json_object **object, json_object *edited)
+static bool update(struct job *job, enum kind kind, json_object **object, json_object *edited,
+                   json_object *version)
 {
     json_object *patch = json_diff(job->arena, *object, edited);
     struct address address = object_address(*object);
@@ -143,7 +144,7 @@ bool store_update(struct job *job, enum kind kind, json_object **object, json_ob
     if (json_count(patch) == 0)
         return true;
     json_set(patch, "metadata.uid", json_at(*object, "metadata.uid"));
-    json_set(patch, "metadata.resourceVersion", json_at(*object, "metadata.resourceVersion"));
+    json_set(patch, "metadata.resourceVersion", version);
     json_object *written = kube_request(job->arena, job->kube, KUBE_MERGE,
                                         write_path(job, kind, address, ""), patch, &error);
     if (!written)
@@ -151,6 +152,16 @@ bool store_update(struct job *job, enum kind kind, json_object **object, json_ob
                                                    : fail_on(job, &error, "update", kind, address);
     *object = kind_compact(job->arena, kind, written);
     return true;
+}
+
+bool store_update(struct job *job, enum kind kind, json_object **object, json_object *edited)
+{
+    return update(job, kind, object, edited, json_at(*object, "metadata.resourceVersion"));
+}
+
+bool store_update_own(struct job *job, enum kind kind, json_object **object, json_object *edited)
+{
+    return update(job, kind, object, edited, NULL);
 }
 
 bool store_set_finalizer(struct job *job, bool present)

@@ -150,3 +150,13 @@ void text_make_one_line(char *text)
         out--;
     *out = '\0';
 }
+
+void text_make_printable(char *bytes, size_t length)
+{
+    for (unsigned char *at = (unsigned char *)bytes; at < (unsigned char *)bytes + length;) {
+        size_t step = sequence_length(at);
+        if (step == 0 || (iscntrl(*at) && *at != '\n' && *at != '\t' && *at != '\r'))
+            *at = '?';
+        at += MAX(step, 1);
+    }
+}

@@ -36,6 +36,10 @@ size_t text_distance(const char *one, const char *other);
 /* Collapses blanks and control characters to one space, and replaces what is not UTF-8 by '?'. */
 void text_make_one_line(char *text);
 
+/* Replaces by '?' what is not UTF-8, and control characters but for tabs and line ends.
+ * A NUL must follow the bytes. */
+void text_make_printable(char *bytes, size_t length);
+
 static inline const char *text_or(const char *text, const char *fallback)
 {
     return text ? text : fallback;

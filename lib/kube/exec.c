@@ -38,7 +38,14 @@ bool exec_receive(void *context, const unsigned char *message, size_t length, st
 
     if (length == 0 || *message >= COUNT_OF(streams) || !streams[*message])
         return true;
-    return buffer_append(streams[*message], message + 1, length - 1) ||
+    struct buffer *stream = streams[*message];
+    size_t room = stream->limit - stream->length;
+    buffer_append(stream, message + 1, MIN(length - 1, room));
+    if (length - 1 <= room)
+        return true;
+    result->output_cut |= *message == OUTPUT;
+    result->errors_cut |= *message == ERRORS;
+    return result->any_length ||
            fail(error, "the command printed more than %d MiB", MAX_STREAM >> 20);
 }
 
@@ -96,6 +103,7 @@ bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request 
                                               clock_steady() + request->timeout, error);
 
     *result_r = exec_result_new(arena);
+    result_r->any_length = request->any_length;
     bool ran = socket && (!request->input || queue_input(socket, request->input, error)) &&
                websocket_converse(socket, exec_receive, result_r, error) &&
                exec_conclude(result_r, error);

@@ -9,12 +9,14 @@ struct exec_request {
     json_object *command; /* strings; they are in the URL, and so in audit logs */
     const char *input;    /* for secrets; an old server never signals its end */
     double timeout;       /* for our wait alone: the command goes on without us */
+    bool any_length;      /* see below */
 };
 
-/* Each stream holds at most 4 MiB; a command that prints more fails. */
+/* Each stream holds at most 4 MiB; a command that prints more fails, unless `any_length`. */
 struct exec_result {
     struct buffer *output, *errors, *status;
     int exit_code;
+    bool any_length, output_cut, errors_cut;
 };
 
 /* Any exit code is a success. After a failure, nobody knows whether the command ran. */

@@ -8,6 +8,7 @@
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/names.h"
+#include "lib/model/schedule.h"
 #include "lib/model/spec.h"
 
 EMBED_FILE(name_words, "conf/names.yaml");
@@ -178,9 +179,7 @@ json_object *instance_with_claim(struct arena *arena, json_object *instance, jso
     /* A claim's own order to erase stands, even if the cache still shows that claim alive. */
     if (!instance_is_assigned(instance))
         object_set_annotation(edited, ANNOTATION_ERASE, NULL);
-    /* Under a key of its own, so that an administrator can force a pass on the instance too. */
-    object_set_annotation(edited, ANNOTATION_CLAIM_RECONCILE,
-                          object_annotation(claim, ANNOTATION_RECONCILE));
+    requests_pass_down(claim, edited);
     json_put(edited, "spec", claim_instance_spec(arena, claim, instance_template(arena, instance)));
     return edited;
 }

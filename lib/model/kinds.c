@@ -18,6 +18,10 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_POOL] = OURS("NextcloudPool", "nextcloudpools"),
     [KIND_CLAIM] = OURS("Nextcloud", "nextclouds"),
     [KIND_INSTANCE] = OURS("NextcloudInstance", "nextcloudinstances"),
+    [KIND_COMMAND] = {"NextcloudCommand", API_VERSION, "nextcloudcommands", WATCH_AND_CACHE,
+                      .fields = TEXTS("spec", "status.phase", "status.observedGeneration",
+                                      "status.conditions", "status.instanceRef", "status.startedAt",
+                                      "status.finishedAt")},
     [KIND_PROFILE] = OURS("NextcloudProfile", "nextcloudprofiles"),
     [KIND_VERSION_MAP] = OURS("NextcloudVersionMap", "nextcloudversionmaps"),
 
@@ -36,9 +40,10 @@ const struct kind_info kinds[KIND_COUNT] = {
 
     [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
                   LABEL_INSTANCE ",app.kubernetes.io/component in (app,database,redis)",
-                  .fields =
-                      TEXTS("status.conditions.type", "status.conditions.status",
-                            "status.conditions.message", "status.containerStatuses.state.waiting")},
+                  .fields = TEXTS("status.conditions.type", "status.conditions.status",
+                                  "status.conditions.message", "status.containerStatuses.name",
+                                  "status.containerStatuses.state.waiting",
+                                  "status.containerStatuses.state.running")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},

@@ -2,6 +2,7 @@
 #include "lib/model/links.h"
 
 #include "lib/model/binding.h"
+#include "lib/model/command.h"
 #include "lib/model/names.h"
 #include "lib/model/spec.h"
 
@@ -9,6 +10,11 @@ static const char *instance_of(struct arena *arena, enum kind kind, json_object 
 {
     if (kind == KIND_LOCK || kind == KIND_NAMESPACE)
         return object_annotation(object, ANNOTATION_INSTANCE);
+    if (kind == KIND_COMMAND)
+        return command_is_finished(object)
+                   ? NULL
+                   : key_join(arena, json_text(object, "status.instanceRef.namespace"),
+                              json_text(object, "status.instanceRef.name"));
     /* Only its own namespace, so that nobody can plant a part in another's instance. */
     return key_join(arena, object_namespace(object), object_label(object, LABEL_INSTANCE));
 }

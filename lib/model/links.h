@@ -5,7 +5,7 @@
 
 enum link {
     LINK_ALL,         /* "", on every object of our own kinds */
-    LINK_INSTANCE,    /* the instance that it is a part of */
+    LINK_INSTANCE,    /* the instance that it is a part of, or is to run in */
     LINK_CLAIM,       /* the claim that it serves; a claim's own key */
     LINK_PROFILE,     /* the profile that it uses */
     LINK_POOL,        /* the pool that an instance came from */

@@ -23,8 +23,11 @@
 #define ASSIGNED_YES "true"
 #define ASSIGNED_RETAINED "retained"
 
-/* Written by people. */
-#define ANNOTATION_RECONCILE API_GROUP "/reconcile"
+/* Written by people. A request is the annotation API_GROUP/NAME; see schedule.h. */
+#define REQUEST_RECONCILE "reconcile"
+#define REQUEST_CHECK_APPS "check-apps"
+#define REQUEST_MAINTENANCE "run-maintenance"
+#define REQUEST_ACCEPT_APPS "upgrade-apps-accept"
 #define ANNOTATION_BIND_TO API_GROUP "/bind-to"
 
 /* The binding. */
@@ -33,7 +36,6 @@
 #define ANNOTATION_TOKEN API_GROUP "/binding-token"
 #define ANNOTATION_CLAIM API_GROUP "/claim"
 #define ANNOTATION_CLAIM_UID API_GROUP "/claim-uid"
-#define ANNOTATION_CLAIM_RECONCILE API_GROUP "/claim-reconcile"
 #define ANNOTATION_TEMPLATE API_GROUP "/template"
 #define ANNOTATION_POOL_POLICY API_GROUP "/pool-reclaim-policy"
 
@@ -41,7 +43,8 @@
 #define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
 #define ANNOTATION_ERASE API_GROUP "/erase"
 
-#define ANNOTATION_DIGEST API_GROUP "/digest" /* of what an object was made from */
+#define ANNOTATION_STARTED API_GROUP "/started" /* on a command, before it runs */
+#define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
 #define ANNOTATION_SALT API_GROUP "/salt"
 
 /* In status.desired.release and status.achieved.release: there is to be no release. */
@@ -73,4 +76,4 @@ static inline const char *part_name(struct arena *arena, const char *instance, c
 #define REASON_OCC_FAILED "OccFailed"
 #define REASON_DATA_WOULD_MOVE "DataWouldMove"
 #define REASON_VOLUME_RESIZE "VolumeResizeRefused"
-#define REASON_VERSION_PINNED "VersionPinned"
+#define REASON_DOWNGRADE "DowngradeRefused"

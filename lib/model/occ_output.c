@@ -38,3 +38,26 @@ bool occ_status_check(json_object *status, struct error *error)
                       "Nextcloud is in maintenance mode; run occ maintenance:mode --off when done");
     return true;
 }
+
+bool occ_output_has_banner(const char *errors)
+{
+    return errors && (strstr(errors, "is in maintenance mode") ||
+                      strstr(errors, "only a limited number of commands"));
+}
+
+const char *occ_output_gist(struct arena *arena, const char *output, const char *errors)
+{
+    enum {
+        LONGEST = 400
+    };
+    char *text = text_trim(arena, *text_trim(arena, output) ? output : errors);
+    char *trace = strstr(text, "Stack trace:");
+
+    if (trace)
+        *trace = '\0';
+    /* After pages of progress, the cause is at the end. */
+    if (strlen(text) > LONGEST)
+        text = text_format(arena, "...%s", text + strlen(text) - LONGEST);
+    text_make_one_line(text);
+    return text;
+}

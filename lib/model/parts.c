@@ -5,6 +5,7 @@
 
 #include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
+#include "lib/model/apps.h"
 #include "lib/model/names.h"
 
 enum {
@@ -162,6 +163,13 @@ json_object *part_server_service(struct arena *arena, json_object *instance, con
              json_build(arena, "{selector: %p, ports: [{name: %s, port: %d}]}",
                         server_labels(arena, instance, part), part, port_of(part)));
     return service;
+}
+
+json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared)
+{
+    return json_merge(
+        arena, part_new(arena, KIND_RECORD, instance, PART_START_SCRIPT),
+        json_build(arena, "{data: {start.sh: %s}}", apps_start_script(arena, declared)));
 }
 
 json_object *part_ingress(struct arena *arena, json_object *instance, json_object *effective)

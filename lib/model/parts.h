@@ -24,6 +24,9 @@ json_object *part_server(struct arena *arena, json_object *instance, const char 
                          const char *image, bool running);
 json_object *part_server_service(struct arena *arena, json_object *instance, const char *part);
 
+/* What the before-starting hook runs. `declared` is as apps_declared() gives it. */
+json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared);
+
 json_object *part_ingress(struct arena *arena, json_object *instance, json_object *effective);
 
 /* What lets helm work in the instance's namespace, and nowhere else. */

@@ -110,10 +110,13 @@ bool spare_can_become(json_object *spare, const char *version, json_object *want
                            ? json_build(arena, "{requested: %s, version: %s}", requested, version)
                            : version_pin(arena, NULL, requested, version_map, &why);
 
-    /* Not every storage class can grow a volume, so a larger one is not promised either. */
-    return placement && placement_decide(arena, wanted, NULL, placement, &why) && pin &&
-           version_pin(arena, pin, json_text(wanted, "version"), version_map, &why) &&
-           same_size(spare, wanted, "persistence.size") &&
+    json_object *repinned =
+        pin ? version_pin(arena, pin, json_text(wanted, "version"), version_map, &why) : NULL;
+
+    /* An upgrade takes longer than a fresh install. Not every storage class can grow a volume, so a
+     * larger one is not promised either. */
+    return placement && placement_decide(arena, wanted, NULL, placement, &why) && repinned &&
+           !json_at(repinned, "target") && same_size(spare, wanted, "persistence.size") &&
            (!json_flag(spare, "database.managed", false) ||
             same_size(spare, wanted, "database.postgres.storage.size")) &&
            json_equal(json_pick(arena, spare, must_match), json_pick(arena, wanted, must_match));

@@ -7,8 +7,17 @@
  *   images     of the managed servers, pinned too
  *   release    {chartVersion, values}, for the release job; too large to be cached
  *   released   {digest, own, inputs, changed, replicas, redis}: its digest and its causes
- *   setup      {settings, admin, mail, redis, ...}, for the configure job
- *   applied    {installed, inUse, admin, keys}: what the configure job has done
+ *   setup      {settings, admin, mail, apps, oidc, ...}, for the configure job
+ *   applied    what the configure job has done:
+ *                installed, inUse     it has seen it installed; somebody may have logged in
+ *                admin, apps, oidc    digests of what it has set
+ *                keys                 the settings that it has to unset when they leave the spec
+ *                version              the last one whose upgrade is finished
+ *                prepared             how things stood before the next or the present upgrade
+ *                unconverged          the apps that hold that up, with `retry` for the next try
+ *                accepted             those that a person has agreed to go on without
+ *                ownsMaintenanceMode  if it is on, we are the cause
+ *                maintainedAt, requests
  */
 #pragma once
 

@@ -34,6 +34,8 @@ static const struct purpose {
     const char *name, *field, *switched_by, *secret_type;
     void (*derive)(struct arena *arena, json_object *effective, json_object *values);
     struct key keys[MAX_KEYS + 1];
+    const char
+        *key_field; /* instead of `keys`: the spec names one, which the copy has as "value" */
 } purposes[] = {
     {"database",
      "database.credentialsSecret",
@@ -93,6 +95,12 @@ static const struct purpose {
      "kubernetes.io/tls",
      NULL,
      {{"tls.crt", REQUIRED, ANYTHING}, {"tls.key", REQUIRED, ANYTHING}}},
+    {"oidc", "oidc.clientSecretRef.name", "oidc.enabled", "Opaque",
+     .key_field = "oidc.clientSecretRef.key"},
+    {"turn", "apps.spreed.turnSecretRef.name", NULL, "Opaque",
+     .key_field = "apps.spreed.turnSecretRef.key"},
+    {"signaling", "apps.spreed.signalingSecretRef.name", NULL, "Opaque",
+     .key_field = "apps.spreed.signalingSecretRef.key"},
     {"pull",
      "image.pullSecrets",
      NULL,
@@ -218,13 +226,19 @@ json_object *reference_values(struct arena *arena, json_object *reference, json_
 
     if (text_equal(purpose->name, "s3"))
         json_put(values, "bucket", json_at(effective, "s3.bucket"));
-    for (const struct key *key = purpose->keys; key->name; key++) {
+    const struct key chosen[] = {
+        {purpose->key_field ? json_text(effective, purpose->key_field) : NULL, REQUIRED | TRIMMED,
+         ANYTHING},
+        {0}};
+    for (const struct key *key = chosen->name ? chosen : purpose->keys; key->name; key++) {
         if (!json_member(values, key->name) && !take_key(arena, key, secret, values, error)) {
             error_add_context(error, "spec.%s names the Secret %s", purpose->field,
                               object_key(arena, secret));
             return NULL;
         }
     }
+    if (chosen->name)
+        json_put(values, "value", json_member(values, chosen->name));
     if (purpose->derive)
         purpose->derive(arena, effective, values);
     return values;

@@ -12,7 +12,7 @@
 
 /*
  * [{purpose, field, name}] for an effective spec. The purposes are database, redis, s3, mail,
- * admin, tls, and pull-0, pull-1 and so on.
+ * admin, tls, oidc, turn, signaling, and pull-0, pull-1 and so on.
  */
 json_object *references_list(struct arena *arena, json_object *effective);
 

@@ -11,6 +11,7 @@
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
 #include "lib/kube/object.h"
+#include "lib/model/apps.h"
 
 #define DEFAULT_PROFILE "production"
 #define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
@@ -77,6 +78,9 @@ static void fill_in(struct arena *arena, json_object *spec)
         enable_if_named(arena, json_at(spec, *section), "credentialsSecret");
     enable_if_named(arena, json_at(spec, "ingress"), "host");
     enable_if_named(arena, json_at(spec, "ingress.tls"), "secretName");
+
+    if (json_at(spec, "oidc.clientId"))
+        enable_if_named(arena, json_at(spec, "oidc"), "clientId");
 
     const char *host = json_text(spec, "ingress.host");
     bool served = host && json_flag(spec, "ingress.enabled", false);
@@ -174,6 +178,23 @@ static bool check_reserved(json_object *spec, struct error *error)
     return true;
 }
 
+static bool check_logins_of_apps(json_object *spec, struct error *error)
+{
+    static const char *const for_oidc[] = {"oidc.clientId", "oidc.discoveryUri",
+                                           "oidc.clientSecretRef"};
+    json_object *talk = json_at(spec, "apps.spreed");
+
+    array_each (path, for_oidc)
+        if (json_flag(spec, "oidc.enabled", false) && !json_at(spec, *path))
+            return refuse(error, INVALID, "spec.oidc is enabled; set spec.%s", *path);
+    if (json_count(json_at(talk, "turnServers")) > 0 && !json_at(talk, "turnSecretRef"))
+        return refuse(error, INVALID, "spec.apps.spreed has turnServers; set its turnSecretRef");
+    if (json_count(json_at(talk, "signalingServers")) > 0 && !json_at(talk, "signalingSecretRef"))
+        return refuse(error, INVALID,
+                      "spec.apps.spreed has signalingServers; set its signalingSecretRef");
+    return true;
+}
+
 static bool check(json_object *spec, struct error *error)
 {
     const char *host = json_text(spec, "ingress.host");
@@ -192,7 +213,8 @@ static bool check(json_object *spec, struct error *error)
     if (json_flag(spec, "mail.enabled", false) && !json_at(spec, "mail.credentialsSecret"))
         return refuse(error, INVALID, "spec.mail is enabled; set spec.mail.credentialsSecret");
     return check_database(spec, error) && check_replicas(spec, error) &&
-           check_reserved(spec, error);
+           check_reserved(spec, error) && apps_validate(spec, error) &&
+           check_logins_of_apps(spec, error);
 }
 
 json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,

@@ -1,6 +1,7 @@
-/* Resolving and pinning Nextcloud versions. */
+/* Resolving, pinning and stepping through Nextcloud's versions. */
 #include "lib/model/version.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/embed.h"
@@ -10,14 +11,19 @@
 
 EMBED_FILE(builtin_versions, "conf/versions.yaml");
 
-/* "33" and "33.0" are prefixes of "33.0.2"; "3" is not. */
+static json_object *merged_map(struct arena *arena, json_object *map)
+{
+    return json_merge(arena, builtin_read(arena, builtin_versions), json_at(map, "spec"));
+}
+
+/* "", "33" and "33.0" are prefixes of "33.0.2"; "3" is not. */
 static bool satisfies(const char *version, const char *prefix)
 {
     return text_starts_with(version, prefix) &&
-           (version[strlen(prefix)] == '\0' || version[strlen(prefix)] == '.');
+           (!*prefix || version[strlen(prefix)] == '\0' || version[strlen(prefix)] == '.');
 }
 
-static const char *newest_satisfying(json_object *versions, const char *prefix)
+static const char *newest_among(json_object *versions, const char *prefix)
 {
     const char *newest = NULL;
 
@@ -27,29 +33,87 @@ static const char *newest_satisfying(json_object *versions, const char *prefix)
     return newest;
 }
 
-static json_object *with_request(struct arena *arena, json_object *pinned, const char *requested)
+/* What the cluster's own map lists wins over a newer built-in: it may be all that is mirrored. */
+static const char *newest_known(struct arena *arena, json_object *map, const char *prefix)
 {
-    return json_merge(arena, pinned, json_build(arena, "{requested: %s}", requested));
+    const char *listed = newest_among(json_at(map, "spec.versions"), prefix);
+    return listed
+               ? listed
+               : newest_among(json_at(builtin_read(arena, builtin_versions), "versions"), prefix);
+}
+
+static long major_of(const char *version)
+{
+    return strtol(version, NULL, 10);
+}
+
+static json_object *entry_for(struct arena *arena, const char *version, json_object *map)
+{
+    json_object *known = merged_map(arena, map);
+    json_object *entry = json_member(json_at(known, "versions"), version);
+
+    return json_build(
+        arena, "{version: %s, image: %s, chartVersion: %s}", version,
+        text_or(json_text(entry, "image"), text_format(arena, "nextcloud:%s-apache", version)),
+        text_or(json_text(entry, "chartVersion"), json_text(known, "chartVersion")));
+}
+
+json_object *version_step(struct arena *arena, json_object *pin, const char *target,
+                          json_object *map, struct error *error)
+{
+    long next_major = major_of(json_text(pin, "version")) + 1;
+    const char *prefix =
+        major_of(target) <= next_major ? target : text_format(arena, "%ld", next_major);
+    const char *next = newest_known(arena, map, prefix);
+
+    if (!next) {
+        error_set(error, "VersionNotFound",
+                  "the way from %s to %s leads through %s, which is not known; add it to the "
+                  "NextcloudVersionMap \"default\"",
+                  json_text(pin, "version"), target, prefix);
+        return NULL;
+    }
+    json_object *stepped = json_merge(arena, pin, entry_for(arena, next, map));
+    if (text_equal(next, json_text(pin, "target")))
+        json_put(stepped, "target", NULL);
+    return stepped;
+}
+
+static json_object *aim(struct arena *arena, json_object *pin, const char *target, json_object *map,
+                        struct error *error)
+{
+    const char *running = json_text(pin, "version");
+
+    if (strverscmp(target, running) < 0) {
+        error_set(error, REASON_DOWNGRADE,
+                  "spec.version \"%s\" means %s, but this instance has %s, and Nextcloud cannot go "
+                  "back; set spec.version to \"%s\" or later",
+                  json_text(pin, "requested"), target, running, running);
+        return NULL;
+    }
+    json_put(pin, "target", json_string(arena, target));
+    /* The whole way is walked now, so that no upgrade stops in the middle for want of an entry. */
+    json_object *ahead = pin;
+    while (json_at(ahead, "target"))
+        ahead = version_step(arena, ahead, target, map, error);
+    return ahead ? pin : NULL;
 }
 
 json_object *version_pin(struct arena *arena, json_object *pinned, const char *requested,
                          json_object *map, struct error *error)
 {
-    const char *running = json_text(pinned, "version");
-
     if (text_equal(json_text(pinned, "requested"), requested))
         return pinned;
-    json_object *known =
-        json_merge(arena, builtin_read(arena, builtin_versions), json_at(map, "spec"));
-    const char *wanted =
-        text_or(json_spelling(json_member(json_at(known, "aliases"), requested), ""), requested);
-    if (satisfies(running, wanted))
-        return with_request(arena, pinned, requested);
+    json_object *pin = json_merge(arena, pinned, json_build(arena, "{requested: %s}", requested));
+    const char *wanted = text_or(
+        json_spelling(json_member(json_at(merged_map(arena, map), "aliases"), requested), ""),
+        requested);
 
-    /* What the cluster's own map lists wins over a newer built-in: it may be all that is mirrored.
-     */
-    const char *version = text_or(newest_satisfying(json_at(map, "spec.versions"), wanted),
-                                  newest_satisfying(json_at(known, "versions"), wanted));
+    json_put(pin, "target", NULL);
+    json_put(pin, "underWay", NULL);
+    if (satisfies(json_text(pinned, "version"), wanted))
+        return pin;
+    const char *version = newest_known(arena, map, wanted);
     if (!version) {
         error_set(error, "VersionNotFound",
                   "spec.version \"%s\" is not known; correct it, or add it to the "
@@ -57,16 +121,25 @@ json_object *version_pin(struct arena *arena, json_object *pinned, const char *r
                   requested);
         return NULL;
     }
-    if (running) {
-        error_set(error, REASON_VERSION_PINNED,
-                  "spec.version \"%s\" means %s, but this instance is pinned to %s and the "
-                  "operator does not change versions; set spec.version to \"%s\"",
-                  requested, version, running, running);
-        return NULL;
-    }
-    json_object *entry = json_member(json_at(known, "versions"), version);
-    return json_build(
-        arena, "{requested: %s, version: %s, image: %s, chartVersion: %s}", requested, version,
-        text_or(json_text(entry, "image"), text_format(arena, "nextcloud:%s-apache", version)),
-        text_or(json_text(entry, "chartVersion"), json_text(known, "chartVersion")));
+    return pinned ? aim(arena, pin, version, map, error)
+                  : json_merge(arena, pin, entry_for(arena, version, map));
+}
+
+static const char *if_newer(const char *candidate, const char *version)
+{
+    return candidate && strverscmp(candidate, version) > 0 ? candidate : NULL;
+}
+
+const char *version_newer_patch(struct arena *arena, const char *version, json_object *map)
+{
+    const char *last_dot = strrchr(version, '.');
+    const char *series =
+        last_dot ? text_copy(arena, version, (size_t)(last_dot - version)) : version;
+
+    return if_newer(newest_known(arena, map, series), version);
+}
+
+const char *version_newer(struct arena *arena, const char *version, json_object *map)
+{
+    return if_newer(newest_known(arena, map, ""), version);
 }

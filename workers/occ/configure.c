@@ -1,10 +1,15 @@
 /*
- * The configure job. It checks each new pod once, and applies each new configuration once. For a
- * spare's pod that it has checked, a handover is a single exec.
+ * The configure job: the order of its steps. It checks each new pod once, and applies each new
+ * configuration once. For a spare's pod that it has checked, a handover is a single exec.
  */
 #include "workers/occ/configure.h"
 
+#include <sys/param.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/model/apps.h"
 #include "lib/model/binding.h"
+#include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "lib/model/occ_output.h"
 #include "lib/model/parts.h"
@@ -20,49 +25,65 @@ static const char *desired(const struct job *job, const char *what)
     return json_text(json_at(job->object, "status.desired"), what);
 }
 
-static bool is_configured(const struct job *job)
+static struct agenda decide(const struct configuration *configuration, bool pod_checked)
 {
-    return text_equal(desired(job, "configuration"),
-                      json_text(job->object, "status.achieved.configuration"));
+    struct job *job = configuration->job;
+    time_t now = time(NULL);
+    struct agenda agenda = agenda_decide(&(struct agenda_facts){
+        .instance = job->object,
+        .setup = configuration->setup,
+        .applied = configuration->applied,
+        .pod_checked = pod_checked,
+        .now = now,
+        .started = json_integer(job->config, "startedAt", 0),
+        .interval = MAX((long)config_seconds(job->config, "timers.maintenance"), 1),
+    });
+
+    if (agenda.next)
+        job_again_after(job, difftime(agenda.next, now));
+    return agenda;
 }
 
-static bool has_work(struct job *job, struct rollout *rollout_r)
+/* Leaves the agenda empty while the pods are not up, or the instance job has yet to decide. */
+static bool observe(struct configuration *configuration, enum freshness freshness,
+                    struct rollout *rollout_r)
 {
+    struct job *job = configuration->job;
     struct arena *arena = job->arena;
     const char *mark = binding_mark(arena, job->object);
 
-    if (!desired(job, "configuration") || (mark && !text_equal(mark, desired(job, "binding"))))
-        return false;
+    configuration->agenda = (struct agenda){0};
     *rollout_r =
         rollout_observe(arena, job->object, desired(job, "release"),
                         store_cached(job, KIND_DEPLOYMENT, object_address(job->object)),
                         store_linked(job, KIND_POD, LINK_INSTANCE, object_key(arena, job->object)));
-    return rollout_r->complete && rollout_r->pod && !(rollout_r->pod_checked && is_configured(job));
-}
-
-static bool read_record(struct configuration *configuration)
-{
-    struct job *job = configuration->job;
-    struct arena *arena = job->arena;
-
-    if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), LIVE,
+    if (!desired(job, "configuration") || (mark && !text_equal(mark, desired(job, "binding"))) ||
+        !rollout_r->complete || !rollout_r->pod)
+        return true;
+    if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), freshness,
                     &configuration->record))
         return false;
     configuration->setup = record_get(arena, configuration->record, "setup");
     configuration->applied = record_get(arena, configuration->record, "applied");
     const char *digest =
         configuration_digest(arena, configuration->setup, json_at(job->object, "status.desired"));
-    /* The record is written first, so a newer digest is on its way to the status. */
-    return (configuration->applied && text_equal(digest, desired(job, "configuration"))) ||
-           job_lost_race(job);
+    if (configuration->applied && text_equal(digest, desired(job, "configuration")))
+        configuration->agenda = decide(configuration, rollout_r->pod_checked);
+    else if (freshness == CACHED)
+        configuration->agenda.configure = true; /* a live look will tell */
+    else
+        return job_lost_race(job); /* the record is written first; its digest is on its way */
+    return true;
 }
 
 bool configuration_save(struct configuration *configuration)
 {
-    json_object *edited = json_copy(configuration->job->arena, configuration->record);
+    struct job *job = configuration->job;
+    json_object *edited = json_copy(job->arena, configuration->record);
 
     record_put(edited, "applied", configuration->applied);
-    return store_update(configuration->job, KIND_RECORD, &configuration->record, edited);
+    /* What a long step has done must not be lost because another key has changed meanwhile. */
+    return store_update_own(job, KIND_RECORD, &configuration->record, edited);
 }
 
 json_object *configuration_secret(struct configuration *configuration, const char *name)
@@ -77,56 +98,105 @@ json_object *configuration_secret(struct configuration *configuration, const cha
     return secret;
 }
 
-static bool check_pod(struct configuration *configuration, json_object *pod, json_object *status)
+bool configuration_secret_value(struct configuration *configuration, const char *path,
+                                const char **value_r)
 {
-    struct job *job = configuration->job;
+    const char *name = json_text(json_at(configuration->setup, path), "secret");
+    json_object *secret = name ? configuration_secret(configuration, name) : NULL;
+
+    *value_r = secret_value(configuration->job->arena, secret, "value");
+    return !name || secret;
+}
+
+bool configuration_is_upgrading(const struct configuration *configuration)
+{
+    const char *finished = json_text(configuration->applied, "version");
+    return finished && !text_equal(finished, desired(configuration->job, "version"));
+}
+
+bool configuration_read_state(struct configuration *configuration)
+{
     struct occ *occ = &configuration->occ;
 
-    json_set(status, "achieved.pod", NULL);
     if (!occ_run(occ, TEXTS("status", "--output=json")))
         return false;
-    json_object *state = occ->exit_code == 0 ? occ_output_json(job->arena, occ->output) : NULL;
-    if (!state)
-        return occ_complain(occ, NULL, "cannot read Nextcloud's status");
-    if (!occ_status_check(state, &job->error))
-        return false;
-    json_put(status, "version", json_string(job->arena, json_text(state, "versionstring")));
+    json_set(configuration->status, "achieved.pod", NULL);
+    configuration->state =
+        occ->exit_code == 0 ? occ_output_json(occ->job->arena, occ->output) : NULL;
+    return configuration->state || occ_complain(occ, NULL, "cannot read Nextcloud's status");
+}
 
-    if (!json_flag(configuration->applied, "installed", false)) {
-        json_put(configuration->applied, "installed", json_boolean(job->arena, true));
-        if (!admin_warm_up(configuration) || !configuration_save(configuration))
+static bool note_install(struct configuration *configuration)
+{
+    struct job *job = configuration->job;
+
+    if (json_flag(configuration->applied, "installed", false))
+        return true;
+    json_put(configuration->applied, "installed", json_boolean(job->arena, true));
+    json_put(configuration->applied, "version", json_at(job->object, "status.desired.version"));
+    return admin_warm_up(configuration) && configuration_save(configuration);
+}
+
+/* An upgrade is seen through even in an administrator's maintenance mode, which then stays on. */
+static bool inspect(struct configuration *configuration)
+{
+    if (!configuration_read_state(configuration) || !upgrade_complete_database(configuration) ||
+        !maintenance_leave_own_mode(configuration))
+        return false;
+    if (json_flag(configuration->state, "installed", false) &&
+        !json_flag(configuration->state, "needsDbUpgrade", false)) {
+        json_put(configuration->status, "version",
+                 json_string(configuration->job->arena,
+                             json_text(configuration->state, "versionstring")));
+        if (!note_install(configuration) ||
+            (configuration->agenda.finish_upgrade && !upgrade_converge_apps(configuration)))
             return false;
+        if (configuration->agenda.prepare_upgrade)
+            upgrade_prepare(configuration);
+        configuration->agenda.finish_upgrade = configuration->agenda.prepare_upgrade = false;
     }
-    json_set(status, "achieved.pod", json_at(pod, "metadata.uid"));
+    return configuration_save(configuration) &&
+           occ_status_check(configuration->state, &configuration->job->error);
+}
+
+static bool apply(struct configuration *configuration)
+{
+    /* A failure may leave it half done, so what was achieved no longer stands. */
+    json_set(configuration->status, "achieved.configuration", NULL);
+    if (!admin_apply(configuration) || !apps_apply(configuration) || !settings_apply(configuration))
+        return false;
+    json_set(configuration->status, "achieved.configuration",
+             json_at(configuration->job->object, "status.desired.configuration"));
     return true;
 }
 
-static bool configure(struct configuration *configuration, const struct rollout *rollout,
-                      json_object *status)
+static bool work(struct configuration *configuration)
 {
     struct job *job = configuration->job;
+    struct agenda *agenda = &configuration->agenda;
 
     /* Without a lasting volume, a new pod is a new Nextcloud. */
-    if (!rollout->pod_checked && json_flag(configuration->setup, "ephemeral", false)) {
-        json_set(status, "achieved.configuration", NULL);
+    if (agenda->check_pod && json_flag(configuration->setup, "ephemeral", false)) {
+        agenda->configure = true;
         json_put(configuration->applied, "admin", NULL);
+        json_put(configuration->applied, "apps", NULL);
+        json_put(configuration->applied, "oidc", NULL);
     }
-    if (!rollout->pod_checked && !check_pod(configuration, rollout->pod, status))
+    if ((agenda->check_pod || agenda->finish_upgrade || agenda->prepare_upgrade ||
+         agenda->maintain) &&
+        !inspect(configuration))
         return false;
-    if (text_equal(desired(job, "configuration"), json_text(status, "achieved.configuration")))
-        return true;
-
-    /* From here on a failure may leave it half done, so what was achieved no longer stands. */
-    json_set(status, "achieved.configuration", NULL);
-    if (!admin_apply(configuration) || !settings_apply(configuration))
+    if (agenda->configure && !apply(configuration))
         return false;
-    /* In any state but the usual one, occ has a banner for it. Only then is a second look needed.
-     */
-    if (*configuration->occ.errors && !check_pod(configuration, rollout->pod, status))
+    if (agenda->check_apps || agenda->repair_apps)
+        apps_check(configuration, agenda->repair_apps);
+    /* In any state but the usual one, occ has a banner. Only then is another look needed. */
+    if (occ_output_has_banner(configuration->occ.errors) && !inspect(configuration))
         return false;
-    json_set(status, "achieved.configuration",
-             json_string(job->arena, desired(job, "configuration")));
-    return true;
+    if (agenda->maintain && !maintenance_run(configuration))
+        return false;
+    json_put(configuration->applied, "requests", agenda_requests(job->arena, job->object));
+    return configuration_save(configuration);
 }
 
 static const char *tenant_of(struct job *job)
@@ -135,28 +205,51 @@ static const char *tenant_of(struct job *job)
     return text_or(desired(job, "binding"), spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
 }
 
-bool configure_job(struct job *job)
+static bool publish(struct configuration *configuration, const struct rollout *rollout, bool done)
 {
-    struct rollout rollout;
+    struct job *job = configuration->job;
+    json_object *status = configuration->status;
+    json_object *newly_missing = apps_without(job->arena, json_at(status, "apps.missing"),
+                                              json_at(job->object, "status.apps.missing"));
 
-    if (!has_work(job, &rollout))
-        return true;
-    if (!store_reload(job))
-        return false;
-    if (!has_work(job, &rollout))
-        return true;
-
-    struct configuration configuration = {job, {job, object_name(rollout.pod), tenant_of(job)}};
-    json_object *status = status_draft(job);
-    bool done = read_record(&configuration) && configure(&configuration, &rollout, status);
-    if (job->stale)
-        return false;
     if (done) {
+        json_set(status, "achieved.pod", json_at(rollout->pod, "metadata.uid"));
         status_set_condition(job, status, "Configured", "True", "Confirmed",
                              "occ has confirmed the configuration");
     } else {
         status_set_trouble(job, status, "Configured", REASON_OCC_FAILED);
         job_again_after(job, RECHECK_SECONDS);
     }
-    return status_publish(job, status) && done;
+    if (!status_publish(job, status))
+        return false;
+    if (json_count(newly_missing) > 0)
+        status_announce(job, "Warning", "AppsMissing",
+                        text_format(job->arena, "these apps are missing: %s",
+                                    apps_join(job->arena, newly_missing)));
+    return true;
+}
+
+bool configure_job(struct job *job)
+{
+    struct configuration configuration = {job, .app_errors = json_build(job->arena, "{}")};
+    struct rollout rollout;
+
+    if (!observe(&configuration, CACHED, &rollout) ||
+        (agenda_has_work(&configuration.agenda) &&
+         !(store_reload(job) && observe(&configuration, LIVE, &rollout))))
+        return false;
+    if (!agenda_has_work(&configuration.agenda))
+        return true;
+
+    configuration.occ = (struct occ){job, object_address(rollout.pod), tenant_of(job)};
+    configuration.status = status_draft(job);
+    bool done = work(&configuration);
+    if (job->stale || !publish(&configuration, &rollout, done) || !done)
+        return false;
+
+    /* The run took time, and may have found what is to be tried again. */
+    job->again_after = 0;
+    if (decide(&configuration, true).repair_apps)
+        job_again_after(job, 0);
+    return true;
 }

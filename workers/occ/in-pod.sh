@@ -5,13 +5,17 @@ set -eu
 seconds=$1 tenant=$2 mode=$3 bytes=$4
 shift 4
 cd /var/www/html
+stop() { echo "operator: $1" >&2 && exit 1; }
+
+# Open to all, since the start script takes it too, as www-data.
+(umask 0 && : >>config/.operator-lock)
 exec 9>>config/.operator-lock
-timeout "$seconds" flock 9 || exit 98
+timeout "$seconds" flock 9 || stop 'no lock'
 
 mark=config/.operator-tenant
 if [ "$tenant" != any ] && [ -s $mark ]; then
     read -r found <$mark || true
-    [ "$found" = "$tenant" ] || exit 99
+    [ "$found" = "$tenant" ] || stop 'wrong tenant'
 elif [ "$tenant" != any ] && [ "$tenant" != none ]; then
     echo "$tenant" >$mark
 fi

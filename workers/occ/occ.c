@@ -3,84 +3,109 @@
 
 #include <string.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "lib/base/embed.h"
 #include "lib/base/log.h"
-#include "lib/kube/exec.h"
 #include "lib/model/names.h"
+#include "lib/model/occ_output.h"
 
 enum {
-    SECONDS = 120,
-    EXIT_LOCK_HELD = 98,
-    EXIT_WRONG_TENANT = 99,
+    USUAL_SECONDS = 120,
+    TRAVEL_SECONDS = 30,
     EXIT_KILLED = 137
 };
 
 EMBED_FILE(in_pod_script, "workers/occ/in-pod.sh");
 EMBED_FILE(first_login_code, "workers/occ/first-login.php");
 
-static bool check_exit(struct occ *occ)
+static bool check_end(struct occ *occ, int seconds, double elapsed)
 {
     struct error *error = &occ->job->error;
 
-    switch (occ->exit_code) {
-    case EXIT_WRONG_TENANT:
+    if (text_starts_with(occ->errors, "operator: wrong tenant"))
         return refuse(error, REASON_VOLUME_IN_USE,
                       "its volume holds the data of an earlier tenant; to use it all the same, "
                       "remove /var/www/html/config/.operator-tenant in pod %s",
-                      occ->pod);
-    case EXIT_LOCK_HELD:
-        return fail(error, "another occ in pod %s held the lock for %d s", occ->pod, SECONDS);
-    case EXIT_KILLED:
-        return fail(error, "occ in pod %s was killed, or ran past %d s", occ->pod, SECONDS);
-    default:
-        return true;
+                      occ->pod.name);
+    if (text_starts_with(occ->errors, "operator: no lock")) {
+        occ->timed_out = true;
+        return fail(error, "another occ in pod %s held the lock for %d s", occ->pod.name, seconds);
     }
+    if (occ->exit_code != EXIT_KILLED)
+        return true;
+    occ->timed_out = elapsed >= seconds;
+    if (occ->timed_out)
+        return fail(error, "occ in pod %s did not end within %d s, and was killed", occ->pod.name,
+                    seconds);
+    return fail(error, "occ in pod %s was killed, alone or with its pod", occ->pod.name);
 }
 
-static bool run_php(struct occ *occ, const char *mode, const char *input,
-                    const char *const *program, const char *const *arguments)
+static bool run_php(struct occ *occ, const char *mode, const char *input, json_object *arguments)
 {
     struct job *job = occ->job;
+    int seconds = occ->seconds ? occ->seconds : USUAL_SECONDS;
     struct exec_request request = {
-        .namespace = object_namespace(job->object),
-        .pod = occ->pod,
+        .namespace = occ->pod.namespace,
+        .pod = occ->pod.name,
         .container = "nextcloud",
         .command = json_build(job->arena, "['sh', '-c', %s, 'sh', %d, %s, %s, %ld]", in_pod_script,
-                              SECONDS, occ->tenant, mode, input ? (long)strlen(input) : 0L),
+                              seconds, occ->tenant, mode, input ? (long)strlen(input) : 0L),
         .input = input,
-        .timeout = 2 * SECONDS + 30, /* the lock, the command, and the way there */
+        .timeout = 2.0 * seconds + TRAVEL_SECONDS, /* once for the lock, once for the command */
+        .any_length = occ->any_length,
     };
-    struct exec_result result;
+    double started = clock_steady();
 
-    for (; *program; program++)
-        json_append(request.command, json_string(job->arena, *program));
-    for (; arguments && *arguments; arguments++)
-        json_append(request.command, json_string(job->arena, *arguments));
-    if (!exec_run(job->arena, job->kube, &request, &result, &job->error))
-        return false;
-    occ->exit_code = result.exit_code;
-    occ->output = buffer_text(result.output);
-    occ->errors = buffer_text(result.errors);
-    return check_exit(occ);
+    json_each (argument, arguments)
+        json_append(request.command, argument);
+    if (seconds > USUAL_SECONDS)
+        job_extend_deadline(job, request.timeout);
+    bool ran = exec_run(job->arena, job->kube, &request, &occ->streams, &job->error);
+    occ->exit_code = occ->streams.exit_code;
+    occ->output = buffer_text(occ->streams.output);
+    occ->errors = buffer_text(occ->streams.errors);
+    occ->timed_out = false;
+    return ran && check_end(occ, seconds, clock_steady() - started);
 }
 
 /* Without -n, occ may ask a question and wait. */
-static const char *const occ_program[] = {"occ", "-n", NULL};
+static bool run_occ(struct occ *occ, const char *mode, const char *input, json_object *arguments)
+{
+    json_object *all = json_build(occ->job->arena, "['occ', '-n']");
+
+    json_each (argument, arguments)
+        json_append(all, argument);
+    return run_php(occ, mode, input, all);
+}
+
+static json_object *as_list(struct occ *occ, const char *const *texts)
+{
+    json_object *list = json_build(occ->job->arena, "[]");
+
+    for (; *texts; texts++)
+        json_append(list, json_string(occ->job->arena, *texts));
+    return list;
+}
+
+bool occ_run_list(struct occ *occ, json_object *arguments)
+{
+    return run_occ(occ, "plain", NULL, arguments);
+}
 
 bool occ_run(struct occ *occ, const char *const *arguments)
 {
-    return run_php(occ, "plain", NULL, occ_program, arguments);
+    return occ_run_list(occ, as_list(occ, arguments));
 }
 
 bool occ_run_with_input(struct occ *occ, const char *input, const char *const *arguments)
 {
-    return run_php(occ, "input", input, occ_program, arguments);
+    return run_occ(occ, "input", input, as_list(occ, arguments));
 }
 
 bool occ_run_with_password(struct occ *occ, const char *password, const char *const *arguments)
 {
-    return run_php(occ, "password", password, occ_program, arguments);
+    return run_occ(occ, "password", password, as_list(occ, arguments));
 }
 
 bool occ_said(const struct occ *occ, const char *words)
@@ -88,24 +113,15 @@ bool occ_said(const struct occ *occ, const char *words)
     return occ->exit_code == 0 && strstr(occ->output, words);
 }
 
-/* A stack trace shows arguments, which may be secrets. */
-static const char *before_trace(struct arena *arena, const char *text)
+const char *occ_words(const struct occ *occ)
 {
-    char *start = text_format(arena, "%.300s", text_trim(arena, text));
-    char *trace = strstr(start, "Stack trace:");
-
-    if (trace)
-        *trace = '\0';
-    return start;
+    return occ_output_gist(occ->job->arena, occ->output, occ->errors);
 }
 
 bool occ_complain(const struct occ *occ, const char *reason, const char *doing)
 {
-    struct arena *arena = occ->job->arena;
-    const char *words = *text_trim(arena, occ->output) ? occ->output : occ->errors;
-
     return refuse(&occ->job->error, reason, "%s: occ exited %d and said: %s", doing, occ->exit_code,
-                  before_trace(arena, words));
+                  occ_words(occ));
 }
 
 bool occ_log_in(struct occ *occ, const char *username, const char *password)
@@ -117,7 +133,8 @@ bool occ_log_in(struct occ *occ, const char *username, const char *password)
                                                 text_for_url(arena, username)),
                                     base64_encode(arena, login, strlen(login)));
 
-    if (!run_php(occ, "input", json_print(arena, order), TEXTS("-r", first_login_code), NULL))
+    if (!run_php(occ, "input", json_print(arena, order),
+                 json_build(arena, "['-r', %s]", first_login_code)))
         return false;
     if (!occ_said(occ, " 207 "))
         log_warning("the admin's first login gave \"%.100s\", so theirs will be slow", occ->output);

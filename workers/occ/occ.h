@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/kube/exec.h"
 #include "workers/job.h"
 
 #define OCC_TENANT_NONE "none" /* a spare: the volume must carry no mark */
@@ -11,23 +12,31 @@
 
 struct occ {
     struct job *job;
-    const char *pod;
+    struct address pod;
     const char *tenant; /* a binding's mark, or one of the above */
+    int seconds;        /* for each call; 0 is two minutes, and more moves the job's deadline */
+    bool any_length;    /* output past the limit is dropped, rather than a failure */
 
     /* Of the last call. */
     int exit_code;
+    bool timed_out;
     const char *output, *errors;
+    struct exec_result streams;
 };
 
 /* These fail only if occ did not run to its end; what it said is for the caller to judge. */
 bool occ_run(struct occ *occ, const char *const *arguments);
+bool occ_run_list(struct occ *occ, json_object *arguments);
 bool occ_run_with_input(struct occ *occ, const char *input, const char *const *arguments);
 bool occ_run_with_password(struct occ *occ, const char *password, const char *const *arguments);
 
 /* Whether the last call exited 0 and printed this. */
 bool occ_said(const struct occ *occ, const char *words);
 
-/* Returns false, with the last call's complaint. `reason` may be NULL, as in error_set(). */
+/* What the last call printed, as one short line without a stack trace. */
+const char *occ_words(const struct occ *occ);
+
+/* Returns false, with those words. `reason` may be NULL, as in error_set(). */
 bool occ_complain(const struct occ *occ, const char *reason, const char *doing);
 
 /* Makes the user's slow first login now. That it fails is only logged. */

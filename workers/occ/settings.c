@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/base/json_tree.h"
+#include "lib/model/apps.h"
 #include "lib/model/names.h"
 #include "workers/occ/configure.h"
 
@@ -19,12 +20,28 @@ static bool import(struct occ *occ, const char *section, json_object *settings, 
     return true;
 }
 
+/* A secret must stay out of the arguments. Once the typed key is gone, an import can set it. */
+static bool replace_secret(struct occ *occ, const char *app, const char *key, json_object *value)
+{
+    json_object *setting = json_build(occ->job->arena, "{%s: {%s: %p}}", app, key, value);
+    bool imported;
+
+    return occ_run(occ, TEXTS("config:app:delete", "--", app, key)) &&
+           import(occ, "apps", setting, &imported) &&
+           (imported || occ_complain(occ, REJECTED, "cannot apply spec.apps.spreed"));
+}
+
 static bool set_one_by_one(struct occ *occ, json_object *apps)
 {
     struct arena *arena = occ->job->arena;
 
     json_each_member (app, apps) {
         json_each_member (setting, app.value) {
+            if (setting.value && apps_setting_is_secret(app.key, setting.key)) {
+                if (!replace_secret(occ, app.key, setting.key, setting.value))
+                    return false;
+                continue;
+            }
             const char *value =
                 text_format(arena, "--value=%s", text_or(json_text(setting.value, ""), ""));
             if (!occ_run(occ, setting.value
@@ -73,11 +90,16 @@ static json_object *wanted_settings(struct configuration *configuration)
     const char *mail = json_text(configuration->setup, "mail.secret");
     json_object *secret = mail ? configuration_secret(configuration, mail) : NULL;
 
-    if (mail && !secret)
+    const char *turn, *signaling;
+
+    if ((mail && !secret) || !configuration_secret_value(configuration, "turn", &turn) ||
+        !configuration_secret_value(configuration, "signaling", &signaling))
         return NULL;
     return json_merge(arena,
-                      json_build(arena, "{system: %p, apps: {}}",
-                                 mail ? mail_settings(arena, secret) : json_build(arena, "{}")),
+                      json_build(arena, "{system: %p, apps: %p}",
+                                 mail ? mail_settings(arena, secret) : json_build(arena, "{}"),
+                                 apps_settings(arena, json_at(configuration->setup, "appFields"),
+                                               turn, signaling)),
                       json_at(configuration->setup, "settings"));
 }
 

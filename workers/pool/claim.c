@@ -6,6 +6,7 @@
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "lib/model/spec.h"
+#include "workers/pool/fleet.h"
 #include "workers/status.h"
 
 struct address claim_login_address(struct job *job, const char *instance_name)
@@ -88,8 +89,8 @@ static bool bind_and_announce(struct job *job, json_object **instance_r)
 
 static void mirror(struct job *job, json_object *instance, json_object *status)
 {
-    static const char *const fields[] = {"url", "version", "helmRelease"};
-    static const char *const conditions[] = {"Released", "Configured", "RestartPending"};
+    static const char *const fields[] = {"url", "version", "helmRelease", "apps", "maintenance"};
+    static const char *const conditions[] = {CONDITIONS_MIRRORED};
 
     if (instance)
         json_put(status, "instanceRef",
@@ -97,6 +98,7 @@ static void mirror(struct job *job, json_object *instance, json_object *status)
                             object_namespace(instance)));
     array_each (field, fields)
         json_put(status, *field, json_at(json_at(instance, "status"), *field));
+    json_set(status, "apps.lastCheckedAt", NULL); /* or every check would cost a write here too */
     array_each (type, conditions)
         json_put(json_at(status, "conditions"), *type, object_condition(instance, *type));
 }
@@ -136,5 +138,6 @@ bool claim_job(struct job *job)
     if (!served)
         status_set_verdict(job, status, verdict_from_error(job));
     mirror(job, instance, status);
+    fleet_warn_of_reserved_app(job, json_at(job->object, "spec"));
     return status_publish(job, status) && served;
 }

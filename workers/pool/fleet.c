@@ -2,6 +2,7 @@
 #include "workers/pool/fleet.h"
 
 #include "lib/base/json_tree.h"
+#include "lib/model/apps.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
@@ -9,6 +10,7 @@
 #include "lib/model/record.h"
 #include "lib/model/spec.h"
 #include "lib/model/version.h"
+#include "workers/status.h"
 
 #define VERSION_MAP "default"
 
@@ -97,6 +99,14 @@ bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effectiv
            spare_can_become(present, json_text(spare, "status.desired.version"), effective,
                             fleet_version_map(job)) &&
            data_fits(job, spare, effective);
+}
+
+void fleet_warn_of_reserved_app(struct job *job, json_object *spec)
+{
+    if (apps_name_reserved(spec) &&
+        json_integer(job->object, "status.observedGeneration", 0) != object_generation(job->object))
+        status_announce(job, "Warning", "ReservedApp",
+                        APP_OIDC " under spec.apps is left out; use spec.oidc for it");
 }
 
 bool fleet_read_namespace(struct job *job, json_object *instance, enum freshness freshness,

@@ -22,6 +22,9 @@ bool fleet_spare_was_used(struct job *job, json_object *spare);
 /* Whether a spare can take on an effective spec and keep what it has. */
 bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effective);
 
+/* Sends an event if the spec lists user_oidc: once, before its generation is first published. */
+void fleet_warn_of_reserved_app(struct job *job, json_object *spec);
+
 bool fleet_read_namespace(struct job *job, json_object *instance, enum freshness freshness,
                           json_object **namespace_r);
 

@@ -7,7 +7,6 @@
 #include "lib/model/placement.h"
 #include "lib/model/record.h"
 #include "lib/model/spec.h"
-#include "lib/model/version.h"
 #include "workers/pool/fleet.h"
 #include "workers/status.h"
 
@@ -111,10 +110,7 @@ static bool pin_down(struct pass *pass)
     struct arena *arena = pass->arena;
     struct error *error = &pass->job->error;
 
-    pass->pin =
-        version_pin(arena, record_get(arena, pass->record, "version"),
-                    json_text(pass->effective, "version"), fleet_version_map(pass->job), error);
-    if (!pass->pin)
+    if (!versions_decide(pass))
         return false;
     pass->placement = placement_decide(arena, pass->effective, pass->credentials,
                                        record_get(arena, pass->record, "placement"), error);
@@ -160,7 +156,8 @@ static bool converge(struct pass *pass)
     if (!restart_settle(pass, &health, &rollout) || (settled && !parts_prune(pass)))
         return false;
 
-    status_set_verdict(job, pass->status, provisioned ? health : verdict);
+    status_set_verdict(job, pass->status, provisioned ? versions_overrule(pass, health) : verdict);
+    fleet_warn_of_reserved_app(job, pass->effective);
     return status_publish(job, pass->status) && provisioned;
 }
 

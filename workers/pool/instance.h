@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lib/model/health.h"
+#include "lib/model/upgrade.h"
 #include "workers/store.h"
 
 job_function instance_job;
@@ -19,6 +20,7 @@ struct pass {
 
     json_object *claim, *record, *effective, *pin, *placement; /* instance.c */
     bool installed;
+    struct upgrade upgrade; /* versions_decide(), with `pin` */
 
     json_object *references;    /* secrets_read() */
     json_object *credentials;   /* the same: purpose to values */
@@ -50,9 +52,13 @@ bool secrets_copy(struct pass *pass); /* for plan_update(), once the release is 
 /* A digest of secret values that gives nothing away to whoever cannot read Secrets. */
 const char *secrets_digest(struct pass *pass, json_object *values);
 
+/* instance_version.c */
+bool versions_decide(struct pass *pass);
+struct verdict versions_overrule(struct pass *pass, struct verdict health);
+
 /* instance_parts.c */
 bool parts_lock(struct pass *pass);
-bool parts_provide(struct pass *pass); /* volumes and servers */
+bool parts_provide(struct pass *pass); /* volumes, servers and the start script */
 bool parts_expose(struct pass *pass);
 bool parts_withdraw(struct pass *pass);
 bool parts_prune(struct pass *pass); /* only once it is Ready without them */

@@ -1,6 +1,7 @@
 /* An instance's locks, volumes, servers and Ingress. */
 #include <string.h>
 
+#include "lib/model/apps.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/placement.h"
@@ -138,6 +139,26 @@ static bool provide_server(struct pass *pass, const char *part)
            store_ensure(pass->job, KIND_STATEFUL_SET, server);
 }
 
+static bool remove_part(struct pass *pass, enum kind kind, const char *part)
+{
+    json_object *found =
+        store_cached(pass->job, kind, part_address(pass->arena, pass->instance, part));
+
+    return !text_equal(object_label(found, LABEL_INSTANCE), object_name(pass->instance)) ||
+           store_delete(pass->job, kind, found);
+}
+
+static bool provide_start_script(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    json_object *apps = apps_with_oidc(arena, apps_declared(arena, pass->effective),
+                                       json_at(pass->effective, "oidc"));
+
+    if (json_count(apps) == 0)
+        return remove_part(pass, KIND_RECORD, PART_START_SCRIPT);
+    return store_ensure(pass->job, KIND_RECORD, part_start_script(arena, pass->instance, apps));
+}
+
 bool parts_provide(struct pass *pass)
 {
     json_object *spec = pass->effective;
@@ -154,16 +175,8 @@ bool parts_provide(struct pass *pass)
                          "ReadWriteOnce") &&
           provide_server(pass, PART_POSTGRESQL)))
         return false;
-    return !pass_has_managed_redis(pass) || provide_server(pass, PART_REDIS);
-}
-
-static bool remove_part(struct pass *pass, enum kind kind, const char *part)
-{
-    json_object *found =
-        store_cached(pass->job, kind, part_address(pass->arena, pass->instance, part));
-
-    return !text_equal(object_label(found, LABEL_INSTANCE), object_name(pass->instance)) ||
-           store_delete(pass->job, kind, found);
+    return (!pass_has_managed_redis(pass) || provide_server(pass, PART_REDIS)) &&
+           provide_start_script(pass);
 }
 
 bool parts_withdraw(struct pass *pass)

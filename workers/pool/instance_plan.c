@@ -1,11 +1,13 @@
 /* What the release and configure jobs are to do: written to the record, and published as digests.
  */
 #include "lib/base/json_tree.h"
+#include "lib/model/apps.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/record.h"
 #include "lib/model/references.h"
+#include "lib/model/schedule.h"
 #include "lib/model/spec.h"
 #include "lib/model/values.h"
 #include "workers/pool/fleet.h"
@@ -56,42 +58,42 @@ bool plan_begin(struct pass *pass)
 
 static json_object *reconcile_requests(struct pass *pass)
 {
-    return json_build(pass->arena, "{instance: %s, claim: %s}",
-                      object_annotation(pass->instance, ANNOTATION_RECONCILE),
-                      object_annotation(pass->instance, ANNOTATION_CLAIM_RECONCILE));
+    return request_read(pass->arena, pass->instance, REQUEST_RECONCILE);
 }
 
-static json_object *plan_release(struct pass *pass)
+static json_object *plan_release(struct pass *pass, json_object *pin)
 {
     json_object *read_at_start = json_pick(pass->arena, pass->credentials, PURPOSES_READ_AT_START);
     struct values_input input = {
         .instance = object_address(pass->instance),
         .effective = pass->effective,
-        .pin = pass->pin,
+        .pin = pin,
         .placement = pass->placement,
         .credentials = json_count(read_at_start) ? secrets_digest(pass, read_at_start) : NULL,
     };
 
     return json_build(
         pass->arena, "{chartVersion: %s, values: %p, reconcile: %p}",
-        text_or(json_text(pass->effective, "helm.version"), json_text(pass->pin, "chartVersion")),
+        text_or(json_text(pass->effective, "helm.version"), json_text(pin, "chartVersion")),
         values_build(pass->arena, &input), reconcile_requests(pass));
 }
 
 /* A release's digest and its causes, which are either the instance's own or come from outside. */
-static json_object *summarize_release(struct pass *pass, json_object *release)
+static json_object *summarize_release(struct pass *pass, json_object *pin, json_object *release)
 {
     struct arena *arena = pass->arena;
     json_object *spec = json_at(pass->instance, "spec"), *profile = fleet_profile(pass->job, spec);
-    json_object *own = json_build(arena, "{spec: %p, reconcile: %p, deleteAfter: %s}",
-                                  json_pick(arena, spec,
-                                            TEXTS("profile", "replicas", "image", "resources",
-                                                  "database", "redis", "s3", "helm")),
-                                  reconcile_requests(pass),
-                                  object_annotation(pass->instance, ANNOTATION_DELETE_AFTER));
+    json_object *own = json_build(
+        arena, "{step: %s, spec: %p, reconcile: %p, deleteAfter: %s}", json_text(pin, "ownStep"),
+        json_pick(
+            arena, spec,
+            TEXTS("profile", "replicas", "image", "resources", "database", "redis", "s3", "helm")),
+        reconcile_requests(pass), object_annotation(pass->instance, ANNOTATION_DELETE_AFTER));
     json_object *inputs =
         json_merge(arena, pass->inputs,
-                   json_build(arena, "{%s: %s, the operator: %s}", pass_profile_input(pass),
+                   json_build(arena, "{%s: %s, %s: %s, the operator: %s}",
+                              text_format(arena, "Nextcloud %s", json_text(pin, "version")),
+                              json_text(pin, "image"), pass_profile_input(pass),
                               text_format(arena, "%s/%ld", text_or(object_uid(profile), "built-in"),
                                           object_generation(profile)),
                               PACKAGE_VERSION));
@@ -102,16 +104,26 @@ static json_object *summarize_release(struct pass *pass, json_object *release)
                       json_at(pass->effective, "redis.enabled"));
 }
 
+/* In one write, so that the pin moves exactly when the release does. */
+static void record_release(struct pass *pass, json_object *edited, json_object *pin,
+                           json_object *released)
+{
+    record_put(edited, "released", released);
+    record_put(edited, "version", pin);
+    pass->pin = pin;
+}
+
 static bool update_release(struct pass *pass, json_object *edited)
 {
-    json_object *release = plan_release(pass);
+    json_object *pin = pass->upgrade.prepared ? pass->upgrade.next : pass->pin;
+    json_object *release = plan_release(pass, pin);
     json_object *before = record_get(pass->arena, edited, "released");
-    json_object *after = summarize_release(pass, release);
+    json_object *after = summarize_release(pass, pin, release);
     bool admitted = false;
 
     if (text_equal(json_text(before, "digest"), json_text(after, "digest"))) {
         json_put(after, "changed", json_at(before, "changed"));
-        record_put(edited, "released", after);
+        record_release(pass, edited, pin, after);
         return true;
     }
     json_put(after, "changed",
@@ -123,21 +135,44 @@ static bool update_release(struct pass *pass, json_object *edited)
     pass->release_is_new = admitted;
     if (admitted) {
         record_put(edited, "release", release);
-        record_put(edited, "released", after);
+        record_release(pass, edited, pin, after);
     }
     return true;
+}
+
+static json_object *describe_copy(struct pass *pass, const char *purpose)
+{
+    return describe_secret(pass, text_format(pass->arena, PART_COPY("%s"), purpose),
+                           json_member(pass->credentials, purpose));
+}
+
+static json_object *plan_apps(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    json_object *spec = pass->effective, *declared = apps_declared(arena, spec);
+    json_object *oidc = json_merge(
+        arena,
+        json_build(arena, "{providerName: 'oidc', clientSecret: %p}", describe_copy(pass, "oidc")),
+        json_at(spec, "oidc"));
+    json_object *fields = json_pick(arena, json_at(spec, "apps"), TEXTS("richdocuments", "spreed"));
+
+    return json_build(
+        arena, "{apps: %p, appFields: %p, oidc: %p, turn: %p, signaling: %p, maintenance: %p}",
+        declared ? json_build(arena, "{declared: %p, count: %ld}", declared, apps_count(spec))
+                 : NULL,
+        json_count(fields) ? fields : NULL, json_at(oidc, "enabled") ? oidc : NULL,
+        describe_copy(pass, "turn"), describe_copy(pass, "signaling"),
+        json_at(spec, "maintenance"));
 }
 
 static json_object *plan_setup(struct pass *pass, json_object *released)
 {
     struct arena *arena = pass->arena;
-    json_object *admin =
-        describe_secret(pass, PART_COPY("admin"), json_at(pass->credentials, "admin"));
+    json_object *admin = describe_copy(pass, "admin");
 
     return json_build(
         arena, "{admin: %p, mail: %p, settings: %p, redis: %p, ephemeral: %p, reconcile: %p}",
-        admin ? admin : describe_initial_admin(pass),
-        describe_secret(pass, PART_COPY("mail"), json_at(pass->credentials, "mail")),
+        admin ? admin : describe_initial_admin(pass), describe_copy(pass, "mail"),
         json_at(pass->effective, "settings"), json_at(released, "redis"),
         json_boolean(arena, !json_flag(pass->effective, "persistence.enabled", true)),
         reconcile_requests(pass));
@@ -151,7 +186,7 @@ bool plan_update(struct pass *pass)
     if (!update_release(pass, edited) || !secrets_copy(pass))
         return false;
     json_object *released = record_get(arena, edited, "released");
-    json_object *setup = plan_setup(pass, released);
+    json_object *setup = json_merge(arena, plan_setup(pass, released), plan_apps(pass));
     record_put(edited, "setup", setup);
     if (!store_update(pass->job, KIND_RECORD, &pass->record, edited))
         return false;
@@ -161,6 +196,8 @@ bool plan_update(struct pass *pass)
                    json_text(pass->pin, "version"), json_text(released, "digest"),
                    json_at(released, "replicas"), spec_url(arena, pass->effective),
                    binding_mark(arena, pass->instance));
+    if (pass->pin != pass->upgrade.next)
+        json_put(desired, "next", json_at(pass->upgrade.next, "version"));
     if (instance_is_retained(pass->instance))
         json_put(desired, "retained", json_boolean(arena, true));
     json_put(desired, "configuration",

@@ -38,7 +38,7 @@ static bool is_outdated(const struct stock *stock, const struct spare *spare)
 
     if (!text_equal(home, object_namespace(instance)) ||
         text_is_among(reason,
-                      TEXTS(REASON_DATA_WOULD_MOVE, REASON_VOLUME_RESIZE, REASON_VERSION_PINNED)))
+                      TEXTS(REASON_DATA_WOULD_MOVE, REASON_VOLUME_RESIZE, REASON_DOWNGRADE)))
         return true;
     if (has_new_template(stock, instance) &&
         (json_flag(pool, "spec.lifecycle.recreateOnProfileChange", false) ||

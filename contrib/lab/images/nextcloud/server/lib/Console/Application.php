@@ -81,7 +81,8 @@ final class Application
         foreach ([$this, ...$this->commandGroups()] as $group) {
             foreach ((new \ReflectionObject($group))->getMethods() as $method) {
                 $command = ($method->getAttributes(Command::class)[0] ?? null)?->newInstance();
-                if ($command && $exists[$command->when]) {
+                if ($command && $exists[$command->when]
+                    && (!$command->app || $this->server->apps->isEnabled($command->app))) {
                     $commands[$command->name] = [$command, $method->getClosure($group)];
                 }
             }

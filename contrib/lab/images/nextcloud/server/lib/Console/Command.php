@@ -13,11 +13,15 @@ final class Command
     public const INSTALLED = 'installed';
     public const APPS_LOADED = 'apps loaded';
 
-    /** @param string $usage as real occ prints it; Input takes the options and arguments from it */
+    /**
+     * @param string $usage as real occ prints it; Input takes the options and arguments from it
+     * @param ?string $app the app that brings the command, and must be enabled
+     */
     public function __construct(
         public readonly string $name,
         public readonly string $usage = '',
         public readonly string $when = self::INSTALLED,
+        public readonly ?string $app = null,
     ) {
     }
 }

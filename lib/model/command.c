@@ -1,0 +1,142 @@
+/* Commands as people write them, and output as a status can hold it. */
+#include "lib/model/command.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "lib/base/text.h"
+
+#define CUT_MARK "\n[cut]"
+
+enum {
+    MAX_COMMAND_BYTES = 16 << 10
+};
+
+/* Copies one word to `out`, and returns what follows it, or NULL if a quote is left open. */
+static const char *read_word(const char *in, char *out)
+{
+    char quote = 0;
+
+    for (; *in && (quote || !isspace((unsigned char)*in)); in++) {
+        bool escapes =
+            *in == '\\' && in[1] && (!quote || (quote == '"' && strchr("\"\\$`\n", in[1])));
+        if (escapes) {
+            if (*++in != '\n')
+                *out++ = *in;
+        } else if (*in == quote) {
+            quote = 0;
+        } else if (!quote && (*in == '\'' || *in == '"')) {
+            quote = *in;
+        } else {
+            *out++ = *in;
+        }
+    }
+    *out = '\0';
+    return quote ? NULL : in;
+}
+
+json_object *command_split(struct arena *arena, const char *line)
+{
+    json_object *words = json_build(arena, "[]");
+    char *word = arena_alloc(arena, strlen(line) + 1);
+
+    while (*line) {
+        if (isspace((unsigned char)*line)) {
+            line++;
+        } else if (text_starts_with(line, "\\\n")) {
+            line += 2;
+        } else {
+            line = read_word(line, word);
+            if (!line)
+                return NULL;
+            json_append(words, json_string(arena, word));
+        }
+    }
+    return words;
+}
+
+static bool is_plain(json_object *value)
+{
+    const char *text = json_spelling(value, "");
+    return text &&
+           (!json_text(value, "") || strlen(text) == (size_t)json_object_get_string_len(value));
+}
+
+/* Returns what is wrong with it, or NULL. */
+static const char *take_command(struct arena *arena, json_object *command, json_object *arguments)
+{
+    bool is_line = json_text(command, "") && is_plain(command);
+    json_object *words = is_line ? command_split(arena, json_text(command, "")) : command;
+    size_t first = text_equal(json_text(json_element(words, 0), ""), "php"), bytes = 0;
+
+    if (!words && is_line)
+        return "has a quote that is not closed; close it";
+    if (!json_object_is_type(words, json_type_array))
+        return "is neither a line nor a list of arguments; make it one";
+    first = text_equal(json_text(json_element(words, first), ""), "occ") ? first + 1 : 0;
+    for (size_t i = first; i < json_count(words); i++) {
+        json_object *word = json_element(words, i);
+        if (!is_plain(word))
+            return "has an argument that is not text; quote it";
+        bytes += strlen(json_spelling(word, "")) + 1;
+        json_append(arguments, json_string(arena, json_spelling(word, "")));
+    }
+    if (bytes > MAX_COMMAND_BYTES)
+        return "is longer than 16 KiB; shorten it";
+    return json_count(arguments) ? NULL : "is empty; remove it";
+}
+
+json_object *command_arguments(struct arena *arena, json_object *commands, struct error *error)
+{
+    json_object *all = json_build(arena, "[]");
+
+    for (size_t i = 0; i < json_count(commands); i++) {
+        json_object *arguments = json_build(arena, "[]");
+        const char *fault = take_command(arena, json_element(commands, i), arguments);
+        if (fault) {
+            error_set(error, "InvalidCommand", "spec.commands[%zu] %s", i, fault);
+            return NULL;
+        }
+        json_append(all, arguments);
+    }
+    return all;
+}
+
+static const char *quoted(struct arena *arena, const char *word)
+{
+    if (text_matches(word, "^[-A-Za-z0-9_:=./,@%+]+$"))
+        return word;
+    char *escaped = arena_alloc(arena, 4 * strlen(word) + 1), *out = escaped;
+    for (; *word; word++)
+        out = *word == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, word, 1);
+    return text_format(arena, "'%s'", escaped);
+}
+
+const char *command_line(struct arena *arena, json_object *arguments)
+{
+    const char *line = NULL;
+
+    json_each (argument, arguments) {
+        const char *word = quoted(arena, json_text(argument, ""));
+        line = line ? text_format(arena, "%s %s", line, word) : word;
+    }
+    return text_or(line, "");
+}
+
+const char *command_snippet(struct arena *arena, const char *bytes, size_t length, size_t limit,
+                            bool was_cut)
+{
+    if (was_cut || length > limit) {
+        size_t room = limit > strlen(CUT_MARK) ? limit - strlen(CUT_MARK) : 0;
+        was_cut = true;
+        length = length < room ? length : room;
+    }
+    char *text = text_copy(arena, bytes, length);
+    text_make_printable(text, length);
+    return text_format(arena, "%s%s", text, was_cut ? CUT_MARK : "");
+}
+
+bool command_is_finished(json_object *command)
+{
+    return text_is_among(json_text(command, "status.phase"), TEXTS("Succeeded", "Failed"));
+}

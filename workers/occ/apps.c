@@ -1,0 +1,205 @@
+/* Apps: making them as declared, and checking that they are. Only app:list is believed. */
+#include "lib/model/apps.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/model/names.h"
+#include "lib/model/occ_output.h"
+#include "workers/occ/configure.h"
+#include "workers/status.h"
+
+#define FIRST_RETRY 5.0
+#define LONGEST_RETRY 3600.0
+
+enum {
+    DOWNLOAD_SECONDS = 300
+};
+
+static json_object *list_apps(struct configuration *configuration)
+{
+    struct occ *occ = &configuration->occ;
+
+    if (!occ_run(occ, TEXTS("app:list", "--output=json")))
+        return NULL;
+    json_object *listed =
+        occ->exit_code == 0 ? occ_output_json(occ->job->arena, occ->output) : NULL;
+    if (apps_list_is_sound(listed))
+        return listed;
+    occ_complain(occ, NULL, "cannot list the apps");
+    return NULL;
+}
+
+json_object *apps_wanted(struct configuration *configuration)
+{
+    return apps_with_oidc(configuration->job->arena, json_at(configuration->setup, "apps.declared"),
+                          json_at(configuration->setup, "oidc"));
+}
+
+static void set_health(struct configuration *configuration, json_object *listed,
+                       json_object *missing)
+{
+    struct job *job = configuration->job;
+    struct arena *arena = job->arena;
+    json_object *wanted = apps_wanted(configuration);
+
+    /* After an upgrade, the condition is the upgrade's for as long as any app is left behind. */
+    if (configuration_is_upgrading(configuration))
+        return;
+    json_each (accepted, json_at(configuration->applied, "accepted")) {
+        const char *id = json_text(accepted, "");
+        if (json_flag(json_member(wanted, id), "", false) && !apps_is_enabled(listed, id))
+            return;
+    }
+    json_put(configuration->applied, "accepted", NULL);
+    if (!json_at(configuration->setup, "apps"))
+        status_set_condition(job, configuration->status, "AppsHealthy", NULL, NULL, NULL);
+    else if (json_count(missing) == 0)
+        status_set_condition(job, configuration->status, "AppsHealthy", "True", "AllAppsHealthy",
+                             "no declared app is missing");
+    else
+        status_set_condition(job, configuration->status, "AppsHealthy", "False", "AppsMissing",
+                             text_format(arena,
+                                         "these apps are missing: %s; see status.apps.errors",
+                                         apps_join(arena, missing)));
+}
+
+void apps_report(struct configuration *configuration, json_object *listed)
+{
+    struct arena *arena = configuration->job->arena;
+    json_object *apps = json_at(configuration->setup, "apps");
+    json_object *report = apps_compare(arena, json_at(apps, "declared"), listed);
+    json_object *errors =
+        json_merge(arena, json_at(configuration->status, "apps.errors"), configuration->app_errors);
+
+    json_each_member (error, errors)
+        if (json_find(json_at(report, "missing"), "", error.key) ||
+            json_find(json_at(report, "disabled"), "", error.key))
+            json_set(report, text_format(arena, "errors.%s", error.key), error.value);
+    json_put(report, "desired", json_at(apps, "count"));
+    json_put(report, "lastCheckedAt", json_string(arena, timestamp_format(arena, time(NULL))));
+    json_put(configuration->status, "apps", apps ? report : NULL);
+    set_health(configuration, listed, json_at(report, "missing"));
+    configuration->agenda.check_apps = false;
+}
+
+/* Whatever goes wrong, even a time-out, is this app's error and nobody else's. */
+static void switch_app(struct configuration *configuration, const char *id, bool enable)
+{
+    struct job *job = configuration->job;
+    struct occ slow = configuration->occ;
+
+    slow.seconds = DOWNLOAD_SECONDS;
+    /* Not app:install, which fails on an app that is present, and leaves it disabled. */
+    bool ran = occ_run(&slow, TEXTS(enable ? "app:enable" : "app:disable", "--", id));
+    json_put(configuration->app_errors, id,
+             json_string(job->arena, ran ? occ_words(&slow) : job->error.text));
+}
+
+static void set_provider(struct configuration *configuration, json_object *listed)
+{
+    struct job *job = configuration->job;
+    struct arena *arena = job->arena;
+    struct occ *occ = &configuration->occ;
+    json_object *oidc = json_at(configuration->setup, "oidc");
+    const char *digest = json_digest(arena, oidc), *secret;
+
+    if (!json_flag(oidc, "enabled", false)) {
+        json_put(configuration->applied, "oidc", NULL);
+        status_set_condition(job, configuration->status, "OidcConfigured", NULL, NULL, NULL);
+        return;
+    }
+    bool set = apps_is_enabled(listed, APP_OIDC) ||
+               fail(&job->error, "the app " APP_OIDC " cannot be enabled: %s",
+                    text_or(json_text(configuration->app_errors, APP_OIDC), "occ gave no reason"));
+    if (set && !text_equal(digest, json_text(configuration->applied, "oidc")))
+        set = configuration_secret_value(configuration, "oidc.clientSecret", &secret) &&
+              occ_run_with_password(
+                  occ, secret,
+                  TEXTS("user_oidc:provider",
+                        text_format(arena, "--clientid=%s", json_text(oidc, "clientId")),
+                        text_format(arena, "--discoveryuri=%s", json_text(oidc, "discoveryUri")),
+                        "--clientsecret-env=OC_PASS", "--", json_text(oidc, "providerName"))) &&
+              (occ->exit_code == 0 || occ_complain(occ, NULL, "cannot set the provider"));
+    json_put(configuration->applied, "oidc", json_string(arena, set ? digest : NULL));
+    status_set_condition(job, configuration->status, "OidcConfigured", set ? "True" : "False",
+                         set ? "ProviderSet" : "ProviderNotSet",
+                         set ? "the provider is as spec.oidc says" : job->error.text);
+}
+
+json_object *apps_assert(struct configuration *configuration)
+{
+    json_object *listed = list_apps(configuration);
+    bool switched = false;
+
+    json_each_member (app, listed ? apps_wanted(configuration) : NULL) {
+        bool wanted = json_flag(app.value, "", true);
+        /* An enabled app is left alone, because app:enable would lift its limit to groups. */
+        if (apps_is_enabled(listed, app.key) != wanted) {
+            switch_app(configuration, app.key, wanted);
+            switched = true;
+        }
+    }
+    if (switched)
+        listed = list_apps(configuration);
+    if (listed)
+        set_provider(configuration, listed);
+    return listed;
+}
+
+bool apps_apply(struct configuration *configuration)
+{
+    struct arena *arena = configuration->job->arena;
+    json_object *inputs =
+        json_pick(arena, configuration->setup, TEXTS("apps", "oidc", "reconcile"));
+    const char *digest = json_digest(arena, inputs);
+
+    if (!json_at(inputs, "apps") && !json_at(inputs, "oidc")) {
+        json_put(configuration->applied, "apps", NULL);
+        set_provider(configuration, NULL);
+        apps_report(configuration, NULL);
+        return true;
+    }
+    /* Once for each change of the apps; a new host, say, does not try a failed one again. */
+    if (text_equal(digest, json_text(configuration->applied, "apps")))
+        return true;
+    json_object *listed = apps_assert(configuration);
+    if (!listed)
+        return false;
+    apps_report(configuration, listed);
+    json_put(configuration->applied, "apps", json_string(arena, digest));
+    if (!configuration_is_upgrading(configuration))
+        json_put(configuration->applied, "retry", NULL);
+    return true;
+}
+
+void apps_retry_later(struct configuration *configuration)
+{
+    long attempts = json_integer(configuration->applied, "retry.attempts", 0) + 1;
+    double delay = backoff_delay((unsigned)attempts, FIRST_RETRY, LONGEST_RETRY);
+
+    json_put(configuration->applied, "retry",
+             json_build(configuration->job->arena, "{attempts: %ld, at: %ld}", attempts,
+                        (long)time(NULL) + (long)delay));
+}
+
+void apps_check(struct configuration *configuration, bool repair)
+{
+    json_object *listed = repair ? apps_assert(configuration) : list_apps(configuration);
+    json_object *status = configuration->status;
+
+    if (repair)
+        apps_retry_later(configuration);
+    if (!listed) {
+        log_warning("the apps check failed, and changes nothing: %s",
+                    configuration->job->error.text);
+        return;
+    }
+    apps_report(configuration, listed);
+    bool all_well = json_count(json_at(status, "apps.missing")) +
+                            json_count(json_at(status, "apps.disabled")) ==
+                        0 &&
+                    !text_equal(json_text(status, "conditions.OidcConfigured.status"), "False");
+    if (all_well && !configuration_is_upgrading(configuration))
+        json_put(configuration->applied, "retry", NULL);
+}

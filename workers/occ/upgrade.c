@@ -1,0 +1,121 @@
+/* The configure job's part in an upgrade: before a step, and after it. */
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/model/apps.h"
+#include "lib/model/names.h"
+#include "lib/model/schedule.h"
+#include "workers/occ/configure.h"
+#include "workers/status.h"
+
+enum {
+    UPGRADE_SECONDS = 4 * 3600,
+    MOST_ATTEMPTS = 3
+};
+
+void upgrade_prepare(struct configuration *configuration)
+{
+    struct arena *arena = configuration->job->arena;
+    const char *next = json_text(configuration->job->object, "status.desired.next");
+    json_object *prepared = json_build(arena, "{version: %s, maintenance: %p, missing: %p}", next,
+                                       json_at(configuration->state, "maintenance"),
+                                       json_at(configuration->status, "apps.missing"));
+
+    json_put(configuration->applied, "prepared", next ? prepared : NULL);
+    json_put(configuration->applied, "retry", NULL);
+}
+
+bool upgrade_complete_database(struct configuration *configuration)
+{
+    struct job *job = configuration->job;
+    json_object *applied = configuration->applied;
+    long attempts = json_integer(applied, "prepared.attempts", 0);
+    struct occ slow = configuration->occ;
+
+    if (!configuration_is_upgrading(configuration) ||
+        !json_flag(configuration->state, "needsDbUpgrade", false))
+        return true;
+    if (attempts >= MOST_ATTEMPTS)
+        return refuse(&job->error, "UpgradeFailed",
+                      "occ upgrade failed %ld times (%s); mend that, then run occ upgrade and occ "
+                      "maintenance:mode --off with a NextcloudCommand",
+                      attempts, text_or(json_text(applied, "prepared.error"), "it was cut off"));
+
+    /* occ leaves maintenance mode as it finds it, and a killed upgrade has left it on. */
+    if (!json_flag(applied, "prepared.maintenance", false))
+        json_put(applied, "ownsMaintenanceMode", json_boolean(job->arena, true));
+    json_set(applied, "prepared.attempts", json_build(job->arena, "%ld", attempts + 1));
+    slow.seconds = UPGRADE_SECONDS;
+    log_info("the upgrade was cut off; finishing it");
+    if (!configuration_save(configuration) || !occ_run(&slow, TEXTS("upgrade")))
+        return false;
+    if (slow.exit_code == 0)
+        return configuration_read_state(configuration);
+    json_set(applied, "prepared.error", json_string(job->arena, occ_words(&slow)));
+    return configuration_save(configuration) &&
+           occ_complain(&slow, NULL, "cannot finish the upgrade");
+}
+
+/* An app that was missing before the upgrade is not the upgrade's doing, and does not hold it up.
+ */
+static json_object *left_behind(struct configuration *configuration, json_object *listed)
+{
+    struct arena *arena = configuration->job->arena;
+    json_object *ids = json_build(arena, "[]");
+
+    json_each_member (app, apps_wanted(configuration))
+        if (json_flag(app.value, "", true) && !apps_is_enabled(listed, app.key))
+            json_append(ids, json_string(arena, app.key));
+    return apps_without(arena, ids, json_at(configuration->applied, "prepared.missing"));
+}
+
+static void report_left_behind(struct configuration *configuration, json_object *ids, bool accepted)
+{
+    struct job *job = configuration->job;
+    const char *message = text_format(
+        job->arena, "the upgrade left these apps disabled: %s; %s", apps_join(job->arena, ids),
+        accepted ? "that has been accepted"
+                 : "they are tried again, until the annotation " API_GROUP "/" REQUEST_ACCEPT_APPS
+                   " accepts it");
+
+    if (!json_at(configuration->applied, "unconverged"))
+        status_announce(job, "Warning", "PostUpgradeAppsDisabled", message);
+    status_set_condition(job, configuration->status, "AppsHealthy", "False",
+                         "PostUpgradeAppsDisabled", message);
+}
+
+bool upgrade_converge_apps(struct configuration *configuration)
+{
+    struct job *job = configuration->job;
+    json_object *applied = configuration->applied;
+    struct occ slow = configuration->occ;
+    bool accepted = json_at(applied, "unconverged") &&
+                    request_is_new(request_read(job->arena, job->object, REQUEST_ACCEPT_APPS),
+                                   json_at(applied, "requests." REQUEST_ACCEPT_APPS));
+
+    /* What these two achieve is not judged by their exit codes, but read from the list. */
+    slow.seconds = UPGRADE_SECONDS;
+    if (!occ_run(&slow, TEXTS("app:update", "--all")) ||
+        (!json_at(applied, "unconverged") && !occ_run(&slow, TEXTS("db:add-missing-indices"))))
+        return false;
+    json_object *listed = apps_assert(configuration);
+    if (!listed)
+        return false;
+
+    json_object *behind = left_behind(configuration, listed);
+    if (json_count(behind) > 0)
+        report_left_behind(configuration, behind, accepted);
+    if (json_count(behind) > 0 && !accepted) {
+        json_put(applied, "unconverged", behind);
+        apps_retry_later(configuration);
+    } else {
+        json_put(applied, "version", json_at(job->object, "status.desired.version"));
+        json_put(applied, "accepted", json_count(behind) ? behind : NULL);
+        json_put(applied, "unconverged", NULL);
+        json_put(applied, "prepared", NULL);
+        json_put(applied, "retry", NULL);
+        status_announce(job, "Normal", "Upgraded",
+                        text_format(job->arena, "it runs %s", json_text(applied, "version")));
+    }
+    apps_report(configuration, listed);
+    return true;
+}
