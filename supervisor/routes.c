@@ -67,6 +67,8 @@ static const struct route {
     {KIND_INSTANCE, JOB_CONFIGURE, ITSELF, .fields = CONFIGURE_FIELDS},
     {KIND_DEPLOYMENT, JOB_CONFIGURE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_CONFIGURE, ITS, LINK_INSTANCE},
+    /* A command may have cured what made its instance Failed. */
+    {KIND_COMMAND, JOB_CONFIGURE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
     {KIND_COMMAND, JOB_COMMAND, ITSELF},
     {KIND_INSTANCE, JOB_COMMAND, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},

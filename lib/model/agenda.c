@@ -5,6 +5,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
+#include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "lib/model/schedule.h"
 
@@ -49,7 +50,8 @@ static bool maintenance_is_due(const struct agenda_facts *facts, struct agenda *
         window_at(json_spelling(facts->setup, "maintenance.windowStart"), facts->now);
     long offset = tick_offset(object_uid(facts->instance), MIN(facts->interval, 3600));
 
-    if (!window.exists)
+    /* A spare has nothing to tidy, and its tenant would have to wait for the end. */
+    if (!window.exists || instance_is_spare(facts->instance))
         return false;
     is_due(facts, window.next + offset, agenda);
     return window.is_open && json_integer(facts->applied, "maintainedAt", 0) < window.opened &&
@@ -75,6 +77,7 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
                      !text_equal(json_text(applied, "version"), json_text(desired, "version"));
     struct agenda agenda = {
         .check_pod = !facts->pod_checked,
+        .leave_maintenance_mode = json_flag(applied, "ownsMaintenanceMode", false),
         .configure = !text_equal(json_text(desired, "configuration"),
                                  json_text(facts->instance, "status.achieved.configuration")),
         .note_requests =
@@ -82,8 +85,9 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
     };
 
     if (upgrading)
-        agenda.finish_upgrade =
-            is_due(facts, retry_at, &agenda) || is_requested(facts, REQUEST_ACCEPT_APPS);
+        agenda.finish_upgrade = !json_at(applied, "unconverged") ||
+                                is_due(facts, retry_at, &agenda) ||
+                                is_requested(facts, REQUEST_ACCEPT_APPS);
     else
         agenda.prepare_upgrade =
             !json_equal(json_string(arena, next), json_at(applied, "prepared.version"));
@@ -98,7 +102,7 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
 
 bool agenda_has_work(const struct agenda *agenda)
 {
-    return agenda->check_pod || agenda->finish_upgrade || agenda->prepare_upgrade ||
-           agenda->configure || agenda->repair_apps || agenda->check_apps || agenda->maintain ||
-           agenda->note_requests;
+    return agenda->check_pod || agenda->leave_maintenance_mode || agenda->finish_upgrade ||
+           agenda->prepare_upgrade || agenda->configure || agenda->repair_apps ||
+           agenda->check_apps || agenda->maintain || agenda->note_requests;
 }

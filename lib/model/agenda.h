@@ -13,6 +13,7 @@ struct agenda_facts {
 
 struct agenda {
     bool check_pod;
+    bool leave_maintenance_mode; /* a run that may have switched it on was cut off */
     bool finish_upgrade; /* the release has a version that the apps have not caught up with */
     bool prepare_upgrade;
     bool configure;

@@ -50,7 +50,8 @@ bool apps_validate(json_object *spec, struct error *error)
                 error, "InvalidSpec",
                 "%.200s does not name an app; an id is lower-case letters, digits, _ and -",
                 json_text(entry, "field"));
-        if (!json_equal(json_at(first, "enabled"), json_at(entry, "enabled")))
+        if (!is_reserved(entry) &&
+            !json_equal(json_at(first, "enabled"), json_at(entry, "enabled")))
             return refuse(error, "InvalidSpec", "%s and %s disagree about the app %s; remove one",
                           json_text(first, "field"), json_text(entry, "field"), id);
     }

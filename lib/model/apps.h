@@ -1,5 +1,4 @@
-/* Apps: what a spec declares, the hook that installs them, and how that compares with occ's list.
- */
+/* Apps: what a spec declares, the hook that installs them, and how occ's list compares. */
 #pragma once
 
 #include "lib/base/json.h"

@@ -6,8 +6,7 @@
 /* Splits by a shell's quoting rules, and expands nothing. NULL if a quote is left open. */
 json_object *command_split(struct arena *arena, const char *line);
 
-/* spec.commands as lists of strings, without a leading "occ" or "php occ". Failures are refusals.
- */
+/* spec.commands as lists of strings, without a leading "occ" or "php occ"; or a refusal. */
 json_object *command_arguments(struct arena *arena, json_object *commands, struct error *error);
 
 /* The arguments as one line that command_split() would read back. */

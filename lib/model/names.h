@@ -74,6 +74,7 @@ static inline const char *part_name(struct arena *arena, const char *instance, c
 #define REASON_VOLUME_IN_USE "VolumeInUse"
 #define REASON_INSTALL_INTERRUPTED "InstallInterrupted"
 #define REASON_OCC_FAILED "OccFailed"
+#define REASON_UPGRADE_FAILED "UpgradeFailed"
 #define REASON_DATA_WOULD_MOVE "DataWouldMove"
 #define REASON_VOLUME_RESIZE "VolumeResizeRefused"
 #define REASON_DOWNGRADE "DowngradeRefused"

@@ -73,8 +73,7 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
             return false;
         json_put(upgrade_r->next, "underWay",
                  json_at(upgrade_r->next, "target") ? json_boolean(arena, true) : NULL);
-        /* Maintenance mode means that somebody is at work, whom only their own request may disturb.
-         */
+        /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
         upgrade_r->prepared = text_equal(json_text(applied, "prepared.version"),
                                          json_text(upgrade_r->next, "version")) &&
                               (asked_for || !json_flag(applied, "prepared.maintenance", false));

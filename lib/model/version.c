@@ -113,7 +113,7 @@ json_object *version_pin(struct arena *arena, json_object *pinned, const char *r
     json_put(pin, "underWay", NULL);
     if (satisfies(json_text(pinned, "version"), wanted))
         return pin;
-    const char *version = newest_known(arena, map, wanted);
+    const char *version = *wanted ? newest_known(arena, map, wanted) : NULL;
     if (!version) {
         error_set(error, "VersionNotFound",
                   "spec.version \"%s\" is not known; correct it, or add it to the "

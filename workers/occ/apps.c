@@ -16,7 +16,7 @@ enum {
     DOWNLOAD_SECONDS = 300
 };
 
-static json_object *list_apps(struct configuration *configuration)
+json_object *apps_list(struct configuration *configuration)
 {
     struct occ *occ = &configuration->occ;
 
@@ -80,6 +80,7 @@ void apps_report(struct configuration *configuration, json_object *listed)
     json_put(report, "lastCheckedAt", json_string(arena, timestamp_format(arena, time(NULL))));
     json_put(configuration->status, "apps", apps ? report : NULL);
     set_health(configuration, listed, json_at(report, "missing"));
+    upgrade_note_apps(configuration, listed);
     configuration->agenda.check_apps = false;
 }
 
@@ -129,7 +130,7 @@ static void set_provider(struct configuration *configuration, json_object *liste
 
 json_object *apps_assert(struct configuration *configuration)
 {
-    json_object *listed = list_apps(configuration);
+    json_object *listed = apps_list(configuration);
     bool switched = false;
 
     json_each_member (app, listed ? apps_wanted(configuration) : NULL) {
@@ -141,7 +142,7 @@ json_object *apps_assert(struct configuration *configuration)
         }
     }
     if (switched)
-        listed = list_apps(configuration);
+        listed = apps_list(configuration);
     if (listed)
         set_provider(configuration, listed);
     return listed;
@@ -185,7 +186,7 @@ void apps_retry_later(struct configuration *configuration)
 
 void apps_check(struct configuration *configuration, bool repair)
 {
-    json_object *listed = repair ? apps_assert(configuration) : list_apps(configuration);
+    json_object *listed = repair ? apps_assert(configuration) : apps_list(configuration);
     json_object *status = configuration->status;
 
     if (repair)

@@ -166,14 +166,21 @@ static bool expire(struct job *job)
     return true;
 }
 
+/* A restore drops the status, and kubectl replace drops the annotation. */
+static const char *started_at(json_object *command)
+{
+    return text_or(object_annotation(command, ANNOTATION_STARTED),
+                   json_text(command, "status.startedAt"));
+}
+
 static json_object *check(struct job *job, struct command_target *target_r)
 {
-    if (object_annotation(job->object, ANNOTATION_STARTED))
+    if (started_at(job->object))
         error_set(
             &job->error, "Interrupted",
             "it was started at %.40s and its outcome is unknown; check what it did before you "
             "make a new command",
-            object_annotation(job->object, ANNOTATION_STARTED));
+            started_at(job->object));
     else if (object_generation(job->object) > 1)
         error_set(&job->error, "SpecChanged",
                   "spec.commands cannot be changed; make a new command");
@@ -185,13 +192,18 @@ static json_object *check(struct job *job, struct command_target *target_r)
     return NULL;
 }
 
-/* The cache may lack the result that the last run wrote, which must not be overwritten. */
+/* The cache holds no results, and may lack the end of the last run. Neither must be overwritten. */
 static bool fail_for_good(struct job *job)
 {
     struct verdict verdict = verdict_from_error(job);
+    json_object *whole;
 
-    return store_reload(job) &&
-           (command_is_finished(job->object) || finish(job, status_draft(job), verdict));
+    if (!store_read(job, KIND_COMMAND, object_address(job->object), WHOLE, &whole))
+        return false;
+    if (!text_equal(object_uid(whole), object_uid(job->object)))
+        return job_lost_race(job);
+    job->object = whole;
+    return command_is_finished(whole) || finish(job, status_draft(job), verdict);
 }
 
 bool command_job(struct job *job)
@@ -220,6 +232,6 @@ bool command_job(struct job *job)
     job_again_after(job, POLL_SECONDS);
     if (json_equal(status, status_draft(job)))
         return true;
-    return store_reload(job) && (object_annotation(job->object, ANNOTATION_STARTED) ||
-                                 command_is_finished(job->object) || status_publish(job, status));
+    return store_reload(job) && (started_at(job->object) || command_is_finished(job->object) ||
+                                 status_publish(job, status));
 }

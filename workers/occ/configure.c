@@ -140,6 +140,8 @@ static bool note_install(struct configuration *configuration)
 /* An upgrade is seen through even in an administrator's maintenance mode, which then stays on. */
 static bool inspect(struct configuration *configuration)
 {
+    bool upgrading = configuration_is_upgrading(configuration);
+
     if (!configuration_read_state(configuration) || !upgrade_complete_database(configuration) ||
         !maintenance_leave_own_mode(configuration))
         return false;
@@ -151,9 +153,10 @@ static bool inspect(struct configuration *configuration)
         if (!note_install(configuration) ||
             (configuration->agenda.finish_upgrade && !upgrade_converge_apps(configuration)))
             return false;
-        if (configuration->agenda.prepare_upgrade)
-            upgrade_prepare(configuration);
-        configuration->agenda.finish_upgrade = configuration->agenda.prepare_upgrade = false;
+        /* One that has only just finished has no next step yet. */
+        if (!upgrading && !upgrade_prepare(configuration))
+            return false;
+        configuration->agenda.finish_upgrade = false;
     }
     return configuration_save(configuration) &&
            occ_status_check(configuration->state, &configuration->job->error);
@@ -172,7 +175,6 @@ static bool apply(struct configuration *configuration)
 
 static bool work(struct configuration *configuration)
 {
-    struct job *job = configuration->job;
     struct agenda *agenda = &configuration->agenda;
 
     /* Without a lasting volume, a new pod is a new Nextcloud. */
@@ -182,8 +184,8 @@ static bool work(struct configuration *configuration)
         json_put(configuration->applied, "apps", NULL);
         json_put(configuration->applied, "oidc", NULL);
     }
-    if ((agenda->check_pod || agenda->finish_upgrade || agenda->prepare_upgrade ||
-         agenda->maintain) &&
+    if ((agenda->check_pod || agenda->leave_maintenance_mode || agenda->finish_upgrade ||
+         agenda->prepare_upgrade) &&
         !inspect(configuration))
         return false;
     if (agenda->configure && !apply(configuration))
@@ -193,10 +195,14 @@ static bool work(struct configuration *configuration)
     /* In any state but the usual one, occ has a banner. Only then is another look needed. */
     if (occ_output_has_banner(configuration->occ.errors) && !inspect(configuration))
         return false;
-    if (agenda->maintain && !maintenance_run(configuration))
-        return false;
-    json_put(configuration->applied, "requests", agenda_requests(job->arena, job->object));
     return configuration_save(configuration);
+}
+
+static bool maintain(struct configuration *configuration)
+{
+    return inspect(configuration) && maintenance_run(configuration) &&
+           configuration_save(configuration) &&
+           occ_status_check(configuration->state, &configuration->job->error);
 }
 
 static const char *tenant_of(struct job *job)
@@ -205,13 +211,16 @@ static const char *tenant_of(struct job *job)
     return text_or(desired(job, "binding"), spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
 }
 
-static bool publish(struct configuration *configuration, const struct rollout *rollout, bool done)
+/* Publishes how a step ended, and fails if that step did. */
+static bool conclude(struct configuration *configuration, const struct rollout *rollout, bool done)
 {
     struct job *job = configuration->job;
     json_object *status = configuration->status;
     json_object *newly_missing = apps_without(job->arena, json_at(status, "apps.missing"),
                                               json_at(job->object, "status.apps.missing"));
 
+    if (job->stale)
+        return false;
     if (done) {
         json_set(status, "achieved.pod", json_at(rollout->pod, "metadata.uid"));
         status_set_condition(job, status, "Configured", "True", "Confirmed",
@@ -226,7 +235,7 @@ static bool publish(struct configuration *configuration, const struct rollout *r
         status_announce(job, "Warning", "AppsMissing",
                         text_format(job->arena, "these apps are missing: %s",
                                     apps_join(job->arena, newly_missing)));
-    return true;
+    return done;
 }
 
 bool configure_job(struct job *job)
@@ -243,13 +252,21 @@ bool configure_job(struct job *job)
 
     configuration.occ = (struct occ){job, object_address(rollout.pod), tenant_of(job)};
     configuration.status = status_draft(job);
-    bool done = work(&configuration);
-    if (job->stale || !publish(&configuration, &rollout, done) || !done)
+    /* Read now, since publishing may bring back a request that this run has not answered. */
+    json_object *requests = agenda_requests(job->arena, job->object);
+    /* Maintenance may take hours, so the rest is published first: a tenant may be waiting. */
+    if (!conclude(&configuration, &rollout, work(&configuration)) ||
+        (configuration.agenda.maintain &&
+         !conclude(&configuration, &rollout, maintain(&configuration))))
+        return false;
+    json_put(configuration.applied, "requests", requests);
+    if (!configuration_save(&configuration))
         return false;
 
     /* The run took time, and may have found what is to be tried again. */
     job->again_after = 0;
-    if (decide(&configuration, true).repair_apps)
+    struct agenda ahead = decide(&configuration, true);
+    if (ahead.repair_apps || ahead.finish_upgrade || ahead.maintain)
         job_again_after(job, 0);
     return true;
 }

@@ -39,14 +39,18 @@ bool settings_apply(struct configuration *configuration);
 
 /* apps.c. An app that fails is reported, and fails none of these. */
 json_object *apps_wanted(struct configuration *configuration);
+json_object *apps_list(struct configuration *configuration);
 json_object *apps_assert(struct configuration *configuration); /* returns occ's list afterwards */
 void apps_report(struct configuration *configuration, json_object *listed);
 bool apps_apply(struct configuration *configuration);
 void apps_check(struct configuration *configuration, bool repair);
 void apps_retry_later(struct configuration *configuration);
 
-/* upgrade.c. All three need `state`. */
-void upgrade_prepare(struct configuration *configuration);
+/* upgrade.c. Keeps the missing apps in the note of upgrade_prepare() up to date. */
+void upgrade_note_apps(struct configuration *configuration, json_object *listed);
+
+/* These need `state`. */
+bool upgrade_prepare(struct configuration *configuration);
 bool upgrade_complete_database(struct configuration *configuration);
 bool upgrade_converge_apps(struct configuration *configuration);
 

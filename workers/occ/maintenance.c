@@ -26,7 +26,12 @@ bool maintenance_leave_own_mode(struct configuration *configuration)
 /* The repair is in maintenance mode while it runs, and would stay so if it were cut off. */
 static bool repair(struct configuration *configuration, struct occ *occ, bool *ran_r)
 {
-    json_put(configuration->applied, "ownsMaintenanceMode", json_boolean(occ->job->arena, true));
+    /* An administrator may have switched it on during the task before. */
+    if (!configuration_read_state(configuration))
+        return false;
+    if (!json_flag(configuration->state, "maintenance", false))
+        json_put(configuration->applied, "ownsMaintenanceMode",
+                 json_boolean(occ->job->arena, true));
     if (!configuration_save(configuration))
         return false;
     *ran_r = occ_run(occ, TEXTS("maintenance:repair"));

@@ -12,16 +12,30 @@ enum {
     MOST_ATTEMPTS = 3
 };
 
-void upgrade_prepare(struct configuration *configuration)
+void upgrade_note_apps(struct configuration *configuration, json_object *listed)
 {
-    struct arena *arena = configuration->job->arena;
-    const char *next = json_text(configuration->job->object, "status.desired.next");
-    json_object *prepared = json_build(arena, "{version: %s, maintenance: %p, missing: %p}", next,
-                                       json_at(configuration->state, "maintenance"),
-                                       json_at(configuration->status, "apps.missing"));
+    json_object *buckets =
+        apps_compare(configuration->job->arena, apps_wanted(configuration), listed);
 
-    json_put(configuration->applied, "prepared", next ? prepared : NULL);
-    json_put(configuration->applied, "retry", NULL);
+    if (json_at(configuration->applied, "prepared") && !configuration_is_upgrading(configuration))
+        json_set(configuration->applied, "prepared.missing", json_at(buckets, "missing"));
+}
+
+/* Made anew at every look, because a step may have to wait long after the first. */
+bool upgrade_prepare(struct configuration *configuration)
+{
+    struct job *job = configuration->job;
+    const char *next = json_text(job->object, "status.desired.next");
+    json_object *listed = next ? apps_list(configuration) : NULL;
+
+    if (next && !listed)
+        return false;
+    json_put(configuration->applied, "prepared",
+             next ? json_build(job->arena, "{version: %s, maintenance: %p}", next,
+                               json_at(configuration->state, "maintenance"))
+                  : NULL);
+    upgrade_note_apps(configuration, listed);
+    return true;
 }
 
 bool upgrade_complete_database(struct configuration *configuration)
@@ -35,7 +49,7 @@ bool upgrade_complete_database(struct configuration *configuration)
         !json_flag(configuration->state, "needsDbUpgrade", false))
         return true;
     if (attempts >= MOST_ATTEMPTS)
-        return refuse(&job->error, "UpgradeFailed",
+        return refuse(&job->error, REASON_UPGRADE_FAILED,
                       "occ upgrade failed %ld times (%s); mend that, then run occ upgrade and occ "
                       "maintenance:mode --off with a NextcloudCommand",
                       attempts, text_or(json_text(applied, "prepared.error"), "it was cut off"));
@@ -55,8 +69,7 @@ bool upgrade_complete_database(struct configuration *configuration)
            occ_complain(&slow, NULL, "cannot finish the upgrade");
 }
 
-/* An app that was missing before the upgrade is not the upgrade's doing, and does not hold it up.
- */
+/* An app that was missing before the upgrade is not its doing, and does not hold it up. */
 static json_object *left_behind(struct configuration *configuration, json_object *listed)
 {
     struct arena *arena = configuration->job->arena;
@@ -102,6 +115,8 @@ bool upgrade_converge_apps(struct configuration *configuration)
         return false;
 
     json_object *behind = left_behind(configuration, listed);
+    if (!json_at(applied, "unconverged"))
+        json_put(applied, "retry", NULL); /* a repair's back-off is not the upgrade's */
     if (json_count(behind) > 0)
         report_left_behind(configuration, behind, accepted);
     if (json_count(behind) > 0 && !accepted) {

@@ -122,8 +122,10 @@ bool restart_settle(struct pass *pass, const struct verdict *health, const struc
                   difftime(time(NULL), object_created(slot));
     bool failed = verdict_is(health, "Failed");
     /* A pod that runs while Nextcloud refuses a tenant's password is not the change's fault. */
-    bool survived = verdict_is(health, "Ready") || verdict_is(health, "Suspended") ||
-                    (failed && rollout->complete && !text_equal(health->reason, REASON_OCC_FAILED));
+    bool survived =
+        verdict_is(health, "Ready") || verdict_is(health, "Suspended") ||
+        (failed && rollout->complete &&
+         !text_is_among(health->reason, TEXTS(REASON_OCC_FAILED, REASON_UPGRADE_FAILED)));
 
     if (!survived && !failed && left > 0) {
         job_again_after(job, left);
