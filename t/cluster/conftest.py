@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from lab import Lab
-from world import World
+from world import OPERATOR_NAMESPACE, World
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +47,11 @@ def world(lab):
     yield made
     lab.start_operator()
     made.clear()
+
+
+@pytest.fixture
+def forget_halts(lab):
+    yield
+    lab.kubectl(
+        "delete", "configmaps", "-n", OPERATOR_NAMESPACE, "-l", "k8s.bnerd.com/lock=halted-change"
+    )

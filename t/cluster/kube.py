@@ -13,6 +13,7 @@ OURS = "k8s.bnerd.com/v1alpha1"
 KINDS = {
     "Nextcloud": (OURS, "nextclouds"),
     "NextcloudInstance": (OURS, "nextcloudinstances"),
+    "NextcloudCommand": (OURS, "nextcloudcommands"),
     "NextcloudPool": (OURS, "nextcloudpools"),
     "NextcloudProfile": (OURS, "nextcloudprofiles"),
     "NextcloudVersionMap": (OURS, "nextcloudversionmaps"),

@@ -6,13 +6,7 @@ from history import history
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
 
-
-@pytest.fixture(autouse=True)
-def forget_halts(lab):
-    yield
-    lab.kubectl(
-        "delete", "configmaps", "-n", OPERATOR_NAMESPACE, "-l", "k8s.bnerd.com/lock=halted-change"
-    )
+pytestmark = pytest.mark.usefixtures("forget_halts")
 
 
 def start(world, count, profile):

@@ -93,3 +93,28 @@ TEST(what_each_outcome_brings)
         queue_free(queue);
     }
 }
+
+TEST(a_lock_parks_the_others_until_its_holder_ends_however_it_does)
+{
+    static const enum outcome outcomes[] = {OUTCOME_DONE, OUTCOME_REFUSED, OUTCOME_RETRY};
+
+    array_each (ending, outcomes) {
+        struct queue *queue = queue_new();
+        for (const char *const *key = TEXTS("holder", "early", "raised", "other"); *key; key++)
+            queue_add(queue, JOB_CLAIM, *key, PRIORITY_NORMAL);
+        struct task *holder = take(queue);
+        expect(queue_lock(holder, "a"));
+        expect(!queue_lock(take(queue), "a"));
+        expect(!queue_lock(take(queue), "a"));
+        expect(queue_lock(take(queue), "b"));
+
+        queue_add(queue, JOB_CLAIM, "raised", PRIORITY_TENANT);
+        expect(!take(queue));
+        queue_finish(holder, *ending, 0);
+        struct task *next = take(queue);
+        expect_text(next->key, "raised");
+        expect(queue_lock(next, "a"));
+        expect_json(drain(arena, queue, PRIORITY_BACKGROUND), "[early]");
+        queue_free(queue);
+    }
+}

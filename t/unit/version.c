@@ -54,3 +54,47 @@ TEST(a_pin_stands_when_the_map_changes)
         expect_json(version_pin(arena, pin, *request, NULL, error), before);
     }
 }
+
+#define LADDER \
+    "{spec: {versions: {90.0.1: {}, 90.0.2: {}, 91.0.1: {}, 91.0.2: {}, 92.0.1: {}, 94.0.0: {}}}}"
+
+TEST(a_changed_request_sets_a_target_or_is_refused)
+{
+    static const struct {
+        const char *requested, *outcome, *target;
+    } rows[] = {
+        {"91", "ok", NULL},         {"91.0.2", "ok", "91.0.2"}, {"92", "ok", "92.0.1"},
+        {"90", "DowngradeRefused"}, {"94", "VersionNotFound"},  {"95", "VersionNotFound"},
+    };
+    json_object *pinned =
+        tree("{requested: '92.0', version: 91.0.1, target: 92.0.0, underWay: true}");
+
+    array_each (row, rows) {
+        json_object *pin = version_pin(arena, pinned, row->requested, tree(LADDER), error);
+        about(row->requested);
+        expect_text(outcome(pin, error), row->outcome);
+        expect_text(json_text(pin, "target"), row->target);
+        if (pin)
+            expect_fields(pin, "{version: 91.0.1, underWay: null}");
+    }
+    about("not even by a patch");
+    expect(!version_pin(arena, tree("{version: 91.0.10}"), "91.0.2", tree(LADDER), error));
+}
+
+TEST(a_step_is_at_most_one_major)
+{
+    json_object *pin = tree("{version: 90.0.1, target: 92.0.1}");
+
+    pin = version_step(arena, pin, "92.0.1", tree(LADDER), error);
+    expect_fields(pin, "{version: 91.0.2, image: 'nextcloud:91.0.2-apache', target: 92.0.1}");
+    expect_fields(version_step(arena, pin, "92.0.1", tree(LADDER), error),
+                  "{version: 92.0.1, target: null}");
+}
+
+TEST(newer_versions)
+{
+    expect_text(version_newer_patch(arena, "90.0.9", tree(MAP)), "90.0.10");
+    expect_text(version_newer_patch(arena, "90.0.10", tree(MAP)), NULL);
+    expect_text(version_newer(arena, "90.0.10", tree(MAP)), "91.0.1");
+    expect_text(version_newer(arena, "91.0.1", tree(MAP)), NULL);
+}
