@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -27,6 +28,7 @@ enum {
     MAX_OUTPUT_READ = 16 << 20,
     MAX_FILE_WRITTEN = 128 << 20,
     EXIT_CANNOT_EXECUTE = 127,
+    GLANCE_MILLISECONDS = 250,
 };
 
 /* All that the child needs, made before the fork: libcurl has threads, so it must not allocate. */
@@ -199,19 +201,25 @@ bool process_collect(struct arena *arena, struct process *process, int wait_stat
     return process->output && process->errors;
 }
 
-static bool await_end(struct arena *arena, pid_t pid, double timeout, struct error *error)
+static bool await_end(struct arena *arena, pid_t pid, const struct program *program,
+                      struct error *error)
 {
     struct pollfd ended = {arena_keep_descriptor(arena, (int)syscall(SYS_pidfd_open, pid, 0)),
                            POLLIN, 0};
-    double deadline = clock_steady() + timeout;
-    int ready = -1;
+    double deadline = clock_steady() + program->timeout;
 
-    while (ended.fd >= 0 && (ready = poll(&ended, 1, clock_milliseconds_until(deadline))) < 0 &&
-           errno == EINTR)
-        continue;
-    if (ready < 0)
-        return fail(error, "cannot be waited for: %s", strerror(errno));
-    return ready > 0 || fail(error, "did not end within %.0f s and was killed", timeout);
+    for (;;) {
+        int left = clock_milliseconds_until(deadline);
+        int ready = ended.fd < 0 ? -1 : poll(&ended, 1, MIN(left, GLANCE_MILLISECONDS));
+        if (ready > 0)
+            return true;
+        if (ready < 0 && errno != EINTR)
+            return fail(error, "cannot be waited for: %s", strerror(errno));
+        if (left == 0)
+            return fail(error, "did not end within %.0f s and was killed", program->timeout);
+        if (program->is_unwanted && program->is_unwanted(program->context))
+            return fail(error, "was no longer wanted and was killed");
+    }
 }
 
 bool process_run(struct arena *arena, const struct program *program, struct process *process_r,
@@ -221,7 +229,7 @@ bool process_run(struct arena *arena, const struct program *program, struct proc
 
     if (!process_start(arena, program, process_r, error))
         return false;
-    bool ended = await_end(arena, process_r->pid, program->timeout, error);
+    bool ended = await_end(arena, process_r->pid, program, error);
     if (!ended)
         kill(process_r->pid, SIGKILL);
     if (TEMP_FAILURE_RETRY(waitpid(process_r->pid, &wait_status, 0)) < 0)

@@ -63,6 +63,24 @@ TEST(a_time_out_kills_and_reaps)
     expect(kill(process.pid, 0) < 0);
 }
 
+static bool on_second_asking(void *asked)
+{
+    return ++*(int *)asked == 2;
+}
+
+TEST(an_unwanted_child_is_killed)
+{
+    struct program program = shell(arena, "exec sleep 60");
+    struct process process;
+    int asked = 0;
+
+    program.is_unwanted = on_second_asking;
+    program.context = &asked;
+    expect(!process_run(arena, &program, &process, error));
+    expect_mention(error->text, "no longer wanted");
+    expect(kill(process.pid, 0) < 0);
+}
+
 TEST(death_by_signal_is_a_failure)
 {
     struct program program = shell(arena, "kill -9 $$");
