@@ -4,6 +4,7 @@
  * A *source* is what a kubeconfig or a pod says about that, and may point to files and a plugin.
  * An *access* is what those hold right now:
  *     {server, serverName, proxy, insecure, authority, token, certificate, key}
+ * A worker may add `actAs`, a user to impersonate.
  * Both are JSON, since the supervisor passes each new access on to its workers.
  */
 #pragma once

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/buffer.h"
+#include "lib/base/text.h"
 
 enum {
     REQUEST_SECONDS = 30,
@@ -55,7 +56,8 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
     if (code == CURLE_OK)
         code = curl_easy_setopt(kube->curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
     if (code == CURLE_OK && body)
-        code = curl_easy_setopt(kube->curl, CURLOPT_POSTFIELDS, json_print(arena, body));
+        code = curl_easy_setopt(kube->curl, CURLOPT_POSTFIELDS,
+                                text_or(json_text(body, ""), json_print(arena, body)));
     do {
         buffer_clear(answer);
         if (code == CURLE_OK)

@@ -20,7 +20,8 @@ enum kube_verb {
 
 /*
  * Returns the server's answer, or NULL with `error->http_status` set if there was one. A write
- * that fails without an answer may have happened all the same.
+ * that fails without an answer may have happened all the same. A body that is a string is sent as
+ * it is: YAML, for KUBE_APPLY.
  */
 json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
                           const char *path, json_object *body, struct error *error);

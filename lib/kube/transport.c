@@ -114,11 +114,13 @@ static const char *header(struct arena *arena, const char *start, const char *va
 bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                        struct transfer *transfer, struct error *error)
 {
-    json_object *headers = json_build(
-        arena, "['Expect:', %s, %s, %s, %s]", header(arena, "Host:", transport_host(arena, access)),
-        header(arena, "Accept:", text_or(transfer->accept, "application/json")),
-        header(arena, "Content-Type:", transfer->content_type),
-        header(arena, "Authorization: Bearer", json_text(access, "token")));
+    json_object *headers =
+        json_build(arena, "['Expect:', %s, %s, %s, %s, %s]",
+                   header(arena, "Host:", transport_host(arena, access)),
+                   header(arena, "Accept:", text_or(transfer->accept, "application/json")),
+                   header(arena, "Content-Type:", transfer->content_type),
+                   header(arena, "Impersonate-User:", json_text(access, "actAs")),
+                   header(arena, "Authorization: Bearer", json_text(access, "token")));
 
     curl_easy_reset(curl);
     transfer->trouble[0] = '\0';
