@@ -10,7 +10,8 @@ COMMON_LIBS = libcommon.a $(LIB_LIBS) -lwslay -lm
 bin_PROGRAMS = nextcloud-operator
 pkglibexec_PROGRAMS = pool-worker helm-worker occ-exec-worker
 noinst_LIBRARIES = libcommon.a libsupervisor.a libworker.a
-dist_pkgdata_DATA = conf/crds.yaml conf/rbac.yaml conf/nextcloud-operator.yaml
+dist_pkgdata_DATA = conf/crds.yaml conf/rbac.yaml conf/nextcloud-operator.yaml \
+	conf/applications-crds.yaml conf/applications-rbac.yaml
 
 nextcloud_operator_SOURCES = supervisor/main.c
 nextcloud_operator_LDADD = libsupervisor.a $(COMMON_LIBS) -lev
@@ -31,6 +32,7 @@ libcommon_a_SOURCES = \
 	lib/base/process.c lib/base/process.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/yaml.c lib/base/yaml.h \
+	lib/base/yaml_vet.c lib/base/yaml_vet.h \
 	lib/kube/access.c lib/kube/access.h \
 	lib/kube/client.c lib/kube/client.h \
 	lib/kube/exec.c lib/kube/exec.h \
@@ -39,6 +41,8 @@ libcommon_a_SOURCES = \
 	lib/kube/transport.c lib/kube/transport.h \
 	lib/kube/websocket.c lib/kube/websocket.h \
 	lib/model/agenda.c lib/model/agenda.h \
+	lib/model/application.c lib/model/application.h \
+	lib/model/application_values.c lib/model/application_values.h \
 	lib/model/apps.c lib/model/apps.h \
 	lib/model/binding.c lib/model/binding.h \
 	lib/model/command.c lib/model/command.h \
@@ -46,6 +50,7 @@ libcommon_a_SOURCES = \
 	lib/model/health.c lib/model/health.h \
 	lib/model/kinds.c lib/model/kinds.h \
 	lib/model/links.c lib/model/links.h \
+	lib/model/manifest.c lib/model/manifest.h \
 	lib/model/names.h \
 	lib/model/occ_output.c lib/model/occ_output.h \
 	lib/model/parts.c lib/model/parts.h \
@@ -53,6 +58,7 @@ libcommon_a_SOURCES = \
 	lib/model/record.c lib/model/record.h \
 	lib/model/references.c lib/model/references.h \
 	lib/model/schedule.c lib/model/schedule.h \
+	lib/model/source.c lib/model/source.h \
 	lib/model/spares.c lib/model/spares.h \
 	lib/model/spec.c lib/model/spec.h \
 	lib/model/upgrade.c lib/model/upgrade.h \
@@ -98,10 +104,19 @@ pool_worker_SOURCES = \
 	workers/pool/pool_stock.c
 
 helm_worker_SOURCES = \
+	workers/helm/application.c workers/helm/application.h \
+	workers/helm/application_release.c \
+	workers/helm/application_source.c \
+	workers/helm/application_status.c \
 	workers/helm/chart.c workers/helm/chart.h \
+	workers/helm/chart_cache.c workers/helm/chart_cache.h \
+	workers/helm/checkout.c workers/helm/checkout.h \
+	workers/helm/git.c workers/helm/git.h \
 	workers/helm/helm.c workers/helm/helm.h \
 	workers/helm/instance_release.c workers/helm/instance_release.h \
+	workers/helm/login.c workers/helm/login.h \
 	workers/helm/main.c \
+	workers/helm/objects.c workers/helm/objects.h \
 	workers/helm/release.c workers/helm/release.h
 
 occ_exec_worker_SOURCES = \

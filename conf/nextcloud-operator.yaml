@@ -23,11 +23,28 @@ log:
 
 # For downloaded charts. Default: $CACHE_DIRECTORY, else nextcloud-operator-UID below $TMPDIR.
 #cacheDirectory: /var/cache/nextcloud-operator
+cachedCharts: 100  # how many are kept; those unused the longest go first
 
 programs:
+  git: git  # only for an application whose source is git
   helm: helm  # 3.19 or 4; a name on PATH, or a path
 
+# Any Helm application from a catalogue. It needs conf/applications-crds.yaml and
+# conf/applications-rbac.yaml, which makes the operator cluster admin.
+applications:
+  enabled: false
+
+  # What {{ .Cluster.Name }} and the like stand for in an application's values.
+  cluster:
+    #name: production
+    #humanReadableName: Production in Hamburg
+    #ownerEmail: admin@example.com
+    #url: https://api.example.com:6443
+    #externalName: api.example.com
+
 nextcloud:
+  enabled: true
+
   chart:
     repository: https://nextcloud.github.io/helm/  # http://, https:// or oci://
     name: nextcloud

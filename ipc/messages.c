@@ -14,4 +14,8 @@ const struct job_info job_kinds[JOB_KIND_COUNT] = {
     [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE, .exclusive = true},
     [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE, .exclusive = true},
     [JOB_COMMAND] = {"command", WORKER_OCC, KIND_COMMAND, .exclusive = true},
+    /* Many may wait for pods at once, and each keeps others out until it counts as waiting. */
+    [JOB_APPLICATION] = {"application", WORKER_HELM, KIND_APPLICATION, .gives_way = true,
+                         .patience = 1},
+    [JOB_DEFINITION] = {"definition", WORKER_HELM, KIND_CATALOGUE},
 };

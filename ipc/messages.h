@@ -46,6 +46,8 @@ enum job_kind {
     JOB_CLAIM,
     JOB_INSTANCE,
     JOB_RELEASE,
+    JOB_APPLICATION,
+    JOB_DEFINITION,
     JOB_CONFIGURE,
     JOB_COMMAND,
     JOB_KIND_COUNT
@@ -56,7 +58,9 @@ struct job_info {
     enum worker_kind worker;
     enum kind subject; /* the kind of object that its key names */
     bool periodic;     /* also runs every timers.drift */
-    bool exclusive; /* runs under its instance's lock, so that no restart of ours cuts off an occ */
+    bool exclusive;    /* holds its instance's lock, so that no restart of ours cuts off an occ */
+    bool gives_way;    /* its programs are killed when its subject gets a newer spec */
+    double patience;   /* seconds until it counts as waiting, if not the usual */
 };
 
 extern const char *const worker_programs[WORKER_KIND_COUNT];

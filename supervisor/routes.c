@@ -60,6 +60,12 @@ static const struct route {
     {KIND_DEPLOYMENT, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_INSTANCE, ITS, LINK_INSTANCE},
 
+    {KIND_APPLICATION, JOB_APPLICATION, ITSELF,
+     .fields = TEXTS("metadata.uid", "metadata.generation", "metadata.annotations",
+                     "metadata.deletionTimestamp")},
+    {KIND_CATALOGUE, JOB_APPLICATION, THOSE_ON, LINK_CATALOGUE},
+    {KIND_CATALOGUE, JOB_DEFINITION, ITSELF},
+
     {KIND_INSTANCE, JOB_RELEASE, ITSELF, .fields = RELEASE_FIELDS},
     {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,
      TEXTS("metadata.uid", "metadata.annotations", "spec")},

@@ -90,10 +90,15 @@ static bool everyone_has(const struct watches *all, int trouble)
 /* The watches mostly fail together. The first says so, and the last to recover says that. */
 static void note_trouble(struct watch *watch, int trouble)
 {
+    bool for_applications = kinds[watch->mirror.kind].for_applications;
+
     if (!anyone_has(watch->all, trouble)) {
         if (trouble == NO_DEFINITION)
-            log_warning("the CRD for %s is missing; apply conf/crds.yaml. Retrying until then",
-                        resource_of(watch));
+            log_warning("the CRD for %s is missing; apply conf/%scrds.yaml. Retrying until then",
+                        resource_of(watch), for_applications ? "applications-" : "");
+        else if (trouble == HTTP_FORBIDDEN && for_applications)
+            log_warning("cannot watch %s: %s and conf/applications-rbac.yaml. Retrying",
+                        resource_of(watch), watch->error.text);
         else if (trouble == UNREACHABLE)
             log_warning("%s. Retrying until then", watch->error.text);
         else
@@ -247,6 +252,7 @@ static bool server_is_starting(const struct watch *watch)
 /* NO_TROUBLE for a failure that is routine, where the next request tells more. */
 static int trouble_of(const struct watch *watch, bool unreachable)
 {
+    const struct kind_info *kind = &kinds[watch->mirror.kind];
     int status = watch->error.http_status;
 
     if (unreachable) /* unless it is only a stream that was cut */
@@ -254,7 +260,8 @@ static int trouble_of(const struct watch *watch, bool unreachable)
     if (status == HTTP_GONE || server_is_starting(watch) ||
         (status == HTTP_TOO_MANY_REQUESTS && watch->failures < QUIET_RETRIES))
         return NO_TROUBLE;
-    if (status == HTTP_NOT_FOUND && text_equal(kinds[watch->mirror.kind].api_version, API_VERSION))
+    if (status == HTTP_NOT_FOUND &&
+        (kind->for_applications || text_equal(kind->api_version, API_VERSION)))
         return NO_DEFINITION;
     return status ? status : HTTP_SERVER_ERROR;
 }
@@ -340,7 +347,7 @@ void watches_start(struct arena *arena, struct supervisor *supervisor)
     all->http = http_new(arena, on_finished);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct watch *watch = &all->of[kind];
-        if (kinds[kind].watching == WATCH_NOT)
+        if (!kind_is_watched(kind, supervisor->config))
             continue;
         watch->all = all;
         watch->mirror = (struct mirror){.supervisor = supervisor, .kind = kind};

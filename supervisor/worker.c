@@ -259,12 +259,13 @@ void worker_assign(struct worker *worker, struct task *task, const char *object)
     unsigned revision = credentials_revision(supervisor->credentials);
     json_object *access =
         revision == worker->access_revision ? NULL : credentials_access(supervisor->credentials);
+    double patience = job_kinds[task->job].patience;
 
     worker->access_revision = revision;
     worker->task = task;
     worker->state = WORKER_BUSY;
     set_deadline(worker, 0);
-    set_timer(&worker->patience, PATIENCE_SECONDS);
+    set_timer(&worker->patience, patience > 0 ? patience : PATIENCE_SECONDS);
     /* By hand, so that the cached text need not be parsed. */
     send_message(worker, MESSAGE_JOB,
                  text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"object\":%s}",

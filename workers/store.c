@@ -82,6 +82,19 @@ bool store_reload(struct job *job)
     return true;
 }
 
+bool store_job_is_overtaken(const struct job *job)
+{
+    SCOPED_ARENA(scratch); /* it is asked many times in a long wait */
+    struct job glance = {.arena = scratch};
+
+    if (!job_kinds[job->kind].gives_way)
+        return false;
+    json_object *cached =
+        store_cached(&glance, job_kinds[job->kind].subject, object_address(job->object));
+    return !text_equal(object_uid(cached), object_uid(job->object)) ||
+           object_generation(cached) > object_generation(job->object);
+}
+
 static json_object *list(struct job *job, enum kube_verb verb, enum kind kind,
                          const char *namespace, const char *selector)
 {
@@ -198,6 +211,24 @@ json_object *store_apply(struct job *job, enum kind kind, json_object *object,
     json_object *written = kube_request(job->arena, job->kube, KUBE_APPLY, path, object, &error);
 
     if (!written && *subresource && error.http_status == HTTP_NOT_FOUND)
+        job_lost_race(job);
+    else if (!written)
+        fail_on(job, &error, "write", kind, address);
+    return kind_compact(job->arena, kind, written);
+}
+
+json_object *store_replace_status(struct job *job, json_object *status)
+{
+    enum kind kind = job_kinds[job->kind].subject;
+    struct address address = object_address(job->object);
+    json_object *patch =
+        json_build(job->arena, "{metadata: {uid: %s}, status: %p}", object_uid(job->object),
+                   json_diff(job->arena, json_at(job->object, "status"), status));
+    struct error error;
+    json_object *written = kube_request(job->arena, job->kube, KUBE_MERGE,
+                                        write_path(job, kind, address, "/status"), patch, &error);
+
+    if (!written && error.http_status == HTTP_NOT_FOUND)
         job_lost_race(job);
     else if (!written)
         fail_on(job, &error, "write", kind, address);

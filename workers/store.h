@@ -21,6 +21,9 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
 /* Replaces the job's subject by the live one. If that is gone or is another, the race is lost. */
 bool store_reload(struct job *job);
 
+/* Whether the job is one that gives way to a newer spec, and the cache has seen one. */
+bool store_job_is_overtaken(const struct job *job);
+
 /* From the cache: an array, newest first. `count_r` gets the number of all, past the limit too. */
 json_object *store_linked(struct job *job, enum kind kind, enum link link, const char *target);
 json_object *store_newest(struct job *job, enum kind kind, enum link link, const char *target,
@@ -48,6 +51,9 @@ bool store_set_finalizer(struct job *job, bool present); /* on the job's subject
 /* A server-side apply as this job. `subresource` is "" or "/status". */
 json_object *store_apply(struct job *job, enum kind kind, json_object *object,
                          const char *subresource);
+
+/* For a status that is one job's alone: it also removes what other managers wrote. */
+json_object *store_replace_status(struct job *job, json_object *status);
 
 /* Refuses an object that is not labelled as a part of the named instance. NULL passes. */
 bool store_check_owner(struct job *job, enum kind kind, json_object *object, const char *instance);

@@ -19,18 +19,32 @@ static void insist(bool succeeded, const char *what)
     }
 }
 
+static const char *in_hex(struct arena *arena, const unsigned char *sum, size_t digits)
+{
+    char *hex = arena_alloc(arena, digits + 1);
+
+    for (size_t i = 0; i < digits; i++)
+        hex[i] = "0123456789abcdef"[i % 2 ? sum[i / 2] & 0xf : sum[i / 2] >> 4];
+    return hex;
+}
+
 const char *digest_text(struct arena *arena, const char *text)
 {
     enum {
         DIGITS = 32
     };
     unsigned char sum[SHA256_DIGEST_LENGTH];
-    char *hex = arena_alloc(arena, DIGITS + 1);
 
     insist(SHA256((const unsigned char *)text, strlen(text), sum), "compute SHA-256");
-    for (size_t i = 0; i < DIGITS; i++)
-        hex[i] = "0123456789abcdef"[i % 2 ? sum[i / 2] & 0xf : sum[i / 2] >> 4];
-    return hex;
+    return in_hex(arena, sum, DIGITS);
+}
+
+const char *digest_sha1_hex(struct arena *arena, const char *text)
+{
+    unsigned char sum[SHA_DIGEST_LENGTH];
+
+    insist(SHA1((const unsigned char *)text, strlen(text), sum), "compute SHA-1");
+    return in_hex(arena, sum, 2 * sizeof sum);
 }
 
 const char *digest_sha1_base64(struct arena *arena, const char *text)

@@ -7,6 +7,7 @@
 
 /* The first 128 bits of SHA-256, as hexadecimal. */
 const char *digest_text(struct arena *arena, const char *text);
+const char *digest_sha1_hex(struct arena *arena, const char *text);
 const char *digest_sha1_base64(struct arena *arena, const char *text);
 
 void random_fill(void *bytes, size_t length);

@@ -12,6 +12,7 @@ enum type {
     TEXT,
     COUNT,
     DURATION,
+    FLAG,
     LIST
 };
 enum {
@@ -20,6 +21,8 @@ enum {
 
 #define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 #define IMAGE_PATTERN "^[a-zA-Z0-9][^[:space:]]*$"
+#define PLAIN_PATTERN "^[[:alnum:]][-[:alnum:] .:/@_+]*$" /* safe within any quotes of YAML */
+#define PLAIN_TEXT "letters, digits, spaces and . : / @ _ + -"
 
 #define WORKER_KEYS(program, min, max, deadline)                                      \
     {"workers." program ".min", COUNT, min}, {"workers." program ".max", COUNT, max}, \
@@ -45,7 +48,16 @@ static const struct key {
     {"log.level", TEXT, "info", "^(debug|info|warning|error)$", "debug, info, warning or error"},
     {"namespace", TEXT, NULL, NAME_PATTERN, "the name of a namespace"},
     {"cacheDirectory", TEXT, NULL, "^/", "an absolute path"},
+    {"cachedCharts", COUNT, "100"},
+    {"programs.git", TEXT, "git", ".", "the name or path of git"},
     {"programs.helm", TEXT, "helm", ".", "the name or path of helm"},
+    {"applications.enabled", FLAG, "false", .expected = "true or false"},
+    {"applications.cluster.name", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.humanReadableName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.ownerEmail", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.url", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.externalName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"nextcloud.enabled", FLAG, "true", .expected = "true or false"},
     {"nextcloud.chart.repository", TEXT, "https://nextcloud.github.io/helm/",
      "^(https?|oci)://[^@[:space:]]+$", "an http://, https:// or oci:// URL without a login"},
     {"nextcloud.chart.name", TEXT, "nextcloud", NAME_PATTERN, "the name of a chart"},
@@ -88,6 +100,9 @@ static json_object *convert(struct arena *arena, const struct key *key, json_obj
         if (!duration_parse(text, &seconds) || (seconds < 0.1 && !key->may_be_zero))
             return NULL;
         return json_build(arena, "%ld", lround(seconds * 1000));
+    case FLAG:
+        return text_is_among(text, TEXTS("true", "false")) ? json_boolean(arena, *text == 't')
+                                                           : NULL;
     case LIST:
         json_each (element, given)
             if (!text_matches(json_text(element, ""), key->pattern))
@@ -207,6 +222,14 @@ static bool reconcile_bounds(struct reader *reader)
     return true;
 }
 
+static bool check_sides(struct reader *reader)
+{
+    return json_flag(reader->config, "nextcloud.enabled", false) ||
+           json_flag(reader->config, "applications.enabled", false) ||
+           fail_at(reader, "nextcloud.enabled",
+                   "this leaves nothing to do; set applications.enabled to true");
+}
+
 json_object *config_parse(struct arena *arena, const char *name, const char *text,
                           struct error *error)
 {
@@ -217,7 +240,8 @@ json_object *config_parse(struct arena *arena, const char *name, const char *tex
         json_set(reader.config, key->path,
                  convert(scratch, key, json_string(scratch, key->fallback)));
     bool valid = yaml_read(scratch, name, text, &reader.yaml, error) &&
-                 read_section(&reader, "", reader.yaml.root) && reconcile_bounds(&reader);
+                 read_section(&reader, "", reader.yaml.root) && reconcile_bounds(&reader) &&
+                 check_sides(&reader);
     return valid ? reader.config : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "lib/model/kinds.h"
 
 #include "lib/base/json_tree.h"
+#include "lib/model/application.h"
 #include "lib/model/names.h"
 
 #define OURS(kind, resource)                                                            \
@@ -24,6 +25,17 @@ const struct kind_info kinds[KIND_COUNT] = {
                                       "status.finishedAt")},
     [KIND_PROFILE] = OURS("NextcloudProfile", "nextcloudprofiles"),
     [KIND_VERSION_MAP] = OURS("NextcloudVersionMap", "nextcloudversionmaps"),
+
+    [KIND_APPLICATION] = {"ApplicationInstallation", APPLICATION_GROUP "/v1",
+                          "applicationinstallations", WATCH_AND_CACHE,
+                          .fields = TEXTS("spec", "status"), .for_applications = true},
+    [KIND_CATALOGUE] = {"ApplicationDefinition", APPLICATION_GROUP "/v1", "applicationdefinitions",
+                        WATCH_AND_CACHE,
+                        .fields =
+                            TEXTS("spec.versions", "spec.defaultValues", "spec.defaultValuesBlock",
+                                  "spec.defaultNamespace", "spec.defaultDeployOptions",
+                                  "spec.default", "spec.enforced", "spec.selector"),
+                        .for_applications = true},
 
     [KIND_RECORD] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
                          "data.images", "data.released", "data.setup", "data.applied"),
@@ -54,6 +66,12 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_DEFINITION] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                          "customresourcedefinitions"},
 };
+
+bool kind_is_watched(enum kind kind, json_object *config)
+{
+    const char *side = kinds[kind].for_applications ? "applications.enabled" : "nextcloud.enabled";
+    return kinds[kind].watching != WATCH_NOT && json_flag(config, side, false);
+}
 
 const char *kind_path(struct arena *arena, enum kind kind, struct address address)
 {

@@ -10,6 +10,8 @@ enum kind {
     KIND_COMMAND,
     KIND_PROFILE,
     KIND_VERSION_MAP,
+    KIND_APPLICATION,
+    KIND_CATALOGUE, /* an ApplicationDefinition */
     KIND_NAMESPACE,
     KIND_RECORD,
     KIND_LOCK,
@@ -39,9 +41,13 @@ struct kind_info {
     const char *selector;      /* of the watch; NULL is all */
     bool in_own_namespace;     /* watched in the operator's namespace alone */
     const char *const *fields; /* what is cached, beside the metadata */
+    bool for_applications;     /* else it is watched for the Nextcloud side */
 };
 
 extern const struct kind_info kinds[KIND_COUNT];
+
+/* Whether it is watched, given the sides that the configuration switches on. */
+bool kind_is_watched(enum kind kind, json_object *config);
 
 /* The URL path of an object, or of a collection if the address has no name. */
 const char *kind_path(struct arena *arena, enum kind kind, struct address address);

@@ -1,6 +1,7 @@
 /* How objects point at each other. */
 #include "lib/model/links.h"
 
+#include "lib/model/application.h"
 #include "lib/model/binding.h"
 #include "lib/model/command.h"
 #include "lib/model/names.h"
@@ -36,6 +37,12 @@ static const char *profile_of(enum kind kind, json_object *object)
                                                        : NULL;
 }
 
+static const char *release_of(struct arena *arena, json_object *installation)
+{
+    struct address release = application_release(arena, installation);
+    return release.namespace ? key_join(arena, release.namespace, release.name) : NULL;
+}
+
 static const char *single_target(struct arena *arena, enum kind kind, json_object *object,
                                  enum link link)
 {
@@ -58,6 +65,10 @@ static const char *single_target(struct arena *arena, enum kind kind, json_objec
         return instance_is_assigned(object) ? pool : NULL;
     case LINK_SERVING_OF:
         return instance_is_assigned(object) && instance_is_ready(object) ? pool : NULL;
+    case LINK_CATALOGUE:
+        return kind == KIND_APPLICATION ? json_text(object, "spec.applicationRef.name") : NULL;
+    case LINK_RELEASE:
+        return kind == KIND_APPLICATION ? release_of(arena, object) : NULL;
     default:
         return NULL;
     }

@@ -53,6 +53,17 @@
 /* Helm acts as this ServiceAccount of the instance's namespace, which need not exist. */
 #define RELEASE_ACCOUNT "nextcloud-operator-release"
 
+/* For applications it acts as this user, whom conf/applications-rbac.yaml makes cluster admin. */
+#define APPLICATIONS_USER "nextcloud-operator:applications"
+
+/* On the revisions of a Helm release: the first on an instance's, the others on an application's.
+ */
+#define LABEL_RELEASED_BY API_GROUP "/released-by"
+#define LABEL_ORIGIN API_GROUP "/origin"
+#define LABEL_INPUTS API_GROUP "/inputs"
+
+#define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */
+
 /* The parts of an instance, each named INSTANCE-PART. */
 #define PART_RECORD "record"
 #define PART_VOLUME "nextcloud"

@@ -1,10 +1,12 @@
-/* The chart cache: each chart is downloaded once, by whichever worker needs it first. */
+/* Charts from Helm repositories and OCI registries, through the cache. */
 #pragma once
 
 #include "workers/job.h"
 
 struct chart {
     const char *repository, *name, *version;
+    json_object *login; /* as login.h has it, or NULL */
+    bool insecure, plain_http;
 };
 
 /* The path of the chart's archive, or NULL. */

@@ -1,4 +1,4 @@
-/* Running helm. */
+/* Running helm and git. */
 #include "workers/helm/helm.h"
 
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
+#include "workers/store.h"
 
 const char *helm_folder(struct job *job, const char *name)
 {
@@ -28,40 +29,105 @@ static json_object *environment(struct arena *arena, const char *home)
                                  PROCESS_PRIVATE_FILE));
 }
 
-const char *helm_run(struct job *job, const struct helm_call *call)
+static bool is_overtaken(void *job)
+{
+    return store_job_is_overtaken(job);
+}
+
+static bool run(struct job *job, const char *path, const struct helm_call *call,
+                struct process *process_r)
 {
     struct arena *arena = job->arena;
     const char *home = call->home ? call->home : helm_folder(job, "home");
     /* Empty, because helm prefers a folder with a chart's name to the chart. */
     const char *folder = helm_folder(job, "empty");
-    const char *verb = json_text(json_element(call->arguments, 0), "");
-    struct process helm;
 
     if (!home || !folder)
-        return NULL;
+        return false;
     struct program program = {
-        .arguments = json_build(arena, "[%s]", json_text(job->config, "programs.helm")),
-        .environment = environment(arena, home),
+        .arguments = json_build(arena, "[%s]", path),
+        .environment = json_merge(arena, environment(arena, home), call->environment),
         .folder = folder,
         .input = call->input,
         .private_file = call->acting_as
                             ? access_as_kubeconfig(arena, job->kube->access, call->acting_as)
                             : NULL,
         .timeout = job_seconds_left(job),
+        .is_unwanted = is_overtaken,
+        .context = job,
     };
     json_each (argument, call->arguments)
         json_append(program.arguments, argument);
-    log_debug("running helm %s", json_print(arena, call->arguments));
-    if (!process_run(arena, &program, &helm, &job->error))
+    log_debug("running %s %s", basename(path), json_print(arena, call->arguments));
+    return process_run(arena, &program, process_r, &job->error) ||
+           (is_overtaken(job) && job_lost_race(job));
+}
+
+static const char *verb_of(const struct helm_call *call)
+{
+    return json_text(json_element(call->arguments, 0), "");
+}
+
+static int two_lines(const char *text)
+{
+    const char *end = strchrnul(text, '\n');
+    return (int)((*end ? strchrnul(end + 1, '\n') : end) - text);
+}
+
+const char *helm_run(struct job *job, const struct helm_call *call)
+{
+    struct process helm;
+
+    if (!run(job, json_text(job->config, "programs.helm"), call, &helm))
         return NULL;
-    if (helm.exit_code == 0)
+    /* Why an index cannot be had is said on standard output, and not always with an exit code. */
+    const char *no_index = text_is_among(verb_of(call), TEXTS("repo", "dependency"))
+                               ? strstr(helm.output, "Unable to get an update")
+                               : NULL;
+    if (helm.exit_code == 0 && !no_index)
         return helm.output;
 
     /* Helm 4 may print warnings first. */
     const char *complaint = strstr(helm.errors, "Error: ");
-    error_set(&job->error, NULL, "helm %s failed: %s", verb,
-              complaint ? complaint + strlen("Error: ") : helm.errors);
+    if (no_index)
+        error_set(&job->error, NULL, "helm %s failed: %.*s", verb_of(call), two_lines(no_index),
+                  no_index);
+    else
+        error_set(&job->error, NULL, "helm %s failed: %s", verb_of(call),
+                  complaint ? complaint + strlen("Error: ") : helm.errors);
     return NULL;
+}
+
+/* The cause comes last, after what may be a page of ssh's warnings. */
+static const char *complaint_of_git(const char *errors)
+{
+    enum {
+        KEPT = 500
+    };
+    size_t length = strlen(errors);
+
+    if (strstr(errors, "could not read Username"))
+        return "the server answered 401, as the credentials are missing or wrong";
+    return length > KEPT ? strchrnul(errors + length - KEPT, '\n') : errors;
+}
+
+const char *git_run(struct job *job, const struct helm_call *call)
+{
+    const char *name = json_text(job->config, "programs.git");
+    const char *path = program_find(job->arena, name);
+    struct process git;
+
+    if (!path) {
+        error_set(&job->error, NULL, "cannot find the program %s; install it, or set programs.git",
+                  name);
+        return NULL;
+    }
+    if (!run(job, path, call, &git))
+        return NULL;
+    if (git.exit_code != 0)
+        error_set(&job->error, NULL, "git %s failed: %s", verb_of(call),
+                  complaint_of_git(git.errors));
+    return git.exit_code == 0 ? git.output : NULL;
 }
 
 int helm_major_version(struct job *job)

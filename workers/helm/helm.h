@@ -6,12 +6,19 @@
 struct helm_call {
     json_object *arguments; /* after "helm" */
     const char *input;
-    const char *acting_as; /* the cluster user to impersonate; NULL gives it no cluster */
-    const char *home;      /* for what it caches; NULL is one that all calls share */
+    const char *acting_as;    /* the cluster user to impersonate; NULL gives it no cluster */
+    const char *home;         /* for what it caches; NULL is one that all calls share */
+    json_object *environment; /* more variables */
 };
 
-/* Returns its output. Any exit code but 0 is a failure, in helm's own words. */
+/*
+ * Returns its output. Any exit code but 0 is a failure, in helm's own words. If the job is
+ * overtaken meanwhile, helm is killed and the race is lost.
+ */
 const char *helm_run(struct job *job, const struct helm_call *call);
+
+/* The same for git, in the same seclusion. */
+const char *git_run(struct job *job, const struct helm_call *call);
 
 /* 3 or 4, or 0 on failure. A worker asks once, and only when it has work for helm. */
 int helm_major_version(struct job *job);

@@ -45,13 +45,39 @@ static bool grant_rights(struct job *job)
     return store_ensure(job, KIND_ROLE_BINDING, part_release_rights(job->arena, job->object));
 }
 
+static bool is_ours(const struct history *history)
+{
+    return history_label(history, LABEL_RELEASED_BY);
+}
+
+/* An instance never takes over a release, and with no options it is never rolled back. */
+static json_object *apply(struct job *job, const char *archive, json_object *values)
+{
+    struct release release = release_of(job);
+    struct history history;
+
+    if (!release_read(job, &release, &history))
+        return NULL;
+    if (history.latest && !is_ours(&history)) {
+        error_set(&job->error, "NameInUse",
+                  "the Helm release %s/%s exists and the operator did not make it; use another "
+                  "name for the instance",
+                  release.address.namespace, release.address.name);
+        return NULL;
+    }
+    return release_recover(job, &release, &history)
+               ? release_apply(job, &release, archive, json_print(job->arena, values),
+                               LABEL_RELEASED_BY "=" PACKAGE_NAME)
+               : NULL;
+}
+
 static bool uninstall(struct job *job, json_object *status)
 {
     struct release release = release_of(job);
-    bool exists;
+    struct history history;
 
-    if (!release_exists(job, &release, &exists) ||
-        (exists && !(grant_rights(job) && release_remove(job, &release))))
+    if (!release_read(job, &release, &history) ||
+        (is_ours(&history) && !(grant_rights(job) && release_remove(job, &release))))
         return false;
     json_put(status, "helmRelease", NULL);
     status_set_condition(job, status, "Released", NULL, NULL, NULL);
@@ -61,7 +87,6 @@ static bool uninstall(struct job *job, json_object *status)
 static bool install(struct job *job, json_object *status)
 {
     struct arena *arena = job->arena;
-    struct release release = release_of(job);
     json_object *record;
 
     if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), WHOLE,
@@ -76,16 +101,18 @@ static bool install(struct job *job, json_object *status)
                           json_text(job->config, "nextcloud.chart.name"),
                           json_text(wanted, "chartVersion")};
     const char *archive = chart_fetch(job, &chart);
+    if (!archive)
+        return fail(&job->error, "%s; check nextcloud.chart and the chart version",
+                    job->error.text);
     /* On the Deployment and not its pods: it shows which release is rolled out, and restarts none.
      */
     json_object *values = json_merge(arena, json_at(wanted, "values"),
                                      json_build(arena, "{deploymentAnnotations: {%s: %s}}",
                                                 ANNOTATION_DIGEST, desired_digest(job)));
-    json_object *summary =
-        archive && grant_rights(job) ? release_apply(job, &release, archive, values) : NULL;
-    if (!summary)
+    json_object *revision = grant_rights(job) ? apply(job, archive, values) : NULL;
+    if (!revision)
         return false;
-    json_put(status, "helmRelease", summary);
+    json_put(status, "helmRelease", release_summary(arena, revision));
     status_set_condition(job, status, "Released", "True", "Deployed",
                          text_format(arena, "chart %s %s is applied", chart.name, chart.version));
     return true;

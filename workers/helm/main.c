@@ -1,7 +1,12 @@
 /* helm-worker: everything that runs helm. */
+#include "workers/helm/application.h"
 #include "workers/helm/instance_release.h"
 
 int main(void)
 {
-    return worker_main((job_function *const[JOB_KIND_COUNT]){[JOB_RELEASE] = instance_release_job});
+    return worker_main((job_function *const[JOB_KIND_COUNT]){
+        [JOB_RELEASE] = instance_release_job,
+        [JOB_APPLICATION] = application_job,
+        [JOB_DEFINITION] = definition_job,
+    });
 }

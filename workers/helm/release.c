@@ -1,15 +1,14 @@
 /* The release engine. A release's state is read from the labels of its Secrets, without helm. */
 #include "workers/helm/release.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
-#include "lib/model/names.h"
+#include "lib/base/text.h"
 #include "workers/helm/helm.h"
 #include "workers/store.h"
-
-#define LABEL_RELEASED_BY API_GROUP "/released-by"
 
 static long number_of(json_object *revision)
 {
@@ -17,34 +16,68 @@ static long number_of(json_object *revision)
     return text_to_integer(object_label(revision, "version"), &number) ? number : 0;
 }
 
-static bool read_latest(struct job *job, const struct release *release, json_object **latest_r,
-                        bool *ours_r)
+bool release_read(struct job *job, const struct release *release, struct history *history_r)
 {
+    json_object *latest = NULL;
     json_object *revisions =
         store_list_metadata(job, KIND_ANY_SECRET, release->address.namespace,
                             text_format(job->arena, "owner=helm,name=%s", release->address.name));
 
-    *latest_r = NULL;
-    *ours_r = false;
-    json_each (revision, revisions) {
-        *ours_r |= object_label(revision, LABEL_RELEASED_BY) != NULL;
-        if (number_of(revision) > number_of(*latest_r))
-            *latest_r = revision;
-    }
+    json_each (revision, revisions)
+        if (number_of(revision) > number_of(latest))
+            latest = revision;
+    *history_r =
+        (struct history){revisions, latest, number_of(latest), object_label(latest, "status")};
     return revisions;
 }
 
-bool release_exists(struct job *job, const struct release *release, bool *exists_r)
+const char *history_state_of(const struct history *history, long number)
 {
-    json_object *latest;
-    return read_latest(job, release, &latest, exists_r);
+    json_each (revision, history->revisions)
+        if (number_of(revision) == number)
+            return object_label(revision, "status");
+    return NULL;
+}
+
+const char *history_label(const struct history *history, const char *key)
+{
+    json_each (revision, history->revisions)
+        if (object_label(revision, key))
+            return object_label(revision, key);
+    return NULL;
+}
+
+bool history_is_unfinished(const struct history *history)
+{
+    return text_starts_with(history->state, "pending-") ||
+           text_equal(history->state, "uninstalling");
+}
+
+static const char *timeout_flag(struct arena *arena, const struct deploy_options *options)
+{
+    return options->timeout > 0
+               ? text_format(arena, "--timeout=%ldms", lround(options->timeout * 1000))
+               : NULL;
+}
+
+/* Helm grants the timeout anew to hooks before, to the wait, to hooks after and to a rollback. */
+static void allow_for_timeout(struct job *job, const struct deploy_options *options)
+{
+    enum {
+        STEPS = 4
+    };
+
+    if (options->timeout > 0)
+        job_extend_deadline(job, STEPS * options->timeout);
 }
 
 bool release_remove(struct job *job, const struct release *release)
 {
-    json_object *arguments = json_build(job->arena, "['uninstall', '--namespace', %s, '--', %s]",
-                                        release->address.namespace, release->address.name);
+    json_object *arguments = json_build(
+        job->arena, "['uninstall', '--namespace', %s, %s, '--', %s]", release->address.namespace,
+        timeout_flag(job->arena, &release->options), release->address.name);
 
+    allow_for_timeout(job, &release->options);
     return helm_run(job, &(struct helm_call){arguments, .acting_as = release->acting_as}) ||
            strstr(job->error.text, "release: not found");
 }
@@ -53,25 +86,70 @@ bool release_remove(struct job *job, const struct release *release)
  * Only one job runs for a release and its helm dies with it, so an unfinished revision is a dead
  * one. Without it, helm starts from the revision before, and adopts what the dead one had made.
  */
-static bool clear_the_way(struct job *job, const struct release *release)
+bool release_recover(struct job *job, const struct release *release, struct history *history)
 {
-    json_object *latest;
-    bool ours;
-
-    if (!read_latest(job, release, &latest, &ours))
-        return false;
-    if (latest && !ours)
-        return refuse(&job->error, "NameInUse",
-                      "the Helm release %s/%s exists and the operator did not make it; use another "
-                      "name for the instance",
-                      release->address.namespace, release->address.name);
-    const char *state = object_label(latest, "status");
-    if (text_equal(state, "uninstalling"))
-        return release_remove(job, release);
-    if (!text_starts_with(state, "pending-"))
+    if (!history_is_unfinished(history))
         return true;
-    log_info("dropping revision %ld, which was cut off in %s", number_of(latest), state);
-    return store_delete(job, KIND_ANY_SECRET, latest);
+    log_info("dropping revision %ld, which was cut off in %s", history->number, history->state);
+    bool cleared = text_equal(history->state, "uninstalling")
+                       ? release_remove(job, release)
+                       : store_delete(job, KIND_ANY_SECRET, history->latest);
+    return cleared && release_read(job, release, history) &&
+           (!history_is_unfinished(history) || job_lost_race(job));
+}
+
+static json_object *run_for_revision(struct job *job, const struct helm_call *call)
+{
+    const char *output = helm_run(job, call);
+    json_object *printed =
+        output ? json_parse(job->arena, output, strlen(output), &job->error) : NULL;
+
+    if (output && !printed)
+        error_add_context(&job->error, "helm printed something else than a release");
+    return printed;
+}
+
+/* Helm 4 is held to Helm 3's ways: it undoes a changed field, and knows ready by the same rules. */
+static json_object *option_flags(struct arena *arena, const struct deploy_options *options,
+                                 int major)
+{
+    const char *wait = major >= 4 ? "--wait=legacy" : "--wait";
+    const char *atomic = major >= 4 ? "--rollback-on-failure" : "--atomic";
+
+    return json_build(arena, "[%s, %s, %s, %s, %s]", major >= 4 ? "--server-side=false" : NULL,
+                      options->wait || options->atomic ? wait : NULL,
+                      options->atomic ? atomic : NULL, options->enable_dns ? "--enable-dns" : NULL,
+                      timeout_flag(arena, options));
+}
+
+json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
+                           const char *values, const char *labels)
+{
+    struct arena *arena = job->arena;
+    int major = helm_major_version(job);
+
+    if (!major)
+        return NULL;
+    json_object *arguments =
+        json_build(arena,
+                   "['upgrade', '--install', '--namespace', %s, '--values=-', '--reset-values',"
+                   " '--history-max=5', '--output=json', '--labels', %s]",
+                   release->address.namespace, labels);
+    json_each (flag, option_flags(arena, &release->options, major))
+        json_append(arguments, flag);
+    json_each (operand, json_build(arena, "['--', %s, %s]", release->address.name, chart_path))
+        json_append(arguments, operand);
+    allow_for_timeout(job, &release->options);
+    return run_for_revision(job, &(struct helm_call){arguments, values, release->acting_as});
+}
+
+json_object *release_describe(struct job *job, const struct release *release, long number)
+{
+    json_object *arguments = json_build(
+        job->arena, "['status', '--namespace', %s, '--revision', %ld, '--output=json', '--', %s]",
+        release->address.namespace, number, release->address.name);
+
+    return run_for_revision(job, &(struct helm_call){arguments, .acting_as = release->acting_as});
 }
 
 static const char *in_utc(struct arena *arena, const char *timestamp)
@@ -80,41 +158,13 @@ static const char *in_utc(struct arena *arena, const char *timestamp)
     return timestamp_parse(timestamp, &time) ? timestamp_format(arena, time) : NULL;
 }
 
-static json_object *summarize(struct job *job, const char *output)
+json_object *release_summary(struct arena *arena, json_object *described)
 {
-    struct arena *arena = job->arena;
-    json_object *printed = json_parse(arena, output, strlen(output), &job->error);
-
-    if (!printed) {
-        error_add_context(&job->error, "helm upgrade printed something else than a release");
-        return NULL;
-    }
     return json_build(arena,
                       "{name: %s, version: %ld, info: {status: %s, description: %s,"
                       " firstDeployed: %s, lastDeployed: %s}}",
-                      json_text(printed, "name"), json_integer(printed, "version", 0),
-                      json_text(printed, "info.status"), json_text(printed, "info.description"),
-                      in_utc(arena, json_text(printed, "info.first_deployed")),
-                      in_utc(arena, json_text(printed, "info.last_deployed")));
-}
-
-json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
-                           json_object *values)
-{
-    int major = helm_major_version(job);
-
-    if (!major || !clear_the_way(job, release))
-        return NULL;
-    /* Client-side on Helm 4 too, so that both undo a changed field rather than stop at it. */
-    struct helm_call upgrade = {
-        json_build(job->arena,
-                   "['upgrade', '--install', '--namespace', %s, '--values=-', '--reset-values',"
-                   " '--history-max=5', '--output=json', '--labels', %s, %s, '--', %s, %s]",
-                   release->address.namespace, LABEL_RELEASED_BY "=" PACKAGE_NAME,
-                   major >= 4 ? "--server-side=false" : NULL, release->address.name, chart_path),
-        .input = json_print(job->arena, values),
-        .acting_as = release->acting_as,
-    };
-    const char *output = helm_run(job, &upgrade);
-    return output ? summarize(job, output) : NULL;
+                      json_text(described, "name"), json_integer(described, "version", 0),
+                      json_text(described, "info.status"), json_text(described, "info.description"),
+                      in_utc(arena, json_text(described, "info.first_deployed")),
+                      in_utc(arena, json_text(described, "info.last_deployed")));
 }

@@ -1,20 +1,50 @@
 /*
  * The release engine: takes a Helm release from whatever state it is in, also after a killed helm,
- * to the wanted one. It never rolls back, and never touches a release that somebody else made.
+ * to the wanted one. Whose release it is, and whether that allows a step, is for its callers to
+ * say.
  */
 #pragma once
 
+#include "lib/model/application.h"
 #include "workers/job.h"
 
 struct release {
     struct address address;
-    const char *acting_as; /* the cluster user that helm impersonates */
+    const char *acting_as;         /* the cluster user that helm impersonates */
+    struct deploy_options options; /* zeroed, it neither waits nor rolls back */
 };
 
-/* Installs or upgrades without waiting for pods. Returns what status.helmRelease is to be. */
-json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
-                           json_object *values);
+/* What the labels of a release's Secrets say. Reading them takes no helm. */
+struct history {
+    json_object *revisions; /* the Secrets' metadata */
+    json_object *latest;    /* NULL if there is no release */
+    long number;            /* of the latest, or 0 */
+    const char *state;      /* of the latest, or NULL */
+};
 
-/* Whether there is a release of ours to remove. */
-bool release_exists(struct job *job, const struct release *release, bool *exists_r);
+bool release_read(struct job *job, const struct release *release, struct history *history_r);
+
+/* Of the revision with this number; NULL if there is none. */
+const char *history_state_of(const struct history *history, long number);
+
+/* The value of a label that any revision has. */
+const char *history_label(const struct history *history, const char *key);
+
+/* Whether a helm was cut off in the latest revision. */
+bool history_is_unfinished(const struct history *history);
+
+/* Clears an unfinished revision out of the way, and brings `history` up to date. */
+bool release_recover(struct job *job, const struct release *release, struct history *history);
+
+/*
+ * Installs or upgrades. `values` is the text of a values file, and `labels` is "key=value,...".
+ * Both return a revision as helm prints it, which holds secrets.
+ */
+json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
+                           const char *values, const char *labels);
+json_object *release_describe(struct job *job, const struct release *release, long number);
+
+/* What status.helmRelease is to be for such a revision, but for its notes. */
+json_object *release_summary(struct arena *arena, json_object *described);
+
 bool release_remove(struct job *job, const struct release *release);

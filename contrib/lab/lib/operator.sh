@@ -6,14 +6,17 @@ readonly TOKEN_SECRET=/api/v1/namespaces/nextcloud-operator/secrets/lab-token
 
 operator_install() {
 	as_admin kubectl apply --server-side --filename "$CHECKOUT/conf/crds.yaml" \
+		--filename "$CHECKOUT/conf/applications-crds.yaml" --filename "$CHECKOUT/conf/applications-rbac.yaml" \
 		--filename "$CHECKOUT/conf/rbac.yaml" --filename "$LAB/etc/operator-token.yaml" >/dev/null
 	as_admin kubectl wait --for condition=Established --timeout 60s \
-		--filename "$CHECKOUT/conf/crds.yaml" >/dev/null
+		--filename "$CHECKOUT/conf/crds.yaml" --filename "$CHECKOUT/conf/applications-crds.yaml" >/dev/null
 
 	daemon_await kube-controller-manager operator_token
 	kubeconfig_write operator.kubeconfig nextcloud-operator "$(operator_token)" nextcloud-operator
 	cat >"$DIR/operator.yaml" <<END
 cacheDirectory: $DIR/cache
+applications:
+  enabled: true
 nextcloud:
   chart:
     repository: http://127.0.0.1:$CHART_PORT

@@ -1,0 +1,17 @@
+/*
+ * An installation's values. They stay text from the spec to helm, which alone gives them meaning;
+ * so a block means what the same file means to `helm -f`. Every error is a refusal.
+ */
+#pragma once
+
+#include "lib/base/json.h"
+
+/* Kubermatic's `.Cluster`, from applications.cluster of the configuration and GET /version. */
+json_object *cluster_facts(struct arena *arena, json_object *configured, json_object *server);
+
+/*
+ * The installation's values, or else the defaults of `definition`, which may be NULL. Fields of
+ * `cluster` and backtick escapes are expanded, and the result is known to be YAML of a sane size.
+ */
+const char *application_values(struct arena *arena, json_object *installation,
+                               json_object *definition, json_object *cluster, struct error *error);

@@ -1,0 +1,11 @@
+/* A Helm release's manifest: YAML documents, each of them one object. */
+#pragma once
+
+#include "lib/base/json.h"
+
+/*
+ * An array of {apiVersion, kind, namespace, name, text}, without the documents that name no object.
+ * `namespace` is absent where the document gives none. Each stays text for the API server to read,
+ * whose YAML is Helm's and not ours. NULL is an empty manifest.
+ */
+json_object *manifest_split(struct arena *arena, const char *manifest);

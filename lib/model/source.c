@@ -1,0 +1,70 @@
+/* What each part of a source may look like. */
+#include "lib/model/source.h"
+
+#include <string.h>
+
+#include "lib/base/text.h"
+#include "lib/model/application.h"
+
+#define HOST "[A-Za-z0-9[][]A-Za-z0-9.:_-]*"
+#define URL_PATH "(/[^[:space:][:cntrl:]]*)?"
+#define USER "[A-Za-z0-9_][A-Za-z0-9._-]*@"
+#define REF "^[A-Za-z0-9_][A-Za-z0-9._/+@-]*$"
+
+static const struct part {
+    const char *source, *path;
+    bool required;
+    const char *pattern, *expected;
+} parts[] = {
+    {"helm", "url", true, "^(https?|oci)://" HOST URL_PATH "$",
+     "an http://, https:// or oci:// URL without a login"},
+    {"helm", "chartName", true, "^[A-Za-z0-9][A-Za-z0-9._-]*(/[A-Za-z0-9][A-Za-z0-9._-]*)*$",
+     "the name of a chart"},
+    {"helm", "chartVersion", true, "^[A-Za-z0-9^~<>=*][A-Za-z0-9^~<>=*.,|+ _-]*$",
+     "a version or a range of versions"},
+    {"git", "remote", true,
+     "^(((https?|git)://|ssh://(" USER ")?)" HOST URL_PATH "|" USER
+     "[A-Za-z0-9][A-Za-z0-9._-]*:[A-Za-z0-9_~/][^[:space:][:cntrl:]]*)$",
+     "an http://, https://, ssh:// or git:// URL without a password, or USER@HOST:PATH"},
+    {"git", "ref.branch", false, REF, "the name of a branch"},
+    {"git", "ref.tag", false, REF, "the name of a tag"},
+    {"git", "ref.commit", false, "^[0-9a-f]{40}$", "40 lower-case hexadecimal digits"},
+    {"git", "path", false, "^[^[:cntrl:]]*$", "a folder of the repository"},
+};
+
+static bool is_set(json_object *object, const char *path)
+{
+    return *text_or(json_text(object, path), "") != '\0';
+}
+
+bool source_check(json_object *source, struct error *error)
+{
+    json_object *git = json_at(source, "git");
+
+    if (!git == !json_at(source, "helm"))
+        return refuse(error, REASON_DOWNLOAD_FAILED,
+                      "the definition's source needs either helm or git; give one");
+    /* The value is not quoted, since what is wrong with it may be a password. */
+    array_each (part, parts) {
+        json_object *given = json_at(source, part->source);
+        if (given && (part->required || is_set(given, part->path)) &&
+            !text_matches(json_text(given, part->path), part->pattern))
+            return refuse(error, REASON_DOWNLOAD_FAILED,
+                          "the definition's source.%s.%s cannot be used; give %s", part->source,
+                          part->path, part->expected);
+    }
+    if (git && (is_set(git, "ref.tag") == is_set(git, "ref.branch") ||
+                (is_set(git, "ref.tag") && is_set(git, "ref.commit"))))
+        return refuse(error, REASON_DOWNLOAD_FAILED,
+                      "the definition's source.git.ref cannot be used; give a tag, a branch, or a "
+                      "branch and a commit");
+    return true;
+}
+
+const char *url_host(struct arena *arena, const char *url)
+{
+    const char *separator = strstr(url, "://");
+    const char *host = separator ? separator + strlen("://") : "";
+
+    return text_copy(arena, host, strcspn(host, "/?#"));
+}

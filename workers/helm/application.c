@@ -1,0 +1,207 @@
+/* The order of a pass, and what each of its endings does to the conditions and the retries. */
+#include "workers/helm/application.h"
+
+#include <sys/param.h>
+
+#include "lib/model/names.h"
+#include "workers/status.h"
+#include "workers/store.h"
+
+#define SECONDS_BETWEEN_TRIES 2.0
+#define SECONDS_BETWEEN_LOOKS 5.0 /* at a release that is another's */
+
+static struct pass begin(struct job *job)
+{
+    struct address name = {.name = json_text(job->object, "spec.applicationRef.name")};
+    json_object *definition = store_cached(job, KIND_CATALOGUE, name);
+    struct release release = {application_release(job->arena, job->object), APPLICATIONS_USER,
+                              application_options(job->object, definition)};
+
+    return (struct pass){job, definition, pass_draft_status(job), release};
+}
+
+/* Returns false, with the job's error in a condition. A lost race is nobody's business. */
+static bool report(struct pass *pass, const char *type, const char *reason)
+{
+    if (pass->job->stale)
+        return false;
+    pass_set_condition(pass, type, "False", reason, pass->job->error.text);
+    pass_publish(pass);
+    return false;
+}
+
+/* In the spec, as Kubermatic does: the CRD keeps it from changing, and a backup keeps it. */
+static bool record_namespace(struct pass *pass)
+{
+    struct job *job = pass->job;
+    json_object *edited = json_copy(job->arena, job->object);
+
+    json_set(edited, "spec.namespace",
+             application_namespace(job->arena, job->object, pass->definition));
+    if (!store_update(job, KIND_APPLICATION, &job->object, edited))
+        return false;
+    pass->release.address = application_release(job->arena, job->object);
+    return true;
+}
+
+static bool check_release_is_free(struct pass *pass)
+{
+    struct job *job = pass->job;
+    const struct address *address = &pass->release.address;
+    const char *key = key_join(job->arena, address->namespace, address->name);
+    json_object *rival = application_outranked_by(
+        job->arena, job->object, store_linked(job, KIND_APPLICATION, LINK_RELEASE, key));
+
+    if (!rival && !history_label(&pass->history, LABEL_RELEASED_BY))
+        return true;
+    job_again_after(job, SECONDS_BETWEEN_LOOKS);
+    return refuse(&job->error, REASON_INSTALLATION_FAILED,
+                  "the Helm release %s belongs to the %s %s; give this installation another name",
+                  key, kinds[rival ? KIND_APPLICATION : KIND_INSTANCE].kind,
+                  rival ? object_key(job->arena, rival) : key);
+}
+
+static bool set_finalizer(struct job *job, bool present)
+{
+    json_object *edited = json_copy(job->arena, job->object);
+
+    object_set_finalizer(edited, APPLICATION_FINALIZER, present);
+    return store_update(job, KIND_APPLICATION, &job->object, edited);
+}
+
+/* Ends a pass that nothing but a change, or the interval, is to repeat. */
+static bool settle(struct pass *pass)
+{
+    struct job *job = pass->job;
+    const char *occasion = application_occasion(job->arena, job->object, pass->definition);
+
+    json_put(pass->status, "observedInputs", json_string(job->arena, occasion));
+    return pass_publish(pass);
+}
+
+static bool is_out_of_tries(const struct pass *pass)
+{
+    return pass->release.options.atomic &&
+           application_failures(pass->job->object) >= APPLICATION_MAX_FAILURES;
+}
+
+static bool count_failure(struct pass *pass)
+{
+    struct job *job = pass->job;
+    long failures = MIN(application_failures(job->object) + 1, APPLICATION_MAX_FAILURES);
+
+    json_put(pass->status, "failures", json_build(job->arena, "%ld", failures));
+    if (failures < APPLICATION_MAX_FAILURES) {
+        job->error.reason = REASON_INSTALLATION_FAILED; /* the pace is ours, not the queue's */
+        job_again_after(job, SECONDS_BETWEEN_TRIES);
+        return report(pass, "Ready", REASON_INSTALLATION_FAILED);
+    }
+    error_add_context(&job->error, "Max number of retries was exceeded. Last error");
+    pass_set_condition(pass, "Ready", "False", "InstallationFailedRetriesExceeded",
+                       job->error.text);
+    return settle(pass);
+}
+
+static bool retrieve(struct pass *pass, json_object *version)
+{
+    json_put(pass->status, "applicationVersion", version);
+    if (!pass_fetch_chart(pass, version))
+        return false;
+    pass_set_condition(pass, "ManifestsRetrieved", "True", "DownloadSourceSuccessful",
+                       "application's source successfully downloaded");
+    return true;
+}
+
+static bool converge(struct pass *pass)
+{
+    struct job *job = pass->job;
+    json_object *version = application_version(job->object, pass->definition, &job->error);
+
+    if (!version || !record_namespace(pass) || !retrieve(pass, version))
+        return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
+    if (!release_read(job, &pass->release, &pass->history))
+        return false;
+    /* An attempt that was cut off is not the last one, whatever the count. */
+    if (is_out_of_tries(pass) && !history_is_unfinished(&pass->history))
+        return settle(pass);
+
+    if (!check_release_is_free(pass) || !pass_choose_values(pass) || !set_finalizer(job, true) ||
+        !pass_install(pass))
+        return pass->helm_gave_up && pass->release.options.atomic
+                   ? count_failure(pass)
+                   : report(pass, "Ready", REASON_INSTALLATION_FAILED);
+
+    double interval = application_interval(job->object, pass->definition);
+    if (interval > 0)
+        job_again_after(job, interval);
+    json_put(pass->status, "failures", NULL);
+    pass_set_condition(pass, "Ready", "True", "InstallationSuccessful",
+                       "application successfully installed or upgraded");
+    return settle(pass);
+}
+
+/* Deleting the CRD deletes every installation, and nobody means the applications by that. */
+static bool tear_down(struct pass *pass)
+{
+    struct job *job = pass->job;
+    struct address name = {.name = "applicationinstallations." APPLICATION_GROUP};
+    json_object *crd;
+
+    if (!object_has_finalizer(job->object, APPLICATION_FINALIZER))
+        return true;
+    if (!store_read(job, KIND_DEFINITION, name, LIVE, &crd))
+        return report(pass, "Ready", "UninstallFailed");
+    if (object_is_terminating(crd) || !pass->release.address.namespace)
+        return set_finalizer(job, false);
+    if (!release_read(job, &pass->release, &pass->history) ||
+        (check_release_is_free(pass) && !pass_uninstall(pass)))
+        return report(pass, "Ready", "UninstallFailed");
+    return set_finalizer(job, false);
+}
+
+static bool is_settled(const struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    return !object_is_terminating(job->object) &&
+           (application_interval(job->object, pass->definition) == 0 || is_out_of_tries(pass)) &&
+           text_equal(json_text(pass->status, "observedInputs"),
+                      application_occasion(job->arena, job->object, pass->definition));
+}
+
+bool application_job(struct job *job)
+{
+    struct pass pass = begin(job);
+    json_object *live;
+
+    if (is_settled(&pass))
+        return true;
+    if (!store_read(job, KIND_APPLICATION, object_address(job->object), LIVE, &live))
+        return false;
+    if (!live)
+        return true;
+    job->object = live;
+    pass = begin(job);
+    if (is_settled(&pass))
+        return true;
+    return object_is_terminating(job->object) ? tear_down(&pass) : converge(&pass);
+}
+
+/* The annotation remembers what was said, so that a restart says nothing. */
+bool definition_job(struct job *job)
+{
+    const char *idle = definition_idle_fields(job->arena, job->object);
+    json_object *edited = json_copy(job->arena, job->object);
+    bool is_news = idle && !text_equal(idle, object_annotation(edited, ANNOTATION_NOT_ACTED_ON));
+
+    object_set_annotation(edited, ANNOTATION_NOT_ACTED_ON, idle);
+    if (!store_update(job, KIND_CATALOGUE, &job->object, edited))
+        return false;
+    if (is_news)
+        status_announce(job, "Warning", "NotActedOn",
+                        text_format(job->arena,
+                                    "%s: nothing is installed automatically; create an "
+                                    "ApplicationInstallation",
+                                    idle));
+    return true;
+}

@@ -1,0 +1,168 @@
+/*
+ * An application's release. Each revision is labelled with a digest of what it was made from, so
+ * the release itself says whether helm has to run, whatever the chart draws at random.
+ */
+#include "workers/helm/application.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/model/application_values.h"
+#include "lib/model/names.h"
+#include "workers/helm/objects.h"
+#include "workers/store.h"
+
+#define ORIGIN_INSTALLED "installed"
+#define ORIGIN_TAKEN_OVER "taken-over"
+
+static bool was_taken_over(const struct history *history)
+{
+    return history->latest && !text_equal(history_label(history, LABEL_ORIGIN), ORIGIN_INSTALLED);
+}
+
+bool pass_choose_values(struct pass *pass)
+{
+    struct job *job = pass->job;
+    json_object *server =
+        kube_request(job->arena, job->kube, KUBE_GET, "/version", NULL, &job->error);
+
+    if (!server)
+        return fail_within(&job->error, "cannot read the cluster's version");
+    /* Kubermatic never applied the defaults, so they would change a running application. */
+    pass->values = application_values(
+        job->arena, job->object, was_taken_over(&pass->history) ? NULL : pass->definition,
+        cluster_facts(job->arena, json_at(job->config, "applications.cluster"), server),
+        &job->error);
+    return pass->values;
+}
+
+/* Helm hands labels on to a revision that somebody else makes. The number tells that one apart. */
+static const char *digest_for(const struct pass *pass, long revision)
+{
+    struct arena *arena = pass->job->arena;
+
+    return json_digest(arena, json_build(arena, "[%ld, %p, %s, %d]", revision, pass->origin,
+                                         pass->values, pass->release.options.enable_dns));
+}
+
+static bool is_up_to_date(const struct pass *pass)
+{
+    const struct history *history = &pass->history;
+
+    return text_equal(history->state, "deployed") &&
+           text_equal(object_label(history->latest, LABEL_INPUTS),
+                      digest_for(pass, history->number));
+}
+
+/* Labels and annotations are added and never removed, and neither is the namespace. */
+static bool ensure_namespace(struct job *job)
+{
+    json_object *wanted = json_at(job->object, "spec.namespace"), *found;
+    struct address address = {.name = json_text(wanted, "name")};
+    json_object *marks = json_build(job->arena, "{metadata: {labels: %p, annotations: %p}}",
+                                    json_at(wanted, "labels"), json_at(wanted, "annotations"));
+
+    if (!store_read(job, KIND_NAMESPACE, address, LIVE, &found))
+        return false;
+    if (!json_flag(wanted, "create", true))
+        return found ||
+               fail(&job->error,
+                    "there is no namespace %s and spec.namespace.create is false; create it",
+                    address.name);
+    if (found)
+        return store_update(job, KIND_NAMESPACE, &found, json_merge(job->arena, found, marks));
+    json_object *fresh =
+        json_merge(job->arena, kind_new_object(job->arena, KIND_NAMESPACE, address), marks);
+    return store_create(job, KIND_NAMESPACE, fresh, &found) && (found || job_lost_race(job));
+}
+
+static json_object *describe_latest(struct pass *pass)
+{
+    return release_describe(pass->job, &pass->release, pass->history.number);
+}
+
+/*
+ * The last attempt's revisions that did not succeed: the latest, and the one before it, which a
+ * rollback hides. One that helm cannot describe must not stop us. NULL on failure.
+ */
+static json_object *clear_hooks_of_wrecks(struct pass *pass)
+{
+    struct job *job = pass->job;
+    const struct history *history = &pass->history;
+    json_object *wrecks = json_build(job->arena, "[]");
+
+    for (long number = history->number; number >= history->number - 1; number--) {
+        if (!text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)"))
+            continue;
+        json_object *wreck = release_describe(job, &pass->release, number);
+        if (job->stale || !objects_remove_hooks(job, &pass->release, wreck))
+            return NULL;
+        if (!wreck)
+            log_warning("revision %ld may leave objects behind: %s", number, job->error.text);
+        json_append(wrecks, json_pick(job->arena, wreck, TEXTS("manifest")));
+    }
+    return wrecks;
+}
+
+/* A failed helm prints no release, so what it left is asked for. Its error is the one to keep. */
+static bool take_stock_of_failure(struct pass *pass)
+{
+    struct job *job = pass->job;
+    struct error cause = job->error;
+
+    if (job->stale)
+        return false;
+    if (release_read(job, &pass->release, &pass->history)) {
+        pass->helm_gave_up = !history_is_unfinished(&pass->history);
+        pass_set_release(pass, pass->history.latest ? describe_latest(pass) : NULL);
+    }
+    job->error = cause;
+    return false;
+}
+
+static bool upgrade(struct pass *pass)
+{
+    struct job *job = pass->job;
+    const struct release *release = &pass->release;
+    const char *origin = was_taken_over(&pass->history) ? ORIGIN_TAKEN_OVER : ORIGIN_INSTALLED;
+
+    pass_set_condition(pass, "Ready", "Unknown", "InstallationInProgress",
+                       "application is installing or upgrading");
+    if (!pass_publish(pass))
+        return false;
+    json_object *wrecks = clear_hooks_of_wrecks(pass);
+    if (!wrecks || !release_recover(job, release, &pass->history))
+        return false;
+
+    const char *labels = text_format(job->arena, LABEL_ORIGIN "=%s," LABEL_INPUTS "=%s", origin,
+                                     digest_for(pass, pass->history.number + 1));
+    json_object *revision = release_apply(job, release, pass->archive, pass->values, labels);
+    if (!revision)
+        return take_stock_of_failure(pass);
+    pass_set_release(pass, revision);
+    json_each (wreck, wrecks)
+        if (!objects_remove_strays(job, release, wreck, revision))
+            return false;
+    return true;
+}
+
+bool pass_install(struct pass *pass)
+{
+    struct job *job = pass->job;
+    bool whole;
+
+    if (!ensure_namespace(job))
+        return false;
+    if (!is_up_to_date(pass))
+        return upgrade(pass);
+    json_object *revision = describe_latest(pass);
+    if (!revision || !objects_repair(job, &pass->release, revision, &whole))
+        return false;
+    pass_set_release(pass, revision);
+    return whole || upgrade(pass);
+}
+
+bool pass_uninstall(struct pass *pass)
+{
+    return !pass->history.latest ||
+           (clear_hooks_of_wrecks(pass) && release_remove(pass->job, &pass->release));
+}

@@ -1,0 +1,54 @@
+/* From a version in a definition to a chart's archive. */
+#include "workers/helm/application.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+#include "lib/model/source.h"
+#include "workers/helm/chart.h"
+#include "workers/helm/git.h"
+#include "workers/helm/login.h"
+
+static bool fetch_from_helm(struct pass *pass, json_object *source)
+{
+    struct job *job = pass->job;
+    struct chart chart = {.repository = json_text(source, "url"),
+                          .name = json_text(source, "chartName"),
+                          .version = json_text(source, "chartVersion"),
+                          .insecure = json_flag(source, "insecure", false),
+                          .plain_http = json_flag(source, "plainHTTP", false)};
+
+    pass->origin = json_pick(job->arena, source, TEXTS("url", "chartName", "chartVersion"));
+    return login_read(job, json_at(source, "credentials"), &chart.login) &&
+           (pass->archive = chart_fetch(job, &chart));
+}
+
+static bool fetch_from_git(struct pass *pass, json_object *source, json_object *for_dependencies)
+{
+    struct job *job = pass->job;
+    struct git_chart chart = {source};
+
+    if (!login_read(job, json_at(source, "credentials"), &chart.login) ||
+        !login_read(job, for_dependencies, &chart.dependency_login))
+        return false;
+    pass->archive = git_chart_fetch(job, &chart);
+    pass->origin =
+        json_build(job->arena, "{commit: %s, path: %s}", chart.commit, json_text(source, "path"));
+    return pass->archive;
+}
+
+bool pass_fetch_chart(struct pass *pass, json_object *version)
+{
+    struct error *error = &pass->job->error;
+    json_object *source = json_at(version, "template.source");
+
+    if (!source_check(source, error))
+        return false;
+    bool fetched =
+        json_at(source, "helm")
+            ? fetch_from_helm(pass, json_at(source, "helm"))
+            : fetch_from_git(pass, json_at(source, "git"),
+                             json_at(version, "template.templateCredentials.helmCredentials"));
+    return fetched ||
+           fail(error, "%.800s; check version %s of the ApplicationDefinition %s", error->text,
+                json_text(version, "version"), object_name(pass->definition));
+}

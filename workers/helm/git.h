@@ -1,0 +1,13 @@
+/* Charts from git repositories, through the cache. */
+#pragma once
+
+#include "workers/job.h"
+
+struct git_chart {
+    json_object *source; /* a definition's source.git that has passed source_check() */
+    json_object *login, *dependency_login; /* as login.h has them, or NULL */
+    const char *commit;                    /* set by git_chart_fetch() */
+};
+
+/* Asks the remote where a branch or tag is now. The path of the chart's archive, or NULL. */
+const char *git_chart_fetch(struct job *job, struct git_chart *chart);

@@ -1,0 +1,219 @@
+/* Comparing, mending and deleting objects of any kind. The API server does the comparing. */
+#include "workers/helm/objects.h"
+
+#include <string.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "lib/model/manifest.h"
+#include "workers/status.h"
+
+#define AS_OURS "?fieldManager=" PACKAGE_NAME "-application"
+#define BY_FORCE AS_OURS "&force=true&fieldValidation=Ignore"
+#define OWNER_NAME "meta.helm.sh/release-name"
+#define OWNER_NAMESPACE "meta.helm.sh/release-namespace"
+
+struct visit {
+    struct job *job;
+    const struct release *release;
+    struct kube kube;
+    json_object *resources; /* of each apiVersion that has been asked for */
+};
+
+struct found {
+    const char *title;
+    const char *path;  /* NULL if the cluster has no such kind */
+    json_object *live; /* NULL if there is no such object */
+};
+
+static struct visit visit_of(struct job *job, const struct release *release)
+{
+    struct arena *arena = job->arena;
+    json_object *access =
+        json_merge(arena, job->kube->access, json_build(arena, "{actAs: %s}", release->acting_as));
+
+    return (struct visit){job, release, {job->kube->curl, access}, json_build(arena, "{}")};
+}
+
+static json_object *request(struct visit *visit, enum kube_verb verb, const char *path,
+                            const char *query, json_object *body)
+{
+    struct job *job = visit->job;
+    json_object *answer =
+        kube_request(job->arena, &visit->kube, verb, text_format(job->arena, "%s%s", path, query),
+                     body, &job->error);
+
+    job->kube->unauthorized |= visit->kube.unauthorized;
+    return answer;
+}
+
+static bool was_absent(const struct visit *visit)
+{
+    return visit->job->error.http_status == HTTP_NOT_FOUND;
+}
+
+static bool find_path(struct visit *visit, json_object *object, const char **path_r)
+{
+    struct arena *arena = visit->job->arena;
+    const char *version = json_text(object, "apiVersion");
+    const char *root = text_format(arena, strchr(version, '/') ? "/apis/%s" : "/api/%s", version);
+    const char *namespace =
+        text_or(json_text(object, "namespace"), visit->release->address.namespace);
+
+    if (!json_member(visit->resources, version)) {
+        json_object *answer = request(visit, KUBE_GET, root, "", NULL);
+        if (!answer)
+            return was_absent(visit);
+        json_put(visit->resources, version, json_at(answer, "resources"));
+    }
+    json_each (resource, json_member(visit->resources, version)) {
+        const char *plural = json_text(resource, "name");
+        if (!text_equal(json_text(resource, "kind"), json_text(object, "kind")) ||
+            !text_matches(plural, "^[^/]+$"))
+            continue;
+        if (json_flag(resource, "namespaced", false))
+            root = text_format(arena, "%s/namespaces/%s", root, text_for_url(arena, namespace));
+        *path_r = text_format(arena, "%s/%s/%s", root, plural,
+                              text_for_url(arena, json_text(object, "name")));
+        break;
+    }
+    return true;
+}
+
+static bool find(struct visit *visit, json_object *object, struct found *found_r)
+{
+    *found_r = (struct found){text_format(visit->job->arena, "%s %s", json_text(object, "kind"),
+                                          json_text(object, "name"))};
+    bool asked =
+        find_path(visit, object, &found_r->path) &&
+        (!found_r->path || (found_r->live = request(visit, KUBE_GET, found_r->path, "", NULL)) ||
+         was_absent(visit));
+    return asked || fail_within(&visit->job->error, "cannot read the %s", found_r->title);
+}
+
+/* What a manifest decides, without what moves by itself. */
+static json_object *substance(struct arena *arena, json_object *object)
+{
+    json_object *copy = json_copy(arena, object);
+
+    json_put(copy, "status", NULL);
+    json_put(copy, "metadata",
+             json_pick(arena, json_at(object, "metadata"), TEXTS("labels", "annotations")));
+    return copy;
+}
+
+/* Helm takes some objects that a server-side apply does not. Those only have to exist. */
+static bool has_drifted(struct visit *visit, const struct found *found, json_object *text)
+{
+    struct arena *arena = visit->job->arena;
+
+    if (!found->live)
+        return true;
+    json_object *wanted = request(visit, KUBE_APPLY, found->path, BY_FORCE "&dryRun=All", text);
+    if (!wanted)
+        log_debug("cannot compare the %s: %s", found->title, visit->job->error.text);
+    return wanted && !json_equal(substance(arena, wanted), substance(arena, found->live));
+}
+
+/* Helm adds its marks of ownership on the way, so the manifest lacks them. */
+static bool restore(struct visit *visit, const struct found *found, json_object *text)
+{
+    const struct address *release = &visit->release->address;
+    json_object *marks = json_build(
+        visit->job->arena, "{metadata: {labels: {%s: 'Helm'}, annotations: {%s: %s, %s: %s}}}",
+        "app.kubernetes.io/managed-by", OWNER_NAME, release->name, OWNER_NAMESPACE,
+        release->namespace);
+
+    return found->path && request(visit, KUBE_APPLY, found->path, BY_FORCE, text) &&
+           request(visit, KUBE_MERGE, found->path, AS_OURS, marks);
+}
+
+bool objects_repair(struct job *job, const struct release *release, json_object *described,
+                    bool *whole_r)
+{
+    struct visit visit = visit_of(job, release);
+    struct found found;
+
+    *whole_r = true;
+    json_each (object, manifest_split(job->arena, json_text(described, "manifest"))) {
+        if (!find(&visit, object, &found))
+            return false;
+        if (!has_drifted(&visit, &found, json_at(object, "text")))
+            continue;
+        if (restore(&visit, &found, json_at(object, "text")))
+            status_announce(job, "Normal", "DriftRepaired",
+                            text_format(job->arena, "brought back the %s, which had been %s",
+                                        found.title, found.live ? "changed" : "deleted"));
+        else
+            *whole_r = false;
+    }
+    return true;
+}
+
+/* Helm itself never deletes a CRD or what is marked to be kept. */
+static bool remove_found(struct visit *visit, const struct found *found)
+{
+    if (!found->live || text_equal(json_text(found->live, "kind"), "CustomResourceDefinition") ||
+        text_equal(object_annotation(found->live, "helm.sh/resource-policy"), "keep"))
+        return true;
+    json_object *options =
+        json_build(visit->job->arena, "{propagationPolicy: 'Background', preconditions: {uid: %s}}",
+                   object_uid(found->live));
+    log_info("deleting the %s, which an unfinished revision has left", found->title);
+    return request(visit, KUBE_DELETE, found->path, "", options) || was_absent(visit) ||
+           fail_within(&visit->job->error, "cannot delete the %s", found->title);
+}
+
+static bool helm_replaces(json_object *hook)
+{
+    json_object *policies = json_at(hook, "delete_policies");
+    return json_count(policies) == 0 || json_find(policies, "", "before-hook-creation");
+}
+
+bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described)
+{
+    struct visit visit = visit_of(job, release);
+    struct found found;
+
+    json_each (hook, json_at(described, "hooks")) {
+        if (helm_replaces(hook) || !text_matches(json_text(hook, "last_run.phase"), "."))
+            continue;
+        json_each (object, manifest_split(job->arena, json_text(hook, "manifest")))
+            if (!find(&visit, object, &found) ||
+                (object_annotation(found.live, "helm.sh/hook") && !remove_found(&visit, &found)))
+                return false;
+    }
+    return true;
+}
+
+/* Whatever its apiVersion and namespace: in doubt, an object stays. */
+static bool is_among(json_object *object, json_object *objects)
+{
+    json_each (other, objects)
+        if (json_equal(json_at(object, "kind"), json_at(other, "kind")) &&
+            json_equal(json_at(object, "name"), json_at(other, "name")))
+            return true;
+    return false;
+}
+
+bool objects_remove_strays(struct job *job, const struct release *release, json_object *described,
+                           json_object *successor)
+{
+    struct visit visit = visit_of(job, release);
+    json_object *wanted = manifest_split(job->arena, json_text(successor, "manifest"));
+    struct found found;
+
+    json_each (object, manifest_split(job->arena, json_text(described, "manifest"))) {
+        if (is_among(object, wanted))
+            continue;
+        if (!find(&visit, object, &found))
+            return false;
+        if (text_equal(object_annotation(found.live, OWNER_NAME), release->address.name) &&
+            text_equal(object_annotation(found.live, OWNER_NAMESPACE),
+                       release->address.namespace) &&
+            !remove_found(&visit, &found))
+            return false;
+    }
+    return true;
+}
