@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from catalogue import Catalogue
 from lab import Lab
 from world import OPERATOR_NAMESPACE, World
 
@@ -55,3 +56,20 @@ def forget_halts(lab):
     lab.kubectl(
         "delete", "configmaps", "-n", OPERATOR_NAMESPACE, "-l", "k8s.bnerd.com/lock=halted-change"
     )
+
+
+@pytest.fixture
+def catalogue(lab, world, tmp_path):
+    made = Catalogue(lab, world, tmp_path)
+    yield made
+    lab.start_operator()
+    made.clear()
+
+
+@pytest.fixture(params=["helm", "helm3"])
+def either_helm(request, lab, catalogue):
+    """The catalogue, once with Helm 4 and once with Helm 3.19."""
+    catalogue.program = request.param
+    if request.param != "helm":
+        catalogue.configure({})
+    return catalogue

@@ -17,6 +17,8 @@ KINDS = {
     "NextcloudPool": (OURS, "nextcloudpools"),
     "NextcloudProfile": (OURS, "nextcloudprofiles"),
     "NextcloudVersionMap": (OURS, "nextcloudversionmaps"),
+    "ApplicationDefinition": ("apps.kubermatic.k8c.io/v1", "applicationdefinitions"),
+    "ApplicationInstallation": ("apps.kubermatic.k8c.io/v1", "applicationinstallations"),
     "ConfigMap": ("v1", "configmaps"),
     "Event": ("v1", "events"),
     "Namespace": ("v1", "namespaces"),
