@@ -7,11 +7,7 @@
 #include "ipc/messages.h"
 #include "lib/base/buffer.h"
 
-enum {
-    IPC_VERSION = 1,
-    IPC_MAX_PAYLOAD = 32 << 20,
-    IPC_BUFFER_LIMIT = 2 * IPC_MAX_PAYLOAD
-};
+enum { IPC_VERSION = 1, IPC_MAX_PAYLOAD = 32 << 20, IPC_BUFFER_LIMIT = 2 * IPC_MAX_PAYLOAD };
 
 struct message {
     enum message_type type;

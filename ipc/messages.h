@@ -35,12 +35,7 @@ enum outcome {
     OUTCOME_REFUSED, /* failed for good: not again until something changes, or `againAfter` */
 };
 
-enum worker_kind {
-    WORKER_POOL,
-    WORKER_HELM,
-    WORKER_OCC,
-    WORKER_KIND_COUNT
-};
+enum worker_kind { WORKER_POOL, WORKER_HELM, WORKER_OCC, WORKER_KIND_COUNT };
 enum job_kind {
     JOB_POOL,
     JOB_CLAIM,

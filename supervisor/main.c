@@ -12,9 +12,7 @@
 #include "supervisor/watches.h"
 #include "supervisor/workforce.h"
 
-enum {
-    EXIT_USAGE = 2
-};
+enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "Usage: " PACKAGE_NAME " [OPTION]...\n"

@@ -9,12 +9,7 @@
 
 #include "ipc/messages.h"
 
-enum priority {
-    PRIORITY_TENANT,
-    PRIORITY_NORMAL,
-    PRIORITY_BACKGROUND,
-    PRIORITY_COUNT
-};
+enum priority { PRIORITY_TENANT, PRIORITY_NORMAL, PRIORITY_BACKGROUND, PRIORITY_COUNT };
 
 struct task {
     char *key;
@@ -24,12 +19,7 @@ struct task {
 
     /* The queue's own. */
     struct queue *queue;
-    enum {
-        TASK_RESTING,
-        TASK_WAITING,
-        TASK_PARKED,
-        TASK_RUNNING
-    } state;
+    enum { TASK_RESTING, TASK_WAITING, TASK_PARKED, TASK_RUNNING } state;
     struct lock *lock;           /* that it holds */
     enum priority next_priority; /* for its next run; PRIORITY_COUNT if none was asked for */
     unsigned races_lost;

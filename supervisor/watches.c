@@ -15,10 +15,7 @@
 #include "supervisor/mirror.h"
 
 /* Pages are small, because each is parsed whole. */
-enum {
-    PAGE_SIZE = 50,
-    MAX_UNPARSED = 128 << 20
-};
+enum { PAGE_SIZE = 50, MAX_UNPARSED = 128 << 20 };
 
 #define LIST_SECONDS 60.0
 #define LONGEST_GRACE 30.0 /* past a watch's own time-out, before the connection counts as dead */
@@ -29,11 +26,7 @@ enum {
 #define LONGEST_RETRY 5.0
 
 /* A trouble is the HTTP status, or one of these. */
-enum {
-    NO_TROUBLE = 0,
-    UNREACHABLE = -1,
-    NO_DEFINITION = -2
-};
+enum { NO_TROUBLE = 0, UNREACHABLE = -1, NO_DEFINITION = -2 };
 
 struct watch {
     struct watches *all;

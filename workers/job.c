@@ -14,11 +14,7 @@
 #include "lib/base/text.h"
 #include "lib/model/config.h"
 
-enum {
-    SOCKET = PROCESS_EXTRA_DESCRIPTOR,
-    FAILURES_UNTIL_NEWS = 2,
-    REPORT_SECONDS = 5
-};
+enum { SOCKET = PROCESS_EXTRA_DESCRIPTOR, FAILURES_UNTIL_NEWS = 2, REPORT_SECONDS = 5 };
 
 static struct buffer inbox = {.limit = IPC_BUFFER_LIMIT};
 

@@ -27,9 +27,7 @@ int clock_milliseconds_until(double deadline)
 
 const char *timestamp_format(struct arena *arena, time_t time)
 {
-    enum {
-        SIZE = 40
-    };
+    enum { SIZE = 40 };
     char *text = arena_alloc(arena, SIZE);
     struct tm parts;
 

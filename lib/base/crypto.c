@@ -30,9 +30,7 @@ static const char *in_hex(struct arena *arena, const unsigned char *sum, size_t 
 
 const char *digest_text(struct arena *arena, const char *text)
 {
-    enum {
-        DIGITS = 32
-    };
+    enum { DIGITS = 32 };
     unsigned char sum[SHA256_DIGEST_LENGTH];
 
     insist(SHA256((const unsigned char *)text, strlen(text), sum), "compute SHA-256");

@@ -15,9 +15,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
-enum {
-    MAX_FILE_SIZE = 16 << 20
-};
+enum { MAX_FILE_SIZE = 16 << 20 };
 
 /* Stops at the end of the file or when the buffer is full. */
 static bool read_into(struct buffer *buffer, int descriptor)
@@ -103,9 +101,7 @@ static int remove_entry(const char *path, const struct stat *found, int type, st
 
 bool folder_remove(const char *path, struct error *error)
 {
-    enum {
-        OPEN_FOLDERS = 16
-    };
+    enum { OPEN_FOLDERS = 16 };
 
     if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT)
         return true;

@@ -6,9 +6,7 @@
 
 #include "lib/base/text.h"
 
-enum {
-    MAX_DEPTH = 256
-};
+enum { MAX_DEPTH = 256 };
 
 static void release(void *value)
 {

@@ -6,10 +6,7 @@
 
 #include "lib/base/text.h"
 
-enum {
-    MAX_DEPTH = 64,
-    MAX_NODES = 200000
-};
+enum { MAX_DEPTH = 64, MAX_NODES = 200000 };
 
 struct reader {
     struct arena *arena;

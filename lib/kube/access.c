@@ -13,9 +13,7 @@
 
 #define SERVICE_ACCOUNT "/var/run/secrets/kubernetes.io/serviceaccount"
 
-enum {
-    PLUGIN_TIMEOUT = 60
-};
+enum { PLUGIN_TIMEOUT = 60 };
 
 static json_object *source_in_pod(struct arena *arena, const char *host, struct error *error)
 {

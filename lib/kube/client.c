@@ -7,12 +7,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
-enum {
-    REQUEST_SECONDS = 30,
-    MAX_ANSWER = 64 << 20,
-    MAX_TRIES = 3,
-    MAX_RETRY_AFTER = 5
-};
+enum { REQUEST_SECONDS = 30, MAX_ANSWER = 64 << 20, MAX_TRIES = 3, MAX_RETRY_AFTER = 5 };
 
 static const struct verb {
     const char *method, *content_type, *accept;

@@ -9,14 +9,7 @@ struct kube {
     bool unauthorized;   /* set by a 401, for the holder to renew the access and clear it */
 };
 
-enum kube_verb {
-    KUBE_GET,
-    KUBE_LIST_METADATA,
-    KUBE_CREATE,
-    KUBE_MERGE,
-    KUBE_APPLY,
-    KUBE_DELETE
-};
+enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APPLY, KUBE_DELETE };
 
 /*
  * Returns the server's answer, or NULL with `error->http_status` set if there was one. A write

@@ -11,17 +11,8 @@
 #define PROTOCOL_WITH_CLOSE "v5.channel.k8s.io"
 #define PROTOCOL_WITHOUT_CLOSE "v4.channel.k8s.io"
 
-enum channel {
-    INPUT,
-    OUTPUT,
-    ERRORS,
-    STATUS,
-    CLOSE = 255
-};
-enum {
-    MAX_STREAM = 4 << 20,
-    INPUT_CHUNK = 16 << 10
-};
+enum channel { INPUT, OUTPUT, ERRORS, STATUS, CLOSE = 255 };
+enum { MAX_STREAM = 4 << 20, INPUT_CHUNK = 16 << 10 };
 
 struct exec_result exec_result_new(struct arena *arena)
 {

@@ -9,11 +9,7 @@
 #include "lib/base/text.h"
 
 /* A peer that has vanished is noticed after KEEPALIVE_SECONDS * (1 + KEEPALIVE_PROBES). */
-enum {
-    CONNECT_SECONDS = 10,
-    KEEPALIVE_SECONDS = 10,
-    KEEPALIVE_PROBES = 3
-};
+enum { CONNECT_SECONDS = 10, KEEPALIVE_SECONDS = 10, KEEPALIVE_PROBES = 3 };
 
 #define SET(curl, option, value) (curl_easy_setopt(curl, CURLOPT_##option, value) == CURLE_OK)
 

@@ -15,12 +15,7 @@
 
 #define HANDSHAKE_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455 */
 
-enum {
-    MAX_HANDSHAKE = 64 << 10,
-    MAX_MESSAGE = 1 << 20,
-    PING_SECONDS = 5,
-    MUTE_SECONDS = 60
-};
+enum { MAX_HANDSHAKE = 64 << 10, MAX_MESSAGE = 1 << 20, PING_SECONDS = 5, MUTE_SECONDS = 60 };
 
 struct websocket {
     CURL *curl;

@@ -12,11 +12,7 @@
 #define ANNOTATION_INTERVAL APPLICATION_GROUP "/reconciliation-interval"
 #define SHORTEST_INTERVAL 1.0
 
-enum {
-    MAX_RELEASE_NAME = 53,
-    NAME_KEPT = 43,
-    DIGITS_KEPT = 9
-};
+enum { MAX_RELEASE_NAME = 53, NAME_KEPT = 43, DIGITS_KEPT = 9 };
 
 static const char *release_name(struct arena *arena, struct address installation)
 {

@@ -13,9 +13,7 @@
 #define REASON_DOWNLOAD_FAILED "DownloadSourceFailed"
 #define REASON_INSTALLATION_FAILED "InstallationFailed"
 
-enum {
-    APPLICATION_MAX_FAILURES = 5
-};
+enum { APPLICATION_MAX_FAILURES = 5 };
 
 struct deploy_options {
     bool wait, atomic, enable_dns;

@@ -12,9 +12,7 @@
 #define FIELD_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz."
 #define CLUSTER ".Cluster."
 
-enum {
-    MAX_EXPANDED = 4 << 20
-};
+enum { MAX_EXPANDED = 4 << 20 };
 
 static const char *autoscaler_for(struct arena *arena, const char *minor)
 {

@@ -56,11 +56,7 @@ json_object *instance_with_claim(struct arena *arena, json_object *instance, jso
 json_object *instance_retained(struct arena *arena, json_object *instance,
                                const char *delete_after);
 
-enum reclaim {
-    RECLAIM_DELETE,
-    RECLAIM_RETAIN,
-    RECLAIM_AFTER_GRACE
-};
+enum reclaim { RECLAIM_DELETE, RECLAIM_RETAIN, RECLAIM_AFTER_GRACE };
 
 /* `uninstalling` says that one of our CRDs is being deleted. */
 enum reclaim reclaim_decide(json_object *claim, json_object *instance, bool uninstalling);

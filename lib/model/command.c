@@ -8,9 +8,7 @@
 
 #define CUT_MARK "\n[cut]"
 
-enum {
-    MAX_COMMAND_BYTES = 16 << 10
-};
+enum { MAX_COMMAND_BYTES = 16 << 10 };
 
 /* Copies one word to `out`, and returns what follows it, or NULL if a quote is left open. */
 static const char *read_word(const char *in, char *out)

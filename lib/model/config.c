@@ -8,16 +8,8 @@
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
 
-enum type {
-    TEXT,
-    COUNT,
-    DURATION,
-    FLAG,
-    LIST
-};
-enum {
-    MAX_COUNT = 256
-};
+enum type { TEXT, COUNT, DURATION, FLAG, LIST };
+enum { MAX_COUNT = 256 };
 
 #define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 #define IMAGE_PATTERN "^[a-zA-Z0-9][^[:space:]]*$"

@@ -47,9 +47,7 @@ bool occ_output_has_banner(const char *errors)
 
 const char *occ_output_gist(struct arena *arena, const char *output, const char *errors)
 {
-    enum {
-        LONGEST = 400
-    };
+    enum { LONGEST = 400 };
     char *text = text_trim(arena, *text_trim(arena, output) ? output : errors);
     char *trace = strstr(text, "Stack trace:");
 

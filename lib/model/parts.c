@@ -8,12 +8,7 @@
 #include "lib/model/apps.h"
 #include "lib/model/names.h"
 
-enum {
-    PASSWORD_LENGTH = 32,
-    POSTGRESQL_PORT = 5432,
-    REDIS_PORT = 6379,
-    CHART_PORT = 8080
-};
+enum { PASSWORD_LENGTH = 32, POSTGRESQL_PORT = 5432, REDIS_PORT = 6379, CHART_PORT = 8080 };
 
 struct address part_address(struct arena *arena, json_object *instance, const char *part)
 {

@@ -6,11 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 
-enum {
-    REQUIRED = 1,
-    TRIMMED = 2,
-    MAX_KEYS = 8
-};
+enum { REQUIRED = 1, TRIMMED = 2, MAX_KEYS = 8 };
 
 struct key {
     const char *name;

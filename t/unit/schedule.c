@@ -38,9 +38,7 @@ TEST(a_window_is_four_hours_of_each_day)
 
 TEST(a_thousand_ticks_are_spread_over_the_interval)
 {
-    enum {
-        INTERVAL = 900
-    };
+    enum { INTERVAL = 900 };
     int in_second[INTERVAL] = {0}, in_minute[INTERVAL / 60] = {0};
 
     for (int i = 0; i < 1000; i++) {

@@ -9,9 +9,7 @@
 #include "workers/status.h"
 #include "workers/store.h"
 
-enum {
-    MAX_NOTES = 32 << 10
-};
+enum { MAX_NOTES = 32 << 10 };
 
 json_object *pass_draft_status(struct job *job)
 {

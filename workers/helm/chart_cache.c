@@ -23,9 +23,7 @@
 #include "workers/helm/helm.h"
 #include "workers/store.h"
 
-enum {
-    LOCK_RETRY_MILLISECONDS = 50
-};
+enum { LOCK_RETRY_MILLISECONDS = 50 };
 
 struct entry {
     const char *archive, *partial, *lock;

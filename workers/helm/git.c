@@ -10,9 +10,7 @@
 #include "workers/helm/helm.h"
 #include "workers/helm/login.h"
 
-enum {
-    COMMIT_DIGITS = 40
-};
+enum { COMMIT_DIGITS = 40 };
 
 /* Kubermatic's clients write what is not set as "". */
 static const char *field_of(const struct git_chart *chart, const char *path)

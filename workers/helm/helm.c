@@ -101,9 +101,7 @@ const char *helm_run(struct job *job, const struct helm_call *call)
 /* The cause comes last, after what may be a page of ssh's warnings. */
 static const char *complaint_of_git(const char *errors)
 {
-    enum {
-        KEPT = 500
-    };
+    enum { KEPT = 500 };
     size_t length = strlen(errors);
 
     if (strstr(errors, "could not read Username"))

@@ -63,9 +63,7 @@ static const char *timeout_flag(struct arena *arena, const struct deploy_options
 /* Helm grants the timeout anew to hooks before, to the wait, to hooks after and to a rollback. */
 static void allow_for_timeout(struct job *job, const struct deploy_options *options)
 {
-    enum {
-        STEPS = 4
-    };
+    enum { STEPS = 4 };
 
     if (options->timeout > 0)
         job_extend_deadline(job, STEPS * options->timeout);

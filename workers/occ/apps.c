@@ -12,9 +12,7 @@
 #define FIRST_RETRY 5.0
 #define LONGEST_RETRY 3600.0
 
-enum {
-    DOWNLOAD_SECONDS = 300
-};
+enum { DOWNLOAD_SECONDS = 300 };
 
 json_object *apps_list(struct configuration *configuration)
 {

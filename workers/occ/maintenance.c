@@ -4,9 +4,7 @@
 #include "workers/occ/configure.h"
 #include "workers/status.h"
 
-enum {
-    TASK_SECONDS = 3600
-};
+enum { TASK_SECONDS = 3600 };
 
 bool maintenance_leave_own_mode(struct configuration *configuration)
 {

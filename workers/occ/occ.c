@@ -10,11 +10,7 @@
 #include "lib/model/names.h"
 #include "lib/model/occ_output.h"
 
-enum {
-    USUAL_SECONDS = 120,
-    TRAVEL_SECONDS = 30,
-    EXIT_KILLED = 137
-};
+enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, EXIT_KILLED = 137 };
 
 EMBED_FILE(in_pod_script, "workers/occ/in-pod.sh");
 EMBED_FILE(first_login_code, "workers/occ/first-login.php");

@@ -7,10 +7,7 @@
 #include "workers/occ/configure.h"
 #include "workers/status.h"
 
-enum {
-    UPGRADE_SECONDS = 4 * 3600,
-    MOST_ATTEMPTS = 3
-};
+enum { UPGRADE_SECONDS = 4 * 3600, MOST_ATTEMPTS = 3 };
 
 void upgrade_note_apps(struct configuration *configuration, json_object *listed)
 {

@@ -13,9 +13,7 @@
 #include "workers/pool/fleet.h"
 #include "workers/status.h"
 
-enum {
-    TOKEN_LENGTH = 32
-};
+enum { TOKEN_LENGTH = 32 };
 
 static bool read_choice(struct job *job, json_object **instance_r)
 {

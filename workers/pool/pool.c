@@ -10,10 +10,7 @@
 #include "workers/pool/fleet.h"
 #include "workers/status.h"
 
-enum {
-    MOST_MADE_AT_ONCE = 10,
-    MOST_ASSIGNED_LISTED = 100
-};
+enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100 };
 
 static json_object *as_spare(const struct stock *stock, json_object *instance)
 {
