@@ -32,8 +32,7 @@ void queue_free(struct queue *queue);
 
 void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority);
 
-/* The next task for such a worker that is at least this urgent, or NULL. It now counts as running.
- */
+/* The next such task that is at least this urgent, or NULL. It now counts as running. */
 struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least);
 
 /*

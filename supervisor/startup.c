@@ -88,8 +88,7 @@ bool startup_prepare(struct arena *arena, const struct options *options, struct 
     if (!source || !read_environment(arena, config, error) || !find_helm(arena, config, error) ||
         !prepare_cache(arena, config, error))
         return false;
-    /* Never a kubeconfig's namespace: locks must be found again by whoever runs the operator next.
-     */
+    /* Never a kubeconfig's namespace: whoever runs the operator next must find the locks. */
     if (!json_at(config, "namespace"))
         json_put(config, "namespace",
                  json_string(arena, text_or(json_text(source, "namespace"), PACKAGE_NAME)));

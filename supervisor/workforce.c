@@ -83,8 +83,7 @@ static void clear_out(struct pool *pool)
             worker_dismiss(worker);
             present--;
         }
-        /* Its socket closes before it can be reaped, and that is no time to replace it unthrottled.
-         */
+        /* Its socket closes before it can be reaped, and it must not be replaced unthrottled. */
         if (worker->crashed && !worker->crash_noted) {
             worker->crash_noted = true;
             note_crash(pool);

@@ -43,10 +43,11 @@ bool store_create(struct job *job, enum kind kind, json_object *object, json_obj
  * store_delete() are compare-and-swaps on UID and resourceVersion.
  */
 bool store_update(struct job *job, enum kind kind, json_object **object, json_object *edited);
-bool store_update_own(struct job *job, enum kind kind, json_object **object,
-                      json_object *edited); /* on UID alone, for fields that only this job writes */
 bool store_delete(struct job *job, enum kind kind, json_object *object);
 bool store_set_finalizer(struct job *job, bool present); /* on the job's subject */
+
+/* store_update() on the UID alone, for fields that only this job writes. */
+bool store_update_own(struct job *job, enum kind kind, json_object **object, json_object *edited);
 
 /* A server-side apply as this job. `subresource` is "" or "/status". */
 json_object *store_apply(struct job *job, enum kind kind, json_object *object,

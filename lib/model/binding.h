@@ -51,8 +51,7 @@ json_object *instance_with_pool(struct arena *arena, json_object *instance, json
 /* Assigned to the claim, and with its spec. */
 json_object *instance_with_claim(struct arena *arena, json_object *instance, json_object *claim);
 
-/* Retained, for good if `delete_after` is NULL. It keeps its token, so it is never a spare again.
- */
+/* Retained, for good if `delete_after` is NULL. It keeps its token: never a spare again. */
 json_object *instance_retained(struct arena *arena, json_object *instance,
                                const char *delete_after);
 

@@ -68,8 +68,7 @@ static struct verdict from_condition(const char *phase, json_object *condition)
                             text_or(json_text(condition, "message"), "")};
 }
 
-/* A job's condition is False once it has given up or keeps failing, and Unknown while it retries.
- */
+/* A job's condition is False once it gives up or keeps failing, and Unknown while it retries. */
 static struct verdict awaiting(json_object *condition, struct verdict otherwise)
 {
     if (!condition || condition_is_true(condition))

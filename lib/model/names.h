@@ -56,8 +56,7 @@
 /* For applications it acts as this user, whom conf/applications-rbac.yaml makes cluster admin. */
 #define APPLICATIONS_USER "nextcloud-operator:applications"
 
-/* On the revisions of a Helm release: the first on an instance's, the others on an application's.
- */
+/* On the revisions of a Helm release: the first on an instance's, the rest on applications'. */
 #define LABEL_RELEASED_BY API_GROUP "/released-by"
 #define LABEL_ORIGIN API_GROUP "/origin"
 #define LABEL_INPUTS API_GROUP "/inputs"

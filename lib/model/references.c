@@ -30,8 +30,8 @@ static const struct purpose {
     const char *name, *field, *switched_by, *secret_type;
     void (*derive)(struct arena *arena, json_object *effective, json_object *values);
     struct key keys[MAX_KEYS + 1];
-    const char
-        *key_field; /* instead of `keys`: the spec names one, which the copy has as "value" */
+    /* Instead of `keys`: where the spec names a single one, which the copy has as "value". */
+    const char *key_field;
 } purposes[] = {
     {"database",
      "database.credentialsSecret",

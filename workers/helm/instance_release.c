@@ -104,8 +104,7 @@ static bool install(struct job *job, json_object *status)
     if (!archive)
         return fail(&job->error, "%s; check nextcloud.chart and the chart version",
                     job->error.text);
-    /* On the Deployment and not its pods: it shows which release is rolled out, and restarts none.
-     */
+    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
     json_object *values = json_merge(arena, json_at(wanted, "values"),
                                      json_build(arena, "{deploymentAnnotations: {%s: %s}}",
                                                 ANNOTATION_DIGEST, desired_digest(job)));

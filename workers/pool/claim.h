@@ -1,5 +1,4 @@
-/* The claim job: binds a Nextcloud to an instance, passes its spec down, and status and login up.
- */
+/* The claim job: binds a Nextcloud to an instance; spec down, status and login up. */
 #pragma once
 
 #include "workers/store.h"

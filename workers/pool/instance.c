@@ -48,8 +48,7 @@ const char *pass_profile_input(const struct pass *pass)
                        spec_profile_name(json_at(pass->instance, "spec")));
 }
 
-/* The claim job is about to write another spec, and a volume that grew for this one would stay so.
- */
+/* The claim job is about to write another spec, and a volume grown for this one would stay. */
 static bool spec_is_about_to_change(struct job *job)
 {
     const char *key = object_annotation(job->object, ANNOTATION_CLAIM);
@@ -76,8 +75,7 @@ static bool find_claim(struct pass *pass)
         return false;
     if (binding_holds(pass->instance, pass->claim))
         return true;
-    /* A claim retains or deletes its instance before it goes, and the cache may not show that yet.
-     */
+    /* A claim retains or deletes its instance before it goes, which the cache may not show yet. */
     if (!store_reload(pass->job))
         return false;
     if (!instance_is_assigned(pass->job->object) ||

@@ -43,8 +43,7 @@ bool pass_has_managed_redis(const struct pass *pass);
 /* The profile's key among the inputs of a release. */
 const char *pass_profile_input(const struct pass *pass);
 
-/* instance_secrets.c. Reading changes nothing, so that a moved database is refused before a copy.
- */
+/* instance_secrets.c. Reading changes nothing, so a moved database is refused before a copy. */
 bool secrets_read(struct pass *pass);
 bool secrets_generate(struct pass *pass);
 bool secrets_copy(struct pass *pass); /* for plan_update(), once the release is decided */

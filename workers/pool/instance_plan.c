@@ -1,5 +1,4 @@
-/* What the release and configure jobs are to do: written to the record, and published as digests.
- */
+/* What the release and configure jobs are to do: kept in the record, published as digests. */
 #include "lib/base/json_tree.h"
 #include "lib/model/apps.h"
 #include "lib/model/binding.h"
@@ -27,8 +26,7 @@ static json_object *describe_initial_admin(struct pass *pass)
     return describe_secret(pass, PART_INITIAL_ADMIN, json_at(pass->initial_admin, "dataDigest"));
 }
 
-/* A newer image in the configuration is for new servers: a database cannot just be restarted on it.
- */
+/* A newer image in the configuration is for new servers: a database cannot just restart on it. */
 static void pin_image(struct pass *pass, json_object *images, const char *part, bool needed)
 {
     if (needed && !json_member(images, part))
