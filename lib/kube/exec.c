@@ -32,12 +32,9 @@ bool exec_receive(void *context, const unsigned char *message, size_t length, st
     struct buffer *stream = streams[*message];
     size_t room = stream->limit - stream->length;
     buffer_append(stream, message + 1, MIN(length - 1, room));
-    if (length - 1 <= room)
-        return true;
-    result->output_cut |= *message == OUTPUT;
-    result->errors_cut |= *message == ERRORS;
-    return result->any_length ||
-           fail(error, "the command printed more than %d MiB", MAX_STREAM >> 20);
+    result->output_cut |= *message == OUTPUT && length - 1 > room;
+    result->errors_cut |= *message == ERRORS && length - 1 > room;
+    return true;
 }
 
 bool exec_conclude(struct exec_result *result, struct error *error)
@@ -94,7 +91,6 @@ bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request 
                                               clock_steady() + request->timeout, error);
 
     *result_r = exec_result_new(arena);
-    result_r->any_length = request->any_length;
     bool ran = socket && (!request->input || queue_input(socket, request->input, error)) &&
                websocket_converse(socket, exec_receive, result_r, error) &&
                exec_conclude(result_r, error);

@@ -9,14 +9,16 @@ struct exec_request {
     json_object *command; /* strings; they are in the URL, and so in audit logs */
     const char *input;    /* for secrets; an old server never signals its end */
     double timeout;       /* for our wait alone: the command goes on without us */
-    bool any_length;      /* see below */
 };
 
-/* Each stream holds at most 4 MiB; a command that prints more fails, unless `any_length`. */
+/*
+ * Each stream keeps its first 4 MiB. The rest is read and dropped, because a command whose output
+ * nobody reads would hang in the pod.
+ */
 struct exec_result {
     struct buffer *output, *errors, *status;
     int exit_code;
-    bool any_length, output_cut, errors_cut;
+    bool output_cut, errors_cut;
 };
 
 /* Any exit code is a success. After a failure, nobody knows whether the command ran. */

@@ -47,11 +47,14 @@ TEST(only_a_status_gives_an_exit_code)
     }
 }
 
-TEST(a_stream_holds_4_mib)
+TEST(a_stream_keeps_4_mib_and_reads_on)
 {
     struct exec_result result = exec_result_new(arena);
     size_t length = 1 + (4 << 20);
 
     expect(exec_receive(&result, memset(arena_alloc(arena, length), 1, length), length, error));
-    expect(!receive(&result, "\1x", error));
+    expect(!result.output_cut);
+    expect(receive(&result, "\1x", error));
+    expect(result.output_cut && !result.errors_cut);
+    expect_number((long)result.output->length, 4 << 20);
 }

@@ -28,6 +28,8 @@ static bool check_end(struct occ *occ, int seconds, double elapsed)
         occ->timed_out = true;
         return fail(error, "another occ in pod %s held the lock for %d s", occ->pod.name, seconds);
     }
+    if (!occ->any_length && (occ->streams.output_cut || occ->streams.errors_cut))
+        return fail(error, "occ in pod %s printed more than can be read", occ->pod.name);
     if (occ->exit_code != EXIT_KILLED)
         return true;
     occ->timed_out = elapsed >= seconds;
@@ -49,7 +51,6 @@ static bool run_php(struct occ *occ, const char *mode, const char *input, json_o
                               seconds, occ->tenant, mode, input ? (long)strlen(input) : 0L),
         .input = input,
         .timeout = 2.0 * seconds + TRAVEL_SECONDS, /* once for the lock, once for the command */
-        .any_length = occ->any_length,
     };
     double started = clock_steady();
 
