@@ -58,18 +58,13 @@ def forget_halts(lab):
     )
 
 
-@pytest.fixture
-def catalogue(lab, world, tmp_path):
+@pytest.fixture(params=["helm", "helm3"])
+def catalogue(request, lab, world, tmp_path):
+    """Every test that uses it runs once with Helm 4 and once with Helm 3.19."""
     made = Catalogue(lab, world, tmp_path)
+    made.program = request.param
+    if request.param != "helm":
+        made.configure({})
     yield made
     lab.start_operator()
     made.clear()
-
-
-@pytest.fixture(params=["helm", "helm3"])
-def either_helm(request, lab, catalogue):
-    """The catalogue, once with Helm 4 and once with Helm 3.19."""
-    catalogue.program = request.param
-    if request.param != "helm":
-        catalogue.configure({})
-    return catalogue

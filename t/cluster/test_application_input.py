@@ -25,8 +25,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(
 )
 
 
-def test_a_values_block_means_what_the_file_means_to_helm(either_helm):
-    catalogue = either_helm
+def test_a_values_block_means_what_the_file_means_to_helm(catalogue):
     app = catalogue.install(catalogue.define(), valuesBlock=AWKWARD)
     file = catalogue.folder / "values.yaml"
     file.write_bytes(AWKWARD.encode())
@@ -37,8 +36,7 @@ def test_a_values_block_means_what_the_file_means_to_helm(either_helm):
     assert "colour" not in values and (values["copy"]["mode"], values["twice"]) == (493, 2)
 
 
-def test_a_mistake_is_reported_and_leaves_the_release_alone(either_helm):
-    catalogue = either_helm
+def test_a_mistake_is_reported_and_leaves_the_release_alone(catalogue):
     definition = catalogue.define(
         catalogue.source(),
         catalogue.source(chartName="absent"),

@@ -19,8 +19,7 @@ def is_ready(app):
 
 
 @pytest.mark.parametrize("victim", ["helm", "operator"])
-def test_a_kill_in_any_step_ends_in_the_wanted_state(either_helm, lab, victim):
-    catalogue = either_helm
+def test_a_kill_in_any_step_ends_in_the_wanted_state(catalogue, lab, victim):
     definition, atomic = catalogue.define(), waiting(atomic=True)
     installing, upgrading, rolling_back, leaving = apps = [
         catalogue.install(definition, values={"hooks": hooks}, deployOptions=atomic)
@@ -60,8 +59,7 @@ def test_a_kill_in_any_step_ends_in_the_wanted_state(either_helm, lab, victim):
     assert not left_behind.get()
 
 
-def test_a_hook_that_never_ends_hits_the_timeout(either_helm):
-    catalogue = either_helm
+def test_a_hook_that_never_ends_hits_the_timeout(catalogue):
     definition, brief = catalogue.define(), {"helm": {"timeout": "1s"}}
     coming = catalogue.install(definition, values={"hooks": ["pre-install"]}, deployOptions=brief)
     going = catalogue.install(definition, values={"hooks": ["pre-delete"]}, deployOptions=brief)
@@ -90,8 +88,7 @@ def test_a_timeout_may_be_longer_than_the_workers_deadline(catalogue):
     assert "pre-install" in eventually(failures)[0]
 
 
-def test_an_edit_or_a_delete_cancels_the_wait(either_helm):
-    catalogue = either_helm
+def test_an_edit_or_a_delete_cancels_the_wait(catalogue):
     definition, forever = catalogue.define(), waiting(atomic=True)
     edited, deleted = apps = [
         catalogue.install(definition, values={"stuck": True}, deployOptions=forever)

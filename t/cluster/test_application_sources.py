@@ -61,8 +61,7 @@ def watch_for_leaks(catalogue):
     return check
 
 
-def test_a_repository_gets_its_login_and_nobody_else_does(either_helm):
-    catalogue = either_helm
+def test_a_repository_gets_its_login_and_nobody_else_does(catalogue):
     check_for_leaks = watch_for_leaks(catalogue)
     elsewhere = catalogue.serve(host="127.0.0.2")
     private = catalogue.serve(logins=[LOGIN])
@@ -100,8 +99,7 @@ def test_a_repository_gets_its_login_and_nobody_else_does(either_helm):
     check_for_leaks()
 
 
-def test_a_registry_takes_a_password_or_a_docker_configuration(either_helm):
-    catalogue = either_helm
+def test_a_registry_takes_a_password_or_a_docker_configuration(catalogue):
     check_for_leaks = watch_for_leaks(catalogue)
     registry = catalogue.keep(Registry(catalogue.folder / "registry", "reader", PASSWORD))
     docker = {"auths": {registry.address: {"auth": LOGIN.split()[1]}}}
@@ -128,8 +126,7 @@ def test_a_registry_takes_a_password_or_a_docker_configuration(either_helm):
     check_for_leaks()
 
 
-def test_git_gives_a_branch_a_tag_or_a_commit(either_helm):
-    catalogue = either_helm
+def test_git_gives_a_branch_a_tag_or_a_commit(catalogue):
     repository = Repository(catalogue.repository)
     first = repository.commit(version="1.0.0")
     repository.commit(version="2.0.0")
@@ -197,8 +194,7 @@ def test_git_takes_a_password_a_token_or_a_key(catalogue):
     check_for_leaks(TOKEN, ssh.private_key.splitlines()[3])
 
 
-def test_a_chart_from_git_gets_its_dependencies(either_helm):
-    catalogue = either_helm
+def test_a_chart_from_git_gets_its_dependencies(catalogue):
     private = catalogue.serve("remote", logins=[LOGIN])
     public = catalogue.serve("public", host="127.0.0.2")
     repository = Repository(private)

@@ -8,8 +8,8 @@ from lab import CHECKOUT
 from waiting import eventually
 
 
-def test_an_application_runs_real_pods_until_it_is_deleted(either_helm, lab, world):
-    catalogue, target = either_helm, world.name("frontend")
+def test_an_application_runs_real_pods_until_it_is_deleted(catalogue, lab, world):
+    target = world.name("frontend")
     apache = catalogue.install(
         catalogue.define(),
         namespace={"name": target, "labels": {"owner": "team-1"}, "annotations": {"code": "a"}},
@@ -38,8 +38,7 @@ def test_an_application_runs_real_pods_until_it_is_deleted(either_helm, lab, wor
     assert lab.kube.at("Namespace", target).get()["status"]["phase"] == "Active"
 
 
-def test_a_change_of_spec_definition_or_annotation_starts_a_pass(either_helm):
-    catalogue = either_helm
+def test_a_change_of_spec_definition_or_annotation_starts_a_pass(catalogue):
     definition = catalogue.define()
     app = catalogue.install(definition, values={"colour": "red", "gone": 1}).await_ready()
 
@@ -57,8 +56,8 @@ def test_a_change_of_spec_definition_or_annotation_starts_a_pass(either_helm):
     assert app.revisions() == {1: "superseded", 2: "superseded", 3: "deployed"}
 
 
-def test_the_definitions_defaults_fill_what_an_installation_leaves_out(either_helm, lab, world):
-    catalogue, target = either_helm, world.name("target")
+def test_the_definitions_defaults_fill_what_an_installation_leaves_out(catalogue, lab, world):
+    target = world.name("target")
     catalogue.configure({"applications": {"cluster": {"name": "hamburg"}}})
     definition = catalogue.define(
         defaultNamespace={"name": target},
@@ -90,8 +89,7 @@ def test_a_namespace_that_is_not_ours_to_create_is_waited_for(catalogue, lab, wo
     assert "owner" not in namespace.get()["metadata"]["labels"]
 
 
-def test_five_atomic_failures_end_the_tries_until_the_spec_changes(either_helm):
-    catalogue = either_helm
+def test_five_atomic_failures_end_the_tries_until_the_spec_changes(catalogue):
     options = waiting("100ms", atomic=True)
     definition = catalogue.define()
     app = catalogue.install(definition, values={"colour": "red"}).await_ready()
@@ -117,8 +115,7 @@ def test_five_atomic_failures_end_the_tries_until_the_spec_changes(either_helm):
     assert "failures" not in app.status()
 
 
-def test_an_interval_repairs_drift_and_makes_no_revision(either_helm, lab):
-    catalogue = either_helm
+def test_an_interval_repairs_drift_and_makes_no_revision(catalogue, lab):
     definition = catalogue.define()
     app = catalogue.install(definition, values={"random": True}, reconciliationInterval="1s")
     quiet = catalogue.install(definition, values={"random": True}).await_ready()
@@ -146,8 +143,7 @@ def test_an_interval_repairs_drift_and_makes_no_revision(either_helm, lab):
     assert not secret.get()
 
 
-def test_a_release_of_the_same_name_is_taken_over_in_place(either_helm, lab, world):
-    catalogue = either_helm
+def test_a_release_of_the_same_name_is_taken_over_in_place(catalogue, lab, world):
     app = catalogue.at()
     where = ("--namespace", app.namespace)
     catalogue.helm("install", app.release, CHART, *where)
