@@ -68,3 +68,17 @@ def catalogue(request, lab, world, tmp_path):
     yield made
     lab.start_operator()
     made.clear()
+
+
+@pytest.fixture
+def figure(record_property):
+    """Takes a line for the end of the run, which says how much a test has covered."""
+    return lambda line: record_property("figure", line)
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    lines = [line for each in reports for name, line in each.user_properties if name == "figure"]
+    if lines:
+        terminalreporter.section("figures")
+        terminalreporter.line("\n".join(sorted(lines)))

@@ -26,7 +26,8 @@ class Request:
             self.method, self.target, _ = stream.readline().decode().split(" ")
             self.headers = http.client.parse_headers(stream)
             self.body = stream.read(int(self.headers.get("Content-Length", 0)))
-        self.received = b""  # of the API server's answer, so far
+        self.received = bytearray()  # of the API server's answer, so far
+        self.delivered = 0  # how much of that the client has been given
         self.silent = self.cut = False
 
     def __str__(self):
@@ -42,6 +43,16 @@ class Request:
     @property
     def token(self):
         return self.headers.get("Authorization", "").removeprefix("Bearer ")
+
+    @property
+    def is_write(self):
+        """An exec counts as one. Renewing the lease does not, as it goes on for ever."""
+        acts = self.method != "GET" or self.path.endswith("/exec")
+        return acts and "/leases" not in self.path
+
+    @property
+    def succeeded(self):
+        return bool(re.match(rb"HTTP/1.1 (101|2..) ", self.received))
 
     def set_header(self, name, value):
         del self.headers[name]
@@ -60,7 +71,13 @@ class Request:
         )
         self.hang_up()
 
-    def forward(self, upstream):
+    def deliver(self, up_to=None):
+        """Passes on what has been received and not passed on yet."""
+        news = self.received[self.delivered : up_to]
+        self.delivered += len(news)
+        self.connection.sendall(news)
+
+    def forward(self, upstream, withhold=False):
         if "Upgrade" not in self.headers:
             self.set_header("Connection", "close")
         lines = "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
@@ -75,9 +92,16 @@ class Request:
                 data = receive(source)
                 if data == b"":
                     return
-                if data:
-                    peer[source].sendall(data)
-                    self.received += data if source is upstream else b""
+                if data and source is upstream:
+                    self.received += data
+                    self.deliver(self._handshake_length() if withhold else None)
+                elif data:
+                    upstream.sendall(data)
+
+    def _handshake_length(self):
+        """Without the handshake, an exec would not send its input."""
+        handshake = re.match(rb"(?s)HTTP/1.1 101 .*?\r\n\r\n", self.received)
+        return handshake.end() if handshake else 0
 
 
 def receive(connection):
@@ -160,6 +184,14 @@ class Proxy:
     def cut(self, pattern):
         for request in self.seen(pattern):
             request.hang_up()
+
+    def carry_out(self, request):
+        """For an action: has the API server do all of it, and keeps the answer from the client.
+
+        The action then calls deliver() or not, and hang_up()."""
+        request.received.clear()
+        with self._connect() as upstream:
+            request.forward(upstream, withhold=True)
 
     def _accept(self):
         with contextlib.suppress(OSError):
