@@ -118,6 +118,13 @@ class Daemon:
         self.process.terminate()
         assert self.await_exit() == 0
 
+    def kill(self):
+        """The supervisor alone. Returns when its workers and their programs have followed it."""
+        self.process.kill()
+        self.await_exit()
+        session = ("pgrep", "--session", self.process.pid)
+        eventually(lambda: all(map(has_ended, run(*session, check=False).stdout.split())))
+
     def refusal(self, status=1):
         """Starts it in vain, and returns the one line with which it ends."""
         self.launch()

@@ -115,6 +115,12 @@ class Tail:
             whole_lines = file.read().decode().split("\n")[:-1]
         return [line for line in whole_lines if containing in line]
 
+    def take(self):
+        """The lines so far, which it then forgets."""
+        lines = self.lines()
+        self.start += sum(len(line.encode()) + 1 for line in lines)
+        return lines
+
 
 class Audit(Tail):
     """The operator's API requests from now on, each once."""
