@@ -7,7 +7,10 @@ metadata:
   name: nextcloud-operator-applications
 rules:
   - apiGroups: [apps.kubermatic.k8c.io]
-    resources: [applicationdefinitions, applicationinstallations]
+    resources: [applicationdefinitions]
+    verbs: [list, watch, patch]
+  - apiGroups: [apps.kubermatic.k8c.io]
+    resources: [applicationinstallations]
     verbs: [get, list, watch, patch]
   - apiGroups: [apps.kubermatic.k8c.io]
     resources: [applicationinstallations/status]

@@ -1,4 +1,4 @@
-# The operator's namespace, ServiceAccount and rights, and a role for tenants.
+# The operator's namespace, ServiceAccount and rights, and the roles for tenants.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -115,8 +115,19 @@ rules:
     resources: [servicemonitors, prometheusrules]
     verbs: *own
 ---
-# Bind this in a tenant's namespace. Add your own rule for Secrets, where the login arrives.
-# It leaves out NextcloudCommand, which is full control of an instance.
+# Bind the next three in a tenant's namespace. None of them reads Secrets, where the login arrives.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-tenant-view
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextclouds]
+    verbs: [get, list, watch]
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [get, list, watch]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -125,3 +136,19 @@ rules:
   - apiGroups: [k8s.bnerd.com]
     resources: [nextclouds]
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [get, list, watch]
+---
+# A command is full control of its instance, and its output may hold secrets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-tenant-commands
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextclouds]
+    verbs: [get, list, watch]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudcommands]
+    verbs: [get, list, watch, create, delete]

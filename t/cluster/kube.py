@@ -1,6 +1,7 @@
 """A small Kubernetes client for the tests; starting kubectl for every poll would cost too much."""
 
 import base64
+import copy
 import http.client
 import json
 import ssl
@@ -52,10 +53,17 @@ class Kube:
         kubeconfig = yaml.safe_load((folder / "kubeconfig").read_text())
         self.token = kubeconfig["users"][0]["user"]["token"]
         self.tls = ssl.create_default_context(cafile=folder / "ca.crt")
+        self.impersonation = {}
+
+    def acting_as(self, user):
+        other = copy.copy(self)
+        other.impersonation = {"Impersonate-User": user}
+        return other
 
     def request(self, method, path, body=None, content_type="application/json"):
         connection = http.client.HTTPSConnection("127.0.0.1", 6443, context=self.tls, timeout=60)
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type}
+        headers |= self.impersonation
         try:
             connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
