@@ -141,4 +141,5 @@ workers/occ/occ.$(OBJEXT): workers/occ/in-pod.sh workers/occ/first-login.php
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
 	conf/start-script.sh workers/occ/in-pod.sh workers/occ/first-login.php
 
+include contrib/Makemodule.am
 include t/unit/Makemodule.am

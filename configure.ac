@@ -1,7 +1,9 @@
 AC_INIT([nextcloud-operator], [0.1.0])
 AC_CONFIG_SRCDIR([supervisor/main.c])
+dnl autoreconf makes only the last part of this path.
+m4_syscmd([mkdir -p .build])
 AC_CONFIG_AUX_DIR([.build/aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests -Wall -Werror])
+AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
