@@ -38,7 +38,8 @@ catalogue_serve_charts() {
 		catalogue_package_stand_in
 	fi
 	as_admin helm repo index "$DIR/charts"
-	daemon_launch charts python3 -m http.server --bind 127.0.0.1 --directory charts "$CHART_PORT"
+	# On the node's address too, for an operator that runs in a pod.
+	daemon_launch charts python3 -m http.server --bind 0.0.0.0 --directory charts "$CHART_PORT"
 	daemon_await charts as_admin curl --silent --fail "http://127.0.0.1:$CHART_PORT/index.yaml"
 }
 

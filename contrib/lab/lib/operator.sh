@@ -63,11 +63,28 @@ operator_is_quietly_up() {
 		pgrep --parent "$(daemon_pid operator)" --exact pool-worker
 }
 
-operator_copy_programs() {
-	local built name options=()
+# Prints the build's folder.
+operator_build() {
+	local options=()
 	[[ ! -e $DIR/sanitize ]] || options=(--sanitize)
-	built=$("$CHECKOUT/contrib/build" "${options[@]}") ||
+	"$CHECKOUT/contrib/build" "${options[@]}" ||
 		die "the operator does not build; mend what contrib/build reports above"
+}
+
+operator_load_image() {
+	local built work=$DIR/tmp/image
+	built=$(operator_build)
+	rm -rf "$work"
+	make --silent --directory "$built" install-exec DESTDIR="$work/staged" >/dev/null
+	"$LAB/images/build" "$work/staged" "$work/image.tar"
+	containerd_import "$work/image.tar"
+	rm -rf "$work"
+	echo lab.test/nextcloud-operator:lab
+}
+
+operator_copy_programs() {
+	local built name
+	built=$(operator_build)
 	# Renaming replaces even a program that a lingering worker still runs.
 	for name in "${PROGRAMS[@]}"; do
 		install --mode 755 "$built/$name" "$DIR/bin/.$name"

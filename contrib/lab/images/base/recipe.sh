@@ -2,19 +2,13 @@
 # The layer under every server image, and the image that holds a pod's namespaces.
 
 build_base() {
-	local root=$WORK/base folder programs=(
+	local programs=(
 		base64 basename bash cat chgrp chmod chown cmp comm cp cut dash date dd df diff dirname du
 		echo env expr false find flock grep head id install ln ls mkdir mkfifo mktemp mv nice nohup
 		pgrep printenv printf ps pwd readlink realpath rm rmdir sed seq setpriv setsid sha256sum
 		sleep sort stat sync tail tar tee test timeout touch tr true uname uniq wc whoami xargs kill
 	)
-	mkdir -p "$root"/{etc,root,run,usr/{bin,sbin,lib,lib64,local/bin},var/lib}
-	install --directory --mode 1777 "$root/tmp" "$root/var/tmp"
-	for folder in bin sbin lib lib64; do
-		ln -s "usr/$folder" "$root/$folder"
-	done
-	ln -s ../run "$root/var/run"
-	ln -s dash "$root/usr/bin/sh"
+	make_root base
 	take_linked base "${programs[@]/#/usr/bin/}"
 	# PHP and PostgreSQL both load these, and through them 30 MB of ICU.
 	(cd "$DEBIAN" && take_linked base usr/lib/*/libxml2.so.2 usr/lib/*/libpq.so.5)
