@@ -1,9 +1,9 @@
-AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(LIB_CFLAGS) \
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(LIB_CFLAGS) $(MICROHTTPD_CFLAGS) $(SYSTEMD_CFLAGS) \
 	-DSOURCE_ROOT='"$(abs_srcdir)"' -DWORKER_FOLDER='"$(pkglibexecdir)"'
 # json_build() has its arguments checked as printf's, but takes NULL for %s: no format-overflow.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-overflow
-AM_LDFLAGS = -Wl,--as-needed
+AM_LDFLAGS = -Wl,--as-needed -pthread
 ARFLAGS = cr
 COMMON_LIBS = libcommon.a $(LIB_LIBS) -lwslay -lm
 
@@ -14,7 +14,7 @@ dist_pkgdata_DATA = conf/crds.yaml conf/rbac.yaml conf/nextcloud-operator.yaml \
 	conf/applications-crds.yaml conf/applications-rbac.yaml
 
 nextcloud_operator_SOURCES = supervisor/main.c
-nextcloud_operator_LDADD = libsupervisor.a $(COMMON_LIBS) -lev
+nextcloud_operator_LDADD = libsupervisor.a $(COMMON_LIBS) -lev $(MICROHTTPD_LIBS) $(SYSTEMD_LIBS)
 LDADD = libworker.a $(COMMON_LIBS)
 
 libcommon_a_SOURCES = \
@@ -27,10 +27,12 @@ libcommon_a_SOURCES = \
 	lib/base/json.c lib/base/json.h \
 	lib/base/json_build.c \
 	lib/base/json_tree.c lib/base/json_tree.h \
+	lib/base/listen.c lib/base/listen.h \
 	lib/base/log.c lib/base/log.h \
 	lib/base/memory.c lib/base/memory.h \
 	lib/base/process.c lib/base/process.h \
 	lib/base/text.c lib/base/text.h \
+	lib/base/title.c lib/base/title.h \
 	lib/base/yaml.c lib/base/yaml.h \
 	lib/base/yaml_vet.c lib/base/yaml_vet.h \
 	lib/kube/access.c lib/kube/access.h \
@@ -47,6 +49,7 @@ libcommon_a_SOURCES = \
 	lib/model/binding.c lib/model/binding.h \
 	lib/model/command.c lib/model/command.h \
 	lib/model/config.c lib/model/config.h \
+	lib/model/election.c lib/model/election.h \
 	lib/model/health.c lib/model/health.h \
 	lib/model/kinds.c lib/model/kinds.h \
 	lib/model/links.c lib/model/links.h \
@@ -64,19 +67,28 @@ libcommon_a_SOURCES = \
 	lib/model/upgrade.c lib/model/upgrade.h \
 	lib/model/values.c lib/model/values.h \
 	lib/model/version.c lib/model/version.h \
+	ipc/fence.c ipc/fence.h \
 	ipc/frame.c ipc/frame.h \
 	ipc/messages.c ipc/messages.h
 
 libsupervisor_a_SOURCES = \
 	supervisor/cache.c supervisor/cache.h \
 	supervisor/credentials.c supervisor/credentials.h \
+	supervisor/endpoints.c supervisor/endpoints.h \
 	supervisor/http.c supervisor/http.h \
+	supervisor/identity.c supervisor/identity.h \
+	supervisor/lease.c supervisor/lease.h \
+	supervisor/metrics.c supervisor/metrics.h \
 	supervisor/mirror.c supervisor/mirror.h \
 	supervisor/queue.c supervisor/queue.h \
+	supervisor/reload.c supervisor/reload.h \
 	supervisor/routes.c supervisor/routes.h \
 	supervisor/startup.c supervisor/startup.h \
 	supervisor/supervisor.c supervisor/supervisor.h \
+	supervisor/systemd.c supervisor/systemd.h \
 	supervisor/table.c supervisor/table.h \
+	supervisor/tally.c supervisor/tally.h \
+	supervisor/timer.h \
 	supervisor/watches.c supervisor/watches.h \
 	supervisor/worker.c supervisor/worker.h \
 	supervisor/workforce.c supervisor/workforce.h

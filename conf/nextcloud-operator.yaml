@@ -1,5 +1,6 @@
 # The operator's configuration, for --config. Every key is shown with its default, so no file is
 # needed. A duration is bare seconds, or is written like 500ms, 30s, 15m, 1h30m or 7d.
+# SIGHUP applies a change, except to the keys marked "restart".
 
 # min and max count processes; a bare number sets both. A job that has run for 5 s stops counting
 # towards max and counts towards maxWaiting. A worker is killed when its job passes the deadline.
@@ -16,12 +17,22 @@ timers:
 
 log:
   level: info  # debug, info, warning or error
+  format: text  # or json
 
-# Holds the locks, and the Secrets that pools and profiles name. Keep it the same for ever.
-# Default: the pod's own namespace, else nextcloud-operator.
+http:
+  listen: 127.0.0.1:9090  # for /metrics, /healthz and /readyz; :9090 is every address, off is none
+
+# Of several operators, the holder of a Lease works and the others stand by. Restart.
+lease:
+  enabled: true  # false is safe only if no second operator ever runs
+  duration: 15s  # how long a standby waits for a leader that has died
+
+# Holds the lease, the locks, and the Secrets that pools and profiles name. Keep it the same for
+# ever. Default: the pod's own namespace, else nextcloud-operator. Restart.
 #namespace: nextcloud-operator
 
 # For downloaded charts. Default: $CACHE_DIRECTORY, else nextcloud-operator-UID below $TMPDIR.
+# Restart.
 #cacheDirectory: /var/cache/nextcloud-operator
 cachedCharts: 100  # how many are kept; those unused the longest go first
 
@@ -32,7 +43,7 @@ programs:
 # Any Helm application from a catalogue. It needs conf/applications-crds.yaml and
 # conf/applications-rbac.yaml, which makes the operator cluster admin.
 applications:
-  enabled: false
+  enabled: false  # restart
 
   # What {{ .Cluster.Name }} and the like stand for in an application's values.
   cluster:
@@ -43,7 +54,7 @@ applications:
     #externalName: api.example.com
 
 nextcloud:
-  enabled: true
+  enabled: true  # restart
 
   chart:
     repository: https://nextcloud.github.io/helm/  # http://, https:// or oci://

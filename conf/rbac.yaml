@@ -32,6 +32,12 @@ rules:
       [nextcloudpools/status, nextclouds/status, nextcloudinstances/status, nextcloudcommands/status]
     verbs: [patch]
 
+  # Leader election. It is created by a PUT, so that this right too can be limited to its name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [nextcloud-operator]
+    verbs: [get, update, create]
+
   # To see that a CRD is being deleted, when no data may go.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

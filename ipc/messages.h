@@ -4,14 +4,14 @@
  *   supervisor                                 worker
  *   HELLO {config}                    -->
  *                                     <--      READY {}
- *   JOB {job, object, failures, access?} -->
+ *   JOB {job, object, failures, access?, config?} -->
  *                                     <--      LOOKUP {kind, key} or {kind, link, target, limit}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized}
  *
- * `access` comes only when it has changed. `againAfter` is in milliseconds. The supervisor closes
- * the socket to dismiss a worker.
+ * `access` and `config` come only when they have changed. `againAfter` is in milliseconds. The
+ * supervisor closes the socket to dismiss a worker. A worker's standard input is the fence.
  */
 #pragma once
 

@@ -11,6 +11,7 @@
 
 struct cache {
     struct table objects[KIND_COUNT];
+    size_t counts[KIND_COUNT];
     struct table buckets[KIND_COUNT]; /* by a letter for the link, then the target */
 };
 
@@ -110,6 +111,7 @@ static void add(struct arena *arena, struct cache *cache, enum kind kind, const 
     *entry = (struct cached){memory_copy_text(key), memory_copy_text(json_print(arena, object)),
                              object_created(object), memory_alloc(sizeof(void *))};
     table_add(&cache->objects[kind], entry);
+    cache->counts[kind]++;
     for (enum link link = 0; link < LINK_COUNT; link++) {
         json_each (target, link_targets(arena, kind, object, link)) {
             const char *name = text_or(json_text(target, ""), "");
@@ -136,6 +138,7 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
         for (struct bucket **bucket = entry->buckets; *bucket; bucket++)
             leave(&cache->buckets[kind], *bucket, entry);
         table_remove(&cache->objects[kind], entry);
+        cache->counts[kind]--;
         free_entry(entry);
     }
     if (object)
@@ -146,6 +149,11 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
 const struct cached *cache_find(const struct cache *cache, enum kind kind, const char *key)
 {
     return table_find(&cache->objects[kind], key);
+}
+
+size_t cache_count(const struct cache *cache, enum kind kind)
+{
+    return cache->counts[kind];
 }
 
 const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,

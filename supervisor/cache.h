@@ -29,6 +29,8 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
 
 const struct cached *cache_find(const struct cache *cache, enum kind kind, const char *key);
 
+size_t cache_count(const struct cache *cache, enum kind kind);
+
 /* Never NULL. */
 const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
                                   const char *target);

@@ -9,6 +9,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/kube/access.h"
+#include "supervisor/timer.h"
 
 #define REREAD_SECONDS 5.0
 #define LEAST_PAUSE 1.0
@@ -32,13 +33,6 @@ struct credentials {
     ev_timer plugin_overdue;
 };
 
-static void schedule(struct credentials *credentials, double seconds)
-{
-    ev_timer_stop(EV_DEFAULT, &credentials->refresh);
-    ev_timer_set(&credentials->refresh, seconds, 0);
-    ev_timer_start(EV_DEFAULT, &credentials->refresh);
-}
-
 static bool adopt(struct credentials *credentials, json_object *login, struct error *error)
 {
     SCOPED_ARENA(scratch);
@@ -57,7 +51,7 @@ static bool adopt(struct credentials *credentials, json_object *login, struct er
     if (credentials->failures > 0)
         log_info("the credentials are in order again");
     credentials->failures = 0;
-    schedule(credentials, fmin(REREAD_SECONDS, credentials->login_due - clock_steady()));
+    timer_set(&credentials->refresh, fmin(REREAD_SECONDS, credentials->login_due - clock_steady()));
     return true;
 }
 
@@ -70,7 +64,8 @@ static void note_failure(struct credentials *credentials, const struct error *er
     }
     if (credentials->failures++ == 0)
         log_warning("cannot renew the credentials, and will keep trying: %s", error->text);
-    schedule(credentials, backoff_delay(credentials->failures, LEAST_PAUSE, LONGEST_PAUSE));
+    timer_set(&credentials->refresh,
+              backoff_delay(credentials->failures, LEAST_PAUSE, LONGEST_PAUSE));
 }
 
 static void forget_plugin(struct credentials *credentials)
@@ -130,8 +125,7 @@ static bool start_plugin(struct credentials *credentials, const struct program *
     }
     ev_child_set(&credentials->plugin_ended, credentials->plugin.pid, 0);
     ev_child_start(EV_DEFAULT, &credentials->plugin_ended);
-    ev_timer_set(&credentials->plugin_overdue, program->timeout, 0);
-    ev_timer_start(EV_DEFAULT, &credentials->plugin_overdue);
+    timer_set(&credentials->plugin_overdue, program->timeout);
     return true;
 }
 
@@ -199,5 +193,5 @@ void credentials_rejected(struct credentials *credentials)
 {
     credentials->login_due = 0;
     if (credentials->failures == 0)
-        schedule(credentials, credentials->refreshed_at + LEAST_PAUSE - clock_steady());
+        timer_set(&credentials->refresh, credentials->refreshed_at + LEAST_PAUSE - clock_steady());
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "lib/base/log.h"
+#include "supervisor/timer.h"
 
 struct http {
     CURLM *multi;
@@ -74,10 +75,8 @@ static int on_timer_change(CURLM *multi, long milliseconds, void *context)
     struct http *http = context;
 
     ev_timer_stop(EV_DEFAULT, &http->timer);
-    if (milliseconds >= 0) {
-        ev_timer_set(&http->timer, (double)milliseconds / 1000, 0);
-        ev_timer_start(EV_DEFAULT, &http->timer);
-    }
+    if (milliseconds >= 0)
+        timer_set(&http->timer, (double)milliseconds / 1000);
     return 0;
 }
 

@@ -5,20 +5,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "ipc/fence.h"
 #include "lib/base/log.h"
 #include "lib/model/config.h"
 #include "supervisor/credentials.h"
-#include "supervisor/startup.h"
+#include "supervisor/lease.h"
+#include "supervisor/metrics.h"
+#include "supervisor/reload.h"
+#include "supervisor/systemd.h"
+#include "supervisor/tally.h"
+#include "supervisor/timer.h"
 #include "supervisor/watches.h"
 #include "supervisor/workforce.h"
 
 enum { EXIT_USAGE = 2 };
+
+static ev_timer drain_overdue;
 
 static const char usage[] =
     "Usage: " PACKAGE_NAME " [OPTION]...\n"
     "Runs Nextcloud instances in a Kubernetes cluster.\n"
     "\n"
     "  --config FILE      the configuration; every key has a default\n"
+    "  --check-config     check that file, and end\n"
     "  --kubeconfig FILE  default: $KUBECONFIG, the pod's ServiceAccount, ~/.kube/config\n"
     "  --context NAME     the kubeconfig's context; default: its current one\n"
     "  --version          print the version\n"
@@ -32,9 +41,13 @@ static _Noreturn void print_and_exit(const char *text)
 static struct options read_options(int count, char **arguments)
 {
     static const struct option known[] = {
-        {"config", required_argument, NULL, 'c'},  {"kubeconfig", required_argument, NULL, 'k'},
-        {"context", required_argument, NULL, 'x'}, {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"config", required_argument, NULL, 'c'},
+        {"kubeconfig", required_argument, NULL, 'k'},
+        {"context", required_argument, NULL, 'x'},
+        {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {"check-config", no_argument, NULL, 't'},
+        {0},
     };
     struct options options = {0};
     int letter, next = optind; /* on a wrong option, optind may or may not have moved on */
@@ -48,9 +61,13 @@ static struct options read_options(int count, char **arguments)
             options.kubeconfig = optarg;
         else if (letter == 'x')
             options.context = optarg;
+        else if (letter == 't')
+            options.check_config = true;
         else
             print_and_exit(letter == 'v' ? PACKAGE_STRING "\n" : usage);
     }
+    if (options.check_config && !options.config && next < count && letter != '?')
+        options.config = arguments[next++];
     if (next < count) {
         log_error("the argument %s is unknown or incomplete; see --help", arguments[next]);
         exit(EXIT_USAGE);
@@ -66,7 +83,6 @@ static void on_drain_overdue(struct ev_loop *loop, ev_timer *timer, int events)
 
 static void on_stop_signal(struct ev_loop *loop, ev_signal *watcher, int events)
 {
-    static ev_timer overdue;
     struct supervisor *supervisor = watcher->data;
 
     if (supervisor->draining) {
@@ -75,27 +91,33 @@ static void on_stop_signal(struct ev_loop *loop, ev_signal *watcher, int events)
     }
     log_info("stopping once the running jobs have ended");
     supervisor->draining = true;
-    ev_timer_init(&overdue, on_drain_overdue, config_seconds(supervisor->config, "timers.drain"),
-                  0);
-    ev_timer_start(loop, &overdue);
+    ev_init(&drain_overdue, on_drain_overdue);
+    timer_set(&drain_overdue, config_seconds(supervisor->config, "timers.drain"));
 }
 
-static void on_hang_up(struct ev_loop *loop, ev_signal *watcher, int events)
+static void watch_stop_signals(struct supervisor *supervisor)
 {
-    log_warning("SIGHUP changes nothing; restart the operator to apply a new configuration");
-}
-
-static void watch_signals(struct supervisor *supervisor)
-{
-    static ev_signal terminate, interrupt, hang_up;
+    static ev_signal terminate, interrupt;
 
     ev_signal_init(&terminate, on_stop_signal, SIGTERM);
     ev_signal_init(&interrupt, on_stop_signal, SIGINT);
-    ev_signal_init(&hang_up, on_hang_up, SIGHUP);
     terminate.data = interrupt.data = supervisor;
     ev_signal_start(EV_DEFAULT, &terminate);
     ev_signal_start(EV_DEFAULT, &interrupt);
-    ev_signal_start(EV_DEFAULT, &hang_up);
+}
+
+/* When it returns, every worker has ended or been killed. */
+static void work(struct supervisor *supervisor)
+{
+    SCOPED_ARENA(arena);
+
+    watches_start(arena, supervisor);
+    supervisor->workforce = workforce_start(arena, supervisor);
+    systemd_start(arena, supervisor);
+    ev_run(EV_DEFAULT, 0);
+    supervisor->draining = true;
+    ev_timer_stop(EV_DEFAULT, &drain_overdue);
+    supervisor->workforce = NULL;
 }
 
 static bool run(struct supervisor *supervisor, const struct options *options, struct error *error)
@@ -103,27 +125,49 @@ static bool run(struct supervisor *supervisor, const struct options *options, st
     SCOPED_ARENA(arena);
     struct startup startup;
 
-    if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK ||
-        !EV_DEFAULT)
+    if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || !reload_defer(true) ||
+        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !EV_DEFAULT)
         return fail(error, "cannot set up libcurl and libev; check their installation");
-    if (!startup_prepare(arena, options, &startup, error))
+    watch_stop_signals(supervisor);
+    supervisor->metrics = metrics_new(arena);
+    supervisor->tally = tally_new(arena, supervisor);
+    supervisor->fence = fence_new(arena, error);
+    if (supervisor->fence < 0 || !startup_prepare(arena, options, &startup, error) ||
+        !reload_start(arena, supervisor, &startup, error))
         return false;
-    log_set_level(json_text(startup.config, "log.level"));
-    supervisor->config = startup.config;
     supervisor->worker_folder = startup.worker_folder;
     supervisor->credentials = credentials_start(arena, supervisor, startup.source, error);
     if (!supervisor->credentials)
         return false;
-    watch_signals(supervisor);
-    watches_start(arena, supervisor);
-    workforce_start(arena, supervisor);
-    ev_run(EV_DEFAULT, 0);
+    struct lease *lease = lease_start(arena, supervisor);
+    work(supervisor);
+    lease_release(lease);
     return true;
+}
+
+static int check_config(const char *path)
+{
+    SCOPED_ARENA(arena);
+    struct config_file file;
+    struct error error;
+
+    if (!path) {
+        log_error("--check-config needs a file; give --config FILE");
+        return EXIT_USAGE;
+    }
+    bool valid = startup_read_file(arena, path, &file, &error);
+    if (!valid)
+        log_error("%s", error.text);
+    return valid && printf("%s is valid\n", path) > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int count, char **arguments)
 {
     struct options options = read_options(count, arguments);
+
+    if (options.check_config)
+        return check_config(options.config);
+
     struct supervisor supervisor = {.cache = cache_new(), .queue = queue_new()};
     struct error error;
 

@@ -8,6 +8,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/transport.h"
 #include "supervisor/routes.h"
+#include "supervisor/tally.h"
 
 static void remember(char **slot, const char *text)
 {
@@ -38,6 +39,7 @@ static void take(struct mirror *mirror, const char *key, json_object *compact, b
         json_set(change.before, "metadata.resourceVersion", NULL);
         json_set(change.after, "metadata.resourceVersion", NULL);
     }
+    tally_note(supervisor->tally, &change);
     routes_wake(supervisor->cache, supervisor->queue, &change);
 }
 

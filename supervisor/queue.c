@@ -7,6 +7,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "supervisor/table.h"
+#include "supervisor/timer.h"
 
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 120.0
@@ -71,6 +72,7 @@ static void line_up(struct task *task, enum priority priority)
     task->state = TASK_WAITING;
     task->priority = priority;
     task->next_priority = PRIORITY_COUNT;
+    task->lined_up_at = clock_steady();
     TAILQ_INSERT_TAIL(line_of(task), task, line);
 }
 
@@ -148,8 +150,13 @@ static void unlock(struct task *task)
 static void rest(struct task *task, double seconds)
 {
     task->state = TASK_RESTING;
-    ev_timer_set(&task->timer, seconds, 0);
-    ev_timer_start(EV_DEFAULT, &task->timer);
+    timer_set(&task->timer, seconds);
+}
+
+static void discard(struct task *task)
+{
+    table_remove(&task->queue->tasks[task->job], task);
+    free_task(task);
 }
 
 void queue_finish(struct task *task, enum outcome outcome, double again_after)
@@ -171,7 +178,30 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
         task->priority = PRIORITY_BACKGROUND;
         rest(task, again_after);
     } else {
-        table_remove(&task->queue->tasks[task->job], task);
-        free_task(task);
+        discard(task);
+    }
+}
+
+size_t queue_depth(const struct queue *queue, enum worker_kind worker, enum priority priority)
+{
+    const struct task *task;
+    size_t depth = 0;
+
+    TAILQ_FOREACH (task, &queue->lines[worker][priority], line)
+        depth++;
+    return depth;
+}
+
+void queue_forget(struct queue *queue, double before)
+{
+    for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++) {
+        array_each (line, queue->lines[worker]) {
+            for (struct task *task = TAILQ_FIRST(line), *next; task && task->lined_up_at < before;
+                 task = next) {
+                next = TAILQ_NEXT(task, line);
+                TAILQ_REMOVE(line, task, line);
+                discard(task);
+            }
+        }
     }
 }

@@ -15,7 +15,8 @@ struct task {
     char *key;
     enum job_kind job;
     enum priority priority;
-    unsigned failures; /* in a row */
+    unsigned failures;  /* in a row */
+    double lined_up_at; /* on the steady clock */
 
     /* The queue's own. */
     struct queue *queue;
@@ -43,3 +44,9 @@ bool queue_lock(struct task *task, const char *name);
 
 /* Ends a run, after which `task` is the caller's no longer. `again_after` is seconds, or 0. */
 void queue_finish(struct task *task, enum outcome outcome, double again_after);
+
+/* How many wait for such a worker. */
+size_t queue_depth(const struct queue *queue, enum worker_kind worker, enum priority priority);
+
+/* Drops those that have waited since before this time. */
+void queue_forget(struct queue *queue, double before);

@@ -143,3 +143,12 @@ void routes_wake_after_gap(const struct cache *cache, struct queue *queue, enum 
                 queue_add(queue, route->job, all->entries[i]->key, PRIORITY_BACKGROUND);
     }
 }
+
+void routes_wake_all(const struct cache *cache, struct queue *queue)
+{
+    for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++) {
+        SCOPED_ARENA(arena);
+        json_each (key, cache_keys(arena, cache, job_kinds[job].subject))
+            queue_add(queue, job, json_text(key, ""), PRIORITY_BACKGROUND);
+    }
+}

@@ -7,34 +7,36 @@
 #include "ipc/messages.h"
 #include "lib/base/clock.h"
 #include "lib/base/file.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
-#include "lib/model/config.h"
 
-static bool find_helm(struct arena *arena, json_object *config, struct error *error)
+static bool find_helm(struct arena *arena, struct config_file *file, struct error *error)
 {
-    const char *name = json_text(config, "programs.helm"), *path = program_find(arena, name);
+    const char *name = json_text(file->config, "programs.helm"), *path = program_find(arena, name);
 
-    if (!path)
-        return fail(error,
-                    "cannot find the program %s; install Helm 3.19 or 4 on PATH, or set "
-                    "programs.helm in the configuration",
-                    name);
-    json_set(config, "programs.helm", json_string(arena, path));
+    if (!path) {
+        error_set(error, NULL, "cannot find the program %s", name);
+        return config_file_blame(
+            file, "programs.helm", error,
+            "install Helm 3.19 or 4 on PATH, or set programs.helm in the configuration");
+    }
+    json_set(file->config, "programs.helm", json_string(arena, path));
     return true;
 }
 
-static bool prepare_cache(struct arena *arena, json_object *config, struct error *error)
+static bool make_cache(json_object *config, struct error *error)
 {
-    const char *folder = text_or(json_text(config, "cacheDirectory"), getenv("CACHE_DIRECTORY"));
+    return folder_make_private(json_text(config, "cacheDirectory"), error) ||
+           fail(error, "%s; set cacheDirectory in the configuration", error->text);
+}
 
-    if (!folder)
-        folder = text_format(arena, "%s/" PACKAGE_NAME "-%u", text_or(getenv("TMPDIR"), "/tmp"),
-                             geteuid());
-    if (!folder_make_private(folder, error))
-        return fail(error, "%s; set cacheDirectory in the configuration", error->text);
-    json_put(config, "cacheDirectory", json_string(arena, folder));
-    return true;
+static const char *default_cache(struct arena *arena)
+{
+    return text_or(
+        getenv("CACHE_DIRECTORY"),
+        text_format(arena, "%s/" PACKAGE_NAME "-%u", text_or(getenv("TMPDIR"), "/tmp"), geteuid()));
 }
 
 static bool read_environment(struct arena *arena, json_object *config, struct error *error)
@@ -76,23 +78,41 @@ static const char *find_workers(struct arena *arena, struct error *error)
     return NULL;
 }
 
+bool startup_read_file(struct arena *arena, const char *path, struct config_file *file_r,
+                       struct error *error)
+{
+    const char *text = path ? file_read(arena, path, error) : "";
+    json_object *config = text ? config_parse(arena, text_or(path, ""), text, error) : NULL;
+
+    *file_r = (struct config_file){path, text, config};
+    return config && read_environment(arena, config, error);
+}
+
+bool startup_complete(struct arena *arena, const struct startup *startup, struct config_file *file,
+                      struct error *error)
+{
+    /* Never a kubeconfig's namespace: whoever runs the operator next must find the locks. */
+    json_object *found = json_build(arena, "{namespace: %s, cacheDirectory: %s, startedAt: %ld}",
+                                    text_or(json_text(startup->source, "namespace"), PACKAGE_NAME),
+                                    default_cache(arena), (long)startup->time);
+
+    file->config = json_merge(arena, found, file->config);
+    return find_helm(arena, file, error);
+}
+
 bool startup_prepare(struct arena *arena, const struct options *options, struct startup *startup_r,
                      struct error *error)
 {
-    const char *text = options->config ? file_read(arena, options->config, error) : "";
-    json_object *config =
-        text ? config_parse(arena, text_or(options->config, ""), text, error) : NULL;
-    json_object *source =
-        config ? access_find_source(arena, options->kubeconfig, options->context, error) : NULL;
+    struct config_file *file = &startup_r->file;
 
-    if (!source || !read_environment(arena, config, error) || !find_helm(arena, config, error) ||
-        !prepare_cache(arena, config, error))
+    *startup_r = (struct startup){.time = time(NULL)};
+    if (!startup_read_file(arena, options->config, file, error))
         return false;
-    /* Never a kubeconfig's namespace: whoever runs the operator next must find the locks. */
-    if (!json_at(config, "namespace"))
-        json_put(config, "namespace",
-                 json_string(arena, text_or(json_text(source, "namespace"), PACKAGE_NAME)));
-    json_put(config, "startedAt", json_build(arena, "%ld", (long)time(NULL)));
-    *startup_r = (struct startup){config, source, find_workers(arena, error)};
+    log_configure(json_text(file->config, "log.level"), json_text(file->config, "log.format"));
+    startup_r->source = access_find_source(arena, options->kubeconfig, options->context, error);
+    if (!startup_r->source || !startup_complete(arena, startup_r, file, error) ||
+        !make_cache(file->config, error))
+        return false;
+    startup_r->worker_folder = find_workers(arena, error);
     return startup_r->worker_folder;
 }

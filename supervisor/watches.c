@@ -13,6 +13,7 @@
 #include "supervisor/credentials.h"
 #include "supervisor/http.h"
 #include "supervisor/mirror.h"
+#include "supervisor/timer.h"
 
 /* Pages are small, because each is parsed whole. */
 enum { PAGE_SIZE = 50, MAX_UNPARSED = 128 << 20 };
@@ -57,13 +58,6 @@ static const char *resource_of(const struct watch *watch)
     return kinds[watch->mirror.kind].resource;
 }
 
-static void set_timer(struct watch *watch, double seconds)
-{
-    ev_timer_stop(EV_DEFAULT, &watch->timer);
-    ev_timer_set(&watch->timer, seconds, 0);
-    ev_timer_start(EV_DEFAULT, &watch->timer);
-}
-
 static bool anyone_has(const struct watches *all, int trouble)
 {
     array_each (watch, all->of)
@@ -98,6 +92,7 @@ static void note_trouble(struct watch *watch, int trouble)
             log_warning("cannot watch %s: %s. Retrying", resource_of(watch), watch->error.text);
     }
     watch->trouble = trouble;
+    watch->all->supervisor->failing_watch = resource_of(watch);
     watch->all->supervisor->cut_off = everyone_has(watch->all, UNREACHABLE);
 }
 
@@ -107,23 +102,25 @@ static void end_outage(struct watches *all)
     all->supervisor->cut_off = false;
     array_each (watch, all->of)
         if (watch->curl && !watch->request)
-            set_timer(watch, 0);
+            timer_set(&watch->timer, 0);
 }
 
 static void note_success(struct watch *watch)
 {
-    bool had_trouble = watch->trouble != NO_TROUBLE, all_well = true, all_listed = true;
+    bool had_trouble = watch->trouble != NO_TROUBLE, all_listed = true;
     struct supervisor *supervisor = watch->all->supervisor;
 
     watch->trouble = NO_TROUBLE;
     supervisor->contacted = true;
     if (supervisor->cut_off)
         end_outage(watch->all);
+    supervisor->failing_watch = NULL;
     array_each (other, watch->all->of) {
-        all_well &= other->trouble == NO_TROUBLE;
+        if (other->trouble != NO_TROUBLE)
+            supervisor->failing_watch = resource_of(other);
         all_listed &= !other->curl || other->listed_once;
     }
-    if (had_trouble && all_well)
+    if (had_trouble && !supervisor->failing_watch)
         log_info("every watch works again");
     if (all_listed && !supervisor->synced) {
         supervisor->synced = true;
@@ -191,17 +188,15 @@ static bool start_request(struct watch *watch, json_object *access)
     watch->stream_failed = false;
     watch->started_at = clock_steady();
     watch->transfer = (struct transfer){.path = request_path(watch->request, watch, (long)timeout),
+                                        .fresh_connection = watch->failures > 0,
                                         .receive = on_bytes,
                                         .receiver = watch};
     if (!kinds[watch->mirror.kind].fields)
         watch->transfer.accept = watch->is_list ? ACCEPT_METADATA_LIST : ACCEPT_METADATA;
-    set_timer(watch, watch->is_list ? LIST_SECONDS : timeout + fmin(period, LONGEST_GRACE));
+    timer_set(&watch->timer, watch->is_list ? LIST_SECONDS : timeout + fmin(period, LONGEST_GRACE));
 
-    /* After a failure, the connections that libcurl keeps may be just as dead. */
     return transport_prepare(watch->request, watch->curl, access, &watch->transfer,
                              &watch->error) &&
-           curl_easy_setopt(watch->curl, CURLOPT_FRESH_CONNECT, (long)(watch->failures > 0)) ==
-               CURLE_OK &&
            curl_easy_setopt(watch->curl, CURLOPT_HEADERFUNCTION, on_header) == CURLE_OK &&
            curl_easy_setopt(watch->curl, CURLOPT_HEADERDATA, watch) == CURLE_OK &&
            http_start(watch->all->http, watch->curl, watch, &watch->error);
@@ -212,9 +207,9 @@ static void end_request(struct watch *watch, bool healthy)
     arena_free(watch->request);
     watch->request = NULL;
     watch->failures = healthy ? 0 : watch->failures + 1;
-    set_timer(watch, healthy ? 0
-                             : backoff_delay(watch->failures, FIRST_RETRY, LONGEST_RETRY) *
-                                   (1 + random_fraction() / 2));
+    timer_set(&watch->timer, healthy ? 0
+                                     : backoff_delay(watch->failures, FIRST_RETRY, LONGEST_RETRY) *
+                                           (1 + random_fraction() / 2));
 }
 
 static bool take_answer(struct watch *watch, CURLcode code)
@@ -315,7 +310,7 @@ static void on_timer(struct ev_loop *loop, ev_timer *timer, int events)
         http_cancel(watch->all->http, watch->curl);
         on_finished(watch, CURLE_OPERATION_TIMEDOUT);
     } else if (!access) {
-        set_timer(watch, FIRST_RETRY / 5);
+        timer_set(&watch->timer, FIRST_RETRY / 5);
     } else if (!start_request(watch, access)) {
         error_add_context(&watch->error, "cannot start a watch");
         supervisor_give_up(watch->all->supervisor, watch->error.text);
@@ -347,7 +342,7 @@ void watches_start(struct arena *arena, struct supervisor *supervisor)
         watch->curl = transport_new(arena);
         ev_init(&watch->timer, on_timer);
         watch->timer.data = watch;
-        set_timer(watch, 0);
+        timer_set(&watch->timer, 0);
         arena_keep(arena, watch, stop);
     }
 }

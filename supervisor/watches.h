@@ -1,6 +1,6 @@
 /*
  * One list and watch for each watched kind, kept going through every failure. They fill the
- * supervisor's cache, and set `contacted`, `synced` and `cut_off`.
+ * supervisor's cache, and set `contacted`, `synced`, `cut_off` and `failing_watch`.
  */
 #pragma once
 

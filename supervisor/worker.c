@@ -17,17 +17,12 @@
 #include "lib/base/text.h"
 #include "lib/model/config.h"
 #include "supervisor/credentials.h"
+#include "supervisor/metrics.h"
+#include "supervisor/timer.h"
 
 #define START_SECONDS 30.0
 #define LEAVE_SECONDS 10.0
 #define PATIENCE_SECONDS 5.0
-
-static void set_timer(ev_timer *timer, double seconds)
-{
-    ev_timer_stop(EV_DEFAULT, timer);
-    ev_timer_set(timer, seconds, 0);
-    ev_timer_start(EV_DEFAULT, timer);
-}
 
 static void hang_up(struct worker *worker)
 {
@@ -88,6 +83,50 @@ static void become_idle(struct worker *worker)
     worker->idle_since = clock_steady();
 }
 
+static const char *job_labels(struct arena *arena, enum job_kind job)
+{
+    return text_format(arena, "kind=\"%s\"", job_kinds[job].name);
+}
+
+static const char *result_labels(struct arena *arena, enum job_kind job, enum outcome outcome)
+{
+    static const char *const results[] = {[OUTCOME_DONE] = "done",
+                                          [OUTCOME_STALE] = "stale",
+                                          [OUTCOME_RETRY] = "failed",
+                                          [OUTCOME_REFUSED] = "refused"};
+
+    return text_format(arena, "%s,result=\"%s\"", job_labels(arena, job), results[outcome]);
+}
+
+void worker_declare_metrics(struct metrics *metrics)
+{
+    SCOPED_ARENA(arena);
+
+    for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++)
+        for (enum outcome outcome = 0; outcome <= OUTCOME_REFUSED; outcome++)
+            metrics_declare(metrics, METRIC_JOBS, result_labels(arena, job, outcome));
+}
+
+static void report(const struct worker *worker, enum outcome outcome, const char *trouble)
+{
+    SCOPED_ARENA(arena);
+    const struct task *task = worker->task;
+    struct metrics *metrics = worker->supervisor->metrics;
+    unsigned attempt = task->failures + 1;
+
+    metrics_add(metrics, METRIC_JOBS, result_labels(arena, task->job, outcome), 1);
+    metrics_observe(metrics, METRIC_JOB_TIME, job_labels(arena, task->job),
+                    clock_steady() - worker->busy_since);
+    log_set_subject(job_kinds[task->job].name, task->key);
+    /* A job that keeps failing is mentioned on attempts 1, 2, 4, 8 and so on. */
+    if (outcome == OUTCOME_RETRY)
+        log_line((attempt & (attempt - 1)) == 0 ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG,
+                 "attempt %u failed, and will be retried: %s", attempt, trouble);
+    else
+        log_debug("%s", outcome == OUTCOME_DONE ? "done" : trouble);
+    log_set_subject(NULL, NULL);
+}
+
 static void finish_task(struct worker *worker, enum outcome outcome, double again_after,
                         const char *trouble)
 {
@@ -99,14 +138,7 @@ static void finish_task(struct worker *worker, enum outcome outcome, double agai
         drift *= 1 - random_fraction() / 5;
         again_after = again_after > 0 ? fmin(again_after, drift) : drift;
     }
-    /* A job that keeps failing is mentioned on attempts 1, 2, 4, 8 and so on. */
-    unsigned attempt = task->failures + 1;
-    if (outcome == OUTCOME_RETRY)
-        log_line((attempt & (attempt - 1)) == 0 ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG,
-                 "%s %s: attempt %u failed, and will be retried: %s", job->name, task->key, attempt,
-                 trouble);
-    else
-        log_debug("%s %s: %s", job->name, task->key, outcome == OUTCOME_DONE ? "done" : trouble);
+    report(worker, outcome, trouble);
     worker->task = NULL;
     queue_finish(task, outcome, again_after);
 }
@@ -129,7 +161,7 @@ static void set_deadline(struct worker *worker, double extra_seconds)
 {
     json_object *limits =
         json_at(json_at(worker->supervisor->config, "workers"), worker_programs[worker->kind]);
-    set_timer(&worker->deadline, config_seconds(limits, "deadline") + fmax(extra_seconds, 0));
+    timer_set(&worker->deadline, config_seconds(limits, "deadline") + fmax(extra_seconds, 0));
 }
 
 static bool take_message(struct arena *arena, struct worker *worker, const struct message *message)
@@ -217,7 +249,7 @@ static void start_watchers(struct worker *worker)
     worker->deadline.data = worker->patience.data = worker;
     ev_io_start(EV_DEFAULT, &worker->readable);
     ev_child_start(EV_DEFAULT, &worker->ended);
-    set_timer(&worker->deadline, START_SECONDS);
+    timer_set(&worker->deadline, START_SECONDS);
 }
 
 struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind,
@@ -235,7 +267,7 @@ struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind
     }
     arena_keep_descriptor(arena, pair[1]);
     if (!(fcntl(pair[0], F_SETFL, O_NONBLOCK) == 0 || fail(error, "fcntl: %s", strerror(errno))) ||
-        !process_start_leader(path, pair[1], &pid, error)) {
+        !process_start_leader(path, supervisor->fence, pair[1], &pid, error)) {
         close(pair[0]);
         return NULL;
     }
@@ -244,6 +276,7 @@ struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind
                               .kind = kind,
                               .pid = pid,
                               .socket = pair[0],
+                              .config_revision = supervisor->config_revision,
                               .in.limit = IPC_BUFFER_LIMIT,
                               .out.limit = IPC_BUFFER_LIMIT};
     start_watchers(worker);
@@ -259,24 +292,38 @@ void worker_assign(struct worker *worker, struct task *task, const char *object)
     unsigned revision = credentials_revision(supervisor->credentials);
     json_object *access =
         revision == worker->access_revision ? NULL : credentials_access(supervisor->credentials);
+    json_object *config =
+        supervisor->config_revision == worker->config_revision ? NULL : supervisor->config;
     double patience = job_kinds[task->job].patience;
 
+    worker->busy_since = clock_steady();
+    metrics_observe(supervisor->metrics, METRIC_QUEUE_WAIT, job_labels(arena, task->job),
+                    worker->busy_since - task->lined_up_at);
+    worker->config_revision = supervisor->config_revision;
     worker->access_revision = revision;
     worker->task = task;
     worker->state = WORKER_BUSY;
     set_deadline(worker, 0);
-    set_timer(&worker->patience, patience > 0 ? patience : PATIENCE_SECONDS);
+    timer_set(&worker->patience, patience > 0 ? patience : PATIENCE_SECONDS);
     /* By hand, so that the cached text need not be parsed. */
-    send_message(worker, MESSAGE_JOB,
-                 text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"object\":%s}",
-                             task->job, task->failures, json_print(arena, access), object));
+    send_message(
+        worker, MESSAGE_JOB,
+        text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"config\":%s,\"object\":%s}",
+                    task->job, task->failures, json_print(arena, access), json_print(arena, config),
+                    object));
 }
 
 void worker_dismiss(struct worker *worker)
 {
     hang_up(worker);
     worker->state = WORKER_LEAVING;
-    set_timer(&worker->deadline, LEAVE_SECONDS);
+    timer_set(&worker->deadline, LEAVE_SECONDS);
+}
+
+void worker_halt(struct worker *worker)
+{
+    kill_with_children(worker);
+    worker_dismiss(worker);
 }
 
 void worker_free(struct worker *worker)

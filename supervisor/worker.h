@@ -17,7 +17,7 @@ enum worker_state {
 struct worker {
     enum worker_state state;
     struct task *task;
-    double idle_since;
+    double idle_since, busy_since;
     bool crashed;     /* it ended without having been dismissed */
     bool crash_noted; /* by its pool */
     LIST_ENTRY(worker) siblings;
@@ -28,11 +28,13 @@ struct worker {
     pid_t pid;
     int socket;
     struct buffer in, out;
-    unsigned access_revision;
+    unsigned access_revision, config_revision;
     ev_io readable, writable;
     ev_child ended;
     ev_timer deadline, patience;
 };
+
+void worker_declare_metrics(struct metrics *metrics);
 
 struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind,
                             struct error *error);
@@ -42,6 +44,9 @@ void worker_assign(struct worker *worker, struct task *task, const char *object)
 
 /* Lets an idle worker go. */
 void worker_dismiss(struct worker *worker);
+
+/* Kills a busy one with its children, which counts as no crash. Its job will be retried. */
+void worker_halt(struct worker *worker);
 
 /* Kills it with its children if it has not ended. */
 void worker_free(struct worker *worker);

@@ -6,12 +6,19 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "supervisor/metrics.h"
+#include "supervisor/timer.h"
 #include "supervisor/worker.h"
 
 #define IDLE_SECONDS 60.0 /* before a worker above `min` is dismissed */
 #define CALM_SECONDS 10.0 /* without a crash, before earlier ones are forgotten */
 #define FIRST_RESPAWN 0.05
 #define LONGEST_RESPAWN 5.0
+#define CRASHES_UNTIL_UNREADY 5
+
+/* A standby keeps recent tasks so that they go first if it takes over; it then wakes all others. */
+#define STANDBY_MEMORY_SECONDS 30.0
 
 struct pool {
     struct supervisor *supervisor;
@@ -28,6 +35,7 @@ struct workforce {
     struct pool pools[WORKER_KIND_COUNT];
     ev_prepare before_sleep;
     ev_timer tick;
+    unsigned config_revision; /* that the pools' limits are from */
 };
 
 struct census {
@@ -57,15 +65,20 @@ static struct census take_census(const struct pool *pool)
     return census;
 }
 
+static const char *labels_of(struct arena *arena, const struct pool *pool)
+{
+    return text_format(arena, "worker=\"%s\"", worker_programs[pool->kind]);
+}
+
 static void note_crash(struct pool *pool)
 {
+    SCOPED_ARENA(arena);
+
+    metrics_add(pool->supervisor->metrics, METRIC_WORKER_RESTARTS, labels_of(arena, pool), 1);
     if (clock_steady() - pool->crashed_at > CALM_SECONDS)
         pool->crashes = 0;
     pool->crashed_at = clock_steady();
-    ev_timer_stop(EV_DEFAULT, &pool->throttle);
-    ev_timer_set(&pool->throttle, backoff_delay(++pool->crashes, FIRST_RESPAWN, LONGEST_RESPAWN),
-                 0);
-    ev_timer_start(EV_DEFAULT, &pool->throttle);
+    timer_set(&pool->throttle, backoff_delay(++pool->crashes, FIRST_RESPAWN, LONGEST_RESPAWN));
 }
 
 static void clear_out(struct pool *pool)
@@ -146,22 +159,112 @@ static void staff(struct pool *pool)
     }
 }
 
+static void take_limits(struct pool *pool)
+{
+    json_object *limits =
+        json_at(json_at(pool->supervisor->config, "workers"), worker_programs[pool->kind]);
+    bool fewer = json_integer(limits, "min", 1) < pool->min;
+    struct worker *worker;
+
+    pool->min = json_integer(limits, "min", 1);
+    pool->max = json_integer(limits, "max", 1);
+    pool->max_waiting = json_integer(limits, "maxWaiting", 0);
+    LIST_FOREACH (worker, &pool->workers, siblings)
+        if (fewer) /* whoever asks for that does not want to wait for it */
+            worker->idle_since -= IDLE_SECONDS;
+}
+
+static bool keeps_crashing(const struct pool *pool)
+{
+    const struct worker *worker;
+
+    LIST_FOREACH (worker, &pool->workers, siblings)
+        if (worker->state == WORKER_IDLE || worker->task)
+            return false;
+    return pool->crashes >= CRASHES_UNTIL_UNREADY &&
+           clock_steady() - pool->crashed_at < CALM_SECONDS;
+}
+
 static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
 {
     struct workforce *workforce = watcher->data;
-    const struct supervisor *supervisor = workforce->supervisor;
+    struct supervisor *supervisor = workforce->supervisor;
     bool anyone_left = false;
 
+    supervisor->failing_workers = NULL;
     array_each (pool, workforce->pools) {
+        if (workforce->config_revision != supervisor->config_revision)
+            take_limits(pool);
         clear_out(pool);
-        if (supervisor->synced && !supervisor->cut_off && !supervisor->draining)
+        if (supervisor->leading && supervisor->synced && !supervisor->cut_off &&
+            !supervisor->draining)
             hand_out(pool);
         if (!supervisor->draining)
             staff(pool);
+        if (keeps_crashing(pool))
+            supervisor->failing_workers = worker_programs[pool->kind];
         anyone_left |= !LIST_EMPTY(&pool->workers);
     }
+    workforce->config_revision = supervisor->config_revision;
+    if (supervisor->synced && !supervisor->leading)
+        queue_forget(supervisor->queue, clock_steady() - STANDBY_MEMORY_SECONDS);
     if (supervisor->draining && !anyone_left)
         ev_break(loop, EVBREAK_ALL);
+}
+
+void workforce_halt(struct workforce *workforce)
+{
+    struct worker *worker;
+
+    array_each (pool, workforce->pools)
+        LIST_FOREACH (worker, &pool->workers, siblings)
+            if (worker->task)
+                worker_halt(worker);
+}
+
+static size_t count_in(const struct pool *pool, enum worker_state state)
+{
+    const struct worker *worker;
+    size_t count = 0;
+
+    LIST_FOREACH (worker, &pool->workers, siblings)
+        count += worker->state == state;
+    return count;
+}
+
+size_t workforce_busy(const struct workforce *workforce)
+{
+    size_t busy = 0;
+
+    array_each (pool, workforce->pools)
+        busy += count_in(pool, WORKER_BUSY) + count_in(pool, WORKER_WAITING);
+    return busy;
+}
+
+void workforce_measure(const struct workforce *workforce)
+{
+    static const char *const states[] = {[WORKER_STARTING] = "starting",
+                                         [WORKER_IDLE] = "idle",
+                                         [WORKER_BUSY] = "busy",
+                                         [WORKER_WAITING] = "waiting"};
+    static const char *const priorities[PRIORITY_COUNT] = {"tenant", "normal", "background"};
+    SCOPED_ARENA(arena);
+    const struct supervisor *supervisor = workforce->supervisor;
+
+    array_each (pool, workforce->pools) {
+        const char *labels = labels_of(arena, pool);
+        metrics_declare(supervisor->metrics, METRIC_WORKER_RESTARTS, labels);
+        for (enum worker_state state = 0; state < COUNT_OF(states); state++)
+            metrics_set(supervisor->metrics, METRIC_WORKERS,
+                        text_format(arena, "%s,state=\"%s\"", labels, states[state]),
+                        (double)count_in(pool, state));
+        for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++)
+            metrics_set(supervisor->metrics, METRIC_QUEUE_DEPTH,
+                        text_format(arena, "%s,priority=\"%s\"", labels, priorities[priority]),
+                        supervisor->leading
+                            ? (double)queue_depth(supervisor->queue, pool->kind, priority)
+                            : 0);
+    }
 }
 
 /* Waking the loop is all that these timers are for. */
@@ -184,24 +287,20 @@ static void stop(void *resource)
     }
 }
 
-void workforce_start(struct arena *arena, struct supervisor *supervisor)
+struct workforce *workforce_start(struct arena *arena, struct supervisor *supervisor)
 {
     struct workforce *workforce = arena_alloc(arena, sizeof *workforce);
 
     workforce->supervisor = supervisor;
     for (enum worker_kind kind = 0; kind < WORKER_KIND_COUNT; kind++) {
-        json_object *limits =
-            json_at(json_at(supervisor->config, "workers"), worker_programs[kind]);
-        struct pool *pool = &workforce->pools[kind];
-        *pool =
-            (struct pool){supervisor, kind, json_integer(limits, "min", 1),
-                          json_integer(limits, "max", 1), json_integer(limits, "maxWaiting", 0)};
-        ev_init(&pool->throttle, wake_loop);
+        workforce->pools[kind] = (struct pool){supervisor, kind};
+        ev_init(&workforce->pools[kind].throttle, wake_loop);
     }
+    worker_declare_metrics(supervisor->metrics);
     ev_prepare_init(&workforce->before_sleep, before_sleep);
     workforce->before_sleep.data = workforce;
     ev_prepare_start(EV_DEFAULT, &workforce->before_sleep);
     ev_timer_init(&workforce->tick, wake_loop, IDLE_SECONDS / 4, IDLE_SECONDS / 4);
     ev_timer_start(EV_DEFAULT, &workforce->tick);
-    arena_keep(arena, workforce, stop);
+    return arena_keep(arena, workforce, stop);
 }

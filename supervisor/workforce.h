@@ -1,11 +1,19 @@
 /*
  * The pools of workers. Before the loop sleeps, they hand out waiting tasks, and start or dismiss
- * workers to suit. While the supervisor drains they hand out nothing, and end the loop when the
- * last worker has gone.
+ * workers to suit. On a standby they only wait. While the supervisor drains they hand out nothing,
+ * and end the loop when the last worker has gone.
  */
 #pragma once
 
 #include "supervisor/supervisor.h"
 
 /* Workers that are left when the arena dies are killed. */
-void workforce_start(struct arena *arena, struct supervisor *supervisor);
+struct workforce *workforce_start(struct arena *arena, struct supervisor *supervisor);
+
+/* Kills every worker that has a job, with its children. */
+void workforce_halt(struct workforce *workforce);
+
+size_t workforce_busy(const struct workforce *workforce);
+
+/* Brings the gauges of workers and queues up to date. */
+void workforce_measure(const struct workforce *workforce);

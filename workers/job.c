@@ -7,11 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ipc/fence.h"
 #include "ipc/frame.h"
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
+#include "lib/base/title.h"
 #include "lib/model/config.h"
 
 enum { SOCKET = PROCESS_EXTRA_DESCRIPTOR, FAILURES_UNTIL_NEWS = 2, REPORT_SECONDS = 5 };
@@ -97,11 +99,14 @@ bool job_error_is_news(const struct job *job)
 
 static json_object *run(struct job *job, job_function *function)
 {
-    log_set_subject(text_format(job->arena, "%s %s", job_kinds[job->kind].name,
-                                object_key(job->arena, job->object)));
+    const char *name = job_kinds[job->kind].name, *key = object_key(job->arena, job->object);
+
+    log_set_subject(name, key);
+    title_set(text_format(job->arena, "%s %s", name, key));
     job->kube->unauthorized = false;
     bool done = function(job);
-    log_set_subject(NULL);
+    title_set("idle");
+    log_set_subject(NULL, NULL);
 
     enum outcome outcome = done                ? OUTCOME_DONE
                            : job->stale        ? OUTCOME_STALE
@@ -112,8 +117,18 @@ static json_object *run(struct job *job, job_function *function)
                       json_boolean(job->arena, job->kube->unauthorized));
 }
 
-static bool serve_one(job_function *const functions[JOB_KIND_COUNT], json_object *config,
-                      struct kube *kube, json_object *kept)
+/* `kept` holds what the supervisor sends only when it has changed. */
+static void keep_news(json_object *kept, json_object *message)
+{
+    if (json_at(message, "access"))
+        json_put(kept, "access", json_at(message, "access"));
+    if (json_at(message, "config"))
+        json_put(kept, "config", json_at(message, "config"));
+    log_configure(json_text(kept, "config.log.level"), json_text(kept, "config.log.format"));
+}
+
+static bool serve_one(job_function *const functions[JOB_KIND_COUNT], struct kube *kube,
+                      json_object *kept)
 {
     SCOPED_ARENA(arena);
     json_object *order = receive_message(arena, MESSAGE_JOB);
@@ -123,14 +138,13 @@ static bool serve_one(job_function *const functions[JOB_KIND_COUNT], json_object
         return false;
     if (kind < 0 || kind >= JOB_KIND_COUNT || !functions[kind])
         leave(&(struct error){.text = "it sent a job that is another worker's"});
-    if (json_at(order, "access"))
-        json_put(kept, "access", json_at(order, "access"));
+    keep_news(kept, order);
     kube->access = json_at(kept, "access");
 
     struct job job = {.arena = arena,
                       .kind = kind,
                       .object = json_at(order, "object"),
-                      .config = config,
+                      .config = json_at(kept, "config"),
                       .kube = kube,
                       .failures = (unsigned)json_integer(order, "failures", 0),
                       .started_at = clock_steady()};
@@ -143,10 +157,11 @@ static void on_supervisor_died(int signal_number)
     kill(0, SIGKILL);
 }
 
-int worker_main(job_function *const functions[JOB_KIND_COUNT])
+int worker_main(int count, char **arguments, job_function *const functions[JOB_KIND_COUNT])
 {
     SCOPED_ARENA(arena);
     struct stat socket;
+    struct error error;
 
     if (fstat(SOCKET, &socket) != 0 || !S_ISSOCK(socket.st_mode) || getpgrp() != getpid()) {
         log_error("this is a part of " PACKAGE_NAME ", which starts it; run that instead");
@@ -157,13 +172,18 @@ int worker_main(job_function *const functions[JOB_KIND_COUNT])
         log_error("cannot set up signals and libcurl; check its installation");
         return EXIT_FAILURE;
     }
-    json_object *config = json_at(receive_message(arena, MESSAGE_HELLO), "config");
     json_object *kept = json_build(arena, "{}");
     struct kube kube = {.curl = transport_new(arena)};
 
-    log_set_level(json_text(config, "log.level"));
+    keep_news(kept, receive_message(arena, MESSAGE_HELLO));
+    if (!fence_obey(STDIN_FILENO, &error)) {
+        log_error("%s", error.text);
+        return EXIT_FAILURE;
+    }
+    title_take_over(count, arguments);
+    title_set("idle");
     send_message(MESSAGE_READY, json_build(arena, "{}"));
-    while (serve_one(functions, config, &kube, kept))
+    while (serve_one(functions, &kube, kept))
         continue;
     return EXIT_SUCCESS;
 }

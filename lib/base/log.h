@@ -1,4 +1,4 @@
-/* The log: one line for each event, on standard error. */
+/* The log: one line for each event, on standard error, as text or as JSON. */
 #pragma once
 
 #include "lib/base/error.h"
@@ -7,10 +7,11 @@ enum log_level { LOG_LEVEL_DEBUG, LOG_LEVEL_INFO, LOG_LEVEL_WARNING, LOG_LEVEL_E
 
 extern const char *const log_level_names[]; /* in the order of the levels; ends in NULL */
 
-void log_set_level(const char *name);
+/* By the names of the configuration's log.level and log.format. */
+void log_configure(const char *level_name, const char *format_name);
 
-/* Names the job that the following lines are about, or none. The text is borrowed until then. */
-void log_set_subject(const char *subject);
+/* Names the job and the object that the following lines are about, or none. Both are borrowed. */
+void log_set_subject(const char *job, const char *object);
 
 void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 

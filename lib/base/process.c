@@ -22,6 +22,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/base/title.h"
 
 enum {
     DESCRIPTORS = PROCESS_EXTRA_DESCRIPTOR + 1,
@@ -170,13 +171,14 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
     return fork_and_execute(&launch, &process_r->pid, error);
 }
 
-bool process_start_leader(const char *path, int socket, pid_t *pid_r, struct error *error)
+bool process_start_leader(const char *path, int input, int socket, pid_t *pid_r,
+                          struct error *error)
 {
     SCOPED_ARENA(arena);
     struct launch launch = {
-        .arguments = to_vector(arena, json_build(arena, "[%s]", path)),
+        .arguments = to_vector(arena, json_build(arena, "[%s, %s]", path, TITLE_ROOM)),
         .environment = environ,
-        .descriptors = {file_in_memory(arena, "", error), STDERR_FILENO, STDERR_FILENO, socket},
+        .descriptors = {input, STDERR_FILENO, STDERR_FILENO, socket},
         .leader = true,
     };
     return fork_and_execute(&launch, pid_r, error);

@@ -50,8 +50,12 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
 bool process_collect(struct arena *arena, struct process *process, int wait_status,
                      struct error *error);
 
-/* Starts a lasting child that leads its own process group and has `socket` as its extra one. */
-bool process_start_leader(const char *path, int socket, pid_t *pid_r, struct error *error);
+/*
+ * Starts a lasting child that leads its own process group, with room for a title. `input` becomes
+ * its standard input, and `socket` its extra descriptor.
+ */
+bool process_start_leader(const char *path, int input, int socket, pid_t *pid_r,
+                          struct error *error);
 
 /* "exited with status 1" or "was killed by signal 9 (Killed)". */
 const char *process_describe_end(struct arena *arena, int wait_status);

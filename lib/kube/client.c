@@ -40,23 +40,20 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
     long http_status = 0;
     int tries = 0;
 
-    *transfer = (struct transfer){.path = path,
-                                  .accept = verb->accept,
-                                  .content_type = verb->content_type,
-                                  .receive = transport_receive_into_buffer,
-                                  .receiver = answer};
+    *transfer = (struct transfer){
+        .path = path,
+        .accept = verb->accept,
+        .method = verb->method,
+        .body = body ? text_or(json_text(body, ""), json_print(arena, body)) : NULL,
+        .content_type = verb->content_type,
+        .timeout = REQUEST_SECONDS,
+        .receive = transport_receive_into_buffer,
+        .receiver = answer};
     if (!transport_prepare(arena, kube->curl, kube->access, transfer, error))
         return false;
-    CURLcode code = curl_easy_setopt(kube->curl, CURLOPT_CUSTOMREQUEST, verb->method);
-    if (code == CURLE_OK)
-        code = curl_easy_setopt(kube->curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
-    if (code == CURLE_OK && body)
-        code = curl_easy_setopt(kube->curl, CURLOPT_POSTFIELDS,
-                                text_or(json_text(body, ""), json_print(arena, body)));
     do {
         buffer_clear(answer);
-        if (code == CURLE_OK)
-            code = curl_easy_perform(kube->curl);
+        CURLcode code = curl_easy_perform(kube->curl);
         if (code == CURLE_OK)
             code = curl_easy_getinfo(kube->curl, CURLINFO_RESPONSE_CODE, &http_status);
         if (code != CURLE_OK)

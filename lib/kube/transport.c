@@ -107,6 +107,14 @@ static const char *header(struct arena *arena, const char *start, const char *va
     return value ? text_format(arena, "%s %s", start, value) : NULL;
 }
 
+static bool set_request(CURL *curl, const struct transfer *transfer)
+{
+    return SET(curl, CUSTOMREQUEST, transfer->method) &&
+           (!transfer->body || SET(curl, POSTFIELDS, transfer->body)) &&
+           SET(curl, TIMEOUT_MS, (long)(transfer->timeout * 1000)) &&
+           SET(curl, FRESH_CONNECT, (long)transfer->fresh_connection);
+}
+
 bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                        struct transfer *transfer, struct error *error)
 {
@@ -131,7 +139,7 @@ bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                SET(curl, HTTPHEADER, to_list(arena, headers)) &&
                SET(curl, WRITEFUNCTION, transfer->receive) &&
                SET(curl, WRITEDATA, transfer->receiver) && set_tls(curl, access) &&
-               set_address(arena, curl, access, transfer->path);
+               set_address(arena, curl, access, transfer->path) && set_request(curl, transfer);
     return set ||
            fail(error, "libcurl lacks an option that we need; use 7.77 or later with OpenSSL");
 }

@@ -19,9 +19,12 @@ enum http_status {
 };
 
 struct transfer {
-    const char *path;         /* with its query */
-    const char *accept;       /* NULL is JSON */
-    const char *content_type; /* of the body, if there is one */
+    const char *path;   /* with its query */
+    const char *accept; /* NULL is JSON */
+    const char *method; /* NULL is GET */
+    const char *body, *content_type;
+    double timeout;        /* seconds; 0 is none */
+    bool fresh_connection; /* after a failure, those that libcurl keeps may be just as dead */
     curl_write_callback receive;
     void *receiver;
 

@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/listen.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
 
-enum type { TEXT, COUNT, DURATION, FLAG, LIST };
+enum type { TEXT, COUNT, DURATION, FLAG, LIST, ADDRESS };
 enum { MAX_COUNT = 256 };
 
 #define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
@@ -28,7 +30,8 @@ static const struct key {
     enum type type;
     const char *fallback; /* NULL leaves it to the supervisor to work out */
     const char *pattern, *expected;
-    bool may_be_zero;
+    bool may_be_zero, needs_restart;
+    double least_seconds, most_seconds; /* where the usual bounds will not do */
 } keys[] = {
     WORKER_KEYS("pool-worker", "2", "2", "2m"),
     WORKER_KEYS("helm-worker", "1", "4", "15m"),
@@ -38,18 +41,24 @@ static const struct key {
     {"timers.drain", DURATION, "25s", .may_be_zero = true},
     {"timers.watch", DURATION, "5m"},
     {"log.level", TEXT, "info", "^(debug|info|warning|error)$", "debug, info, warning or error"},
-    {"namespace", TEXT, NULL, NAME_PATTERN, "the name of a namespace"},
-    {"cacheDirectory", TEXT, NULL, "^/", "an absolute path"},
+    {"log.format", TEXT, "text", "^(text|json)$", "text or json"},
+    {"http.listen", ADDRESS, "127.0.0.1:9090",
+     .expected = "an address such as 127.0.0.1:9090, :9090 for all addresses, or off"},
+    {"lease.enabled", FLAG, "true", .expected = "true or false", .needs_restart = true},
+    {"lease.duration", DURATION, "15s", .expected = "a duration from 3s to 1h",
+     .needs_restart = true, .least_seconds = 3, .most_seconds = 3600},
+    {"namespace", TEXT, NULL, NAME_PATTERN, "the name of a namespace", .needs_restart = true},
+    {"cacheDirectory", TEXT, NULL, "^/", "an absolute path", .needs_restart = true},
     {"cachedCharts", COUNT, "100"},
     {"programs.git", TEXT, "git", ".", "the name or path of git"},
     {"programs.helm", TEXT, "helm", ".", "the name or path of helm"},
-    {"applications.enabled", FLAG, "false", .expected = "true or false"},
+    {"applications.enabled", FLAG, "false", .expected = "true or false", .needs_restart = true},
     {"applications.cluster.name", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.humanReadableName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.ownerEmail", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.url", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.externalName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
-    {"nextcloud.enabled", FLAG, "true", .expected = "true or false"},
+    {"nextcloud.enabled", FLAG, "true", .expected = "true or false", .needs_restart = true},
     {"nextcloud.chart.repository", TEXT, "https://nextcloud.github.io/helm/",
      "^(https?|oci)://[^@[:space:]]+$", "an http://, https:// or oci:// URL without a login"},
     {"nextcloud.chart.name", TEXT, "nextcloud", NAME_PATTERN, "the name of a chart"},
@@ -89,7 +98,9 @@ static json_object *convert(struct arena *arena, const struct key *key, json_obj
             return NULL;
         return json_build(arena, "%ld", count);
     case DURATION:
-        if (!duration_parse(text, &seconds) || (seconds < 0.1 && !key->may_be_zero))
+        if (!duration_parse(text, &seconds) || (seconds < 0.1 && !key->may_be_zero) ||
+            (key->most_seconds > 0 &&
+             (seconds < key->least_seconds || seconds > key->most_seconds)))
             return NULL;
         return json_build(arena, "%ld", lround(seconds * 1000));
     case FLAG:
@@ -100,6 +111,9 @@ static json_object *convert(struct arena *arena, const struct key *key, json_obj
             if (!text_matches(json_text(element, ""), key->pattern))
                 return NULL;
         return json_object_is_type(given, json_type_array) ? given : NULL;
+    case ADDRESS:
+        return text_equal(text, "off") || listen_address_is_valid(text) ? json_string(arena, text)
+                                                                        : NULL;
     default:
         return text_matches(text, key->pattern) ? json_string(arena, text) : NULL;
     }
@@ -109,7 +123,7 @@ static const char *expectation(struct arena *arena, const struct key *key)
 {
     if (key->type == COUNT)
         return text_format(arena, "a whole number from %d to %d", !key->may_be_zero, MAX_COUNT);
-    return key->type == DURATION ? "a duration such as 30s, 15m or 7d" : key->expected;
+    return text_or(key->expected, "a duration such as 30s, 15m or 7d");
 }
 
 static const struct key *find_key(const char *path)
@@ -240,4 +254,45 @@ json_object *config_parse(struct arena *arena, const char *name, const char *tex
 double config_seconds(json_object *config, const char *path)
 {
     return (double)json_integer(config, path, 0) / 1000;
+}
+
+/* 0 if the file does not give the key. */
+static long line_of(const struct config_file *file, const char *path)
+{
+    SCOPED_ARENA(arena);
+    struct yaml yaml;
+    struct error cannot_be; /* it has been read before */
+
+    if (!yaml_read(arena, "", file->text, &yaml, &cannot_be) || !json_at(yaml.root, path))
+        return 0;
+    return json_integer(json_member(yaml.lines, path), "", 1);
+}
+
+bool config_file_sets(const struct config_file *file, const char *path)
+{
+    return line_of(file, path) > 0;
+}
+
+bool config_file_blame(const struct config_file *file, const char *path, struct error *error,
+                       const char *cure)
+{
+    if (config_file_sets(file, path))
+        error_add_context(error, "%s:%ld", file->name, line_of(file, path));
+    return fail(error, "%s; %s", error->text, cure);
+}
+
+struct config_changes config_carry_over(struct arena *arena, json_object *running,
+                                        json_object *next)
+{
+    struct config_changes changes = {json_build(arena, "[]"), json_build(arena, "[]")};
+
+    array_each (key, keys) {
+        if (json_equal(json_at(running, key->path), json_at(next, key->path)))
+            continue;
+        json_append(key->needs_restart ? changes.held_back : changes.applied,
+                    json_string(arena, key->path));
+        if (key->needs_restart)
+            json_set(next, key->path, json_at(running, key->path));
+    }
+    return changes;
 }

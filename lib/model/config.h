@@ -11,3 +11,23 @@ json_object *config_parse(struct arena *arena, const char *name, const char *tex
                           struct error *error);
 
 double config_seconds(json_object *config, const char *path);
+
+/* A configuration with the text that it came from, for errors that show only when it is used. */
+struct config_file {
+    const char *name, *text;
+    json_object *config;
+};
+
+bool config_file_sets(const struct config_file *file, const char *path);
+
+/* Returns false, having given the error the key's line, if the file has the key, and a cure. */
+bool config_file_blame(const struct config_file *file, const char *path, struct error *error,
+                       const char *cure);
+
+struct config_changes {
+    json_object *applied, *held_back; /* arrays of paths */
+};
+
+/* Compares two, and gives `next` the running value of each key that only a restart can change. */
+struct config_changes config_carry_over(struct arena *arena, json_object *running,
+                                        json_object *next);

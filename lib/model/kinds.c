@@ -65,6 +65,7 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_EVENT] = {"Event", "v1", "events"},
     [KIND_DEFINITION] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                          "customresourcedefinitions"},
+    [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},
 };
 
 bool kind_is_watched(enum kind kind, json_object *config)

@@ -26,6 +26,7 @@ enum kind {
     KIND_ROLE_BINDING,
     KIND_EVENT,
     KIND_DEFINITION,
+    KIND_LEASE,
     KIND_COUNT,
 };
 

@@ -1,8 +1,10 @@
 """The operator as a child of the test, which so chooses its arguments and sees its exit status."""
 
+import http.client
 import os
 import shutil
 import signal
+import socket
 import subprocess
 from datetime import datetime
 from pathlib import Path
@@ -31,6 +33,23 @@ def time_of(log_line):
     return datetime.fromisoformat(log_line.split()[0]).timestamp()
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def http_get(port, path, method="GET", timeout=30):
+    """Gives status and body."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
+    try:
+        connection.request(method, path)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+    finally:
+        connection.close()
+
+
 class Daemon:
     """Its files lie in `folder`, and its PATH holds helm and nothing else."""
 
@@ -51,13 +70,14 @@ class Daemon:
             "ASAN_OPTIONS": f"log_path={lab.folder}/log/sanitizer",
             "UBSAN_OPTIONS": f"print_stacktrace=1:log_path={lab.folder}/log/sanitizer",
         }
-        self.launcher = []
+        self.launcher, self.port = [], 9090
         self.configure()
         self.log_in()
 
     def configure(self, **config):
         basis = yaml.safe_load(self.lab.original_config)
         basis |= {"cacheDirectory": str(self.folder / "cache"), "log": {"level": "debug"}}
+        basis["http"] = {"listen": f"127.0.0.1:{self.port}"}
         self.config_file.write_text(yaml.safe_dump(merged(basis, config)))
 
     def log_in(self, user=None, cluster=None, via=None):
@@ -134,6 +154,23 @@ class Daemon:
         (line,) = self.log.lines()
         assert " error nextcloud-operator: " in line
         return line
+
+    def reload(self, **config):
+        """Returns the line that says what came of it."""
+        log = Tail(self.log_file)
+        if config:
+            self.configure(**config)
+        self.process.send_signal(signal.SIGHUP)
+        return eventually(lambda: log.lines("reloaded the") + log.lines("old configuration"))[0]
+
+    def get(self, path, **options):
+        return http_get(self.port, path, **options)
+
+    def metrics(self):
+        """By name and labels as they are printed, without the common prefix."""
+        lines = [line for line in self.get("/metrics")[1].splitlines() if line[0] != "#"]
+        pairs = (line.removeprefix("nextcloud_operator_").rsplit(" ", 1) for line in lines)
+        return {series: float(value) for series, value in pairs}
 
     def complaints(self):
         return [line for line in self.log.lines() if line.split()[1] not in ("debug", "info")]

@@ -3,9 +3,9 @@
 import contextlib
 
 import pytest
-from daemon import Daemon
+from daemon import Daemon, free_port
 from proxy import Proxy
-from world import World
+from world import OPERATOR_NAMESPACE, World
 
 
 @pytest.fixture(scope="module")
@@ -80,5 +80,19 @@ def daemon(request, vacant_lab, tmp_path):
     print("The operator's log:", *made.log_file.read_text().splitlines()[-150:], sep="\n")
     if made.running:
         made.stop()
+    # The next daemon has another name, and would have to wait for one that was killed.
+    vacant_lab.kube.at("Lease", "nextcloud-operator", OPERATOR_NAMESPACE).delete()
     reports = vacant_lab.take_sanitizer_reports()
     assert not reports, "\n".join(reports)
+
+
+@pytest.fixture
+def rival(vacant_lab, daemon, tmp_path_factory):
+    """A second one, with a folder and a port of its own. Not started yet."""
+    made = Daemon(vacant_lab, tmp_path_factory.mktemp("rival"))
+    made.port = free_port()
+    made.configure()
+    yield made
+    print("The rival's log:", *made.log_file.read_text().splitlines()[-150:], sep="\n")
+    if made.running:
+        made.stop()

@@ -1,9 +1,11 @@
 """Cheap ways to give each kind of worker something to do, and to see it done."""
 
+from daemon import WORKERS
 from waiting import eventually
 from world import World
 
 DIGEST = "k8s.bnerd.com/digest"
+HELM_INSTALLING = "^POST .*/deployments"
 
 
 def await_release(instance):
@@ -45,3 +47,13 @@ def use_every_worker(instance):
     host = ask_for_exec(instance)
     instance.await_ready()
     assert instance.http("GET", "/status.php", host)[0] == 200
+
+
+def start_installing(daemon, proxy, stage, **config):
+    """Returns an instance whose helm hangs, what holds it, and all of the supervisor's brood."""
+    install = proxy.hold(HELM_INSTALLING)
+    daemon.start(**config)
+    instance = stage.instance(replicas=0)
+    install.await_requests()
+    (helm,) = daemon.helms()
+    return instance, install, {helm}.union(*map(daemon.workers, WORKERS))

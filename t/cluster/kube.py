@@ -34,6 +34,7 @@ KINDS = {
     "Deployment": ("apps/v1", "deployments"),
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
+    "Lease": ("coordination.k8s.io/v1", "leases"),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses"),
     "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings"),
     "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles"),

@@ -12,6 +12,7 @@ from kube import Kube
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 CLONE_NEWNET = 0x40000000
+LEASE = "/leases/nextcloud-operator"
 
 
 def run(*command, check=True, **options):
@@ -123,7 +124,10 @@ class Tail:
 
 
 class Audit(Tail):
-    """The operator's API requests from now on, each once."""
+    """The operator's API requests from now on, each once, without those for its lease."""
+
+    def lines(self, containing=""):
+        return [line for line in super().lines(containing) if LEASE not in line]
 
     def requests(self, containing=""):
         entries = [json.loads(line) for line in self.lines(containing)]

@@ -28,6 +28,12 @@ BROKEN_PEM = base64.b64encode(b"-----BEGIN CERTIFICATE-----\nAAAA\n").decode()
         ("log: {}\nlog: {}", ':2: the key "log" appears twice; remove one'),
         ("log: {level: info\n", "; correct the YAML there"),
         ("log: {}\n\n# caf\xe9 cr\xe8me\n", ":3: invalid trailing UTF-8 octet; save it as UTF-8"),
+        (
+            "workers:\n  helm-worker: 10000",
+            ":2: workers.helm-worker cannot take this value; give a",
+        ),
+        ("http:\n  listen: 9090", ":2: http.listen cannot take this value; give an address such"),
+        ("\nprograms: {helm: /absent}", ":2: cannot find the program /absent; install Helm"),
         ("- log", ':1: expected lines of the form "key: value"'),
     ],
 )

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import pytest
 from daemon import WORKERS, has_ended, time_of
-from errands import await_release, revisions
+from errands import HELM_INSTALLING, await_release, revisions, start_installing
 from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
 
 ONE_OF_EACH = {program: {"min": 1, "max": 1, "maxWaiting": 0} for program in WORKERS}
 POOL_STATUS = "^PATCH .*/nextcloudpools/.*/status"
-HELM_INSTALLING = "^POST .*/deployments"
 
 
 def test_worker_counts_come_from_the_file(daemon):
@@ -106,9 +105,12 @@ def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, stage)
     first, sixth = (daemon.await_line("exited with status 7", count) for count in (1, 6))
     assert time_of(sixth) - time_of(first) > 1.4
     stage.pool(0).await_ready()
+    eventually(lambda: daemon.get("/readyz") == (503, "no helm-worker stays up\n"))
+    assert daemon.metrics()['worker_restarts_total{worker="helm-worker"}'] >= 6
 
     (daemon.folder / "sound").rename(daemon.folder / "helm-worker")
     await_release(stage.instance(replicas=0))
+    assert daemon.get("/readyz")[0] == 200
 
 
 @pytest.mark.parametrize(
@@ -139,16 +141,6 @@ def test_a_killed_worker_costs_one_retry(daemon, proxy, stage, program, job, at)
     assert f"{program} {victim} was killed by signal 9" in line
     assert {each: daemon.workers(each) for each in before} == before
     assert daemon.running
-
-
-def start_installing(daemon, proxy, stage, **config):
-    """Returns an instance whose helm hangs, what holds it, and all of the supervisor's brood."""
-    install = proxy.hold(HELM_INSTALLING)
-    daemon.start(**config)
-    instance = stage.instance(replicas=0)
-    install.await_requests()
-    (helm,) = daemon.helms()
-    return instance, install, {helm}.union(*map(daemon.workers, WORKERS))
 
 
 def test_workers_and_helm_die_with_the_supervisor(daemon, proxy, stage):

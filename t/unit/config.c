@@ -48,6 +48,10 @@ TEST(errors_give_file_line_and_cure)
         {"timers:\n  drift: soon", "f:2: timers.drift cannot"},
         {"timers: {drift: 0}", "give a duration"},
         {"timers: 5", "f:1: timers is a section"},
+        {"lease: {duration: 1s}", "give a duration from 3s to 1h"},
+        {"http: {listen: 'example.com:80'}", "give an address"},
+        {"http: {listen: ':65536'}", "give an address"},
+        {"http: {listen: '127.0.0.256:80'}", "give an address"},
         {"log: {level: loud}", "debug, info, warning or error"},
         {"nextcloud: {tenants: {allow: helm}}", "give a list"},
         {"nextcloud: {chart: {repository: 'https://me:hunter2@charts.example'}}",
@@ -60,4 +64,38 @@ TEST(errors_give_file_line_and_cure)
         expect_mention(error->text, row->expected);
         expect_no_mention(error->text, "hunter2");
     }
+}
+
+TEST(a_file_as_people_save_it_means_the_same)
+{
+    static const struct example rows[] = {
+        {"workers:\r\n  helm-worker: 3\r\n", "workers: {helm-worker: 3}"},
+        {"\xef\xbb\xbfworkers:\n  helm-worker: 3", "workers: {helm-worker: 3}"},
+        {"workers:\n  helm-worker: {min: \"2\", max: '3'}",
+         "workers: {helm-worker: {min: 2, max: 3}}"},
+        {"timers: {drift: \"60\"}\nlease: {enabled: 'false'}",
+         "timers: {drift: 1m}\nlease: {enabled: false}"},
+        {"workers:\n  helm-worker:\nhttp:\nlease: {}\n", ""},
+        {"\xef\xbb\xbf# nothing yet\r\n\r\n", ""},
+        {"---\n# nothing yet\n", ""},
+    };
+
+    array_each (row, rows) {
+        about(row->given);
+        json_object *clean = config_parse(arena, "f", row->expected, error);
+        expect(clean);
+        expect_json(config_parse(arena, "f", row->given, error), json_print(arena, clean));
+    }
+}
+
+TEST(a_reload_holds_back_what_needs_a_restart)
+{
+    json_object *running = config_parse(arena, "f", "namespace: one", error);
+    json_object *next = config_parse(
+        arena, "f", "{namespace: two, lease: {duration: 1m}, log: {level: debug}}", error);
+    struct config_changes changes = config_carry_over(arena, running, next);
+
+    expect_json(changes.applied, "[log.level]");
+    expect_json(changes.held_back, "[lease.duration, namespace]");
+    expect_fields(next, "{namespace: one, lease: {duration: 15000}, log: {level: debug}}");
 }

@@ -2,11 +2,13 @@
 #include "workers/helm/application.h"
 #include "workers/helm/instance_release.h"
 
-int main(void)
+int main(int count, char **arguments)
 {
-    return worker_main((job_function *const[JOB_KIND_COUNT]){
+    static job_function *const functions[JOB_KIND_COUNT] = {
         [JOB_RELEASE] = instance_release_job,
         [JOB_APPLICATION] = application_job,
         [JOB_DEFINITION] = definition_job,
-    });
+    };
+
+    return worker_main(count, arguments, functions);
 }

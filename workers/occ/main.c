@@ -2,10 +2,12 @@
 #include "workers/occ/command.h"
 #include "workers/occ/configure.h"
 
-int main(void)
+int main(int count, char **arguments)
 {
-    return worker_main((job_function *const[JOB_KIND_COUNT]){
+    static job_function *const functions[JOB_KIND_COUNT] = {
         [JOB_CONFIGURE] = configure_job,
         [JOB_COMMAND] = command_job,
-    });
+    };
+
+    return worker_main(count, arguments, functions);
 }

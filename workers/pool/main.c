@@ -3,11 +3,13 @@
 #include "workers/pool/instance.h"
 #include "workers/pool/pool.h"
 
-int main(void)
+int main(int count, char **arguments)
 {
-    return worker_main((job_function *const[JOB_KIND_COUNT]){
+    static job_function *const functions[JOB_KIND_COUNT] = {
         [JOB_POOL] = pool_job,
         [JOB_CLAIM] = claim_job,
         [JOB_INSTANCE] = instance_job,
-    });
+    };
+
+    return worker_main(count, arguments, functions);
 }
