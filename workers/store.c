@@ -82,6 +82,17 @@ bool store_reload(struct job *job)
     return true;
 }
 
+bool store_confirm(struct job *job, enum kind kind, json_object *object)
+{
+    json_object *live;
+
+    if (!store_read(job, kind, object_address(object), LIVE, &live))
+        return false;
+    return (text_equal(object_uid(live), object_uid(object)) &&
+            object_generation(live) == object_generation(object)) ||
+           job_lost_race(job);
+}
+
 bool store_job_is_overtaken(const struct job *job)
 {
     SCOPED_ARENA(scratch); /* it is asked many times in a long wait */
@@ -245,16 +256,42 @@ bool store_check_owner(struct job *job, enum kind kind, json_object *object, con
                   kinds[kind].kind, object_key(job->arena, object));
 }
 
+/* The digest tells of changes to fields that are not cached, and of removed ones. */
+static json_object *with_digest(struct arena *arena, enum kind kind, json_object *part)
+{
+    json_object *wanted = json_copy(arena, part);
+
+    if (kind != KIND_SECRET)
+        object_set_annotation(wanted, ANNOTATION_DIGEST, json_digest(arena, part));
+    return wanted;
+}
+
+static bool is_as_wanted(struct job *job, enum kind kind, json_object *found, json_object *wanted)
+{
+    return found && json_contains(found, kind_compact(job->arena, kind, wanted));
+}
+
+static bool ensure(struct job *job, enum kind kind, json_object *part, enum freshness freshness)
+{
+    json_object *wanted = with_digest(job->arena, kind, part), *found;
+
+    return store_read(job, kind, object_address(part), freshness, &found) &&
+           store_check_owner(job, kind, found, object_label(part, LABEL_INSTANCE)) &&
+           (is_as_wanted(job, kind, found, wanted) || store_apply(job, kind, wanted, ""));
+}
+
 bool store_ensure(struct job *job, enum kind kind, json_object *part)
 {
-    json_object *wanted = json_copy(job->arena, part), *found;
+    return ensure(job, kind, part, CONFIRMED);
+}
 
-    /* The digest tells of changes to fields that are not cached, and of removed ones. */
-    if (kind != KIND_SECRET)
-        object_set_annotation(wanted, ANNOTATION_DIGEST, json_digest(job->arena, part));
-    if (!store_read(job, kind, object_address(part), CONFIRMED, &found) ||
-        !store_check_owner(job, kind, found, object_label(part, LABEL_INSTANCE)))
-        return false;
-    return (found && json_contains(found, kind_compact(job->arena, kind, wanted))) ||
-           store_apply(job, kind, wanted, "");
+bool store_ensure_live(struct job *job, enum kind kind, json_object *part)
+{
+    return ensure(job, kind, part, LIVE);
+}
+
+bool store_shows(struct job *job, enum kind kind, json_object *part)
+{
+    return is_as_wanted(job, kind, store_cached(job, kind, object_address(part)),
+                        with_digest(job->arena, kind, part));
 }

@@ -21,6 +21,9 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
 /* Replaces the job's subject by the live one. If that is gone or is another, the race is lost. */
 bool store_reload(struct job *job);
 
+/* Loses the race if a cached object has since gone, been made anew or got another spec. */
+bool store_confirm(struct job *job, enum kind kind, json_object *object);
+
 /* Whether the job is one that gives way to a newer spec, and the cache has seen one. */
 bool store_job_is_overtaken(const struct job *job);
 
@@ -61,3 +64,7 @@ bool store_check_owner(struct job *job, enum kind kind, json_object *object, con
 
 /* Applies an instance's part unless it is already so. It never overwrites what is not ours. */
 bool store_ensure(struct job *job, enum kind kind, json_object *part);
+bool store_ensure_live(struct job *job, enum kind kind, json_object *part);
+
+/* Whether the cache shows the part as store_ensure() would leave it. */
+bool store_shows(struct job *job, enum kind kind, json_object *part);

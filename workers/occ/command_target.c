@@ -22,12 +22,12 @@ static bool find_instance(struct job *job, enum freshness freshness, json_object
         !store_read(job, KIND_CLAIM, address, freshness, &claim))
         return false;
     *exists_r = *instance_r || claim;
-    if (claim) {
-        json_object *chosen =
-            store_cached(job, KIND_INSTANCE,
-                         key_split(job->arena, object_annotation(claim, ANNOTATION_INSTANCE)));
-        *instance_r = binding_holds(chosen, claim) ? chosen : NULL;
-    }
+
+    struct address choice = key_split(job->arena, object_annotation(claim, ANNOTATION_INSTANCE));
+    if (choice.namespace && !store_read(job, KIND_INSTANCE, choice, freshness, instance_r))
+        return false;
+    if (claim && !binding_holds(*instance_r, claim))
+        *instance_r = NULL;
     return true;
 }
 
@@ -75,15 +75,30 @@ static void choose_pod(struct job *job, struct command_target *target)
         text_format(job->arena, "the instance is %s, and has no pod to run it in yet", phase);
 }
 
+static bool look(struct job *job, enum freshness freshness, struct command_target *target_r,
+                 bool *exists_r)
+{
+    *target_r = (struct command_target){
+        .reason = "TargetNotFound", .message = "its target does not exist or has no instance yet"};
+    if (!find_instance(job, freshness, &target_r->instance, exists_r))
+        return false;
+    if (target_r->instance)
+        choose_pod(job, target_r);
+    return true;
+}
+
 bool command_find_target(struct job *job, struct command_target *target_r)
 {
     const char *earlier = json_text(job->object, "status.instanceRef.uid");
     double age = difftime(time(NULL), object_created(job->object));
     bool exists, overdue = age > (double)json_integer(job->object, "spec.timeoutSeconds", 0);
 
-    *target_r = (struct command_target){
-        .reason = "TargetNotFound", .message = "its target does not exist or has no instance yet"};
-    if (!find_instance(job, earlier || overdue ? CONFIRMED : CACHED, &target_r->instance, &exists))
+    if (!look(job, CACHED, target_r, &exists))
+        return false;
+    /* The cache may show an earlier target of this name, so it is only good for waiting on. */
+    bool no_news = !target_r->pod && (exists || !overdue) &&
+                   text_equal(text_or(earlier, ""), text_or(object_uid(target_r->instance), ""));
+    if (!no_news && !look(job, LIVE, target_r, &exists))
         return false;
     if (earlier && !text_equal(earlier, object_uid(target_r->instance)))
         return refuse(&job->error, "TargetGone",
@@ -93,7 +108,5 @@ bool command_find_target(struct job *job, struct command_target *target_r)
             &job->error, "TargetNotFound",
             "its target did not appear in this namespace within spec.timeoutSeconds; make "
             "a new command with the right name");
-    if (target_r->instance)
-        choose_pod(job, target_r);
     return true;
 }

@@ -35,7 +35,9 @@ static bool copy_login(struct job *job, json_object *instance, json_object *stat
 
     if (!text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
                     json_text(store_cached(job, KIND_SECRET, to), "dataDigest"))) {
-        if (!store_read(job, KIND_SECRET, from, WHOLE, &source))
+        /* If the claim is gone, its namespace may be another tenant's by now. */
+        if (!store_confirm(job, KIND_CLAIM, job->object) ||
+            !store_read(job, KIND_SECRET, from, WHOLE, &source))
             return false;
         if (!source)
             return job_lost_race(job);

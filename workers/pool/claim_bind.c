@@ -201,7 +201,8 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
     json_object *blank = kind_new_object(arena, KIND_INSTANCE, fresh_address(job, pool, token));
     json_object *created;
 
-    if (!fleet_resolve_new(job, spec_over(job, pool), &job->error) ||
+    if ((pool && !store_confirm(job, KIND_POOL, pool)) ||
+        !fleet_resolve_new(job, spec_over(job, pool), &job->error) ||
         !claim_note_choice(job, object_key(arena, blank), token) ||
         !fleet_create(
             job, instance_with_claim(arena, instance_with_pool(arena, blank, pool), job->object),
@@ -244,5 +245,8 @@ json_object *claim_bind(struct job *job)
         return NULL;
     if (!best.spare)
         return make_fresh(job, first_pool, token);
+    /* The instance keeps the pool's template and reclaim policy for good. */
+    if (!store_confirm(job, KIND_POOL, best.pool))
+        return NULL;
     return take(job, best.spare, instance_with_pool(job->arena, best.spare, best.pool), token);
 }

@@ -12,8 +12,13 @@
 
 bool pass_read_part(struct pass *pass, enum kind kind, const char *part, json_object **object_r)
 {
-    return store_read(pass->job, kind, part_address(pass->arena, pass->instance, part), CONFIRMED,
-                      object_r) &&
+    struct address address = part_address(pass->arena, pass->instance, part);
+
+    /* The cache may still show the parts of an earlier instance of this name, since erased. */
+    *object_r = store_cached(pass->job, kind, address);
+    bool surely_its_own = *object_r && json_at(pass->instance, "status.desired") &&
+                          object_created(*object_r) >= object_created(pass->instance);
+    return (surely_its_own || store_read(pass->job, kind, address, LIVE, object_r)) &&
            store_check_owner(pass->job, kind, *object_r, object_name(pass->instance));
 }
 

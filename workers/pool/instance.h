@@ -27,6 +27,7 @@ struct pass {
     json_object *inputs;        /* the same: what may restart it from outside, with revisions */
     json_object *initial_admin; /* secrets_generate() */
 
+    bool host_settled;                      /* parts_lock(): the cache shows it as wanted */
     bool servers_ready;                     /* parts_provide() */
     bool release_held_back, release_is_new; /* plan_update() */
 };

@@ -38,14 +38,14 @@ static const char *database_identity(struct pass *pass)
 }
 
 /* The refusal names the lock and not its holder, since tenants read it. */
-static bool take_lock(struct pass *pass, const char *type, const char *subject, const char *field,
-                      const char *reason)
+static bool take_lock(struct pass *pass, const char *type, const char *subject,
+                      enum freshness freshness, const char *field, const char *reason)
 {
     bool held;
 
     if (!subject)
         return true;
-    if (!lock_take(pass->job, type, subject, &held))
+    if (!lock_take(pass->job, type, subject, freshness, &held))
         return false;
     if (held)
         return true;
@@ -57,14 +57,42 @@ static bool take_lock(struct pass *pass, const char *type, const char *subject, 
                   field, type, subject, lock.namespace, lock.name);
 }
 
+/* Until it is installed, Nextcloud offers its setup page to anybody under any name. */
+static json_object *wanted_ingress(struct pass *pass, json_object *spec)
+{
+    bool open = json_text(spec, "ingress.host") && pass->installed &&
+                !condition_has_reason(object_condition(pass->instance, "Configured"),
+                                      REASON_INSTALL_INTERRUPTED);
+    return open ? part_ingress(pass->arena, pass->instance, spec) : NULL;
+}
+
+/*
+ * An Ingress must never name a host without holding its lock. The cache learns of the two apart, so
+ * it is believed only if there is nothing to do about either. A NULL spec has no host.
+ */
+static bool host_looks_settled(struct pass *pass, json_object *spec)
+{
+    struct job *job = pass->job;
+    const char *host = json_text(spec, "ingress.host");
+    json_object *ingress = wanted_ingress(pass, spec), *locks = locks_held(job, LOCK_HOST);
+
+    return text_equal(text_or(json_text(pass->status, "url"), ""),
+                      text_or(spec_url(pass->arena, spec), "")) &&
+           json_count(locks) == (host ? 1 : 0) &&
+           (!host || json_find(locks, "data.subject", host)) &&
+           (ingress ? store_shows(job, KIND_INGRESS, ingress)
+                    : !store_cached(job, KIND_INGRESS, object_address(pass->instance)));
+}
+
 bool parts_lock(struct pass *pass)
 {
     const char *database = database_identity(pass);
 
+    pass->host_settled = host_looks_settled(pass, pass->effective);
     return take_lock(pass, LOCK_HOST, json_text(pass->effective, "ingress.host"),
-                     "spec.ingress.host", "HostTaken") &&
-           take_lock(pass, LOCK_DATABASE, database, "spec.database.credentialsSecret",
-                     "DatabaseTaken") &&
+                     pass->host_settled ? CACHED : LIVE, "spec.ingress.host", "HostTaken") &&
+           take_lock(pass, LOCK_DATABASE, database, pass->record ? CACHED : LIVE,
+                     "spec.database.credentialsSecret", "DatabaseTaken") &&
            locks_free(pass->job, LOCK_DATABASE, database);
 }
 
@@ -139,13 +167,16 @@ static bool provide_server(struct pass *pass, const char *part)
            store_ensure(pass->job, KIND_STATEFUL_SET, server);
 }
 
-static bool remove_part(struct pass *pass, enum kind kind, const char *part)
+static bool remove_if_own(struct pass *pass, enum kind kind, json_object *found)
 {
-    json_object *found =
-        store_cached(pass->job, kind, part_address(pass->arena, pass->instance, part));
-
     return !text_equal(object_label(found, LABEL_INSTANCE), object_name(pass->instance)) ||
            store_delete(pass->job, kind, found);
+}
+
+static bool remove_part(struct pass *pass, enum kind kind, const char *part)
+{
+    return remove_if_own(
+        pass, kind, store_cached(pass->job, kind, part_address(pass->arena, pass->instance, part)));
 }
 
 static bool provide_start_script(struct pass *pass)
@@ -179,28 +210,27 @@ bool parts_provide(struct pass *pass)
            provide_start_script(pass);
 }
 
+static bool settle_host(struct pass *pass, json_object *spec)
+{
+    struct job *job = pass->job;
+    json_object *wanted = wanted_ingress(pass, spec), *found;
+
+    if (wanted ? !store_ensure_live(job, KIND_INGRESS, wanted)
+               : !(store_read(job, KIND_INGRESS, object_address(pass->instance), LIVE, &found) &&
+                   remove_if_own(pass, KIND_INGRESS, found)))
+        return false;
+    json_put(pass->status, "url", json_string(pass->arena, spec_url(pass->arena, spec)));
+    return locks_free(job, LOCK_HOST, json_text(spec, "ingress.host"));
+}
+
 bool parts_withdraw(struct pass *pass)
 {
-    json_put(pass->status, "url", NULL);
-    return remove_part(pass, KIND_INGRESS, NULL) && locks_free(pass->job, LOCK_HOST, NULL);
+    return host_looks_settled(pass, NULL) || settle_host(pass, NULL);
 }
 
 bool parts_expose(struct pass *pass)
 {
-    const char *host = json_text(pass->effective, "ingress.host");
-
-    if (!host)
-        return parts_withdraw(pass);
-    /* Until it is installed, Nextcloud offers its setup page to anybody under any name. */
-    bool closed =
-        !pass->installed || condition_has_reason(object_condition(pass->instance, "Configured"),
-                                                 REASON_INSTALL_INTERRUPTED);
-    if (closed ? !remove_part(pass, KIND_INGRESS, NULL)
-               : !store_ensure(pass->job, KIND_INGRESS,
-                               part_ingress(pass->arena, pass->instance, pass->effective)))
-        return false;
-    json_put(pass->status, "url", json_string(pass->arena, spec_url(pass->arena, pass->effective)));
-    return locks_free(pass->job, LOCK_HOST, host);
+    return pass->host_settled || settle_host(pass, pass->effective);
 }
 
 bool parts_prune(struct pass *pass)

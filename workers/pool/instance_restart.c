@@ -39,7 +39,7 @@ static bool take_slot(struct pass *pass, bool *held_r)
 
     *held_r = false;
     for (long slot = 0; slot < slots && !*held_r; slot++)
-        if (!lock_take(pass->job, LOCK_SLOT, text_format(pass->arena, "%ld", slot), held_r))
+        if (!lock_take(pass->job, LOCK_SLOT, text_format(pass->arena, "%ld", slot), CACHED, held_r))
             return false;
     if (*held_r)
         return true;

@@ -83,12 +83,19 @@ static bool read_one(struct pass *pass, json_object *reference)
 
 bool secrets_read(struct pass *pass)
 {
+    bool from_claim = false;
+
     pass->references = references_list(pass->arena, pass->effective);
     pass->credentials = json_build(pass->arena, "{}");
     pass->inputs = json_build(pass->arena, "{}");
-    json_each (reference, pass->references)
+    json_each (reference, pass->references) {
         if (!read_one(pass, reference))
             return false;
+        from_claim |= reference_is_in(reference, json_at(pass->claim, "spec"));
+    }
+    /* If the claim is gone, its namespace may be another tenant's by now. */
+    if (from_claim && !store_confirm(pass->job, KIND_CLAIM, pass->claim))
+        return false;
 
     return pass->installed ||
            !text_starts_with(json_text(pass->credentials, "database.password"), "-") ||

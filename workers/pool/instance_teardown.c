@@ -97,7 +97,9 @@ static bool observe(struct job *job, struct teardown_facts *facts_r)
         .may_hold_data = !object_annotation(job->object, ANNOTATION_TEMPLATE) ||
                          json_flag(record_get(job->arena, record, "applied"), "inUse", false),
     };
-    return fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
+    bool by_profile = facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup");
+    return (!by_profile || fleet_confirm_defaults(job, spec)) &&
+           fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
            (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&
            fleet_is_uninstalling(job, &facts_r->uninstalling);
 }

@@ -22,7 +22,8 @@ json_object *lock_new(struct job *job, const char *type, const char *subject)
     return lock;
 }
 
-bool lock_take(struct job *job, const char *type, const char *subject, bool *held_r)
+bool lock_take(struct job *job, const char *type, const char *subject, enum freshness freshness,
+               bool *held_r)
 {
     const char *key = object_key(job->arena, job->object);
     json_object *wanted = lock_new(job, type, subject);
@@ -30,7 +31,9 @@ bool lock_take(struct job *job, const char *type, const char *subject, bool *hel
 
     object_set_annotation(wanted, ANNOTATION_INSTANCE, key);
     object_set_label(wanted, LABEL_HOLDER, digest_text(job->arena, key));
-    if ((!lock && !store_create(job, KIND_LOCK, wanted, &lock)) ||
+    if ((lock && freshness == LIVE &&
+         !store_read(job, KIND_LOCK, object_address(wanted), LIVE, &lock)) ||
+        (!lock && !store_create(job, KIND_LOCK, wanted, &lock)) ||
         (!lock && !store_read(job, KIND_LOCK, object_address(wanted), LIVE, &lock)))
         return false;
     *held_r = text_equal(object_annotation(lock, ANNOTATION_INSTANCE), key);

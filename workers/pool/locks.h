@@ -15,7 +15,8 @@ struct address lock_address(struct job *job, const char *type, const char *subje
 json_object *lock_new(struct job *job, const char *type, const char *subject);
 
 /* Takes it for the job's instance if it is free, and says whether that has it now. */
-bool lock_take(struct job *job, const char *type, const char *subject, bool *held_r);
+bool lock_take(struct job *job, const char *type, const char *subject, enum freshness freshness,
+               bool *held_r);
 
 /* The locks of this type that the job's instance holds, by the cache. */
 json_object *locks_held(struct job *job, const char *type);

@@ -1,0 +1,175 @@
+"""A bad view of the world loses no tenant's data, and hands it to nobody else."""
+
+import pytest
+import views
+from errands import await_release
+from sampling import sample
+from tenancy import Errand, live_through
+from views import LOCKS, RECORDS, View
+from waiting import eventually
+
+pytest_plugins = ["daemon_fixtures"]
+
+FAULTS = [
+    views.late_watches,
+    views.hidden_events_then_410,
+    views.answers_429,
+    views.answers_500,
+    views.silent_connections,
+    views.api_server_restart,
+    views.rotated_token,
+]
+
+
+@pytest.fixture
+def view(daemon, proxy, stage):
+    return View(daemon, proxy)
+
+
+def falls_silent(view):
+    """No write and no exec between two periodic passes."""
+
+    def acts():
+        return [each for each in view.work() if each.is_write]
+
+    def silent_for_a_round():
+        (pool,) = view.lab.kube.list("NextcloudPool")
+        line, before = f"pool {pool['metadata']['name']}: done", acts()
+        view.daemon.await_line(line, len(view.daemon.log.lines(line)) + 2)
+        return acts() == before
+
+    return eventually(silent_for_a_round)
+
+
+@pytest.mark.parametrize("fault", sample(FAULTS, 1))
+def test_fault_tenants_come_and_go(daemon, proxy, stage, view, fault):
+    (daemon.folder / "token").write_text(daemon.token)
+    daemon.log_in({"tokenFile": "token"}, via=proxy)
+    timers = {"drift": "1s", "watch": "2s" if fault is views.silent_connections else "5m"}
+    daemon.start(timers=timers)
+
+    live_through(stage, lambda: fault(view))
+
+    assert view.strikes >= 3
+    assert falls_silent(view)
+    assert not daemon.log.lines("was killed by")
+
+
+def test_fault_a_late_watch_opens_no_host_without_its_lock(daemon, stage, view):
+    daemon.start()
+    instance, first, second = stage.instance().await_ready(), stage.host(), stage.host()
+
+    def move_to(host):
+        instance.change(ingress={"host": host}).await_ready()
+        rules = (instance.part("Ingress").get() or {}).get("spec", {}).get("rules", [])
+        assert [rule["host"] for rule in rules] == ([host] if host else [])
+        assert not host or host in instance.locks()
+
+    with view.behind("ingresses"):
+        move_to(first)
+        move_to(None)
+    for late in (["ingresses"], [LOCKS], ["ingresses", LOCKS]):
+        move_to(first)
+        eventually(lambda: instance.locks() == [first])
+        with view.behind(*late):
+            move_to(second)
+            move_to(first)
+    eventually(lambda: instance.locks() == [first])
+
+
+@pytest.mark.parametrize("late", [["secrets"], [RECORDS, "persistentvolumeclaims"]])
+def test_fault_an_instance_made_again_has_nothing_of_the_erased_one(daemon, stage, view, late):
+    daemon.start()
+    spec = {"replicas": 0, "database": {"deleteOnCleanup": True}}
+    instance = stage.instance(**spec)
+    await_release(instance)
+    parts = [
+        instance.part("Secret", "initial-admin"),
+        instance.part("ConfigMap", "record"),
+        instance.part("PersistentVolumeClaim", "nextcloud"),
+    ]
+
+    with view.behind(*late):
+        instance.delete()
+        eventually(lambda: not any(each.get() for each in (instance, *parts)))
+        stage.instance(instance.name, **spec)
+        eventually(lambda: instance.status().get("observedGeneration"))
+        assert all(each.get() for each in parts)
+
+    await_release(instance)
+    instance.await_phase("Suspended")
+
+
+def test_fault_a_command_is_not_run_for_an_earlier_claim_of_its_name(daemon, proxy, stage, view):
+    daemon.start()
+    claim = stage.claim(reclaimPolicy="Retain").await_ready()
+    earlier = claim.instance()
+
+    with view.behind("nextcloudinstances"):
+        farewell = proxy.hold(f"^PATCH .*/nextclouds/{claim.name}[?]")
+        claim.delete()
+        farewell.await_requests()
+        with view.behind("nextclouds"):
+            farewell.release()
+            claim.await_gone()
+            errand = Errand(stage.claim(name=claim.name))
+            eventually(lambda: errand.command.condition("Complete"))
+            assert "instanceRef" not in errand.command.status()
+
+    errand.command.await_end("Succeeded")
+    errand.check()
+    assert claim.instance().key != earlier.key
+
+
+def test_fault_a_claim_that_is_gone_gives_and_gets_no_login(daemon, stage, view):
+    """Its namespace may be another tenant's by now."""
+    daemon.start()
+    secret = stage.secret({"username": "ada", "password": "the first tenant's"})
+    claim = stage.claim(admin={"credentialsSecret": secret.name}).await_ready()
+    instance = claim.instance()
+    copy = stage.kube.at("Secret", claim.status()["adminSecret"], claim.namespace)
+
+    with view.behind("nextclouds"):
+        claim.patch(metadata={"finalizers": None})
+        claim.delete()
+        copy.delete()
+        secret.patch(stringData={"password": "the second tenant's"})
+        view.let_it_act()
+
+    instance.await_failure("BindingLost")
+    assert not copy.get()
+    assert instance.login()["password"] == "the first tenant's"
+
+
+def test_fault_data_is_not_erased_by_a_profiles_former_policy(daemon, stage, view):
+    profile = stage.profile({"database": {"deleteOnCleanup": True}})
+    daemon.start()
+    instance = stage.instance(profile=profile.name, replicas=0)
+    await_release(instance)
+
+    with view.behind("nextcloudprofiles"):
+        profile.patch(spec={"defaults": {"database": {"deleteOnCleanup": False}}})
+        instance.delete()
+        eventually(lambda: daemon.log.lines("changed under it") or not instance.get())
+        view.let_it_act()
+
+    instance.await_gone()
+    assert daemon.await_line(f"instance {instance.key}: deleted").endswith("are kept")
+    assert instance.part("Secret", "initial-admin").get()
+
+
+@pytest.mark.parametrize("spares", [0, 1])
+def test_fault_a_claim_does_not_get_a_pools_former_policy(daemon, stage, view, spares):
+    daemon.start()
+    pool = stage.pool(spares, {"replicas": 0}, lifecycle={"reclaimPolicy": "Delete"})
+    eventually(lambda: pool.status().get("unassigned") == spares)
+
+    with view.behind("nextcloudpools"):
+        pool.patch(spec={"lifecycle": {"reclaimPolicy": "Retain"}})
+        claim = stage.claim(pool)
+        daemon.await_line(f" nextcloud-operator: claim {claim.key}: ")
+
+    instance = claim.instance()
+    claim.delete()
+    claim.await_gone()
+    assert instance.labels()["assigned"] == "retained"
