@@ -1,14 +1,19 @@
 """What can be seen of the operator from outside: metrics, probes and process titles."""
 
+import json
+import re
 import socket
 
+import yaml
 from daemon import TOOLS
 from errands import await_release, start_installing
-from lab import run
+from lab import CHECKOUT, run
 from proxy import Request
 from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
+
+MONITORING = CHECKOUT / "contrib/monitoring"
 
 
 def await_metrics(daemon, wanted):
@@ -120,3 +125,32 @@ def test_odd_and_silent_clients_hold_nothing_up(daemon):
     assert daemon.get("/healthz?verbose", method="HEAD") == (200, "")
     for each in silent:
         each.close()
+
+
+def test_every_alert_has_a_test_that_passes_and_a_line_in_the_manual():
+    run(TOOLS / "promtool", "test", "rules", MONITORING / "alerts-test.yaml")
+    alerts = set(re.findall(r"alert: (\w+)", (MONITORING / "alerts.yaml").read_text()))
+    tests = yaml.safe_load((MONITORING / "alerts-test.yaml").read_text())["tests"]
+    cases = [case for test in tests for case in test["alert_rule_test"]]
+    assert alerts == {case["alertname"] for case in cases if "exp_alerts" in case}
+    assert alerts <= set(re.findall(r"`(\w+)`", (CHECKOUT / "docs/monitoring.md").read_text()))
+
+
+def test_the_alerts_the_dashboard_and_the_manual_know_the_real_metrics(daemon):
+    daemon.start()
+    real = set(re.findall(r"# TYPE nextcloud_operator_(\w+)", daemon.get("/metrics")[1]))
+    panels = json.loads((MONITORING / "dashboard.json").read_text())["panels"]
+    queries = [target["expr"] for panel in panels for target in panel["targets"]]
+
+    used = "\n".join([*queries, (MONITORING / "alerts.yaml").read_text()])
+    assert set(re.findall(r"nextcloud_operator_(\w+?)(?:_bucket)?\b", used)) <= real
+    manual = (CHECKOUT / "docs/monitoring.md").read_text()
+    assert set(re.findall(r"^\| `([a-z_]+)` ", manual, re.MULTILINE)) == real
+
+    rules = [
+        {"record": f"panel:{number}", "expr": re.sub(r"\$__\w+", "5m", query)}
+        for number, query in enumerate(queries)
+    ]
+    file = daemon.folder / "panels.yaml"
+    file.write_text(yaml.safe_dump({"groups": [{"name": "panels", "rules": rules}]}))
+    run(TOOLS / "promtool", "check", "rules", file)

@@ -1,0 +1,128 @@
+# For `promtool test rules`. Each alert fires for what it is about, and not for a healthy neighbour.
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: a failover is no alarm, and losing both replicas is
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_leader{instance="a"}', values: 1x4 0x15 stale}
+      - {series: 'nextcloud_operator_leader{instance="b"}', values: 0x5 1x14 stale}
+    alert_rule_test:
+      - {alertname: NextcloudOperatorNoLeader, eval_time: 5m}
+      - {alertname: NextcloudOperatorNoLeader, eval_time: 10m}
+      - alertname: NextcloudOperatorNoLeader
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No operator leads, so nothing is handed over or mended. Tenants keep running.
+
+  - name: one replica is unwell
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_ready{instance="a"}', values: 0x10}
+      - {series: 'nextcloud_operator_ready{instance="b"}', values: 1x10}
+      - {series: 'nextcloud_operator_config_last_reload_successful{instance="a"}', values: 1x10}
+      - {series: 'nextcloud_operator_config_last_reload_successful{instance="b"}', values: 0x10}
+    alert_rule_test:
+      - {alertname: NextcloudOperatorNotReady, eval_time: 2m}
+      - alertname: NextcloudOperatorNotReady
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The operator a is not ready; its /readyz says why.}
+      - alertname: NextcloudOperatorReloadFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: b}
+            exp_annotations:
+              summary: The operator b refused its configuration, and would not start with it.
+
+  - name: workers, jobs and queues
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_worker_restarts_total{worker="helm-worker"}', values: 0+1x40}
+      - {series: 'nextcloud_operator_worker_restarts_total{worker="pool-worker"}', values: 0x30 1x10}
+      - {series: 'nextcloud_operator_jobs_total{kind="release", result="failed"}', values: 0+1x40}
+      - {series: 'nextcloud_operator_jobs_total{kind="claim", result="failed"}', values: 0x30 9x10}
+      - {series: 'nextcloud_operator_jobs_total{kind="claim", result="done"}', values: 0+9x40}
+      - {series: 'nextcloud_operator_queue_depth{worker="pool-worker", priority="tenant"}', values: 2x40}
+      - {series: 'nextcloud_operator_queue_depth{worker="helm-worker", priority="background"}', values: 9x40}
+    alert_rule_test:
+      - alertname: NextcloudOperatorWorkersCrashing
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {severity: warning, worker: helm-worker}
+            exp_annotations: {summary: The helm-worker keeps crashing or hanging.}
+      - alertname: NextcloudOperatorJobsFailing
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: release}
+            exp_annotations: {summary: Some release job has been failing for half an hour.}
+      - alertname: NextcloudOperatorTenantsQueued
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {severity: warning, worker: pool-worker}
+            exp_annotations: {summary: Tenants' changes are waiting for a pool-worker.}
+
+  - name: pools
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_pool_spares_available{pool="dry"}', values: 0x60}
+      - {series: 'nextcloud_operator_pool_spares_wanted{pool="dry"}', values: 3x60}
+      - {series: 'nextcloud_operator_pool_spares_available{pool="full"}', values: 3x60}
+      - {series: 'nextcloud_operator_pool_spares_wanted{pool="full"}', values: 3x60}
+      - {series: 'nextcloud_operator_pool_spares_available{pool="closed"}', values: 0x60}
+      - {series: 'nextcloud_operator_pool_spares_wanted{pool="closed"}', values: 0x60}
+      - {series: 'nextcloud_operator_pool_misses_total{pool="dry"}', values: 0x30 5x30}
+      - {series: 'nextcloud_operator_pool_misses_total{pool="full"}', values: 0x30 1x30}
+    alert_rule_test:
+      - alertname: NextcloudPoolEmpty
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: dry}
+            exp_annotations: {summary: The pool dry has no Ready spare.}
+      - alertname: NextcloudPoolMisses
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: info, pool: dry}
+            exp_annotations: {summary: New tenants keep finding no spare in the pool "dry".}
+
+  - name: spares turn slow after an hour, and fresh instances always are
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="spare", le="30"}', values: 0+1x60 60x60}
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="spare", le="60"}', values: 0+1x120}
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="spare", le="+Inf"}', values: 0+1x120}
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="fresh", le="30"}', values: 0x120}
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="fresh", le="60"}', values: 0+1x120}
+      - {series: 'nextcloud_operator_handover_seconds_bucket{source="fresh", le="+Inf"}', values: 0+1x120}
+    alert_rule_test:
+      - {alertname: NextcloudHandoverSlow, eval_time: 60m}
+      - alertname: NextcloudHandoverSlow
+        eval_time: 100m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: One in ten handovers of a spare takes more than 30 s.}
+
+  - name: two replicas report one object once
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_objects{instance="a", kind="Nextcloud", phase="Failed"}', values: 2x40}
+      - {series: 'nextcloud_operator_objects{instance="b", kind="Nextcloud", phase="Failed"}', values: 2x40}
+      - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudPool", phase="Ready"}', values: 1x40}
+      - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudCommand", phase="Failed"}', values: 1x40}
+      - {series: 'nextcloud_operator_missing_apps{instance="a", object="n/i"}', values: 1x40}
+      - {series: 'nextcloud_operator_missing_apps{instance="b", object="n/i"}', values: 1x40}
+    alert_rule_test:
+      - alertname: NextcloudObjectsFailed
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: Nextcloud}
+            exp_annotations: {summary: 2 of kind Nextcloud are Failed.}
+      - {alertname: NextcloudAppsMissing, eval_time: 20m}
+      - alertname: NextcloudAppsMissing
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/i}
+            exp_annotations: {summary: The instance n/i lacks 1 of its declared apps.}

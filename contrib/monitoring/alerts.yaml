@@ -1,0 +1,83 @@
+# Prometheus alert rules; docs/monitoring.md says what to do about each. Every replica reports the
+# same objects, so those are taken with max.
+groups:
+  - name: nextcloud-operator
+    rules:
+      - alert: NextcloudOperatorNoLeader
+        expr: absent(nextcloud_operator_leader == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No operator leads, so nothing is handed over or mended. Tenants keep running.
+
+      - alert: NextcloudOperatorNotReady
+        expr: nextcloud_operator_ready == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The operator {{ $labels.instance }} is not ready; its /readyz says why.
+
+      - alert: NextcloudOperatorReloadFailed
+        expr: nextcloud_operator_config_last_reload_successful == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The operator {{ $labels.instance }} refused its configuration, and would not start with it.
+
+      - alert: NextcloudOperatorWorkersCrashing
+        expr: sum by (worker) (increase(nextcloud_operator_worker_restarts_total[15m])) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.worker }} keeps crashing or hanging.
+
+      - alert: NextcloudOperatorJobsFailing
+        expr: sum by (kind) (increase(nextcloud_operator_jobs_total{result="failed"}[5m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Some {{ $labels.kind }} job has been failing for half an hour.
+
+      - alert: NextcloudOperatorTenantsQueued
+        expr: sum by (worker) (nextcloud_operator_queue_depth{priority="tenant"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Tenants' changes are waiting for a {{ $labels.worker }}.
+
+      - alert: NextcloudPoolEmpty
+        expr: >-
+          max by (pool) (nextcloud_operator_pool_spares_available) == 0
+          and max by (pool) (nextcloud_operator_pool_spares_wanted) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The pool {{ $labels.pool }} has no Ready spare.
+
+      - alert: NextcloudPoolMisses
+        expr: sum by (pool) (increase(nextcloud_operator_pool_misses_total[1h])) > 3
+        labels: {severity: info}
+        annotations:
+          summary: New tenants keep finding no spare in the pool "{{ $labels.pool }}".
+
+      - alert: NextcloudHandoverSlow
+        expr: >-
+          histogram_quantile(0.9,
+          sum by (le) (rate(nextcloud_operator_handover_seconds_bucket{source="spare"}[30m]))) > 30
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: One in ten handovers of a spare takes more than 30 s.
+
+      - alert: NextcloudObjectsFailed
+        expr: max by (kind) (nextcloud_operator_objects{phase="Failed", kind!="NextcloudCommand"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} are Failed."
+
+      - alert: NextcloudAppsMissing
+        expr: max by (object) (nextcloud_operator_missing_apps) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The instance {{ $labels.object }} lacks {{ $value }} of its declared apps.
