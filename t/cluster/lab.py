@@ -118,7 +118,7 @@ class Tail:
 
     def take(self):
         """The lines so far, which it then forgets."""
-        lines = self.lines()
+        lines = Tail.lines(self)  # all of them, whatever a subclass leaves out
         self.start += sum(len(line.encode()) + 1 for line in lines)
         return lines
 
