@@ -26,6 +26,7 @@ libcommon_a_SOURCES = \
 	lib/base/file.c lib/base/file.h \
 	lib/base/json.c lib/base/json.h \
 	lib/base/json_build.c \
+	lib/base/json_scan.c lib/base/json_scan.h \
 	lib/base/json_tree.c lib/base/json_tree.h \
 	lib/base/listen.c lib/base/listen.h \
 	lib/base/log.c lib/base/log.h \
@@ -38,6 +39,7 @@ libcommon_a_SOURCES = \
 	lib/kube/access.c lib/kube/access.h \
 	lib/kube/client.c lib/kube/client.h \
 	lib/kube/exec.c lib/kube/exec.h \
+	lib/kube/intake.c lib/kube/intake.h \
 	lib/kube/kubeconfig.c lib/kube/kubeconfig.h \
 	lib/kube/object.c lib/kube/object.h \
 	lib/kube/transport.c lib/kube/transport.h \

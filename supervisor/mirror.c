@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
+#include "lib/kube/intake.h"
 #include "lib/kube/transport.h"
 #include "supervisor/routes.h"
 #include "supervisor/tally.h"
@@ -61,28 +62,32 @@ static void commit_list(struct mirror *mirror)
         routes_wake_after_gap(supervisor->cache, supervisor->queue, mirror->kind);
 }
 
+static void stage(json_object *item, void *context)
+{
+    SCOPED_ARENA(arena);
+    struct mirror *mirror = context;
+
+    if (object_name(item) && kinds[mirror->kind].watching != WATCH_NAMES)
+        json_put(mirror->staged, object_key(arena, item),
+                 json_string(arena, json_print(arena, kind_compact(arena, mirror->kind, item))));
+}
+
 static bool stage_page(struct mirror *mirror, const struct buffer *text, char **version_r,
                        struct error *error)
 {
     SCOPED_ARENA(arena);
-    json_object *page = json_parse(arena, buffer_text(text), text->length, error);
 
-    if (!json_text(page, "metadata.resourceVersion"))
-        return fail(error, "the answer is not a list; check any proxy in between");
     if (!mirror->list) {
         mirror->list = arena_new();
         mirror->staged = json_build(mirror->list, "{}");
     }
+    json_object *page = intake_list(arena, buffer_text(text), text->length, stage, mirror, error);
+    if (!json_text(page, "metadata.resourceVersion"))
+        return fail(error, "the answer is not a list; check any proxy in between");
     remember(version_r, json_text(page, "metadata.resourceVersion"));
     /* Where nothing is cached, a list serves only to find the version to watch from. */
-    if (kinds[mirror->kind].watching == WATCH_NAMES)
-        return true;
-    json_each (item, json_at(page, "items"))
-        if (object_name(item))
-            json_put(
-                mirror->staged, object_key(arena, item),
-                json_string(arena, json_print(arena, kind_compact(arena, mirror->kind, item))));
-    remember(&mirror->next_page, json_text(page, "metadata.continue"));
+    if (kinds[mirror->kind].watching != WATCH_NAMES)
+        remember(&mirror->next_page, json_text(page, "metadata.continue"));
     return true;
 }
 
@@ -106,7 +111,7 @@ bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct e
 static bool take_event(struct mirror *mirror, const char *line, size_t length, struct error *error)
 {
     SCOPED_ARENA(arena);
-    json_object *event = json_parse(arena, line, length, error);
+    json_object *event = intake_parse(arena, line, length, error);
     json_object *object = json_at(event, "object");
     const char *type = json_text(event, "type");
     const char *version = json_text(object, "metadata.resourceVersion");

@@ -15,7 +15,7 @@ struct mirror {
     json_object *staged;
 };
 
-/* The cache changes only with the last page, which also sets `version`. */
+/* The cache changes only with the last page, which also sets `version`. Reset after a failure. */
 bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct error *error);
 
 /* Takes every whole line off `stream`. An ERROR event fails with its code as `http_status`. */

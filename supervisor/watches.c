@@ -15,8 +15,8 @@
 #include "supervisor/mirror.h"
 #include "supervisor/timer.h"
 
-/* Pages are small, because each is parsed whole. */
-enum { PAGE_SIZE = 50, MAX_UNPARSED = 128 << 20 };
+/* The API server takes 3 MiB in a request, and may spell each byte of that with six. */
+enum { PAGE_SIZE = 50, MAX_UNPARSED = 32 << 20 };
 
 #define LIST_SECONDS 60.0
 #define LONGEST_GRACE 30.0 /* past a watch's own time-out, before the connection counts as dead */
@@ -35,6 +35,7 @@ struct watch {
     CURL *curl;
     ev_timer timer; /* the deadline of a request, or else the pause before the next */
     bool listed_once;
+    int page_size; /* less than PAGE_SIZE while a list meets objects too large for that */
     unsigned failures;
     int trouble;
     double unreachable_at;
@@ -150,6 +151,8 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
     bool taken = buffer_append(watch->received, bytes, size * count) ||
                  fail(&watch->error, "one answer is larger than %d MiB", MAX_UNPARSED >> 20);
 
+    if (!taken && watch->is_list)
+        watch->page_size = (watch->page_size + 3) / 4;
     if (taken && !watch->is_list && status_of(watch) == HTTP_OK)
         taken = mirror_take_events(&watch->mirror, watch->received, &watch->error);
     watch->stream_failed = !taken;
@@ -165,7 +168,7 @@ static const char *request_path(struct arena *arena, const struct watch *watch, 
     if (info->in_own_namespace)
         collection.namespace = json_text(watch->all->supervisor->config, "namespace");
     if (watch->is_list)
-        query = text_format(arena, "limit=%d&continue=%s", PAGE_SIZE,
+        query = text_format(arena, "limit=%d&continue=%s", watch->page_size,
                             text_for_url(arena, text_or(watch->mirror.next_page, "")));
     else
         query = text_format(
@@ -225,7 +228,10 @@ static bool take_answer(struct watch *watch, CURLcode code)
         return true;
     if (!mirror_take_page(&watch->mirror, watch->received, &watch->error))
         return false;
-    watch->listed_once |= watch->mirror.version != NULL;
+    if (watch->mirror.version) {
+        watch->listed_once = true;
+        watch->page_size = PAGE_SIZE;
+    }
     note_success(watch);
     return true;
 }
@@ -338,6 +344,7 @@ void watches_start(struct arena *arena, struct supervisor *supervisor)
         if (!kind_is_watched(kind, supervisor->config))
             continue;
         watch->all = all;
+        watch->page_size = PAGE_SIZE;
         watch->mirror = (struct mirror){.supervisor = supervisor, .kind = kind};
         watch->curl = transport_new(arena);
         ev_init(&watch->timer, on_timer);

@@ -2,11 +2,15 @@
 #include "lib/base/json.h"
 
 #include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
-enum { MAX_DEPTH = 256 };
+/* With room for all that is wrapped around the deepest field that we take in. */
+enum { MAX_DEPTH = 300 };
 
 static void release(void *value)
 {
@@ -48,6 +52,43 @@ const char *json_print(struct arena *arena, json_object *value)
     const char *text = json_object_to_json_string_length(value, style, &length);
 
     return text_copy(arena, memory_checked((char *)text), length);
+}
+
+/* A control character, a line break of Unicode's, or no character at all. */
+static bool troubles_yaml(long code)
+{
+    return (code >= 0x7f && code <= 0x9f) || code == 0x2028 || code == 0x2029 || code == 0xfeff ||
+           code == 0xfffe || code == 0xffff;
+}
+
+const char *json_print_as_yaml(struct arena *arena, json_object *value)
+{
+    struct buffer *out = buffer_new(arena, SIZE_MAX / 2);
+
+    for (const char *rest = json_print(arena, value); *rest;) {
+        const char *start = rest;
+        long code = text_next_character(&rest);
+        char escape[sizeof "\\uffff"];
+        if (code >= 0 && !troubles_yaml(code)) {
+            buffer_append(out, start, (size_t)(rest - start));
+        } else {
+            (void)snprintf(escape, sizeof escape, "\\u%04x", (uint16_t)(code < 0 ? '?' : code));
+            buffer_append(out, escape, strlen(escape));
+        }
+    }
+    return buffer_text(out);
+}
+
+const char *json_join(struct arena *arena, json_object *texts, const char *separator)
+{
+    struct buffer *joined = buffer_new(arena, SIZE_MAX / 2);
+
+    for (size_t i = 0; i < json_count(texts); i++) {
+        const char *text = text_or(json_text(json_element(texts, i), ""), "");
+        buffer_append(joined, separator, i > 0 ? strlen(separator) : 0);
+        buffer_append(joined, text, strlen(text));
+    }
+    return buffer_text(joined);
 }
 
 json_object *json_string(struct arena *arena, const char *text)

@@ -18,6 +18,12 @@
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 const char *json_print(struct arena *arena, json_object *value);
 
+/* JSON that means the same to a reader of YAML, which refuses or folds some raw characters. */
+const char *json_print_as_yaml(struct arena *arena, json_object *value);
+
+/* The strings of an array, with `separator` between them. */
+const char *json_join(struct arena *arena, json_object *texts, const char *separator);
+
 /*
  * Builds a tree from a literal such as "{kind: 'Secret', data: {%s: %s}, ports: [80], spec: %p}".
  * %s is a string, %d an int, %ld a long and %p a tree. A member or element whose argument is NULL

@@ -43,10 +43,8 @@ json_object *json_merge(struct arena *arena, json_object *lower, json_object *up
     return merged;
 }
 
-json_object *json_diff(struct arena *arena, json_object *before, json_object *after)
+static void diff_into(json_object *patch, json_object *before, json_object *after)
 {
-    json_object *patch = json_build(arena, "{}");
-
     json_each_member (old, before)
         if (old.value && !json_member(after, old.key))
             json_put_null(patch, old.key);
@@ -54,11 +52,22 @@ json_object *json_diff(struct arena *arena, json_object *before, json_object *af
         json_object *old = json_member(before, new.key);
         if (!new.value || json_equal(old, new.value))
             continue;
-        bool nested = is_object(old) && is_object(new.value);
-        json_object *change = nested ? json_diff(arena, old, new.value) : new.value;
-        if (!nested || json_count(change) > 0)
-            json_put(patch, new.key, change);
+        if (is_object(old) && is_object(new.value)) {
+            SCOPED_ARENA(scratch);
+            json_put(patch, new.key, json_build(scratch, "{}"));
+            diff_into(json_member(patch, new.key), old, new.value);
+            if (json_count(json_member(patch, new.key)) == 0)
+                json_put(patch, new.key, NULL);
+        } else {
+            json_put(patch, new.key, new.value);
+        }
     }
+}
+
+json_object *json_diff(struct arena *arena, json_object *before, json_object *after)
+{
+    json_object *patch = json_build(arena, "{}");
+    diff_into(patch, before, after);
     return patch;
 }
 
@@ -72,37 +81,37 @@ static int compare_keys(const void *one, const void *other)
     return strcmp(*(const char *const *)one, *(const char *const *)other);
 }
 
-static json_object *with_sorted_keys(struct arena *arena, json_object *value)
+/* In place, since a copy at each level would cost the tree's size times its depth. */
+static void sort_keys(json_object *value)
 {
-    if (is_array(value)) {
-        json_object *array = json_build(arena, "[]");
-        for (size_t i = 0; i < json_count(value); i++) {
-            if (json_element(value, i))
-                json_append(array, with_sorted_keys(arena, json_element(value, i)));
-            else if (json_object_array_add(array, NULL) != 0)
-                memory_checked(NULL);
-        }
-        return array;
-    }
+    json_each (element, value)
+        sort_keys(element);
     if (!is_object(value))
-        return value;
+        return;
 
+    SCOPED_ARENA(arena);
     const char **keys = arena_alloc(arena, json_count(value) * sizeof *keys);
     size_t count = 0;
     json_each_member (member, value)
-        keys[count++] = member.key;
+        keys[count++] = text_copy(arena, member.key, strlen(member.key));
     qsort(keys, count, sizeof *keys, compare_keys);
 
-    json_object *object = json_build(arena, "{}");
-    for (size_t i = 0; i < count; i++)
-        put_even_null(object, keys[i], with_sorted_keys(arena, json_member(value, keys[i])));
-    return object;
+    for (size_t i = 0; i < count; i++) {
+        json_object *moved = json_object_get(json_member(value, keys[i]));
+        sort_keys(moved);
+        json_put(value, keys[i], NULL);
+        if (json_object_object_add(value, keys[i], moved) != 0)
+            memory_checked(NULL);
+    }
 }
 
 const char *json_digest(struct arena *arena, json_object *value)
 {
     SCOPED_ARENA(scratch);
-    return digest_text(arena, json_print(scratch, with_sorted_keys(scratch, value)));
+    json_object *sorted = json_copy(scratch, value);
+
+    sort_keys(sorted);
+    return digest_text(arena, json_print(scratch, sorted));
 }
 
 bool json_contains(json_object *whole, json_object *part)

@@ -37,6 +37,7 @@ struct launch {
     char **arguments, **environment;
     const char *folder;
     int descriptors[DESCRIPTORS];
+    size_t memory_limit;
     bool leader;
     pid_t parent;
 };
@@ -112,16 +113,19 @@ static _Noreturn void report_failed_launch(const char *path)
 static _Noreturn void become(const struct launch *launch)
 {
     const struct rlimit file_size = {MAX_FILE_WRITTEN, MAX_FILE_WRITTEN};
+    const struct rlimit memory = {launch->memory_limit, launch->memory_limit};
     sigset_t none;
 
     /* A leader is only told of its parent's death, so that it can take its group along. */
-    bool ready = prctl(PR_SET_PDEATHSIG, launch->leader ? SIGUSR1 : SIGKILL) == 0 &&
-                 getppid() == launch->parent && sigemptyset(&none) == 0 &&
-                 sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
-                 signal(SIGPIPE, SIG_DFL) != SIG_ERR && arrange_descriptors(launch->descriptors) &&
-                 (launch->leader ? setpgid(0, 0) == 0
-                                 : setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
-                 (!launch->folder || chdir(launch->folder) == 0);
+    bool ready =
+        prctl(PR_SET_PDEATHSIG, launch->leader ? SIGUSR1 : SIGKILL) == 0 &&
+        getppid() == launch->parent && sigemptyset(&none) == 0 &&
+        sigprocmask(SIG_SETMASK, &none, NULL) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR &&
+        arrange_descriptors(launch->descriptors) &&
+        (launch->leader ? setpgid(0, 0) == 0
+                        : setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
+        (!launch->memory_limit || setrlimit(RLIMIT_DATA, &memory) == 0 || errno == EPERM) &&
+        (!launch->folder || chdir(launch->folder) == 0);
     if (ready)
         execve(launch->arguments[0], launch->arguments, launch->environment);
     report_failed_launch(launch->arguments[0]);
@@ -164,6 +168,7 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
         .arguments = to_vector(scratch, program->arguments),
         .environment = program->environment ? to_vector(scratch, program->environment) : environ,
         .folder = program->folder,
+        .memory_limit = program->memory_limit,
         .descriptors = {file_in_memory(scratch, text_or(program->input, ""), error),
                         process_r->output_file, process_r->errors_file,
                         file_in_memory(scratch, text_or(program->private_file, ""), error)},

@@ -130,6 +130,27 @@ static size_t sequence_length(const unsigned char *text)
     return length;
 }
 
+long text_next_character(const char **text)
+{
+    const unsigned char *bytes = (const unsigned char *)*text;
+    size_t length = sequence_length(bytes);
+    long code = length > 1 ? *bytes & (0x7f >> length) : *bytes;
+
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (bytes[i] & 0x3f);
+    *text += MAX(length, 1);
+    return length > 0 ? code : -1;
+}
+
+char *text_shorten(struct arena *arena, const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit);
+
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    return text_copy(arena, text, length);
+}
+
 void text_make_one_line(char *text)
 {
     char *out = text;

@@ -33,6 +33,13 @@ bool text_to_integer(const char *text, long *integer_r);
 /* The fewest single-character edits that turn one into the other, ignoring case. */
 size_t text_distance(const char *one, const char *other);
 
+/* Steps over one character of UTF-8 and returns its code, or over one broken byte and returns -1.
+ */
+long text_next_character(const char **text);
+
+/* At most `limit` bytes of the text, without cutting through a character. */
+char *text_shorten(struct arena *arena, const char *text, size_t limit);
+
 /* Collapses blanks and control characters to one space, and replaces what is not UTF-8 by '?'. */
 void text_make_one_line(char *text);
 

@@ -1,4 +1,7 @@
-/* YAML to JSON, over libyaml's document loader. */
+/*
+ * YAML to JSON, over libyaml's document loader. Parts are shared with their parents until the whole
+ * is copied out, since a copy at each level would cost a document's size times its depth.
+ */
 #include "lib/base/yaml.h"
 
 #include <string.h>
@@ -51,9 +54,7 @@ static bool convert_sequence(struct reader *reader, const yaml_node_t *node, con
         json_object *element;
         if (!convert(reader, *id, inner, depth + 1, &element))
             return false;
-        if (element)
-            json_append(array, element);
-        else if (json_object_array_add(array, NULL) != 0)
+        if (json_object_array_add(array, json_object_get(element)) != 0)
             memory_checked(NULL);
     }
     return true;
@@ -91,10 +92,8 @@ static bool convert_mapping(struct reader *reader, const yaml_node_t *node, cons
             return false;
         if (text_equal(key, "<<"))
             json_append(merged, value);
-        else if (value)
-            json_put(object, key, value);
-        else
-            json_put_null(object, key);
+        else if (json_object_object_add(object, key, json_object_get(value)) != 0)
+            memory_checked(NULL);
     }
     inherit(object, merged);
     return true;
@@ -133,9 +132,6 @@ static bool report_syntax(struct reader *reader, const yaml_parser_t *parser, co
         return fail(reader->error, "%s:%zu: %s; save it as UTF-8 text", reader->name, line + 1,
                     parser->problem);
     }
-    /* Bad encoding is reported by offset alone. */
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        line += text[i] == '\n';
     for (size_t i = 0; i < line && strchr(text, '\n'); i++)
         text = strchr(text, '\n') + 1;
     if (text[strspn(text, " ")] == '\t')

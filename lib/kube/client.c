@@ -6,6 +6,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
+#include "lib/kube/intake.h"
 
 enum { REQUEST_SECONDS = 30, MAX_ANSWER = 64 << 20, MAX_TRIES = 3, MAX_RETRY_AFTER = 5 };
 
@@ -44,7 +45,8 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
         .path = path,
         .accept = verb->accept,
         .method = verb->method,
-        .body = body ? text_or(json_text(body, ""), json_print(arena, body)) : NULL,
+        /* The server reads an apply as YAML, even if it is JSON. */
+        .body = body ? text_or(json_text(body, ""), json_print_as_yaml(arena, body)) : NULL,
         .content_type = verb->content_type,
         .timeout = REQUEST_SECONDS,
         .receive = transport_receive_into_buffer,
@@ -72,5 +74,5 @@ json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb
     bool answered = exchange(scratch, kube, &verbs[verb], path, body, answer, error);
 
     curl_easy_reset(kube->curl); /* it points into `scratch`; the connection stays */
-    return answered ? json_parse(arena, buffer_text(answer), answer->length, error) : NULL;
+    return answered ? intake_parse(arena, buffer_text(answer), answer->length, error) : NULL;
 }

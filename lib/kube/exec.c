@@ -60,11 +60,11 @@ static const char *path_of(struct arena *arena, const struct exec_request *reque
         arena, "/api/v1/namespaces/%s/pods/%s/exec?container=%s&stdout=true&stderr=true%s",
         text_for_url(arena, request->namespace), text_for_url(arena, request->pod),
         text_for_url(arena, request->container), request->input ? "&stdin=true" : "");
+    json_object *parts = json_build(arena, "[%s]", path);
 
     json_each (argument, request->command)
-        path = text_format(arena, "%s&command=%s", path,
-                           text_for_url(arena, json_spelling(argument, "")));
-    return path;
+        json_append(parts, json_string(arena, text_for_url(arena, json_spelling(argument, ""))));
+    return json_join(arena, parts, "&command=");
 }
 
 static bool queue_input(struct websocket *socket, const char *input, struct error *error)

@@ -31,7 +31,8 @@ static bool fail_in(struct loader *loader, const struct entry *entry)
 static bool find_entry(struct loader *loader, const char *type, const char *name,
                        struct entry *entry_r)
 {
-    const char *known = "", *first_file = NULL;
+    json_object *known = json_build(loader->arena, "[]");
+    const char *first_file = NULL;
 
     json_each_member (file, loader->files) {
         first_file = text_or(first_file, file.key);
@@ -41,11 +42,12 @@ static bool find_entry(struct loader *loader, const char *type, const char *name
                 *entry_r = (struct entry){type, name, file.key, json_member(named, type)};
                 return true;
             }
-            known = text_format(loader->arena, "%s%s%s", known, *known ? ", " : "", its_name);
+            json_append(known, json_string(loader->arena, its_name));
         }
     }
     return fail(loader->error, "%s: there is no %s \"%s\"; %s%s", first_file, type,
-                text_or(name, ""), *known ? "use one of: " : "add it", known);
+                text_or(name, ""), json_count(known) ? "use one of: " : "add it",
+                json_join(loader->arena, known, ", "));
 }
 
 /* kubectl writes an empty string for what is not set. */

@@ -6,6 +6,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml_vet.h"
+#include "lib/kube/intake.h"
 #include "lib/model/application.h"
 
 #define BLANKS " \t"
@@ -118,6 +119,8 @@ static const char *render(struct arena *arena, const struct values *values, json
     const char *name = has_tree ? values->tree_name : values->block_name;
     const char *block = text_or(json_text(values->block, ""), "");
 
+    if (!intake_check(values->tree, values->tree_name, error))
+        return NULL;
     if (has_tree && has_block(values)) {
         error_set(error, NULL, "%s and %s are both set; keep one", name, values->block_name);
         return NULL;

@@ -213,12 +213,3 @@ json_object *apps_without(struct arena *arena, json_object *ids, json_object *le
             json_append(rest, id);
     return rest;
 }
-
-const char *apps_join(struct arena *arena, json_object *ids)
-{
-    const char *joined = "";
-
-    json_each (id, ids)
-        joined = text_format(arena, "%s%s%s", joined, *joined ? ", " : "", json_text(id, ""));
-    return joined;
-}

@@ -35,4 +35,3 @@ json_object *apps_compare(struct arena *arena, json_object *declared, json_objec
 
 /* The strings of one list that are not in the other. */
 json_object *apps_without(struct arena *arena, json_object *ids, json_object *left_out);
-const char *apps_join(struct arena *arena, json_object *ids);

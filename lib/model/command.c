@@ -5,10 +5,13 @@
 #include <string.h>
 
 #include "lib/base/text.h"
+#include "lib/kube/intake.h"
 
 #define CUT_MARK "\n[cut]"
+#define TOO_LONG "is longer than 16 KiB; shorten it"
 
-enum { MAX_COMMAND_BYTES = 16 << 10 };
+/* A line has room for any quoting of the longest command. */
+enum { MAX_COMMAND_BYTES = 16 << 10, MAX_LINE_BYTES = 8 * MAX_COMMAND_BYTES };
 
 /* Copies one word to `out`, and returns what follows it, or NULL if a quote is left open. */
 static const char *read_word(const char *in, char *out)
@@ -61,8 +64,12 @@ static bool is_plain(json_object *value)
 }
 
 /* Returns what is wrong with it, or NULL. */
-static const char *take_command(struct arena *arena, json_object *command, json_object *arguments)
+static const char *take_command(json_object *command, json_object *arguments)
 {
+    SCOPED_ARENA(arena);
+
+    if (json_object_get_string_len(command) > MAX_LINE_BYTES)
+        return TOO_LONG;
     bool is_line = json_text(command, "") && is_plain(command);
     json_object *words = is_line ? command_split(arena, json_text(command, "")) : command;
     size_t first = text_equal(json_text(json_element(words, 0), ""), "php"), bytes = 0;
@@ -80,7 +87,7 @@ static const char *take_command(struct arena *arena, json_object *command, json_
         json_append(arguments, json_string(arena, json_spelling(word, "")));
     }
     if (bytes > MAX_COMMAND_BYTES)
-        return "is longer than 16 KiB; shorten it";
+        return TOO_LONG;
     return json_count(arguments) ? NULL : "is empty; remove it";
 }
 
@@ -88,9 +95,12 @@ json_object *command_arguments(struct arena *arena, json_object *commands, struc
 {
     json_object *all = json_build(arena, "[]");
 
+    if (!intake_check(commands, "spec.commands", error))
+        return NULL;
     for (size_t i = 0; i < json_count(commands); i++) {
-        json_object *arguments = json_build(arena, "[]");
-        const char *fault = take_command(arena, json_element(commands, i), arguments);
+        SCOPED_ARENA(scratch);
+        json_object *arguments = json_build(scratch, "[]");
+        const char *fault = take_command(json_element(commands, i), arguments);
         if (fault) {
             error_set(error, "InvalidCommand", "spec.commands[%zu] %s", i, fault);
             return NULL;
@@ -112,13 +122,12 @@ static const char *quoted(struct arena *arena, const char *word)
 
 const char *command_line(struct arena *arena, json_object *arguments)
 {
-    const char *line = NULL;
+    SCOPED_ARENA(scratch);
+    json_object *words = json_build(scratch, "[]");
 
-    json_each (argument, arguments) {
-        const char *word = quoted(arena, json_text(argument, ""));
-        line = line ? text_format(arena, "%s %s", line, word) : word;
-    }
-    return text_or(line, "");
+    json_each (argument, arguments)
+        json_append(words, json_string(scratch, quoted(scratch, json_text(argument, ""))));
+    return json_join(arena, words, " ");
 }
 
 const char *command_snippet(struct arena *arena, const char *bytes, size_t length, size_t limit,

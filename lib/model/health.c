@@ -25,9 +25,9 @@ static void note_trouble(struct arena *arena, json_object *pod, struct rollout *
             continue;
         rollout->broken = text_is_among(reason, lasting);
         rollout->lacks_image = rollout->broken && !text_equal(reason, "CrashLoopBackOff");
-        rollout->trouble =
-            text_format(arena, "pod %s is in %s: %.500s; see kubectl describe and logs",
-                        object_key(arena, pod), text_or(reason, "trouble"), message);
+        rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
+                                       object_key(arena, pod), text_or(reason, "trouble"),
+                                       text_shorten(arena, message, 500));
     }
 }
 

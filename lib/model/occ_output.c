@@ -3,7 +3,11 @@
 
 #include <string.h>
 
+#include "lib/base/json_scan.h"
 #include "lib/model/names.h"
+
+/* Whoever can install an app decides what occ prints. Real answers weigh a few thousand. */
+enum { MAX_WEIGHT = 200000 };
 
 json_object *occ_output_json(struct arena *arena, const char *output)
 {
@@ -12,8 +16,9 @@ json_object *occ_output_json(struct arena *arena, const char *output)
     for (const char *end = output + strlen(output); end > output;) {
         const char *newline = memrchr(output, '\n', (size_t)(end - output));
         const char *line = newline ? newline + 1 : output;
+        bool is_candidate = *line == '{' && json_measure(line, end).weight <= MAX_WEIGHT;
         json_object *parsed =
-            *line == '{' ? json_parse(arena, line, (size_t)(end - line), &not_this_line) : NULL;
+            is_candidate ? json_parse(arena, line, (size_t)(end - line), &not_this_line) : NULL;
         if (parsed)
             return parsed;
         end = newline ? newline : output;

@@ -1,6 +1,7 @@
 /* What each part of a source may look like. */
 #include "lib/model/source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -10,6 +11,8 @@
 #define URL_PATH "(/[^[:space:][:cntrl:]]*)?"
 #define USER "[A-Za-z0-9_][A-Za-z0-9._-]*@"
 #define REF "^[A-Za-z0-9_][A-Za-z0-9._/+@-]*$"
+
+enum { MAX_FILES = 100000, MAX_CHECKOUT_BYTES = 1 << 30 };
 
 static const struct part {
     const char *source, *path;
@@ -59,6 +62,27 @@ bool source_check(json_object *source, struct error *error)
                       "the definition's source.git.ref cannot be used; give a tag, a branch, or a "
                       "branch and a commit");
     return true;
+}
+
+bool source_check_listing(const char *listing, struct error *error)
+{
+    double bytes = 0;
+    long files = 0;
+
+    /* MODE TYPE OBJECT SIZE, a tab and the path. A folder's size is a dash. */
+    for (const char *line = listing, *end; *line; line = end + (*end == '\n')) {
+        end = strchrnul(line, '\n');
+        const char *tab = memchr(line, '\t', (size_t)(end - line));
+        const char *size = tab ? memrchr(line, ' ', (size_t)(tab - line)) : NULL;
+        if (++files > MAX_FILES)
+            return fail(error, "the repository has more than %d,000 files and folders",
+                        MAX_FILES / 1000);
+        if (!size || !*end)
+            return fail(error, "the list of the repository's files is too long or is broken");
+        bytes += (double)strtoul(size, NULL, 10);
+    }
+    return bytes <= MAX_CHECKOUT_BYTES ||
+           fail(error, "the repository's files have more than %d GiB", MAX_CHECKOUT_BYTES >> 30);
 }
 
 const char *url_host(struct arena *arena, const char *url)

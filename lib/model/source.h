@@ -9,5 +9,8 @@
  */
 bool source_check(json_object *source, struct error *error);
 
+/* Fails on a commit with too many files or bytes, given what `git ls-tree -r -t -l` printed. */
+bool source_check_listing(const char *listing, struct error *error);
+
 /* The host of a URL, with its port if it names one; "" for what is no URL. */
 const char *url_host(struct arena *arena, const char *url);

@@ -10,12 +10,15 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
+#include "lib/kube/intake.h"
 #include "lib/kube/object.h"
 #include "lib/model/apps.h"
 
 #define DEFAULT_PROFILE "production"
 #define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 #define INVALID "InvalidSpec"
+
+enum { MAX_SPEC_BYTES = 1 << 20 }; /* of the ConfigMap that is to record it */
 
 EMBED_FILE(builtin_profiles, "conf/profiles.yaml");
 
@@ -195,6 +198,18 @@ static bool check_logins_of_apps(json_object *spec, struct error *error)
     return true;
 }
 
+static bool check_size(json_object *spec, struct error *error)
+{
+    SCOPED_ARENA(arena);
+
+    return intake_check(json_at(spec, "helm.values"), "spec.helm.values", error) &&
+           intake_check(json_at(spec, "settings.system"), "spec.settings.system", error) &&
+           (strlen(json_print(arena, spec)) <= MAX_SPEC_BYTES ||
+            refuse(error, REASON_TOO_LARGE,
+                   "the spec is larger than %d MiB; shorten spec.settings or spec.helm.values",
+                   MAX_SPEC_BYTES >> 20));
+}
+
 static bool check(json_object *spec, struct error *error)
 {
     const char *host = json_text(spec, "ingress.host");
@@ -239,7 +254,7 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
     effective = lay_over(scratch, effective, json_at(profile, "spec.defaults"));
     effective = lay_over(arena, effective, spec);
     fill_in(scratch, effective);
-    return check(effective, error) ? effective : NULL;
+    return check_size(effective, error) && check(effective, error) ? effective : NULL;
 }
 
 bool spec_check_tenant(json_object *spec, json_object *config, struct error *error)
@@ -247,6 +262,8 @@ bool spec_check_tenant(json_object *spec, json_object *config, struct error *err
     static const char *const guarded[] = {"helm", "image", "settings.system"};
     json_object *tenants = json_at(config, "nextcloud.tenants");
 
+    if (!check_size(spec, error))
+        return false;
     array_each (path, guarded)
         if (json_count(json_at(spec, *path)) > 0 &&
             !json_find(json_at(tenants, "allow"), "", *path))

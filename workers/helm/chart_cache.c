@@ -6,9 +6,11 @@
 #include "workers/helm/chart_cache.h"
 
 #include <dirent.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,7 @@
 #include "workers/helm/helm.h"
 #include "workers/store.h"
 
-enum { LOCK_RETRY_MILLISECONDS = 50 };
+enum { LOCK_RETRY_MILLISECONDS = 50, MAX_PACKED = 32 << 20, MAX_UNPACKED = 100 << 20 };
 
 struct entry {
     const char *archive, *partial, *lock;
@@ -130,6 +132,30 @@ static void trim(struct job *job, const char *folder)
             remove_unless_busy(&entries[i], entries[i].used_at > 0);
 }
 
+static bool is_gzip(int archive)
+{
+    char magic[2];
+    return pread(archive, magic, sizeof magic, 0) == sizeof magic &&
+           memcmp(magic, "\x1f\x8b", 2) == 0;
+}
+
+/*
+ * A gzip file ends in the length of its content. If that lies, helm stops at the same limit, but
+ * Helm 4 does not say why.
+ */
+static bool check_size(int archive, struct error *error)
+{
+    off_t packed = lseek(archive, 0, SEEK_END);
+    uint32_t unpacked;
+
+    if (packed > MAX_PACKED)
+        return fail(error, "the chart's archive is larger than %d MiB", MAX_PACKED >> 20);
+    if (pread(archive, &unpacked, sizeof unpacked, packed - 4) != sizeof unpacked)
+        return fail(error, "the chart's archive is empty or cannot be read");
+    return !is_gzip(archive) || le32toh(unpacked) <= MAX_UNPACKED ||
+           fail(error, "the chart is larger than %d MiB once unpacked", MAX_UNPACKED >> 20);
+}
+
 /* It reaches the disk before it gets its name, as a broken one would be kept. */
 static bool keep_archive(const struct entry *entry, struct error *error)
 {
@@ -140,6 +166,8 @@ static bool keep_archive(const struct entry *entry, struct error *error)
         return fail(error, "helm left no archive in %s", entry->partial);
     const char *made = text_format(arena, "%s.tgz", json_text(json_element(stems, 0), ""));
     int archive = arena_keep_descriptor(arena, open(made, O_RDONLY | O_CLOEXEC));
+    if (!check_size(archive, error))
+        return false;
     return (archive >= 0 && fsync(archive) == 0 && rename(made, entry->archive) == 0) ||
            fail(error, "cannot store %s: %s", entry->archive, strerror(errno));
 }

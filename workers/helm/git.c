@@ -5,6 +5,7 @@
 
 #include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/model/source.h"
 #include "workers/helm/chart_cache.h"
 #include "workers/helm/checkout.h"
 #include "workers/helm/helm.h"
@@ -66,6 +67,17 @@ static const char *find_commit(struct job *job, const struct git_chart *chart)
     return NULL;
 }
 
+/* A commit of a few kilobytes can name the same folder a billion times. */
+static bool check_size(struct job *job, const struct git_chart *chart, const char *folder)
+{
+    const char *listing =
+        run_in(job, chart, folder,
+               json_build(job->arena, "['ls-tree', '-r', '-t', '-l', %s]", chart->commit));
+
+    return listing ? source_check_listing(listing, &job->error)
+                   : fail_within(&job->error, "cannot count the repository's files");
+}
+
 static bool clone_and_package(struct job *job, const void *recipe, const char *folder)
 {
     const struct git_chart *chart = recipe;
@@ -73,14 +85,16 @@ static bool clone_and_package(struct job *job, const void *recipe, const char *f
     struct checkout checkout = {.root = text_format(arena, "%s/files", folder),
                                 .path = text_or(field_of(chart, "path"), "."),
                                 .login = chart->dependency_login};
-    /* A commit that was asked for may lie anywhere in its branch. */
-    json_object *fetch = json_build(arena, "['fetch', '--quiet', '--no-tags', %s, '--', %s, %s]",
-                                    field_of(chart, "ref.commit") ? NULL : "--depth=1",
-                                    field_of(chart, "remote"), ref_of(arena, chart));
+    /* A commit that was asked for may lie anywhere in its branch. With --keep, all that comes
+     * is one file, and so within the limit that process.h sets for one. */
+    json_object *fetch =
+        json_build(arena, "['fetch', '--quiet', '--no-tags', '--keep', %s, '--', %s, %s]",
+                   field_of(chart, "ref.commit") ? NULL : "--depth=1", field_of(chart, "remote"),
+                   ref_of(arena, chart));
 
     return folder_make_private(checkout.root, &job->error) &&
            run_in(job, chart, folder, json_build(arena, "['init', '--quiet', '--template=']")) &&
-           run_in(job, chart, folder, fetch) &&
+           run_in(job, chart, folder, fetch) && check_size(job, chart, folder) &&
            run_in(job, chart, folder,
                   json_build(arena, "['checkout', '--quiet', %s, '--']", chart->commit)) &&
            checkout_package(job, &checkout, folder);

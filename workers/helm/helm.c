@@ -11,6 +11,9 @@
 #include "lib/kube/access.h"
 #include "workers/store.h"
 
+/* Helm holds a whole download in memory, however long that goes on. */
+enum { MAX_MEMORY_GIB = 4 };
+
 const char *helm_folder(struct job *job, const char *name)
 {
     const char *path =
@@ -53,6 +56,7 @@ static bool run(struct job *job, const char *path, const struct helm_call *call,
                             ? access_as_kubeconfig(arena, job->kube->access, call->acting_as)
                             : NULL,
         .timeout = job_seconds_left(job),
+        .memory_limit = (size_t)MAX_MEMORY_GIB << 30,
         .is_unwanted = is_overtaken,
         .context = job,
     };
@@ -89,7 +93,10 @@ const char *helm_run(struct job *job, const struct helm_call *call)
 
     /* Helm 4 may print warnings first. */
     const char *complaint = strstr(helm.errors, "Error: ");
-    if (no_index)
+    if (!complaint && text_matches(helm.errors, "fatal error: .*(out of|cannot allocate) memory"))
+        error_set(&job->error, NULL, "helm %s needs more than %d GiB of memory", verb_of(call),
+                  MAX_MEMORY_GIB);
+    else if (no_index)
         error_set(&job->error, NULL, "helm %s failed: %.*s", verb_of(call), two_lines(no_index),
                   no_index);
     else

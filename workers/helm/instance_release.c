@@ -66,7 +66,7 @@ static json_object *apply(struct job *job, const char *archive, json_object *val
         return NULL;
     }
     return release_recover(job, &release, &history)
-               ? release_apply(job, &release, archive, json_print(job->arena, values),
+               ? release_apply(job, &release, archive, json_print_as_yaml(job->arena, values),
                                LABEL_RELEASED_BY "=" PACKAGE_NAME)
                : NULL;
 }

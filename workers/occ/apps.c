@@ -59,7 +59,7 @@ static void set_health(struct configuration *configuration, json_object *listed,
         status_set_condition(job, configuration->status, "AppsHealthy", "False", "AppsMissing",
                              text_format(arena,
                                          "these apps are missing: %s; see status.apps.errors",
-                                         apps_join(arena, missing)));
+                                         json_join(arena, missing, ", ")));
 }
 
 void apps_report(struct configuration *configuration, json_object *listed)

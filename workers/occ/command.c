@@ -83,7 +83,7 @@ static bool run_one(struct run *run, json_object *arguments)
     double left = ceil(run->deadline - clock_steady());
     json_object *result =
         json_build(arena, "{command: %s, startedAt: %s}",
-                   text_format(arena, "%.1024s", command_line(arena, arguments)), now_text(job));
+                   text_shorten(arena, command_line(arena, arguments), 1024), now_text(job));
 
     if (left < 1)
         return refuse(&job->error, "TimedOut", "spec.timeoutSeconds ran out before it began");

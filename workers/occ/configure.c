@@ -234,7 +234,7 @@ static bool conclude(struct configuration *configuration, const struct rollout *
     if (json_count(newly_missing) > 0)
         status_announce(job, "Warning", "AppsMissing",
                         text_format(job->arena, "these apps are missing: %s",
-                                    apps_join(job->arena, newly_missing)));
+                                    json_join(job->arena, newly_missing, ", ")));
     return done;
 }
 

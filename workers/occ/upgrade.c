@@ -81,11 +81,12 @@ static json_object *left_behind(struct configuration *configuration, json_object
 static void report_left_behind(struct configuration *configuration, json_object *ids, bool accepted)
 {
     struct job *job = configuration->job;
-    const char *message = text_format(
-        job->arena, "the upgrade left these apps disabled: %s; %s", apps_join(job->arena, ids),
-        accepted ? "that has been accepted"
-                 : "they are tried again, until the annotation " API_GROUP "/" REQUEST_ACCEPT_APPS
-                   " accepts it");
+    const char *message =
+        text_format(job->arena, "the upgrade left these apps disabled: %s; %s",
+                    json_join(job->arena, ids, ", "),
+                    accepted ? "that has been accepted"
+                             : "they are tried again, until the annotation " API_GROUP
+                               "/" REQUEST_ACCEPT_APPS " accepts it");
 
     if (!json_at(configuration->applied, "unconverged"))
         status_announce(job, "Warning", "PostUpgradeAppsDisabled", message);

@@ -1,0 +1,27 @@
+/*
+ * Parsing what the API server sends. Its schemas bound every field of ours but the free-form ones,
+ * such as Helm values, which anybody who may write the object can fill with anything. One that is
+ * past a limit is replaced by a mark, so that the object stays readable and the rest of it true.
+ * The mark survives copying and merging. Whoever would use such a field checks it first.
+ */
+#pragma once
+
+#include "lib/base/json.h"
+
+#define REASON_TOO_LARGE "TooLarge"
+
+enum { INTAKE_MAX_DEPTH = 256, INTAKE_MAX_WEIGHT = 200000 }; /* as json_scan.h counts them */
+
+/* json_parse(), with those marks. */
+json_object *intake_parse(struct arena *arena, const char *text, size_t length,
+                          struct error *error);
+
+/* Refuses a field, which may be NULL, that has the mark. */
+bool intake_check(json_object *field, const char *name, struct error *error);
+
+/* Gets one item of a list, which dies when it returns. */
+typedef void intake_taker(json_object *item, void *context);
+
+/* Parses a list one item at a time, and returns it without them. It may fail after some. */
+json_object *intake_list(struct arena *arena, const char *text, size_t length, intake_taker *take,
+                         void *context, struct error *error);
