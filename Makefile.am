@@ -156,4 +156,5 @@ EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/
 	conf/start-script.sh workers/occ/in-pod.sh workers/occ/first-login.php
 
 include contrib/Makemodule.am
+include t/fuzz/Makemodule.am
 include t/unit/Makemodule.am
