@@ -14,11 +14,11 @@ struct key {
     const char *pattern, *expected;
 };
 
-#define HOST_PATTERN "([A-Za-z0-9_][-A-Za-z0-9_.]*|\\[[0-9A-Fa-f:]+\\])(:[0-9]{1,5})?"
+#define PORT_PATTERN \
+    "([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])"
+#define HOST_PATTERN "([A-Za-z0-9_][-A-Za-z0-9_.]*|\\[[0-9A-Fa-f:]+\\])(:0{0,4}" PORT_PATTERN ")?"
 #define HOST "^" HOST_PATTERN "$", "a host name or address"
-#define PORT                                                                                    \
-    "^([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$", \
-        "a port number"
+#define PORT "^" PORT_PATTERN "$", "a port number"
 #define WORD "^[^-[:cntrl:]][^[:cntrl:]]*$", "one line that does not start with a dash"
 #define ANYTHING ".", "text"
 
