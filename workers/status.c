@@ -102,12 +102,47 @@ void status_announce(struct job *job, const char *type, const char *reason, cons
         log_debug("cannot send an event: %s", error.text);
 }
 
-static void announce_change(struct job *job, json_object *before, json_object *after)
+/*
+ * The conditions that are worth an event, whose reason is the condition's unless one is given here.
+ * A claim's are copies, and a tenant may see no other events. Good news counts only as a change, so
+ * that a handover, which copies a spare's conditions, sends none.
+ */
+static const struct tiding {
+    const char *condition, *reason, *type, *event;
+    bool only_as_change, only_on_claims;
+} tidings[] = {
+    {"AppsHealthy", "AppsMissing", "Warning", .only_on_claims = true},
+    {"AppsHealthy", "PostUpgradeAppsDisabled", "Warning", .only_on_claims = true},
+    {"AppsHealthy", "AllAppsHealthy", "Normal", .only_as_change = true},
+    {"OidcConfigured", "ProviderNotSet", "Warning"},
+    {"OidcConfigured", "ProviderSet", "Normal", .only_as_change = true},
+    {"UpdateAvailable", "NewerVersion", "Normal", .only_as_change = true},
+    {"UpdateAvailable", "UpgradeScheduled", "Normal", .only_as_change = true},
+    {"RestartPending", "WaitingForSlot", "Normal", "RestartPending"},
+    {"RestartPending", "ChangeHalted", "Warning", "RestartPending"},
+    {"DeletionBlocked", "Assigned", "Warning", "DeletionBlocked"},
+};
+
+static void announce_conditions(struct job *job, json_object *before, json_object *after)
+{
+    array_each (tiding, tidings) {
+        json_object *was = json_member(before, tiding->condition);
+        json_object *is = json_member(after, tiding->condition);
+        if (condition_has_reason(is, tiding->reason) &&
+            !condition_has_reason(was, tiding->reason) && (was || !tiding->only_as_change) &&
+            (job->kind == JOB_CLAIM || !tiding->only_on_claims))
+            status_announce(job, tiding->type, text_or(tiding->event, tiding->reason),
+                            text_or(json_text(is, "message"), ""));
+    }
+}
+
+static void announce_phase(struct job *job, json_object *before, json_object *after)
 {
     const char *phase = json_text(after, "phase");
     const char *reason = json_text(after, "conditions.Ready.reason");
 
-    if (reason && text_is_among(phase, TEXTS("Ready", "Failed", "Suspended", "Upgrading")) &&
+    if (reason &&
+        text_is_among(phase, TEXTS("Ready", "Failed", "Suspended", "Upgrading", "Deleting")) &&
         !text_equal(reason, json_text(before, "conditions.Ready.reason")))
         status_announce(job, text_equal(phase, "Failed") ? "Warning" : "Normal", reason,
                         json_text(after, "conditions.Ready.message"));
@@ -137,6 +172,7 @@ bool status_publish(struct job *job, json_object *draft)
         job->object = written;
     else
         json_put(job->object, "status", json_at(written, "status"));
-    announce_change(job, before, draft);
+    announce_phase(job, before, draft);
+    announce_conditions(job, json_at(before, "conditions"), json_at(draft, "conditions"));
     return true;
 }

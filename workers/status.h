@@ -26,8 +26,8 @@ void status_set_verdict(struct job *job, json_object *draft, struct verdict verd
 struct verdict verdict_from_error(struct job *job);
 
 /*
- * Writes the draft if it differs, and updates the job's subject. A change to Ready or Failed is
- * logged and sent as an event. On success it leaves the job's error as it was.
+ * Writes the draft if it differs, and updates the job's subject. A new phase or condition that
+ * users care about is announced. On success it leaves the job's error as it was.
  */
 bool status_publish(struct job *job, json_object *draft);
 

@@ -156,7 +156,10 @@ static bool tear_down(struct pass *pass)
     if (!release_read(job, &pass->release, &pass->history) ||
         (check_release_is_free(pass) && !pass_uninstall(pass)))
         return report(pass, "Ready", "UninstallFailed");
-    return set_finalizer(job, false);
+    if (!set_finalizer(job, false))
+        return false;
+    status_announce(job, "Normal", "Uninstalled", "it has no Helm release any more");
+    return true;
 }
 
 static bool is_settled(const struct pass *pass)

@@ -137,5 +137,12 @@ bool instance_release_job(struct job *job)
              json_string(job->arena, done ? desired_digest(job) : NULL));
     if (!done)
         status_set_trouble(job, status, "Released", "HelmFailed");
-    return status_publish(job, status) && done;
+    if (!status_publish(job, status) || !done)
+        return false;
+    if (json_at(status, "helmRelease"))
+        status_announce(job, "Normal", "Released",
+                        text_format(job->arena, "revision %ld: %s",
+                                    json_integer(status, "helmRelease.version", 0),
+                                    json_text(status, "conditions.Released.message")));
+    return true;
 }

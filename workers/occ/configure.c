@@ -218,6 +218,8 @@ static bool conclude(struct configuration *configuration, const struct rollout *
     json_object *status = configuration->status;
     json_object *newly_missing = apps_without(job->arena, json_at(status, "apps.missing"),
                                               json_at(job->object, "status.apps.missing"));
+    json_object *newly_enabled = apps_without(job->arena, json_at(status, "apps.installed"),
+                                              json_at(job->object, "status.apps.installed"));
 
     if (job->stale)
         return false;
@@ -231,6 +233,10 @@ static bool conclude(struct configuration *configuration, const struct rollout *
     }
     if (!status_publish(job, status))
         return false;
+    if (json_count(newly_enabled) > 0)
+        status_announce(job, "Normal", "AppsEnabled",
+                        text_format(job->arena, "these apps are now enabled: %s",
+                                    apps_join(job->arena, newly_enabled)));
     if (json_count(newly_missing) > 0)
         status_announce(job, "Warning", "AppsMissing",
                         text_format(job->arena, "these apps are missing: %s",

@@ -85,7 +85,9 @@ static bool bind_and_announce(struct job *job, json_object **instance_r)
         return false;
     status_announce(
         job, "Normal", "Assigned",
-        text_format(job->arena, "it has the instance %s", object_key(job->arena, *instance_r)));
+        text_format(
+            job->arena, "it has the instance %s%s", object_key(job->arena, *instance_r),
+            json_at(*instance_r, "status.achieved.pod") ? "" : ", which has yet to be installed"));
     return true;
 }
 

@@ -1,11 +1,11 @@
 /* The end of a claim: the only place where a reclaim policy is carried out. */
 #include "lib/base/clock.h"
-#include "lib/base/log.h"
 #include "lib/model/binding.h"
 #include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "workers/pool/claim.h"
 #include "workers/pool/fleet.h"
+#include "workers/status.h"
 
 static bool reclaim(struct job *job, json_object *instance)
 {
@@ -17,15 +17,21 @@ static bool reclaim(struct job *job, json_object *instance)
         return false;
     enum reclaim policy = reclaim_decide(job->object, instance, uninstalling);
     if (policy == RECLAIM_DELETE) {
-        log_info("deleting the instance %s and its data", key);
-        return fleet_erase(job, instance);
+        if (!fleet_erase(job, instance))
+            return false;
+        status_announce(job, "Normal", "InstanceDeleted",
+                        text_format(arena, "deleting the instance %s and its data", key));
+        return true;
     }
     if (policy == RECLAIM_AFTER_GRACE)
         deadline = timestamp_format(
             arena, time(NULL) + (time_t)config_seconds(job->config, "nextcloud.deletionGrace") + 1);
-    log_info("retaining the instance %s until %s", key, text_or(deadline, "somebody deletes it"));
-    return store_update(job, KIND_INSTANCE, &instance,
-                        instance_retained(arena, instance, deadline));
+    if (!store_update(job, KIND_INSTANCE, &instance, instance_retained(arena, instance, deadline)))
+        return false;
+    status_announce(job, "Normal", "InstanceRetained",
+                    text_format(arena, "retaining the instance %s until %s", key,
+                                text_or(deadline, "somebody deletes it")));
+    return true;
 }
 
 static bool remove_login(struct job *job, const char *instance_name)

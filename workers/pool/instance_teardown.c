@@ -133,7 +133,8 @@ bool teardown_run(struct pass *pass, bool *blocked_r)
     }
     if (!locks_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))
         return false;
-    log_info(erase ? "deleted, with its data"
-                   : "deleted; its volumes, Secrets and record are kept");
+    status_announce(job, "Normal", "Deleted",
+                    erase ? "deleted, with its data"
+                          : "deleted; its volumes, Secrets and record are kept");
     return true;
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "lib/base/crypto.h"
-#include "lib/base/log.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "workers/pool/fleet.h"
@@ -58,7 +57,8 @@ static bool make_spares(const struct stock *stock, json_object *status)
                           pattern_is_shared(pattern), &created))
             return false;
         if (created)
-            log_info("made the spare %s", object_key(arena, created));
+            status_announce(job, "Normal", "SpareCreated",
+                            text_format(arena, "made the spare %s", object_key(arena, created)));
     }
     json_put(status, "creating", NULL);
     return true;
@@ -73,7 +73,10 @@ static bool drop_spares(const struct stock *stock, json_object *status)
             continue;
         if (!store_delete(job, KIND_INSTANCE, spare->instance))
             return false;
-        log_info("dropped the spare %s", object_key(job->arena, spare->instance));
+        status_announce(job, "Normal", "SpareDropped",
+                        text_format(job->arena, "dropped the spare %s, which was %s",
+                                    object_key(job->arena, spare->instance),
+                                    spare->outdated ? "outdated" : "one too many"));
         if (condition_has_reason(object_condition(spare->instance, "Ready"),
                                  REASON_INSTALL_INTERRUPTED))
             json_put(status, "replacements",
