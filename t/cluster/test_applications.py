@@ -34,6 +34,7 @@ def test_an_application_runs_real_pods_until_it_is_deleted(catalogue, lab, world
 
     apache.delete()
     apache.await_gone()
+    assert "Uninstalled" in apache.reasons()
     assert not lab.kube.list("Deployment", target) and not lab.kube.list("Secret", target)
     assert lab.kube.at("Namespace", target).get()["status"]["phase"] == "Active"
 

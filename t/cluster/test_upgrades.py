@@ -64,6 +64,7 @@ def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab,
 
     claim.change(version=34).await_ready()
     assert "window" in await_condition(claim, "UpdateAvailable", "True", "UpgradeScheduled")
+    eventually(lambda: events(claim, "UpgradeScheduled") and events(instance, "UpgradeScheduled"))
     claim.nudge().await_ready()
     assert (instance.incarnation(), instance.status()["version"]) == (pods, "32.0.2")
     assert "maintenance" not in instance.status()
@@ -211,6 +212,7 @@ def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_
     command(instance, "maintenance:mode --off").await_end("Succeeded")
     await_version(instance, "33.0.2")
     assert "34.0.1" in await_condition(instance, "UpdateAvailable", "True", "NewerVersion")
+    eventually(lambda: events(instance, "NewerVersion"))
     assert eventually(lambda: instance.status().get("maintenance"))["succeeded"]
     instance.nudge().await_ready()
     instance.nudge().await_ready()

@@ -153,13 +153,14 @@ static bool tear_down(struct pass *pass)
         return report(pass, "Ready", "UninstallFailed");
     if (object_is_terminating(crd) || !pass->release.address.namespace)
         return set_finalizer(job, false);
-    if (!release_read(job, &pass->release, &pass->history) ||
-        (check_release_is_free(pass) && !pass_uninstall(pass)))
+    if (!release_read(job, &pass->release, &pass->history))
         return report(pass, "Ready", "UninstallFailed");
-    if (!set_finalizer(job, false))
-        return false;
-    status_announce(job, "Normal", "Uninstalled", "it has no Helm release any more");
-    return true;
+    if (!pass->history.latest || !check_release_is_free(pass))
+        return set_finalizer(job, false);
+    if (!pass_uninstall(pass))
+        return report(pass, "Ready", "UninstallFailed");
+    status_announce(job, "Normal", "Uninstalled", "its Helm release has been removed");
+    return set_finalizer(job, false);
 }
 
 static bool is_settled(const struct pass *pass)
