@@ -68,8 +68,9 @@ static bool finish(struct job *job, json_object *status, struct verdict verdict)
 
 static const char *snippet(struct run *run, const struct buffer *stream, bool was_cut)
 {
+    size_t limit = (size_t)json_integer(run->job->object, "spec.maxOutputBytes", SNIPPET_BYTES);
     const char *text = command_snippet(run->job->arena, buffer_text(stream), stream->length,
-                                       MIN(run->room, SNIPPET_BYTES), was_cut);
+                                       MIN(run->room, limit), was_cut);
     run->room -= MIN(run->room, strlen(text));
     return text;
 }
@@ -136,6 +137,8 @@ static bool start(struct job *job, const struct command_target *target, json_obj
     object_set_annotation(edited, ANNOTATION_STARTED, now_text(job));
     if (!store_update(job, KIND_COMMAND, &job->object, edited))
         return false;
+    status_announce(job, "Normal", "Started",
+                    text_format(job->arena, "occ runs in the pod %s", target->pod));
     struct run run = {
         .job = job,
         .status = status_draft(job),
