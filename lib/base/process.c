@@ -173,6 +173,10 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
                         process_r->output_file, process_r->errors_file,
                         file_in_memory(scratch, text_or(program->private_file, ""), error)},
     };
+    if (program->interactive) {
+        launch.descriptors[STDIN_FILENO] = STDIN_FILENO;
+        launch.descriptors[STDERR_FILENO] = STDERR_FILENO;
+    }
     return fork_and_execute(&launch, &process_r->pid, error);
 }
 

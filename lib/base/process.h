@@ -20,6 +20,7 @@ struct program {
     const char *private_file; /* content that the child can read at PROCESS_PRIVATE_FILE */
     double timeout;
     size_t memory_limit; /* in bytes, for it and for each of its children; 0 is none */
+    bool interactive;    /* it gets our standard input and error, to talk to a person */
 
     /* If given, process_run() asks it a few times a second, and kills the child once it is true. */
     bool (*is_unwanted)(void *context);

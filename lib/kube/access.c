@@ -30,27 +30,53 @@ static json_object *source_in_pod(struct arena *arena, const char *host, struct 
         SERVICE_ACCOUNT "/ca.crt", SERVICE_ACCOUNT "/token", text_trim(arena, namespace));
 }
 
-json_object *access_find_source(struct arena *arena, const char *kubeconfig, const char *context,
-                                struct error *error)
+static const char *listed_kubeconfigs(void)
 {
-    const char *listed = getenv("KUBECONFIG"), *pod_host = getenv("KUBERNETES_SERVICE_HOST");
+    const char *listed = getenv("KUBECONFIG");
+    return listed && *listed ? listed : NULL;
+}
 
-    if (kubeconfig)
-        return kubeconfig_load(arena, json_build(arena, "[%s]", kubeconfig), context, error);
-    if (!listed || !*listed) {
-        if (pod_host && !context)
-            return source_in_pod(arena, pod_host, error);
-        listed = text_format(arena, "%s/.kube/config", text_or(getenv("HOME"), ""));
-    }
+/* Those of $KUBECONFIG that exist, or else the one at home. `error` is for when there is none. */
+static json_object *usual_kubeconfigs(struct arena *arena, struct error *error)
+{
+    const char *listed = text_or(
+        listed_kubeconfigs(), text_format(arena, "%s/.kube/config", text_or(getenv("HOME"), "")));
     json_object *paths = json_build(arena, "[]");
     char *rest = text_copy(arena, listed, strlen(listed));
+
     for (const char *path; (path = strsep(&rest, ":"));)
         if (access(path, F_OK) == 0 && !json_find(paths, "", path))
             json_append(paths, json_string(arena, path));
-    if (json_count(paths) > 0)
-        return kubeconfig_load(arena, paths, context, error);
-    error_set(error, NULL, "there is no kubeconfig at %s; pass --kubeconfig FILE", listed);
-    return NULL;
+    if (json_count(paths) == 0)
+        error_set(error, NULL, "there is no kubeconfig at %s; pass --kubeconfig FILE", listed);
+    return paths;
+}
+
+json_object *access_find_source(struct arena *arena, const char *kubeconfig, const char *context,
+                                struct error *error)
+{
+    const char *pod_host = getenv("KUBERNETES_SERVICE_HOST");
+
+    if (!kubeconfig && !listed_kubeconfigs() && pod_host && !context)
+        return source_in_pod(arena, pod_host, error);
+    json_object *paths =
+        kubeconfig ? json_build(arena, "[%s]", kubeconfig) : usual_kubeconfigs(arena, error);
+    return json_count(paths) > 0 ? kubeconfig_load(arena, paths, context, error) : NULL;
+}
+
+json_object *access_find_source_with_flags(struct arena *arena, const char *kubeconfig,
+                                           json_object *flags, struct error *error)
+{
+    const char *pod_host = getenv("KUBERNETES_SERVICE_HOST");
+    json_object *paths =
+        kubeconfig ? json_build(arena, "[%s]", kubeconfig) : usual_kubeconfigs(arena, error);
+
+    if (json_count(paths) > 0 || json_at(flags, "cluster.server"))
+        return kubeconfig_load_with_flags(arena, paths, flags, error);
+    /* A flag that went unheeded could mean acting on another cluster, or as somebody else. */
+    bool flagless = !json_at(flags, "context") && json_count(json_at(flags, "cluster")) == 0 &&
+                    json_count(json_at(flags, "user")) == 0;
+    return pod_host && flagless ? source_in_pod(arena, pod_host, error) : NULL;
 }
 
 /* A token goes into a header, where a line break would start another. */
@@ -69,8 +95,9 @@ static bool check_pem(const char *path, const char *content, struct error *error
 json_object *access_read(struct arena *arena, json_object *source, struct error *error)
 {
     static const char *const from_files[] = {"authority", "token", "certificate", "key"};
-    json_object *access =
-        json_pick(arena, source, TEXTS("server", "serverName", "proxy", "insecure"));
+    json_object *access = json_pick(
+        arena, source,
+        TEXTS("server", "serverName", "proxy", "insecure", "actAs", "actAsUid", "actAsGroups"));
 
     array_each (name, from_files) {
         const char *path = json_text(source, text_format(arena, "%sFile", *name));
@@ -115,6 +142,7 @@ bool access_plugin(struct arena *arena, json_object *source, struct program *pro
         .arguments = json_build(arena, "[%s]", json_text(plugin, "command")),
         .environment = program_environment(arena),
         .timeout = PLUGIN_TIMEOUT,
+        .interactive = json_flag(source, "interactive", false),
     };
     json_each (argument, json_at(plugin, "args"))
         json_append(program_r->arguments, argument);
@@ -124,8 +152,8 @@ bool access_plugin(struct arena *arena, json_object *source, struct program *pro
                      json_at(variable, "value"));
 
     json_object *request =
-        json_build(arena, "{apiVersion: %s, kind: 'ExecCredential', spec: {interactive: false}}",
-                   json_text(plugin, "apiVersion"));
+        json_build(arena, "{apiVersion: %s, kind: 'ExecCredential', spec: {interactive: %p}}",
+                   json_text(plugin, "apiVersion"), json_boolean(arena, program_r->interactive));
     if (json_flag(plugin, "provideClusterInfo", false)) {
         struct error reported_by_the_caller;
         json_object *access = access_read(arena, source, &reported_by_the_caller);

@@ -4,7 +4,7 @@
  * A *source* is what a kubeconfig or a pod says about that, and may point to files and a plugin.
  * An *access* is what those hold right now:
  *     {server, serverName, proxy, insecure, authority, token, certificate, key}
- * A worker may add `actAs`, a user to impersonate.
+ * It may also have `actAs`, a user to impersonate, with `actAsUid` and `actAsGroups`.
  * Both are JSON, since the supervisor passes each new access on to its workers.
  */
 #pragma once
@@ -18,10 +18,17 @@
 json_object *access_find_source(struct arena *arena, const char *kubeconfig, const char *context,
                                 struct error *error);
 
+/* In kubectl's order, where the pod comes last. See kubeconfig.h for `flags`. */
+json_object *access_find_source_with_flags(struct arena *arena, const char *kubeconfig,
+                                           json_object *flags, struct error *error);
+
 /* Reads the source's files anew. */
 json_object *access_read(struct arena *arena, json_object *source, struct error *error);
 
-/* Whether the source's login comes from an exec plugin, and if so how to run that. */
+/*
+ * Whether the source's login comes from an exec plugin, and if so how to run that. It may ask
+ * questions if the source has `interactive`.
+ */
 bool access_plugin(struct arena *arena, json_object *source, struct program *program_r);
 
 /* The plugin's answer, as {token, certificate, key, expires}, to be laid over an access. */

@@ -48,7 +48,7 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
         /* The server reads an apply as YAML, even if it is JSON. */
         .body = body ? text_or(json_text(body, ""), json_print_as_yaml(arena, body)) : NULL,
         .content_type = verb->content_type,
-        .timeout = REQUEST_SECONDS,
+        .timeout = kube->timeout > 0 ? kube->timeout : REQUEST_SECONDS,
         .receive = transport_receive_into_buffer,
         .receiver = answer};
     if (!transport_prepare(arena, kube->curl, kube->access, transfer, error))

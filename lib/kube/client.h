@@ -7,6 +7,7 @@ struct kube {
     CURL *curl;
     json_object *access; /* borrowed */
     bool unauthorized;   /* set by a 401, for the holder to renew the access and clear it */
+    double timeout;      /* for each request, in seconds; 0 is the default */
 };
 
 enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APPLY, KUBE_DELETE };

@@ -6,6 +6,7 @@
 
 #include "lib/base/crypto.h"
 #include "lib/base/file.h"
+#include "lib/base/json_tree.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
@@ -21,6 +22,7 @@ struct loader {
     json_object *files; /* path to content, in order */
     json_object *source;
     struct error *error;
+    json_object *flags; /* a person's; NULL for a daemon */
 };
 
 static bool fail_in(struct loader *loader, const struct entry *entry)
@@ -45,8 +47,8 @@ static bool find_entry(struct loader *loader, const char *type, const char *name
             json_append(known, json_string(loader->arena, its_name));
         }
     }
-    return fail(loader->error, "%s: there is no %s \"%s\"; %s%s", first_file, type,
-                text_or(name, ""), json_count(known) ? "use one of: " : "add it",
+    return fail(loader->error, "%s: there is no %s \"%s\"; %s%s", text_or(first_file, "the flags"),
+                type, text_or(name, ""), json_count(known) ? "use one of: " : "add it",
                 json_join(loader->arena, known, ", "));
 }
 
@@ -144,7 +146,7 @@ static bool take_plugin(struct loader *loader, const struct entry *user)
                                                           "client.authentication.k8s.io/v1beta1")))
         return fail(loader->error, "set exec.apiVersion to client.authentication.k8s.io/v1 or "
                                    "client.authentication.k8s.io/v1beta1");
-    if (text_equal(field(plugin, "interactiveMode"), "Always"))
+    if (!loader->flags && text_equal(field(plugin, "interactiveMode"), "Always"))
         return fail(loader->error, "the exec plugin needs a terminal, and a daemon has none; "
                                    "set exec.interactiveMode to Never");
     if (!command)
@@ -159,11 +161,24 @@ static bool take_plugin(struct loader *loader, const struct entry *user)
     return true;
 }
 
+/* Takes the fields out of `user`, so that they are not refused as they are for a daemon. */
+static void take_impersonation(struct loader *loader, const struct entry *user)
+{
+    take(loader, "actAs", field(user->fields, "as"));
+    take(loader, "actAsUid", field(user->fields, "as-uid"));
+    json_put(loader->source, "actAsGroups", json_at(user->fields, "as-groups"));
+    json_put(user->fields, "as", NULL);
+    json_put(user->fields, "as-uid", NULL);
+    json_put(user->fields, "as-groups", NULL);
+}
+
 static bool take_user(struct loader *loader, const struct entry *user)
 {
     static const char *const unsupported[] = {"auth-provider", "username",  "password",     "as",
                                               "as-uid",        "as-groups", "as-user-extra"};
 
+    if (loader->flags)
+        take_impersonation(loader, user);
     array_each (key, unsupported)
         if (field(user->fields, *key) || json_count(json_member(user->fields, *key)) > 0)
             return fail(loader->error,
@@ -185,9 +200,25 @@ static bool take_user(struct loader *loader, const struct entry *user)
                 "has no login; give a token, a client certificate or an exec plugin");
 }
 
+/* The context's cluster or user, under the flags, which may also stand alone. */
+static bool choose_entry(struct loader *loader, const struct entry *context, const char *type,
+                         struct entry *entry_r)
+{
+    json_object *flags = json_member(loader->flags, type);
+    const char *name = text_or(field(flags, "name"), field(context->fields, type));
+
+    if (flags && !name)
+        *entry_r = (struct entry){type, "", "the flags", json_build(loader->arena, "{}")};
+    else if (!find_entry(loader, type, name, entry_r))
+        return false;
+    if (flags)
+        entry_r->fields = json_merge(loader->arena, entry_r->fields, flags);
+    return true;
+}
+
 static bool load(struct loader *loader, json_object *paths, const char *context_name)
 {
-    struct entry context, cluster, user;
+    struct entry context = {0}, cluster, user;
     const char *path = NULL;
 
     json_each (listed, paths) {
@@ -199,12 +230,15 @@ static bool load(struct loader *loader, json_object *paths, const char *context_
         json_put(loader->files, path, yaml.root);
         context_name = text_or(context_name, field(yaml.root, "current-context"));
     }
-    if (!context_name)
+    if (!context_name && !field(loader->flags, "cluster.server"))
         return fail(loader->error, "%s: there is no current-context; set one, or pass --context",
                     path);
-    return find_entry(loader, "context", context_name, &context) &&
-           find_entry(loader, "cluster", field(context.fields, "cluster"), &cluster) &&
-           find_entry(loader, "user", field(context.fields, "user"), &user) &&
+    if (context_name && !find_entry(loader, "context", context_name, &context))
+        return false;
+    if (loader->flags)
+        take(loader, "namespace", field(context.fields, "namespace"));
+    return choose_entry(loader, &context, "cluster", &cluster) &&
+           choose_entry(loader, &context, "user", &user) &&
            (take_cluster(loader, &cluster) || fail_in(loader, &cluster)) &&
            (take_user(loader, &user) || fail_in(loader, &user));
 }
@@ -216,4 +250,14 @@ json_object *kubeconfig_load(struct arena *arena, json_object *paths, const char
     struct loader loader = {scratch, json_build(scratch, "{}"), json_build(arena, "{}"), error};
 
     return load(&loader, paths, context) ? loader.source : NULL;
+}
+
+json_object *kubeconfig_load_with_flags(struct arena *arena, json_object *paths, json_object *flags,
+                                        struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct loader loader = {scratch, json_build(scratch, "{}"), json_build(arena, "{}"), error,
+                            flags};
+
+    return load(&loader, paths, field(flags, "context")) ? loader.source : NULL;
 }

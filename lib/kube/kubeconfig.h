@@ -6,3 +6,11 @@
 /* A source (see access.h) from a list of paths, among which a name's first definition wins. */
 json_object *kubeconfig_load(struct arena *arena, json_object *paths, const char *context,
                              struct error *error);
+
+/*
+ * The same for a person, whose `flags` are {context, cluster: {name, ...}, user: {name, ...}}.
+ * Their fields lie over the kubeconfig's, and an empty one unsets. The source also has the
+ * context's `namespace`, and whom to impersonate.
+ */
+json_object *kubeconfig_load_with_flags(struct arena *arena, json_object *paths, json_object *flags,
+                                        struct error *error);

@@ -119,13 +119,17 @@ bool transport_prepare(struct arena *arena, CURL *curl, json_object *access,
                        struct transfer *transfer, struct error *error)
 {
     json_object *headers =
-        json_build(arena, "['Expect:', %s, %s, %s, %s, %s]",
+        json_build(arena, "['Expect:', %s, %s, %s, %s, %s, %s]",
                    header(arena, "Host:", transport_host(arena, access)),
                    header(arena, "Accept:", text_or(transfer->accept, "application/json")),
                    header(arena, "Content-Type:", transfer->content_type),
                    header(arena, "Impersonate-User:", json_text(access, "actAs")),
+                   header(arena, "Impersonate-Uid:", json_text(access, "actAsUid")),
                    header(arena, "Authorization: Bearer", json_text(access, "token")));
 
+    json_each (group, json_at(access, "actAsGroups"))
+        json_append(headers,
+                    json_string(arena, header(arena, "Impersonate-Group:", json_text(group, ""))));
     curl_easy_reset(curl);
     transfer->trouble[0] = '\0';
     /* HTTP/1.1, because libcurl cannot ping an HTTP/2 connection, nor hand one over for exec. */
