@@ -145,6 +145,8 @@ occ_exec_worker_SOURCES = \
 	workers/occ/settings.c \
 	workers/occ/upgrade.c
 
+include contrib/kubectl-nextcloud/Makemodule.am
+
 # What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
 lib/model/apps.$(OBJEXT): conf/start-script.sh
 lib/model/binding.$(OBJEXT): conf/names.yaml

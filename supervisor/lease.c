@@ -10,6 +10,7 @@
 #include "lib/kube/transport.h"
 #include "lib/model/config.h"
 #include "lib/model/election.h"
+#include "lib/model/names.h"
 #include "supervisor/credentials.h"
 #include "supervisor/http.h"
 #include "supervisor/identity.h"
@@ -138,6 +139,13 @@ static void note_success(struct lease *lease)
     lease->trouble_announced = lease->supervisor->lease_out_of_reach = false;
 }
 
+/* For kubectl nextcloud doctor, which may be far from the configuration file. */
+static void tell_of_chart(json_object *lease, json_object *chart)
+{
+    object_set_annotation(lease, ANNOTATION_CHART_REPOSITORY, json_text(chart, "repository"));
+    object_set_annotation(lease, ANNOTATION_CHART_NAME, json_text(chart, "name"));
+}
+
 /*
  * Reads the lease, or writes `spec` over the one that we know. A PUT cannot overwrite what we have
  * not seen, and unlike a POST it can create under a right that is limited to one name.
@@ -149,6 +157,7 @@ static void send_request(struct lease *lease, json_object *spec)
         lease->known ? lease->known : kind_new_object(arena, KIND_LEASE, lease->address);
 
     json_put(body, "spec", spec);
+    tell_of_chart(body, json_at(lease->supervisor->config, "nextcloud.chart"));
     const char *text = spec ? json_print(arena, body) : NULL;
     http_cancel(lease->http, lease->curl);
     arena_free(lease->request);

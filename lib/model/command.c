@@ -143,6 +143,12 @@ const char *command_snippet(struct arena *arena, const char *bytes, size_t lengt
     return text_format(arena, "%s%s", text, was_cut ? CUT_MARK : "");
 }
 
+bool command_snippet_is_cut(const char *snippet)
+{
+    size_t length = strlen(snippet), mark = strlen(CUT_MARK);
+    return length >= mark && text_equal(snippet + length - mark, CUT_MARK);
+}
+
 bool command_is_finished(json_object *command)
 {
     return text_is_among(json_text(command, "status.phase"), TEXTS("Succeeded", "Failed"));

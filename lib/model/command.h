@@ -15,5 +15,6 @@ const char *command_line(struct arena *arena, json_object *arguments);
 /* Output as valid text of at most `limit` bytes, ending in a mark if it was or had to be cut. */
 const char *command_snippet(struct arena *arena, const char *bytes, size_t length, size_t limit,
                             bool was_cut);
+bool command_snippet_is_cut(const char *snippet);
 
 bool command_is_finished(json_object *command);

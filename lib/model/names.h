@@ -63,6 +63,10 @@
 
 #define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */
 
+/* On the Lease: the leader's nextcloud.chart, for kubectl nextcloud doctor. */
+#define ANNOTATION_CHART_REPOSITORY API_GROUP "/chart-repository"
+#define ANNOTATION_CHART_NAME API_GROUP "/chart-name"
+
 /* The parts of an instance, each named INSTANCE-PART. */
 #define PART_RECORD "record"
 #define PART_VOLUME "nextcloud"

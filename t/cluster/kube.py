@@ -35,6 +35,7 @@ KINDS = {
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
     "Lease": ("coordination.k8s.io/v1", "leases"),
+    "IngressClass": ("networking.k8s.io/v1", "ingressclasses"),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses"),
     "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings"),
     "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles"),

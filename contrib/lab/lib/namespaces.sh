@@ -85,7 +85,7 @@ inside() {
 # so it sees the host's files and processes.
 become_admin() {
 	exec nsenter --net --target "$(init_pid)" -- \
-		env "${NO_PROXIES[@]}" KUBECONFIG="$DIR/kubeconfig" PATH="$TOOLS:$PATH" \
+		env "${NO_PROXIES[@]}" KUBECONFIG="$DIR/kubeconfig" PATH="$TOOLS:$DIR/bin:$PATH" \
 		KUBECACHEDIR="$DIR/admin/kubectl" HELM_CACHE_HOME="$DIR/admin/helm/cache" \
 		HELM_CONFIG_HOME="$DIR/admin/helm/config" HELM_DATA_HOME="$DIR/admin/helm/data" "$@"
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The operator in a lab: its API, its account, its configuration and its process.
 
-readonly PROGRAMS=(nextcloud-operator pool-worker helm-worker occ-exec-worker)
+readonly PROGRAMS=(nextcloud-operator pool-worker helm-worker occ-exec-worker kubectl-nextcloud)
 readonly TOKEN_SECRET=/api/v1/namespaces/nextcloud-operator/secrets/lab-token
 
 operator_install() {

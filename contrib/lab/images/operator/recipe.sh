@@ -17,7 +17,7 @@ build_operator() {
 	cp --recursive "$STAGED/usr/local" "$WORK/operator/usr"
 	mapfile -t libraries < <(libraries_of "$STAGED"/usr/local/{bin,libexec/*}/*)
 	take operator "${libraries[@]}" etc/ssl/certs/ca-certificates.crt
-	take_linked operator usr/bin/{cat,dash,git,ls,sleep,ssh,touch} usr/lib/git-core/git-remote-http
+	take_linked operator usr/bin/{cat,dash,env,git,ls,sleep,ssh,touch} usr/lib/git-core/git-remote-http
 	ln -s git-remote-http "$WORK/operator/usr/lib/git-core/git-remote-https"
 	ln -s ../../bin/git "$WORK/operator/usr/lib/git-core/git"
 	install "${DEBIAN%/*}/bin/helm" "$WORK/operator/usr/local/bin"

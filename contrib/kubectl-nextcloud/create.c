@@ -1,0 +1,85 @@
+/* create: a Nextcloud from a few flags. */
+#include "contrib/kubectl-nextcloud/document.h"
+#include "contrib/kubectl-nextcloud/order.h"
+#include "contrib/kubectl-nextcloud/subject.h"
+#include "contrib/kubectl-nextcloud/summary.h"
+#include "contrib/kubectl-nextcloud/verbs.h"
+#include "lib/base/text.h"
+
+/* With a mistyped pool the operator would make a fresh instance, and without the template. */
+static bool check_pool(struct session *session)
+{
+    struct arena *arena = session->arena;
+    const char *name = session_flag(session, "pool");
+
+    if (!name)
+        return true;
+    json_object *pool = session_get(session, KIND_POOL, (struct address){.name = name});
+    if (pool && json_integer(pool, "status.available", 0) == 0)
+        session_note(session, "The pool has no spare ready, so this will take longer.");
+    if (session_was_refused(session))
+        session_note(session, "You may not read pools. If there is none of this name, you get a "
+                              "fresh instance with the defaults.");
+    if (!session_found_nothing(session))
+        return pool || session_was_refused(session);
+
+    json_object *names = json_build(arena, "[]");
+    json_each (other, session_list(session, KIND_POOL, NULL, NULL))
+        json_append(names, json_at(other, "metadata.name"));
+    const char *others = text_joined(arena, names);
+    return fail(&session->error, "there is no pool %s; %s%s", name,
+                others ? "use one of: " : "make it, or leave out --pool", text_or(others, ""));
+}
+
+static json_object *submit(struct session *session, json_object *claim, bool is_dry_run)
+{
+    struct arena *arena = session->arena;
+    const char *path =
+        text_format(arena, "%s?fieldManager=kubectl-nextcloud&fieldValidation=Strict%s",
+                    kind_path(arena, KIND_CLAIM, (struct address){session->namespace}),
+                    is_dry_run ? "&dryRun=All" : "");
+
+    json_set(claim, "metadata.namespace", json_string(arena, session->namespace));
+    json_object *created = session_request(session, KUBE_CREATE, path, claim);
+    if (session->error.http_status == HTTP_CONFLICT)
+        error_set(&session->error, NULL, "the Nextcloud %s exists already; see %s",
+                  object_key(arena, claim), subject_command(session, "status", claim));
+    return created;
+}
+
+static int print_manifest(struct session *session, json_object *claim)
+{
+    if (!session_print_document(session, claim))
+        screen_lines(&session->out, document_yaml(session->arena, claim));
+    return EXIT_DONE;
+}
+
+int run_create(struct session *session)
+{
+    struct arena *arena = session->arena;
+    json_object *given = session->options.flags;
+    json_object *claim = order_claim(arena, &session->options, &session->error);
+    const char *dry_run = session_flag(session, "dry-run");
+
+    if (!claim)
+        return EXIT_USAGE;
+    json_set(claim, "metadata.namespace", json_at(given, "namespace"));
+    if (text_equal(dry_run, "client"))
+        return print_manifest(session, claim);
+    if (!session_connect(session) || !check_pool(session))
+        return EXIT_ERROR;
+    json_object *created = submit(session, claim, text_equal(dry_run, "server"));
+    if (!created)
+        return EXIT_ERROR;
+    if (text_equal(dry_run, "server"))
+        return print_manifest(session, claim);
+
+    const char *done = text_format(arena, "Nextcloud %s created", object_key(arena, created));
+    if (json_flag(given, "wait", true) && !json_flag(given, "no-wait", false)) {
+        screen_line(&session->err, TONE_PLAIN, "%s", done);
+        return wait_until_ready(session, created);
+    }
+    if (!session_print_document(session, summary_of(arena, created, NULL)))
+        screen_line(&session->out, TONE_PLAIN, "%s", done);
+    return EXIT_DONE;
+}

@@ -1,0 +1,48 @@
+/* credentials: the login from the Secret that the status names. */
+#include "contrib/kubectl-nextcloud/subject.h"
+#include "contrib/kubectl-nextcloud/table.h"
+#include "contrib/kubectl-nextcloud/verbs.h"
+#include "lib/base/text.h"
+
+static json_object *read_login(struct session *session, json_object *subject)
+{
+    struct arena *arena = session->arena;
+    struct address address = {object_namespace(subject), json_text(subject, "status.adminSecret")};
+
+    if (!address.name) {
+        error_set(&session->error, NULL, "%s has no login until it has been ready; see %s",
+                  object_key(arena, subject), subject_command(session, "wait", subject));
+        return NULL;
+    }
+    json_object *secret = session_get(session, KIND_SECRET, address);
+    const char *username = secret_value(arena, secret, "username");
+    const char *password = secret_value(arena, secret, "password");
+    if (username && password)
+        return json_build(arena, "{url: %s, username: %s, password: %s, secret: %s}",
+                          json_text(subject, "status.url"), username, password, address.name);
+    if (secret)
+        error_set(&session->error, NULL, "the Secret %s lacks username or password; restore it",
+                  object_key(arena, secret));
+    else if (session_was_refused(session))
+        error_set(&session->error, NULL,
+                  "you may not read the Secret %s/%s, which holds the login; ask an administrator",
+                  address.namespace, address.name);
+    return NULL;
+}
+
+int run_credentials(struct session *session)
+{
+    json_object *subject = subject_find(session);
+    json_object *login = subject ? read_login(session, subject) : NULL;
+    struct table table = table_new(session->arena);
+
+    if (!login)
+        return EXIT_ERROR;
+    if (session_print_document(session, login))
+        return EXIT_DONE;
+    table_add(&table, {"URL:", TONE_STRONG}, {json_text(login, "url")});
+    table_add(&table, {"Username:", TONE_STRONG}, {json_text(login, "username")});
+    table_add(&table, {"Password:", TONE_STRONG}, {json_text(login, "password")});
+    table_print(&table, &session->out, "");
+    return EXIT_DONE;
+}

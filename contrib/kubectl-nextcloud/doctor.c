@@ -1,0 +1,100 @@
+/* doctor: the order of the checks, and their report. */
+#include "contrib/kubectl-nextcloud/doctor.h"
+
+#include "contrib/kubectl-nextcloud/verbs.h"
+#include "lib/base/file.h"
+#include "lib/base/text.h"
+#include "lib/model/config.h"
+
+static const struct {
+    const char *name;
+    enum tone tone;
+} results[] = {
+    [RESULT_OK] = {"ok", TONE_GOOD},
+    [RESULT_WARNING] = {"warning", TONE_BUSY},
+    [RESULT_FAILED] = {"failed", TONE_BAD},
+    [RESULT_SKIPPED] = {"skipped", TONE_FAINT},
+};
+
+struct finding finding_from_error(struct visit *visit, const char *deed)
+{
+    if (session_was_refused(visit->session))
+        return finding_of(visit, RESULT_SKIPPED, "not checked: you may not %s", deed);
+    if (visit->session->error.reason)
+        return finding_of(visit, RESULT_SKIPPED, "not checked: the CRDs are missing");
+    return finding_of(visit, RESULT_FAILED, "cannot %s: %s", deed, visit->session->error.text);
+}
+
+static struct finding check_server(struct visit *visit)
+{
+    struct session *session = visit->session;
+    json_object *version = session_request(session, KUBE_GET, "/version", NULL);
+
+    if (!version)
+        return finding_of(visit, RESULT_FAILED, "%s", session->error.text);
+    return finding_of(visit, RESULT_OK, "Kubernetes %s at %s",
+                      text_or(json_text(version, "gitVersion"), "of an unknown version"),
+                      json_text(session->source, "server"));
+}
+
+static const struct check {
+    const char *name, *title;
+    struct finding (*run)(struct visit *visit);
+} checks[] = {
+    {"cluster", "Cluster", check_server},
+    {"crds", "CRDs", check_definitions},
+    {"lease", "Operator", check_lease},
+    {"rbac", "RBAC", check_rights},
+    {"helm", "Helm", check_helm},
+    {"chartSource", "Chart source", check_chart_source},
+    {"storageClass", "Storage class", check_storage_class},
+    {"ingressClass", "Ingress class", check_ingress_class},
+    {"pools", "Pools", check_pools},
+};
+
+static bool read_config(struct visit *visit)
+{
+    struct error *error = &visit->session->error;
+    const char *path = session_flag(visit->session, "config");
+    const char *text = path ? file_read(visit->arena, path, error) : NULL;
+
+    visit->config = text ? config_parse(visit->arena, path, text, error) : NULL;
+    return !path || visit->config;
+}
+
+static void show(struct visit *visit, const struct check *check, struct finding found)
+{
+    struct screen *screen = &visit->session->out;
+    enum tone tone = results[found.result].tone;
+
+    screen_put(screen, tone, tone_mark(tone));
+    screen_put(screen, TONE_STRONG, text_format(visit->arena, " %-15s", check->title));
+    screen_line(screen, tone == TONE_GOOD ? TONE_PLAIN : tone, "%s", found.message);
+    (void)screen_flush(screen); /* the next may take a while; a failure is noticed at the end */
+}
+
+int run_doctor(struct session *session)
+{
+    struct arena *arena = session->arena;
+    struct visit visit = {session, arena};
+    json_object *findings = json_build(arena, "[]");
+    int failures = 0;
+
+    if (!read_config(&visit))
+        return EXIT_ERROR;
+    array_each (check, checks) {
+        struct finding found = check->run(&visit);
+        json_append(findings, json_build(arena, "{name: %s, result: %s, message: %s}", check->name,
+                                         results[found.result].name, found.message));
+        if (!session_flag(session, "output"))
+            show(&visit, check, found);
+        failures += found.result == RESULT_FAILED;
+        if (failures && check->run == check_server)
+            break;
+    }
+    (void)session_print_document(session, json_build(arena, "{healthy: %p, checks: %p}",
+                                                     json_boolean(arena, !failures), findings));
+    if (failures)
+        error_set(&session->error, NULL, "%d check%s failed", failures, failures > 1 ? "s" : "");
+    return failures ? EXIT_UNHEALTHY : EXIT_DONE;
+}

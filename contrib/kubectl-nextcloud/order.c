@@ -1,0 +1,93 @@
+/* Only what was asked for is set, so that the pool and the profile decide the rest. */
+#include "contrib/kubectl-nextcloud/order.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/model/command.h"
+#include "lib/model/kinds.h"
+#include "lib/model/names.h"
+
+enum { DEFAULT_TTL = 3600, MOST_OUTPUT = 256 << 10 };
+
+static json_object *spec_of(struct arena *arena, json_object *given)
+{
+    static const struct {
+        const char *flag, *field;
+    } fields[] = {
+        {"profile", "profile"},
+        {"version", "version"},
+        {"host", "ingress.host"},
+        {"ingress-class", "ingress.className"},
+        {"tls", "ingress.tls.enabled"},
+        {"tls-secret", "ingress.tls.secretName"},
+        {"admin-secret", "admin.credentialsSecret"},
+        {"reclaim-policy", "reclaimPolicy"},
+    };
+    json_object *spec = json_build(arena, "{}");
+
+    /* The operator gives every spare this label, whatever labels its template has. */
+    if (json_at(given, "pool"))
+        json_set(spec, "poolSelector.matchLabels",
+                 json_build(arena, "{%s: %s}", LABEL_POOL, json_text(given, "pool")));
+    array_each (field, fields)
+        if (json_at(given, field->flag))
+            json_set(spec, field->field, json_at(given, field->flag));
+    json_each (app, json_at(given, "app"))
+        json_set(spec, text_format(arena, "apps.custom.%s", json_text(app, "")),
+                 json_build(arena, "{}"));
+    return spec;
+}
+
+json_object *order_claim(struct arena *arena, const struct options *options, struct error *error)
+{
+    json_object *given = options->flags;
+    const char *host = json_text(given, "host");
+
+    if (strchr(options->name, '/'))
+        error_set(error, NULL, "create makes a Nextcloud; give its name alone");
+    else if (host && strpbrk(host, ":/"))
+        error_set(error, NULL, "--host is \"%.200s\"; give a DNS name alone, and --tls for HTTPS",
+                  host);
+    else if (!host && (json_flag(given, "tls", false) || json_at(given, "tls-secret") ||
+                       json_at(given, "ingress-class")))
+        error_set(error, NULL, "--tls, --tls-secret and --ingress-class need --host");
+    else {
+        json_object *claim =
+            kind_new_object(arena, KIND_CLAIM, (struct address){.name = options->name});
+        json_put(claim, "spec", spec_of(arena, given));
+        return claim;
+    }
+    return NULL;
+}
+
+/* The API server would store other bytes in their place, and occ would act on those. */
+static bool check_encoding(json_object *arguments, struct error *error)
+{
+    json_each (argument, arguments) {
+        const unsigned char *text = (const unsigned char *)json_text(argument, "");
+        for (size_t length; *text; text += length)
+            if (!(length = text_sequence_length(text)))
+                return fail(error, "an argument is not UTF-8; convert it");
+    }
+    return true;
+}
+
+json_object *order_command(struct arena *arena, const struct options *options, double timeout,
+                           struct error *error)
+{
+    json_object *commands = json_build(arena, "[%p]", options->arguments);
+    json_object *command = kind_new_object(arena, KIND_COMMAND, (struct address){0});
+    double ttl = options_seconds(options, "ttl", DEFAULT_TTL);
+
+    if (!check_encoding(options->arguments, error) || !command_arguments(arena, commands, error))
+        return NULL;
+    json_set(command, "metadata.generateName", json_string(arena, "occ-"));
+    json_put(command, "spec",
+             json_build(arena,
+                        "{commands: %p, timeoutSeconds: %d, ttlSecondsAfterFinished: %d,"
+                        " maxOutputBytes: %d}",
+                        commands, (int)ceil(timeout), (int)fmin(ceil(ttl), INT32_MAX),
+                        MOST_OUTPUT));
+    return command;
+}

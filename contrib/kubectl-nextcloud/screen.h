@@ -1,0 +1,44 @@
+/*
+ * Writing for a person. All text is escaped on its way out, since much of it comes from the
+ * cluster: only this module sends a terminal anything that it would obey. A failed write is
+ * noticed once, by screen_flush().
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "lib/base/json.h"
+
+enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BUSY, TONE_BAD };
+
+struct screen {
+    FILE *file;
+    bool is_terminal, has_colour;
+    bool shows_ticker;
+};
+
+struct screen screen_open(FILE *file, bool colour_is_wanted);
+bool screen_flush(struct screen *screen);
+
+/* A part of a line, a whole line, and text whose line ends and tabs are kept. */
+void screen_put(struct screen *screen, enum tone tone, const char *text);
+void screen_line(struct screen *screen, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+void screen_lines(struct screen *screen, const char *text);
+
+/* A spinner and the time, until the next write takes its place. Only a terminal shows it. */
+void screen_tick(struct screen *screen, double seconds);
+
+/* What stands before a step or a finding of this tone. */
+const char *tone_mark(enum tone tone);
+
+/*
+ * Spells control characters, and those that turn the direction of writing, as JSON does: \u001b.
+ * Those in `kept` stay. What is not UTF-8 becomes '?'.
+ */
+const char *text_escaped(struct arena *arena, const char *text, const char *kept);
+
+/* As kubectl's AGE, in one unit. "" for what is no timestamp. */
+const char *text_age(struct arena *arena, const char *timestamp, time_t now);
+
+/* An array's strings with commas between them; NULL if there are none. */
+const char *text_joined(struct arena *arena, json_object *strings);

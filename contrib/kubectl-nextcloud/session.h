@@ -1,0 +1,47 @@
+/* One run of the program: what was asked, where the answer goes, and the way to the cluster. */
+#pragma once
+
+#include "contrib/kubectl-nextcloud/options.h"
+#include "contrib/kubectl-nextcloud/screen.h"
+#include "lib/kube/client.h"
+#include "lib/model/kinds.h"
+
+struct session {
+    struct arena *arena;
+    struct options options;
+    struct screen out, err;
+    struct error error; /* of the last request; one that succeeds clears it */
+
+    const char *namespace;
+    json_object *source;
+    struct kube kube;
+};
+
+/* Finds the namespace and logs in. It sends nothing to the API server yet. */
+bool session_connect(struct session *session);
+
+/* A flag's text, or NULL. */
+const char *session_flag(const struct session *session, const char *name);
+
+/* A time-out's flag, where 0 means a day. */
+double session_timeout(const struct session *session, const char *name, double fallback);
+
+/* Each gives NULL on failure, and that includes an object that is absent. */
+json_object *session_request(struct session *session, enum kube_verb verb, const char *path,
+                             json_object *body);
+json_object *session_get(struct session *session, enum kind kind, struct address address);
+
+/* All items, page by page. `labels` and `fields` are selectors, or NULL. */
+json_object *session_list_at(struct session *session, const char *path, const char *labels,
+                             const char *fields);
+json_object *session_list(struct session *session, enum kind kind, const char *namespace,
+                          const char *labels);
+
+bool session_was_refused(const struct session *session);
+bool session_found_nothing(const struct session *session);
+
+/* Prints the report if -o asks for JSON or YAML, and says whether it did. */
+bool session_print_document(struct session *session, json_object *report);
+
+/* A remark on standard error. */
+void session_note(struct session *session, const char *text);

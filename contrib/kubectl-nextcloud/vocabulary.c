@@ -1,0 +1,103 @@
+/* The verbs and flags, with what --help says of them. */
+#include "contrib/kubectl-nextcloud/options.h"
+
+#define LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+#define A_NAMESPACE "^" LABEL "$", "the name of a namespace"
+#define A_NAME "^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$", "a name in lower case"
+#define A_LINE "^[^[:cntrl:]]+$", "text without control characters"
+
+const struct verb verbs[] = {
+    {"list", "ls", "", "Show the fleet: tenant, URL, version, pool and app health",
+     "Lists Nextclouds, and as nci/NAME the instances that are neither spares nor a tenant's.\n"
+     "Unless -n or the context names a namespace other than default, it lists all that it may.\n",
+     "kubectl nextcloud list -A\n"
+     "kubectl nextcloud list -n bakery -o wide\n"},
+    {"status", "describe", "NAME", "Show one Nextcloud, and what it is waiting for",
+     "Shows the claim, instance, release, pods, volumes, apps and latest events, as far as you\n"
+     "may read them.\n",
+     "kubectl nextcloud status files -n bakery\n"},
+    {"create", NULL, "NAME", "Make a Nextcloud, and follow it until it is ready",
+     "With --pool it takes a spare of that pool. Without, a fresh instance is made.\n",
+     "kubectl nextcloud create files -n bakery --pool standard --host files.bakery.example --tls\n"
+     "kubectl nextcloud create files --pool standard --app calendar --dry-run -o yaml\n"},
+    {"wait", NULL, "NAME", "Follow a Nextcloud until it is ready",
+     "Ready means that the operator has confirmed the present spec. Exits 3 if the Nextcloud is\n"
+     "Failed or Suspended, and 4 at the time-out.\n",
+     "kubectl nextcloud wait files -n bakery --timeout 5m\n"},
+    {"occ", NULL, "NAME -- ARGUMENT...", "Run occ, with its output and exit code",
+     "It runs through a NextcloudCommand, in turn with every other occ of that instance, and has\n"
+     "no input. Arguments and output are stored in the cluster, so keep secrets out of both.\n"
+     "Exits as occ did, 124 at the time-out, and 125 if occ did not run or its end is unknown.\n",
+     "kubectl nextcloud occ files -n bakery -- user:list --output=json\n"},
+    {"credentials", NULL, "NAME", "Show the URL and the admin's login",
+     "A password that has since been changed in Nextcloud is not known here.\n",
+     "kubectl nextcloud credentials files -n bakery\n"
+     "kubectl nextcloud credentials files -o json | jq -r .password\n"},
+    {"doctor", "check", "", "Check that the cluster and the operator have what they need",
+     "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
+     "ingress classes, and the pools. It changes nothing, and exits 3 if a check fails.\n",
+     "kubectl nextcloud doctor\n"
+     "kubectl nextcloud doctor --config /etc/nextcloud-operator/nextcloud-operator.yaml\n"},
+    {"version", NULL, "", "Show this program's version", "", "kubectl nextcloud version\n"},
+    {0},
+};
+
+const struct flag flags[] = {
+    {"all-namespaces", 'A', NULL, "list", "In every namespace"},
+    {"selector", 'l', "LABELS", "list", "Only those with these labels, such as plan=gold"},
+    {"no-headers", 0, NULL, "list", "Leave out the headings"},
+
+    {"pool", 0, "NAME", "create list", "The pool that it comes from", A_NAME},
+    {"host", 0, "HOST", "create", "The DNS name that it is served at"},
+    {"tls", 0, NULL, "create", "Serve it over HTTPS"},
+    {"tls-secret", 0, "NAME", "create", "The same, with the certificate in this Secret", A_NAME},
+    {"ingress-class", 0, "NAME", "create", "Another IngressClass than the default", A_NAME},
+    {"profile", 0, "NAME", "create", "Another profile than the pool's", A_NAME},
+    {"version", 0, "VERSION", "create", "Another version of Nextcloud than the pool's"},
+    {"app", 0, "ID", "create", "An app to have; may be repeated", "^[a-z][-a-z0-9_]*$",
+     "an app's id, such as calendar", .repeats = true},
+    {"admin-secret", 0, "NAME", "create", "A Secret with the admin's username and password",
+     A_NAME},
+    {"reclaim-policy", 0, "POLICY", "create", "What becomes of its data: Delete or Retain",
+     "^(Delete|Retain)$", "Delete or Retain"},
+    {"dry-run", 0, "WHERE", "create", "Only print it; =server has it checked too",
+     "^(client|server|none)$", "client, server or none", "client"},
+    {"wait", 0, NULL, "create", "Follow it; --wait=false returns at once (default true)"},
+    {"no-wait", 0, NULL, "create", "The same as --wait=false"},
+
+    {"timeout", 0, "DURATION", "create wait occ", "How long to wait; 0 is a day (default 10m)"},
+    {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
+    {"ttl", 0, "DURATION", "occ", "How long its record stays; 0 is for ever (default 1h)"},
+
+    {"config", 0, "FILE", "doctor", "The operator's configuration, if it runs on this machine"},
+    {"operator-namespace", 0, "NAME", "doctor", "Where its Lease is (default: look for it)",
+     A_NAMESPACE},
+    {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
+     A_NAME},
+
+    {"namespace", 'n', "NAME", NULL, "The namespace (default: the context's)", A_NAMESPACE},
+    {"output", 'o', "FORMAT", NULL, "json, yaml, or for list also wide or name",
+     "^(json|yaml|wide|name)$", "json, yaml, wide or name"},
+    {"no-color", 0, NULL, NULL, "No colour, as with $NO_COLOR"},
+    {"help", 'h', NULL, NULL, "Show this help"},
+    {"kubeconfig", 0, "FILE", NULL, "In place of $KUBECONFIG or ~/.kube/config"},
+    {"context", 0, "NAME", NULL, "A context of the kubeconfig"},
+    {"cluster", 0, "NAME", NULL, "A cluster of the kubeconfig"},
+    {"user", 0, "NAME", NULL, "A user of the kubeconfig"},
+    {"server", 's', "URL", NULL, "The API server"},
+    {"token", 0, "TOKEN", NULL, "A bearer token"},
+    {"as", 0, "USER", NULL, "A user to impersonate", A_LINE},
+    {"as-group", 0, "GROUP", NULL, "A group to impersonate; may be repeated", A_LINE,
+     .repeats = true},
+    {"as-uid", 0, "UID", NULL, "A UID to impersonate", A_LINE},
+    {"certificate-authority", 0, "FILE", NULL, "The authority behind the API server"},
+    {"client-certificate", 0, "FILE", NULL, "A certificate to log in with"},
+    {"client-key", 0, "FILE", NULL, "Its key"},
+    {"tls-server-name", 0, "NAME", NULL, "The name in the API server's certificate"},
+    {"insecure-skip-tls-verify", 0, NULL, NULL, "Do not verify that certificate"},
+    {"request-timeout", 0, "DURATION", NULL, "For each request; 0 is a day (default 30s)"},
+    {"v", 'v', "LEVEL", NULL, "From 6 up, show each request", "^[0-9]{1,2}$", "a number"},
+    {"cache-dir", 0, "FOLDER", NULL, "Accepted; nothing is cached"},
+    {"disable-compression", 0, NULL, NULL, "Accepted; nothing is compressed"},
+    {0},
+};
