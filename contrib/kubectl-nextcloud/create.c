@@ -26,9 +26,9 @@ static bool check_pool(struct session *session)
     json_object *names = json_build(arena, "[]");
     json_each (other, session_list(session, KIND_POOL, NULL, NULL))
         json_append(names, json_at(other, "metadata.name"));
-    const char *others = text_joined(arena, names);
     return fail(&session->error, "there is no pool %s; %s%s", name,
-                others ? "use one of: " : "make it, or leave out --pool", text_or(others, ""));
+                json_count(names) ? "use one of: " : "make it, or leave out --pool",
+                json_join(arena, names, ", "));
 }
 
 static json_object *submit(struct session *session, json_object *claim, bool is_dry_run)

@@ -90,7 +90,8 @@ struct finding check_pools(struct visit *visit)
                                         text_format(visit->arena, "%s has %ld of %ld spares ready",
                                                     object_name(pool), ready, wanted)));
     }
+    if (json_count(pools) == 0)
+        return finding_of(visit, RESULT_OK, "there are none, so each tenant waits for an install");
     return finding_of(visit, one_is_dry ? RESULT_WARNING : RESULT_OK, "%s",
-                      text_or(text_joined(visit->arena, stocks),
-                              "there are none, so each tenant waits for an install"));
+                      json_join(visit->arena, stocks, ", "));
 }

@@ -63,7 +63,7 @@ struct finding check_definitions(struct visit *visit)
             json_append(missing, json_at(ours, "spec.names.kind"));
     if (json_count(missing) > 0)
         return finding_of(visit, RESULT_FAILED, "%s missing; apply conf/crds.yaml",
-                          text_joined(visit->arena, missing));
+                          json_join(visit->arena, missing, ", "));
 
     json_each (ours, shipped) {
         const char *name = object_name(ours);
@@ -167,7 +167,7 @@ struct finding check_rights(struct visit *visit)
         return finding_of(
             visit, RESULT_FAILED,
             "the ServiceAccount %s lacks %zu of %zu rights (%s%s); apply conf/rbac.yaml", key,
-            denied, json_count(needs), text_joined(arena, named),
+            denied, json_count(needs), json_join(arena, named, ", "),
             denied > MOST_NAMED ? ", ..." : "");
     if (!session_request(session, KUBE_GET, ROLES RELEASE_ACCOUNT, NULL))
         return session_found_nothing(session)

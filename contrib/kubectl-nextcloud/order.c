@@ -64,12 +64,10 @@ json_object *order_claim(struct arena *arena, const struct options *options, str
 /* The API server would store other bytes in their place, and occ would act on those. */
 static bool check_encoding(json_object *arguments, struct error *error)
 {
-    json_each (argument, arguments) {
-        const unsigned char *text = (const unsigned char *)json_text(argument, "");
-        for (size_t length; *text; text += length)
-            if (!(length = text_sequence_length(text)))
+    json_each (argument, arguments)
+        for (const char *text = json_text(argument, ""); *text;)
+            if (text_next_character(&text) < 0)
                 return fail(error, "an argument is not UTF-8; convert it");
-    }
     return true;
 }
 

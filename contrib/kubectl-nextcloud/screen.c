@@ -99,17 +99,7 @@ const char *tone_mark(enum tone tone)
     return locale_is_utf8() ? looks[tone].mark : looks[tone].plain_mark;
 }
 
-/* `text` starts with a sound sequence of this length. */
-static unsigned code_point(const unsigned char *text, size_t length)
-{
-    unsigned code = length == 1 ? *text : *text & (0x7fU >> length);
-
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | (text[i] & 0x3fU);
-    return code;
-}
-
-static bool is_obeyed(unsigned code)
+static bool is_obeyed(long code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
            code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
@@ -121,18 +111,17 @@ const char *text_escaped(struct arena *arena, const char *text, const char *kept
     enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1 };
     char *escaped = arena_alloc(arena, ESCAPE_LENGTH * strlen(text) + 1), *out = escaped;
 
-    for (const unsigned char *in = (const unsigned char *)text; *in;) {
-        size_t length = text_sequence_length(in);
-        unsigned code = length ? code_point(in, length) : 0;
+    while (*text) {
+        const char *start = text;
+        long code = text_next_character(&text);
         /* A carriage return alone could overwrite the line; before a line feed it cannot. */
-        bool is_kept = length == 1 && strchr(kept, *in == '\r' && in[1] == '\n' ? '\n' : *in);
-        if (length == 0)
+        bool is_kept = strchr(kept, text_starts_with(start, "\r\n") ? '\n' : *start);
+        if (code < 0)
             *out++ = '?';
         else if (is_obeyed(code) && !is_kept)
-            out += snprintf(out, ESCAPE_LENGTH + 1, "\\u%04x", code & 0xffff);
+            out += snprintf(out, ESCAPE_LENGTH + 1, "\\u%04lx", code & 0xffff);
         else
-            out = mempcpy(out, in, length);
-        in += length ? length : 1;
+            out = mempcpy(out, start, (size_t)(text - start));
     }
     return escaped;
 }
@@ -152,15 +141,4 @@ const char *text_age(struct arena *arena, const char *timestamp, time_t now)
         if (age >= 2 * unit->seconds)
             return text_format(arena, "%.0f%c", floor(age / unit->seconds), unit->letter);
     return text_format(arena, "%.0fs", age);
-}
-
-const char *text_joined(struct arena *arena, json_object *strings)
-{
-    const char *joined = NULL;
-
-    json_each (string, strings) {
-        const char *text = text_or(json_spelling(string, ""), "");
-        joined = joined ? text_format(arena, "%s, %s", joined, text) : text;
-    }
-    return joined;
 }

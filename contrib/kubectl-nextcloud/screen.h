@@ -39,6 +39,3 @@ const char *text_escaped(struct arena *arena, const char *text, const char *kept
 
 /* As kubectl's AGE, in one unit. "" for what is no timestamp. */
 const char *text_age(struct arena *arena, const char *timestamp, time_t now);
-
-/* An array's strings with commas between them; NULL if there are none. */
-const char *text_joined(struct arena *arena, json_object *strings);

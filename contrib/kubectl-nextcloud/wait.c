@@ -30,11 +30,11 @@ static bool has_settled(struct follower *follower)
 static void show_success(struct session *session, json_object *subject, json_object *summary)
 {
     const char *url = json_text(summary, "url");
-    const char *missing = text_joined(session->arena, json_at(summary, "apps.missing"));
+    const char *missing = json_join(session->arena, json_at(summary, "apps.missing"), ", ");
 
     screen_line(&session->out, TONE_PLAIN, "%s is ready%s%s", object_key(session->arena, subject),
                 url ? " at " : "", text_or(url, ""));
-    if (missing)
+    if (*missing)
         session_note(session, text_format(session->arena, "These apps are missing: %s. See %s",
                                           missing, subject_command(session, "status", subject)));
     if (session->err.is_terminal)
