@@ -236,7 +236,7 @@ static bool conclude(struct configuration *configuration, const struct rollout *
     if (json_count(newly_enabled) > 0)
         status_announce(job, "Normal", "AppsEnabled",
                         text_format(job->arena, "these apps are now enabled: %s",
-                                    apps_join(job->arena, newly_enabled)));
+                                    json_join(job->arena, newly_enabled, ", ")));
     if (json_count(newly_missing) > 0)
         status_announce(job, "Warning", "AppsMissing",
                         text_format(job->arena, "these apps are missing: %s",
