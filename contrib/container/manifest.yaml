@@ -1037,6 +1037,12 @@ items:
                       type: boolean
                       default: true
                       x-kubernetes-validations: *immutable
+                    maxOutputBytes:
+                      description: How much is kept of each stream of each; 16384 by default.
+                      type: integer
+                      minimum: 1024
+                      maximum: 262144
+                      x-kubernetes-validations: *immutable
                     ttlSecondsAfterFinished:
                       description: Delete this object so long after; 7 days by default. 0 keeps it.
                       type: integer
@@ -1072,7 +1078,7 @@ items:
                           command: {description: As one line., type: string}
                           exitCode: {description: Absent if it is not known., type: integer}
                           stdoutSnippet: &snippet
-                            description: 'Up to 16 KiB, ending in [cut] if there was more.'
+                            description: 'Up to maxOutputBytes, ending in [cut] if there was more.'
                             type: string
                           stderrSnippet: *snippet
                           startedAt: {description: When it began., <<: *time}
