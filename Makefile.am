@@ -82,6 +82,7 @@ libsupervisor_a_SOURCES = \
 	supervisor/lease.c supervisor/lease.h \
 	supervisor/metrics.c supervisor/metrics.h \
 	supervisor/mirror.c supervisor/mirror.h \
+	supervisor/packer.c supervisor/packer.h \
 	supervisor/queue.c supervisor/queue.h \
 	supervisor/reload.c supervisor/reload.h \
 	supervisor/routes.c supervisor/routes.h \

@@ -1,4 +1,4 @@
-/* The cache. Objects are text, because a parsed tree is 25 times as large. */
+/* The cache. Objects are packed text, because a parsed tree is 25 times as large. */
 #include "supervisor/cache.h"
 
 #include <stdlib.h>
@@ -7,10 +7,12 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
+#include "supervisor/packer.h"
 #include "supervisor/table.h"
 
 struct cache {
     struct table objects[KIND_COUNT];
+    struct packer packers[KIND_COUNT];
     size_t counts[KIND_COUNT];
     struct table buckets[KIND_COUNT]; /* by a letter for the link, then the target */
 };
@@ -30,7 +32,7 @@ static void free_entry(void *record)
     struct cached *entry = record;
 
     free(entry->key);
-    free(entry->text);
+    free(entry->packed);
     free(entry->buckets);
     free(entry);
 }
@@ -49,6 +51,7 @@ void cache_free(struct cache *cache)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         table_clear(&cache->objects[kind], free_entry);
         table_clear(&cache->buckets[kind], free_bucket);
+        packer_clear(&cache->packers[kind]);
     }
     free(cache);
 }
@@ -108,7 +111,8 @@ static void add(struct arena *arena, struct cache *cache, enum kind kind, const 
     struct cached *entry = memory_alloc(sizeof *entry);
     size_t count = 0;
 
-    *entry = (struct cached){memory_copy_text(key), memory_copy_text(json_print(arena, object)),
+    *entry = (struct cached){memory_copy_text(key),
+                             packer_pack(&cache->packers[kind], json_print(arena, object)),
                              object_created(object), memory_alloc(sizeof(void *))};
     table_add(&cache->objects[kind], entry);
     cache->counts[kind]++;
@@ -126,6 +130,19 @@ static void add(struct arena *arena, struct cache *cache, enum kind kind, const 
     }
 }
 
+const char *cached_text(struct arena *arena, const struct cached *entry)
+{
+    return entry ? packer_unpack(arena, entry->packed) : NULL;
+}
+
+json_object *cached_object(struct arena *arena, const struct cached *entry)
+{
+    const char *text = cached_text(arena, entry);
+    struct error cannot_be; /* we printed that text ourselves */
+
+    return text ? json_parse(arena, text, strlen(text), &cannot_be) : NULL;
+}
+
 json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind kind,
                            const char *key, json_object *object)
 {
@@ -133,8 +150,7 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
     json_object *before = NULL;
 
     if (entry) {
-        struct error cannot_be; /* we printed that text ourselves */
-        before = json_parse(arena, entry->text, strlen(entry->text), &cannot_be);
+        before = cached_object(arena, entry);
         for (struct bucket **bucket = entry->buckets; *bucket; bucket++)
             leave(&cache->buckets[kind], *bucket, entry);
         table_remove(&cache->objects[kind], entry);
@@ -204,7 +220,8 @@ static const char *list_newest(struct arena *arena, const struct bucket *bucket,
     struct buffer *list = buffer_new(arena, SIZE_MAX / 2);
 
     for (size_t i = 0; i < MIN(limit, bucket->count); i++) {
-        const char *text = bucket->entries[bucket->count - 1 - i]->text;
+        SCOPED_ARENA(scratch);
+        const char *text = cached_text(scratch, bucket->entries[bucket->count - 1 - i]);
         buffer_append(list, ",", i > 0);
         buffer_append(list, text, strlen(text));
     }
@@ -221,7 +238,7 @@ const char *cache_answer(struct arena *arena, const struct cache *cache, json_ob
     if (key) {
         const struct cached *entry = cache_find(cache, kind, key);
         return text_format(arena, "{\"count\":%d,\"objects\":[%s]}", entry != NULL,
-                           entry ? entry->text : "");
+                           text_or(cached_text(arena, entry), ""));
     }
     if (link < 0 || link >= LINK_COUNT || !target)
         return NULL;

@@ -8,7 +8,7 @@
 
 struct cached {
     char *key;
-    char *text;
+    struct packed *packed;
     time_t created;
     struct bucket **buckets; /* that it is in; ends in NULL */
 };
@@ -28,6 +28,10 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
                            const char *key, json_object *object);
 
 const struct cached *cache_find(const struct cache *cache, enum kind kind, const char *key);
+
+/* Both take NULL. */
+const char *cached_text(struct arena *arena, const struct cached *entry);
+json_object *cached_object(struct arena *arena, const struct cached *entry);
 
 size_t cache_count(const struct cache *cache, enum kind kind);
 

@@ -1,6 +1,7 @@
 /* nextcloud-operator: the command line, the signals and the loop. */
 #include <curl/curl.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@
 #include "supervisor/watches.h"
 #include "supervisor/workforce.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, TRIM_SECONDS = 15 };
 
 static ev_timer drain_overdue;
 
@@ -106,11 +107,20 @@ static void watch_stop_signals(struct supervisor *supervisor)
     ev_signal_start(EV_DEFAULT, &interrupt);
 }
 
+/* The C library keeps what a burst of changes has freed, unless it is asked. */
+static void on_trim_due(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    malloc_trim(0);
+}
+
 /* When it returns, every worker has ended or been killed. */
 static void work(struct supervisor *supervisor)
 {
     SCOPED_ARENA(arena);
+    static ev_timer trim;
 
+    ev_timer_init(&trim, on_trim_due, TRIM_SECONDS, TRIM_SECONDS);
+    ev_timer_start(EV_DEFAULT, &trim);
     watches_start(arena, supervisor);
     supervisor->workforce = workforce_start(arena, supervisor);
     systemd_start(arena, supervisor);

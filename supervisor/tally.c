@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lib/base/text.h"
 #include "lib/model/binding.h"
@@ -114,10 +113,7 @@ static void follow_claim(struct tally *tally, const struct change *change)
 static bool asks_a_pool(struct arena *arena, const struct tally *tally, const char *claim_key)
 {
     const struct cached *claim = cache_find(tally->supervisor->cache, KIND_CLAIM, claim_key);
-    struct error cannot_be; /* we printed that text ourselves */
-
-    return claim && json_at(json_parse(arena, claim->text, strlen(claim->text), &cannot_be),
-                            "spec.poolSelector");
+    return json_at(cached_object(arena, claim), "spec.poolSelector");
 }
 
 static void follow_instance(struct arena *arena, struct tally *tally, const struct change *change)

@@ -285,7 +285,7 @@ struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind
     return worker;
 }
 
-void worker_assign(struct worker *worker, struct task *task, const char *object)
+void worker_assign(struct worker *worker, struct task *task, const struct cached *subject)
 {
     SCOPED_ARENA(arena);
     const struct supervisor *supervisor = worker->supervisor;
@@ -310,7 +310,7 @@ void worker_assign(struct worker *worker, struct task *task, const char *object)
         worker, MESSAGE_JOB,
         text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"config\":%s,\"object\":%s}",
                     task->job, task->failures, json_print(arena, access), json_print(arena, config),
-                    object));
+                    cached_text(arena, subject)));
 }
 
 void worker_dismiss(struct worker *worker)

@@ -40,7 +40,7 @@ struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind
                             struct error *error);
 
 /* Gives an idle worker a task. Whatever happens to the worker, the task gets finished. */
-void worker_assign(struct worker *worker, struct task *task, const char *object);
+void worker_assign(struct worker *worker, struct task *task, const struct cached *subject);
 
 /* Lets an idle worker go. */
 void worker_dismiss(struct worker *worker);

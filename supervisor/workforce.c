@@ -136,7 +136,7 @@ static void hand_out(struct pool *pool)
         if (!subject)
             queue_finish(task, OUTCOME_DONE, 0);
         else if (take_lock(supervisor, task))
-            worker_assign(census.idle, task, subject->text);
+            worker_assign(census.idle, task, subject);
     }
 }
 
