@@ -30,6 +30,7 @@ enum {
     MAX_FILE_WRITTEN = 128 << 20,
     EXIT_CANNOT_EXECUTE = 127,
     GLANCE_MILLISECONDS = 250,
+    BACKGROUND_NICENESS = 10,
 };
 
 /* All that the child needs, made before the fork: libcurl has threads, so it must not allocate. */
@@ -38,7 +39,7 @@ struct launch {
     const char *folder;
     int descriptors[DESCRIPTORS];
     size_t memory_limit;
-    bool leader;
+    bool leader, in_background;
     pid_t parent;
 };
 
@@ -126,6 +127,8 @@ static _Noreturn void become(const struct launch *launch)
                         : setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
         (!launch->memory_limit || setrlimit(RLIMIT_DATA, &memory) == 0 || errno == EPERM) &&
         (!launch->folder || chdir(launch->folder) == 0);
+    if (launch->in_background)
+        (void)!nice(BACKGROUND_NICENESS); /* where that is forbidden, it only runs sooner */
     if (ready)
         execve(launch->arguments[0], launch->arguments, launch->environment);
     report_failed_launch(launch->arguments[0]);
@@ -169,6 +172,7 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
         .environment = program->environment ? to_vector(scratch, program->environment) : environ,
         .folder = program->folder,
         .memory_limit = program->memory_limit,
+        .in_background = program->in_background,
         .descriptors = {file_in_memory(scratch, text_or(program->input, ""), error),
                         process_r->output_file, process_r->errors_file,
                         file_in_memory(scratch, text_or(program->private_file, ""), error)},

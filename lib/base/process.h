@@ -21,6 +21,7 @@ struct program {
     double timeout;
     size_t memory_limit; /* in bytes, for it and for each of its children; 0 is none */
     bool interactive;    /* it gets our standard input and error, to talk to a person */
+    bool in_background;  /* it yields the CPU to our other processes */
 
     /* If given, process_run() asks it a few times a second, and kills the child once it is true. */
     bool (*is_unwanted)(void *context);

@@ -4,6 +4,8 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/process.h"
@@ -48,6 +50,18 @@ TEST(arguments_environment_and_folder_are_as_given)
     program.folder = "/";
     expect(process_run(arena, &program, &process, error));
     expect_text(process.output, "$HOME; * 'x'|a b|unset|/\n");
+}
+
+TEST(a_program_in_the_background_is_nicer)
+{
+    struct program program = shell(arena, "nice");
+    struct process usual, background;
+
+    expect(process_run(arena, &program, &usual, error));
+    program.in_background = true;
+    expect(process_run(arena, &program, &background, error));
+    expect_number(strtol(background.output, NULL, 10),
+                  MIN(strtol(usual.output, NULL, 10) + 10, 19));
 }
 
 TEST(a_time_out_kills_and_reaps)
