@@ -161,3 +161,8 @@ EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/
 include contrib/Makemodule.am
 include t/fuzz/Makemodule.am
 include t/unit/Makemodule.am
+
+# BENCH holds its arguments, such as `handover` or `--help`. The lab builds the programs itself.
+.PHONY: bench
+bench:
+	$(srcdir)/t/bench/run $(BENCH)

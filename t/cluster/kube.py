@@ -141,4 +141,4 @@ class Handle:
 
 
 def condition_of(status, kind):
-    return next((each for each in status.get("conditions", []) if each["type"] == kind), {})
+    return next((each for each in status.get("conditions") or [] if each["type"] == kind), {})

@@ -140,5 +140,10 @@ class Audit(Tail):
     def execs(self, containing=""):
         return [entry for entry in self.requests(containing) if "/exec?" in entry["requestURI"]]
 
+    def of_handover(self, claim):
+        """Those about a claim's namespace, its instance and any host's lock; not the refill's."""
+        words = (f"/{claim.namespace}/", claim.instance().name, '"name":"host-')
+        return list({e["auditID"]: e for word in words for e in self.requests(word)}.values())
+
     def by_helm(self, containing=""):
         return [entry for entry in self.requests(containing) if "impersonatedUser" in entry]

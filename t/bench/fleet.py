@@ -1,0 +1,177 @@
+"""A fleet of suspended tenants and applications: real objects and real releases, and no pods."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from applications import Shelf
+from client import Client, await_all
+from daemon import WORKERS, time_of
+from report import Figure, Samples, Target, number, progress, within
+from rig import cpu_between, cpu_seconds, mebibytes, read_proc
+from waiting import eventually
+
+CHANGES = 40
+DRIFT_SECONDS = 30  # the default of timers.drift
+IDLE_WORKERS = 4  # the defaults of workers.*.min
+
+
+def is_suspended(claim):
+    status = claim.get("status", {})
+    assert status.get("phase") != "Failed", status
+    return status.get("phase") == "Suspended" and (
+        status["observedGeneration"] == claim["metadata"]["generation"]
+    )
+
+
+class Fleet:
+    def __init__(self, rig):
+        self.rig, self.tenants, self.shelf = rig, [], Shelf(rig)
+        self.pool = rig.world.pool(0).await_ready()
+
+    def grow_to(self, size):
+        """Gives the seconds that the new tenants took."""
+        world, count = self.rig.world, size - len(self.tenants)
+        with self.rig.kube.watch("Nextcloud", world.namespace) as states:
+            started = time.monotonic()
+            added = [
+                world.claim(
+                    self.pool, f"t{number}", replicas=0, ingress={"host": f"t{number}.test"}
+                )
+                for number in range(len(self.tenants), size)
+            ]
+            await_all(states, [each.name for each in added], is_suspended)
+        seconds = time.monotonic() - started
+        self.tenants += added
+        progress(f"{size} tenants; {count} took {seconds:.0f} s")
+        progress(f"{size} applications; {count} took {self.shelf.install(count):.0f} s")
+        self.rig.await_quiet()
+        return seconds
+
+    def cpu_of_changes(self):
+        """Of a new host for one tenant, with whatever else the operator does meanwhile."""
+        rig, samples = self.rig, Samples("ms")
+        with rig.kube.watch("Nextcloud", rig.world.namespace) as states:
+            for turn in range(CHANGES):
+                tenant, host = self.tenants[turn * len(self.tenants) // CHANGES], rig.world.host()
+
+                def has_moved(claim, host=host):
+                    return is_suspended(claim) and claim["status"]["url"].endswith(host)
+
+                before = cpu_seconds(rig.processes())
+                tenant.change(ingress={"host": host})
+                await_all(states, [tenant.name], has_moved)
+                time.sleep(0.1)  # for the jobs that its last writes wake
+                samples.append(1000 * cpu_between(before, cpu_seconds(rig.processes())))
+        return samples
+
+    def idle_memory(self):
+        """Once the workers that a burst has brought are dismissed."""
+        eventually(lambda: len(self.rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
+        self.rig.await_quiet()
+        return mebibytes(self.rig.processes())
+
+    def restart(self):
+        """Gives the seconds until its caches are full."""
+        operator = self.rig.operator
+        operator.stop()
+        started = time.time()
+        operator.launch()
+        seconds = time_of(operator.await_line("the operator is ready")) - started
+        self.await_jobs()
+        return seconds
+
+    def await_jobs(self):
+        def rests():
+            before = cpu_seconds(self.rig.processes())
+            time.sleep(0.5)
+            return cpu_between(before, cpu_seconds(self.rig.processes())) < 0.05
+
+        eventually(rests)
+
+
+def add_strangers(rig, count):
+    namespace = rig.world.new_namespace()
+    labels, data = {"app": "stranger"}, {"key": "x" * 1024}
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+    deployment = {"replicas": 0, "paused": True, "selector": {"matchLabels": labels}}
+    kinds = {
+        "Secret": {"stringData": data},
+        "ConfigMap": {"data": data},
+        "Deployment": {"spec": {**deployment, "template": pod}},
+    }
+
+    def add(kind):
+        kube = Client(rig.lab.folder)
+        for serial in range(count):
+            kube.create(kind, f"s{serial}", namespace, **kinds[kind])
+
+    with ThreadPoolExecutor(len(kinds)) as threads:
+        list(threads.map(add, kinds))
+    progress(f"{count} strangers of each kind")
+
+
+def memory_by_program(rig):
+    by_name = {}
+    for pid in rig.processes():
+        name = read_proc(pid, "comm").strip()
+        by_name.setdefault(name if name in WORKERS else "supervisor", []).append(pid)
+    return ", ".join(
+        f"{len(pids)} {name} {number(mebibytes(pids))} MiB" for name, pids in by_name.items()
+    )
+
+
+def restarts(rig, fleet, turns, size):
+    """Also measures the fleet at rest, over one period of the drift timer."""
+    runs = rig.folder / "helm-runs"
+    runs.touch()
+    rig.operator.stop()
+    rig.configure(rig.operator.script("counted", f'echo >>{runs}; exec {rig.helm_path} "$@"'))
+    audit = rig.lab.audit()
+    rig.operator.start()
+    seconds = Samples("s", [fleet.restart() for _ in range(turns)])
+    before = cpu_seconds(rig.processes())
+    time.sleep(DRIFT_SECONDS)
+    share = cpu_between(before, cpu_seconds(rig.processes())) / DRIFT_SECONDS
+
+    helms, execs = len(runs.read_text()), len(audit.execs())
+    writes = sum("/leases" not in each["requestURI"] for each in audit.writes())
+    yield Target(
+        f"Restart with {size:,} tenants and {size:,} applications (no pods)",
+        f"{helms} helm runs, {writes} writes, {execs} execs; caches full in {seconds}",
+        "",
+        None,
+        "none but the lease; 3 s",
+        helms == writes == execs == 0 and seconds.median <= 3,
+    )
+    yield Figure(f"CPU at rest, {size:,} tenants", f"{number(100 * share)}% of a core")
+
+
+def at_two_sizes(rig, sizes):
+    fleet, large, small = Fleet(rig), sizes.tenants, max(sizes.tenants // 10, 1)
+
+    with rig.memory_with_helm() as busy:
+        fleet.grow_to(small)
+    cpu_small = fleet.cpu_of_changes()
+    supervisor_small = mebibytes([rig.operator.process.pid])
+    with rig.memory_with_helm() as busier:
+        seconds = fleet.grow_to(large)
+    what = f"CPU for one change, at {large:,} tenants against {small:,} (no pods)"
+    yield within(what, fleet.cpu_of_changes(), cpu_small, 1.5)
+
+    idle = fleet.idle_memory()
+    what = f"Memory (PSS), idle, {large:,} tenants and {large:,} applications (no pods)"
+    yield Target(what, f"{number(idle)} MiB", "", None, "36 MiB", idle <= 36)
+    yield Figure("That memory by program", memory_by_program(rig))
+    yield Figure(f"The supervisor's at {small:,} of each", f"{number(supervisor_small)} MiB")
+    peak = max(busy + busier)
+    yield Figure("Peak memory with helm, while that fleet is made", f"{number(peak)} MiB")
+    yield Figure(f"Making {large - small:,} tenants at once", f"{number(seconds)} s")
+
+    yield from restarts(rig, fleet, sizes.turns, large)
+
+    without = Samples("MiB", [fleet.idle_memory()])
+    add_strangers(rig, sizes.strangers)
+    what = f"Memory with {sizes.strangers:,} each of others' Secrets, ConfigMaps and Deployments"
+    yield within(f"{what} (no pods)", Samples("MiB", [fleet.idle_memory()]), without, 1.1)
+    fleet.restart()
+    yield within("The same after a restart", Samples("MiB", [fleet.idle_memory()]), without, 1.1)

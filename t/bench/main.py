@@ -1,0 +1,90 @@
+"""Measures an optimised operator against its baselines, and prints a Markdown table."""
+
+import argparse
+import contextlib
+import os
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import applications
+import fleet
+import handover
+from lab import Lab
+from report import print_tables, progress
+from rig import Rig, describe_machine
+
+# Each part has a lab of its own, so that none inherits another's objects.
+PARTS = {
+    "handover": (handover.against_baselines, []),
+    "load": (handover.under_load, []),
+    "applications": (applications.against_helm, ["--api-only"]),
+    "fleet": (fleet.at_two_sizes, ["--api-only"]),
+}
+
+SIZES = {
+    "handovers": (10, "of each kind in a turn"),
+    "turns": (3, "of each comparison of applications, and restarts; `load` has one less"),
+    "applications": (200, "installed at once; a tenth as many hang"),
+    "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
+    "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),
+}
+
+
+def read_arguments():
+    parser = argparse.ArgumentParser(prog="t/bench/run", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default all")
+    for name, (default, meaning) in SIZES.items():
+        parser.add_argument(
+            f"--{name}", type=int, default=default, metavar="N", help=f"{meaning} ({default})"
+        )
+    parser.add_argument("--helm", choices=["helm", "helm3"], default="helm", help="for both sides")
+    arguments = parser.parse_args()
+    if not set(arguments.parts) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    if min(getattr(arguments, name) for name in SIZES) < 1:
+        parser.error("every size must be 1 or more")
+    if os.geteuid() != 0:
+        parser.error("the lab needs root; use sudo")
+    return arguments
+
+
+@contextlib.contextmanager
+def new_lab(options):
+    folder = tempfile.mkdtemp(prefix="nextcloud-operator-bench-", dir="/tmp")
+    try:
+        Lab.command("up", folder, *options, env={**os.environ, "LAB_SANITIZE": "0"})
+        lab = Lab(folder)
+        lab.join_network()
+        yield lab
+    finally:
+        Lab.command("down", folder)
+
+
+def main():
+    arguments, rows, machine = read_arguments(), [], None
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("stopped by SIGTERM"))
+    load, started = os.getloadavg()[0], time.monotonic()
+    try:
+        for name in arguments.parts or PARTS:
+            measure, lab_options = PARTS[name]
+            progress(f"== {name}")
+            with (
+                new_lab(lab_options) as lab,
+                tempfile.TemporaryDirectory() as folder,
+                Rig(lab, Path(folder), arguments.helm) as rig,
+            ):
+                machine = describe_machine(rig)
+                for row in measure(rig, arguments):
+                    rows.append(row)
+    finally:
+        if rows:  # a part that fails must not cost the figures of those before it
+            minutes = (time.monotonic() - started) / 60
+            print(f"{machine}. Load average {load:.1f} at the start; {minutes:.0f} minutes.\n")
+            print_tables(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""What every part needs: an operator with its default limits, helm, and gauges on processes."""
+
+import contextlib
+import os
+import re
+import threading
+import time
+from pathlib import Path
+
+from catalogue import children_of
+from client import Client
+from daemon import TOOLS, Daemon
+from lab import run
+from world import World
+
+DAEMONS = ("kube-apiserver", "kube-controller-manager", "etcd", "kubelet", "containerd")
+
+
+def read_proc(pid, name):
+    """Empty for a process that has ended."""
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text()
+    except OSError:
+        return ""
+
+
+def mebibytes(pids):
+    """Their proportional set size."""
+    found = (re.search(r"^Pss: +(\d+)", read_proc(pid, "smaps_rollup"), re.M) for pid in pids)
+    return sum(int(each[1]) for each in found if each) / 1024
+
+
+def cpu_seconds(pids):
+    """By thread, to the nanosecond."""
+    threads = (thread.name for pid in pids for thread in Path(f"/proc/{pid}/task").glob("*"))
+    stats = {thread: read_proc(thread, "schedstat") for thread in threads}
+    return {thread: int(stat.split()[0]) / 1e9 for thread, stat in stats.items() if stat}
+
+
+def cpu_between(before, after):
+    return sum(seconds - before.get(thread, 0) for thread, seconds in after.items())
+
+
+class Rig:
+    def __init__(self, lab, folder, helm):
+        self.lab, self.folder, self.helm_path = lab, folder, str(TOOLS / helm)
+        self.kube = lab.kube = Client(lab.folder)
+        self.world = World(lab)
+        self.operator = Daemon(lab, folder)
+        self.configure(self.helm_path)
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "KUBECONFIG": str(lab.folder / "kubeconfig"),
+        }
+
+    def __enter__(self):
+        self.lab.stop_operator()
+        self.operator.start()
+        return self
+
+    def __exit__(self, kind, *_):
+        if kind:
+            print("The operator's complaints:", *self.operator.complaints()[-20:], sep="\n")
+        if self.operator.running:
+            self.operator.stop()
+
+    def configure(self, helm):
+        self.operator.configure(log={"level": "info"}, programs={"helm": helm})
+
+    def helm(self, *arguments, **options):
+        return run(self.helm_path, *arguments, env=self.environment, **options).stdout
+
+    def processes(self):
+        """The supervisor and its workers."""
+        return [self.operator.process.pid, *children_of(self.operator.process.pid)]
+
+    def processes_with_helm(self):
+        supervisor, *workers = self.processes()
+        return [supervisor, *workers, *(pid for each in workers for pid in children_of(each))]
+
+    def await_quiet(self, limit=60):
+        """Until the cluster and the operator use less than a fifth of a core, if they ever do."""
+        files = (self.lab.folder / f"{name}.pid" for name in DAEMONS)
+        cluster = [int(file.read_text()) for file in files if file.exists()]
+        deadline, span = time.monotonic() + limit, 0.4
+        while time.monotonic() < deadline:
+            before = cpu_seconds(cluster + self.processes_with_helm())
+            time.sleep(span)
+            if cpu_between(before, cpu_seconds(cluster + self.processes_with_helm())) < span / 5:
+                return
+
+    @contextlib.contextmanager
+    def memory_with_helm(self):
+        """Gives a list that gets four samples a second while the block runs."""
+        samples, over = [], threading.Event()
+
+        def sample():
+            while not over.wait(0.25):
+                samples.append(mebibytes(self.processes_with_helm()))
+
+        sampler = threading.Thread(target=sample)
+        sampler.start()
+        try:
+            yield samples
+        finally:
+            over.set()
+            sampler.join()
+
+
+def describe_machine(rig):
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    kubernetes = rig.kube.request("GET", "/version")["gitVersion"]
+    helm = rig.helm("version", "--template={{.Version}}").partition("+")[0]
+    return (
+        f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}, "
+        f"{memory:.0f} GiB, Kubernetes {kubernetes}, Helm {helm}"
+    )
