@@ -6,6 +6,11 @@
 
 #include "lib/base/text.h"
 
+#define WARNED "unknown field "
+#define REFUSED ": field not declared in schema"
+
+enum { MOST_FIELDS_NAMED = 5 };
+
 static const char *scalar_of(const yaml_node_t *node)
 {
     bool has_text = node && node->type == YAML_SCALAR_NODE && node->data.scalar.length > 0;
@@ -66,4 +71,45 @@ json_object *manifest_split(struct arena *arena, const char *manifest)
         rest += length;
     }
     return objects;
+}
+
+/* It is: unknown field "a.b", and klog escapes the quotes. */
+static const char *warned_field(struct arena *arena, const char *line)
+{
+    const char *found = strstr(line, WARNED);
+
+    if (!found)
+        return NULL;
+    found += strlen(WARNED);
+    size_t quote = strspn(found, "\\\"");
+    return quote ? text_copy(arena, found + quote, strcspn(found + quote, "\\\"")) : NULL;
+}
+
+/* It is: .a.b: field not declared in schema */
+static const char *refused_field(struct arena *arena, const char *line)
+{
+    const char *end = strstr(line, REFUSED), *start = end;
+
+    if (!end)
+        return NULL;
+    while (start > line && start[-1] != ' ')
+        start--;
+    start += *start == '.';
+    return text_copy(arena, start, (size_t)(end - start));
+}
+
+const char *manifest_unknown_fields(struct arena *arena, const char *words)
+{
+    json_object *seen = json_build(arena, "{}");
+    char *rest = text_copy(arena, words, strlen(words));
+    const char *list = NULL;
+
+    for (const char *line; json_count(seen) < MOST_FIELDS_NAMED && (line = strsep(&rest, "\n"));) {
+        const char *field = text_or(warned_field(arena, line), refused_field(arena, line));
+        if (!field || json_member(seen, field))
+            continue;
+        json_put(seen, field, json_boolean(arena, true));
+        list = text_format(arena, "%s%s%.120s", text_or(list, ""), list ? ", " : "", field);
+    }
+    return list;
 }

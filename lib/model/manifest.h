@@ -9,3 +9,9 @@
  * whose YAML is Helm's and not ours. NULL is an empty manifest.
  */
 json_object *manifest_split(struct arena *arena, const char *manifest);
+
+/*
+ * The fields that the API server does not know, as "a.b, c.d"; NULL if there are none. `words` are
+ * its warnings as helm prints them, or its refusal of a server-side apply.
+ */
+const char *manifest_unknown_fields(struct arena *arena, const char *words);

@@ -60,6 +60,7 @@
 #define LABEL_RELEASED_BY API_GROUP "/released-by"
 #define LABEL_ORIGIN API_GROUP "/origin"
 #define LABEL_INPUTS API_GROUP "/inputs"
+#define LABEL_STRICT API_GROUP "/strict" /* an unknown field fails the installation */
 
 #define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */
 

@@ -31,3 +31,24 @@ TEST(what_names_no_object_is_left_out)
     array_each (manifest, manifests)
         expect_json(manifest_split(arena, *manifest), "[]");
 }
+
+TEST(unknown_fields_are_found_in_warnings_and_refusals)
+{
+    static const struct {
+        const char *words, *fields;
+    } cases[] = {
+        {"", NULL},
+        {"I1 warnings.go:110] \"Warning: v1 Endpoints is deprecated\"\n", NULL},
+        {"an unknown field of study", NULL},
+        {"I1 warnings.go:110] \"Warning: unknown field \\\"spec.a[0].b\\\"\"\n", "spec.a[0].b"},
+        {"W1 unknown field \"a\"\nW2 unknown field \"b\"\nW3 unknown field \"a\"", "a, b"},
+        {"typed patch object (n/d; apps/v1, Kind=D): .spec.a: field not declared in schema",
+         "spec.a"},
+        {"unknown field \"1\nunknown field \"2\nunknown field \"3\nunknown field \"4\n"
+         "unknown field \"5\nunknown field \"6",
+         "1, 2, 3, 4, 5"},
+    };
+
+    array_each (each, cases)
+        expect_text(manifest_unknown_fields(arena, each->words), each->fields);
+}

@@ -135,8 +135,12 @@ static bool converge(struct pass *pass)
     if (interval > 0)
         job_again_after(job, interval);
     json_put(pass->status, "failures", NULL);
-    pass_set_condition(pass, "Ready", "True", "InstallationSuccessful",
-                       "application successfully installed or upgraded");
+    if (pass->unknown_fields)
+        pass_set_condition(pass, "Ready", "False", REASON_INSTALLATION_FAILED,
+                           release_blame_fields(job->arena, pass->unknown_fields));
+    else
+        pass_set_condition(pass, "Ready", "True", "InstallationSuccessful",
+                           "application successfully installed or upgraded");
     return settle(pass);
 }
 

@@ -19,13 +19,14 @@ struct pass {
     const char *archive;
     json_object *origin; /* what tells this chart from any other; no login is in it */
     const char *values;
-    bool helm_gave_up; /* it ran to its end, and the release failed */
+    const char *unknown_fields; /* those of the deployed revision, if they count as a failure */
+    bool helm_gave_up;          /* it ran to its end, and the release failed */
 };
 
 /* application_source.c: sets `archive` and `origin` from an entry of the definition's versions. */
 bool pass_fetch_chart(struct pass *pass, json_object *version);
 
-/* application_release.c. The first sets `values`; all need `history`. */
+/* application_release.c. The first sets `values`, the next `unknown_fields`; all need `history`. */
 bool pass_choose_values(struct pass *pass);
 bool pass_install(struct pass *pass);
 bool pass_uninstall(struct pass *pass);

@@ -19,6 +19,12 @@ static bool was_taken_over(const struct history *history)
     return history->latest && !text_equal(history_label(history, LABEL_ORIGIN), ORIGIN_INSTALLED);
 }
 
+/* A release that has run without this check may have had an unknown field all along. */
+static bool is_strict(const struct history *history)
+{
+    return !history->latest || history_label(history, LABEL_STRICT);
+}
+
 bool pass_choose_values(struct pass *pass)
 {
     struct job *job = pass->job;
@@ -124,7 +130,9 @@ static bool upgrade(struct pass *pass)
     struct job *job = pass->job;
     const struct release *release = &pass->release;
     const char *origin = was_taken_over(&pass->history) ? ORIGIN_TAKEN_OVER : ORIGIN_INSTALLED;
+    bool strict = is_strict(&pass->history);
 
+    pass->release.without_schemas = strict;
     pass_set_condition(pass, "Ready", "Unknown", "InstallationInProgress",
                        "application is installing or upgrading");
     if (!pass_publish(pass))
@@ -133,11 +141,13 @@ static bool upgrade(struct pass *pass)
     if (!wrecks || !release_recover(job, release, &pass->history))
         return false;
 
-    const char *labels = text_format(job->arena, LABEL_ORIGIN "=%s," LABEL_INPUTS "=%s", origin,
-                                     digest_for(pass, pass->history.number + 1));
+    const char *labels = text_format(job->arena, LABEL_ORIGIN "=%s," LABEL_INPUTS "=%s%s", origin,
+                                     digest_for(pass, pass->history.number + 1),
+                                     strict ? "," LABEL_STRICT "=true" : "");
     json_object *revision = release_apply(job, release, pass->archive, pass->values, labels);
     if (!revision)
         return take_stock_of_failure(pass);
+    pass->unknown_fields = strict ? json_text(revision, "unknownFields") : NULL;
     pass_set_release(pass, revision);
     json_each (wreck, wrecks)
         if (!objects_remove_strays(job, release, wreck, revision))
@@ -148,17 +158,18 @@ static bool upgrade(struct pass *pass)
 bool pass_install(struct pass *pass)
 {
     struct job *job = pass->job;
-    bool whole;
+    struct repair repair;
 
     if (!ensure_namespace(job))
         return false;
     if (!is_up_to_date(pass))
         return upgrade(pass);
     json_object *revision = describe_latest(pass);
-    if (!revision || !objects_repair(job, &pass->release, revision, &whole))
+    if (!revision || !objects_repair(job, &pass->release, revision, &repair))
         return false;
     pass_set_release(pass, revision);
-    return whole || upgrade(pass);
+    pass->unknown_fields = is_strict(&pass->history) ? repair.unknown_fields : NULL;
+    return repair.whole || upgrade(pass);
 }
 
 bool pass_uninstall(struct pass *pass)

@@ -27,9 +27,12 @@ static json_object *environment(struct arena *arena, const char *home)
         TEXTS("PATH", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy",
               "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR");
 
+    /* A helm soon ends, so Go may collect less often, until it holds much. */
     return json_merge(arena, json_pick(arena, program_environment(arena), passed_on),
-                      json_build(arena, "{HOME: %s, TMPDIR: %s, KUBECONFIG: %s}", home, home,
-                                 PROCESS_PRIVATE_FILE));
+                      json_build(arena,
+                                 "{HOME: %s, TMPDIR: %s, KUBECONFIG: %s, GOGC: 400,"
+                                 " GOMEMLIMIT: '256MiB'}",
+                                 home, home, PROCESS_PRIVATE_FILE));
 }
 
 static bool is_overtaken(void *job)
@@ -57,6 +60,7 @@ static bool run(struct job *job, const char *path, const struct helm_call *call,
                             : NULL,
         .timeout = job_seconds_left(job),
         .memory_limit = (size_t)MAX_MEMORY_GIB << 30,
+        .in_background = true,
         .is_unwanted = is_overtaken,
         .context = job,
     };
@@ -88,6 +92,8 @@ const char *helm_run(struct job *job, const struct helm_call *call)
     const char *no_index = text_is_among(verb_of(call), TEXTS("repo", "dependency"))
                                ? strstr(helm.output, "Unable to get an update")
                                : NULL;
+    if (call->warnings_r)
+        *call->warnings_r = helm.errors;
     if (helm.exit_code == 0 && !no_index)
         return helm.output;
 

@@ -9,6 +9,7 @@ struct helm_call {
     const char *acting_as;    /* the cluster user to impersonate; NULL gives it no cluster */
     const char *home;         /* for what it caches; NULL is one that all calls share */
     json_object *environment; /* more variables */
+    const char **warnings_r;  /* if given, gets what helm wrote to standard error */
 };
 
 /*

@@ -56,6 +56,7 @@ static json_object *apply(struct job *job, const char *archive, json_object *val
     struct release release = release_of(job);
     struct history history;
 
+    release.without_schemas = !json_at(values, "extraManifests"); /* nothing else can be a List */
     if (!release_read(job, &release, &history))
         return NULL;
     if (history.latest && !is_ours(&history)) {

@@ -19,6 +19,7 @@ struct visit {
     const struct release *release;
     struct kube kube;
     json_object *resources; /* of each apiVersion that has been asked for */
+    const char *unknown_fields;
 };
 
 struct found {
@@ -111,9 +112,12 @@ static bool has_drifted(struct visit *visit, const struct found *found, json_obj
     if (!found->live)
         return true;
     json_object *wanted = request(visit, KUBE_APPLY, found->path, BY_FORCE "&dryRun=All", text);
-    if (!wanted)
-        log_debug("cannot compare the %s: %s", found->title, visit->job->error.text);
-    return wanted && !json_equal(substance(arena, wanted), substance(arena, found->live));
+    if (wanted)
+        return !json_equal(substance(arena, wanted), substance(arena, found->live));
+    log_debug("cannot compare the %s: %s", found->title, visit->job->error.text);
+    if (!visit->unknown_fields)
+        visit->unknown_fields = manifest_unknown_fields(arena, visit->job->error.text);
+    return false;
 }
 
 /* Helm adds its marks of ownership on the way, so the manifest lacks them. */
@@ -130,12 +134,12 @@ static bool restore(struct visit *visit, const struct found *found, json_object 
 }
 
 bool objects_repair(struct job *job, const struct release *release, json_object *described,
-                    bool *whole_r)
+                    struct repair *repair_r)
 {
     struct visit visit = visit_of(job, release);
     struct found found;
 
-    *whole_r = true;
+    *repair_r = (struct repair){.whole = true};
     json_each (object, manifest_split(job->arena, json_text(described, "manifest"))) {
         if (!find(&visit, object, &found))
             return false;
@@ -146,8 +150,9 @@ bool objects_repair(struct job *job, const struct release *release, json_object 
                             text_format(job->arena, "brought back the %s, which had been %s",
                                         found.title, found.live ? "changed" : "deleted"));
         else
-            *whole_r = false;
+            repair_r->whole = false;
     }
+    repair_r->unknown_fields = visit.unknown_fields;
     return true;
 }
 

@@ -6,12 +6,17 @@
 
 #include "workers/helm/release.h"
 
+struct repair {
+    bool whole;                 /* false if it takes helm to bring something back */
+    const char *unknown_fields; /* those that the comparing met first, or NULL */
+};
+
 /*
  * Brings back what was deleted or changed, from the stored manifest: no revision is made, no hook
- * runs, and what the chart drew at random stays. Clears `whole_r` if it takes helm to do that.
+ * runs, and what the chart drew at random stays.
  */
 bool objects_repair(struct job *job, const struct release *release, json_object *described,
-                    bool *whole_r);
+                    struct repair *repair_r);
 
 /* Deletes the hooks of a revision that did not succeed, where helm would stumble over them. */
 bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described);

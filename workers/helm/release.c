@@ -7,7 +7,9 @@
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
+#include "lib/model/manifest.h"
 #include "workers/helm/helm.h"
+#include "workers/status.h"
 #include "workers/store.h"
 
 static long number_of(json_object *revision)
@@ -120,25 +122,48 @@ static json_object *option_flags(struct arena *arena, const struct deploy_option
                       timeout_flag(arena, options));
 }
 
+static void note_unknown_fields(struct job *job, json_object *revision, const char *warnings)
+{
+    const char *fields = manifest_unknown_fields(job->arena, warnings);
+
+    json_put(revision, "unknownFields", json_string(job->arena, fields));
+    if (fields)
+        status_announce(job, "Warning", "UnknownFields", release_blame_fields(job->arena, fields));
+}
+
+const char *release_blame_fields(struct arena *arena, const char *fields)
+{
+    return text_format(arena,
+                       "the API server does not know %s, and the release runs without that; "
+                       "correct the chart or its values",
+                       fields);
+}
+
 json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
                            const char *values, const char *labels)
 {
     struct arena *arena = job->arena;
     int major = helm_major_version(job);
+    const char *warnings = "";
 
     if (!major)
         return NULL;
     json_object *arguments =
         json_build(arena,
                    "['upgrade', '--install', '--namespace', %s, '--values=-', '--reset-values',"
-                   " '--history-max=5', '--output=json', '--labels', %s]",
-                   release->address.namespace, labels);
+                   " '--history-max=5', '--output=json', '--labels', %s, %s]",
+                   release->address.namespace, labels,
+                   release->without_schemas ? "--disable-openapi-validation" : NULL);
     json_each (flag, option_flags(arena, &release->options, major))
         json_append(arguments, flag);
     json_each (operand, json_build(arena, "['--', %s, %s]", release->address.name, chart_path))
         json_append(arguments, operand);
     allow_for_timeout(job, &release->options);
-    return run_for_revision(job, &(struct helm_call){arguments, values, release->acting_as});
+    json_object *revision = run_for_revision(
+        job, &(struct helm_call){arguments, values, release->acting_as, .warnings_r = &warnings});
+    if (revision)
+        note_unknown_fields(job, revision, warnings);
+    return revision;
 }
 
 json_object *release_describe(struct job *job, const struct release *release, long number)

@@ -12,6 +12,7 @@ struct release {
     struct address address;
     const char *acting_as;         /* the cluster user that helm impersonates */
     struct deploy_options options; /* zeroed, it neither waits nor rolls back */
+    bool without_schemas;          /* helm skips the cluster's OpenAPI; see release_apply() */
 };
 
 /* What the labels of a release's Secrets say. Reading them takes no helm. */
@@ -38,11 +39,18 @@ bool release_recover(struct job *job, const struct release *release, struct hist
 
 /*
  * Installs or upgrades. `values` is the text of a values file, and `labels` is "key=value,...".
- * Both return a revision as helm prints it, which holds secrets.
+ * Both return a revision as helm prints it, which holds secrets. Fields that the API server has
+ * dropped as unknown are sent as an event, and named in the revision's `unknownFields`.
+ *
+ * Fetching the schemas is two thirds of helm's work, and all that it checks with them is the items
+ * of a List. For other objects it counts on the API server, which only warns.
  */
 json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
                            const char *values, const char *labels);
 json_object *release_describe(struct job *job, const struct release *release, long number);
+
+/* Unknown fields, as a message. */
+const char *release_blame_fields(struct arena *arena, const char *fields);
 
 /* What status.helmRelease is to be for such a revision, but for its notes. */
 json_object *release_summary(struct arena *arena, json_object *described);

@@ -69,3 +69,7 @@ spec:
       terminationGracePeriodSeconds: 1
       containers: [{name: server, image: {{ quote .Values.image }}}]
 {{- end }}
+{{- with .Values.extra }}
+---
+{{ toYaml . }}
+{{- end }}
