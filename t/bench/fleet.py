@@ -1,12 +1,13 @@
 """A fleet of suspended tenants and applications: real objects and real releases, and no pods."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from applications import Shelf
 from client import Client, await_all
 from daemon import WORKERS, time_of
-from report import Figure, Samples, Target, number, progress, within
+from report import Figure, Growth, Samples, Target, number, progress, within
 from rig import cpu_between, cpu_seconds, mebibytes, read_proc
 from waiting import eventually
 
@@ -69,6 +70,9 @@ class Fleet:
         eventually(lambda: len(self.rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
         self.rig.await_quiet()
         return mebibytes(self.rig.processes())
+
+    def supervisor_memory(self):
+        return mebibytes([self.rig.operator.process.pid])
 
     def restart(self):
         """Gives the seconds until its caches are full."""
@@ -143,18 +147,34 @@ def restarts(rig, fleet, turns, size):
         "none but the lease; 3 s",
         helms == writes == execs == 0 and seconds.median <= 3,
     )
-    yield Figure(f"CPU at rest, {size:,} tenants", f"{number(100 * share)}% of a core")
+    peak = re.search(r"VmHWM:\s+(\d+)", read_proc(rig.operator.process.pid, "status"))[1]
+    yield Growth("The supervisor's peak (RSS) in a restart", "MiB", size, int(peak) / 1024)
+    yield Growth("Filling the caches", "s", size, seconds.median)
+    yield Growth("CPU at rest", "millicores", size, 1000 * share)
+
+
+def among_strangers(rig, fleet, count):
+    def alone(memory):
+        return Samples("MiB", [memory])
+
+    everyone, supervisor = fleet.idle_memory(), fleet.supervisor_memory()
+    add_strangers(rig, count)
+    what = f"Memory with {count:,} each of others' Secrets, ConfigMaps and Deployments (no pods)"
+    yield within(what, alone(fleet.idle_memory()), alone(everyone), 1.1)
+    fleet.restart()
+    what = "The same for the supervisor alone, restarted among them"
+    yield within(what, alone(fleet.supervisor_memory()), alone(supervisor), 1.1)
 
 
 def at_two_sizes(rig, sizes):
     fleet, large, small = Fleet(rig), sizes.tenants, max(sizes.tenants // 10, 1)
 
     with rig.memory_with_helm() as busy:
-        fleet.grow_to(small)
+        seconds = fleet.grow_to(small)
     cpu_small = fleet.cpu_of_changes()
-    supervisor_small = mebibytes([rig.operator.process.pid])
+    supervisor_small = fleet.supervisor_memory()
     with rig.memory_with_helm() as busier:
-        seconds = fleet.grow_to(large)
+        seconds += fleet.grow_to(large)
     what = f"CPU for one change, at {large:,} tenants against {small:,} (no pods)"
     yield within(what, fleet.cpu_of_changes(), cpu_small, 1.5)
 
@@ -162,16 +182,11 @@ def at_two_sizes(rig, sizes):
     what = f"Memory (PSS), idle, {large:,} tenants and {large:,} applications (no pods)"
     yield Target(what, f"{number(idle)} MiB", "", None, "36 MiB", idle <= 36)
     yield Figure("That memory by program", memory_by_program(rig))
-    yield Figure(f"The supervisor's at {small:,} of each", f"{number(supervisor_small)} MiB")
-    peak = max(busy + busier)
+    peak = max(busy + busier, default=idle)
     yield Figure("Peak memory with helm, while that fleet is made", f"{number(peak)} MiB")
-    yield Figure(f"Making {large - small:,} tenants at once", f"{number(seconds)} s")
+    per_tenant = (fleet.supervisor_memory() - supervisor_small) / max(large - small, 1)
+    yield Growth("Memory (PSS), idle", "MiB", large, idle, fixed=idle - large * per_tenant)
+    yield Growth("Making the tenants", "s", large, seconds)
 
     yield from restarts(rig, fleet, sizes.turns, large)
-
-    without = Samples("MiB", [fleet.idle_memory()])
-    add_strangers(rig, sizes.strangers)
-    what = f"Memory with {sizes.strangers:,} each of others' Secrets, ConfigMaps and Deployments"
-    yield within(f"{what} (no pods)", Samples("MiB", [fleet.idle_memory()]), without, 1.1)
-    fleet.restart()
-    yield within("The same after a restart", Samples("MiB", [fleet.idle_memory()]), without, 1.1)
+    yield from among_strangers(rig, fleet, sizes.strangers)
