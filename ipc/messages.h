@@ -8,6 +8,7 @@
  *                                     <--      LOOKUP {kind, key} or {kind, link, target, limit}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
  *                                     <--      EXTEND {seconds}  (before a long step)
+ *                                     <--      BUSY {milliseconds}  (which were not waiting)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized}
  *
  * `access` and `config` come only when they have changed. `againAfter` is in milliseconds. The
@@ -25,6 +26,7 @@ enum message_type {
     MESSAGE_FOUND,
     MESSAGE_RESULT,
     MESSAGE_EXTEND,
+    MESSAGE_BUSY,
     MESSAGE_TYPE_COUNT,
 };
 

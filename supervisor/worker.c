@@ -164,6 +164,13 @@ static void set_deadline(struct worker *worker, double extra_seconds)
     timer_set(&worker->deadline, config_seconds(limits, "deadline") + fmax(extra_seconds, 0));
 }
 
+static void add_patience(struct worker *worker, double seconds)
+{
+    if (ev_is_active(&worker->patience))
+        timer_set(&worker->patience,
+                  ev_timer_remaining(EV_DEFAULT, &worker->patience) + fmax(seconds, 0));
+}
+
 static bool take_message(struct arena *arena, struct worker *worker, const struct message *message)
 {
     if (message->type == MESSAGE_READY && worker->state == WORKER_STARTING) {
@@ -174,6 +181,10 @@ static bool take_message(struct arena *arena, struct worker *worker, const struc
         return take_result(worker, message->body);
     if (message->type == MESSAGE_EXTEND && worker->task) {
         set_deadline(worker, (double)json_integer(message->body, "seconds", 0));
+        return true;
+    }
+    if (message->type == MESSAGE_BUSY && worker->task) {
+        add_patience(worker, (double)json_integer(message->body, "milliseconds", 0) / 1000);
         return true;
     }
     if (message->type != MESSAGE_LOOKUP || !worker->task)

@@ -86,6 +86,12 @@ void job_extend_deadline(struct job *job, double seconds)
     send_message(MESSAGE_EXTEND, json_build(job->arena, "{seconds: %ld}", lround(seconds)));
 }
 
+void job_was_busy(struct job *job, double seconds)
+{
+    send_message(MESSAGE_BUSY,
+                 json_build(job->arena, "{milliseconds: %ld}", lround(seconds * 1000)));
+}
+
 bool job_lost_race(struct job *job)
 {
     job->stale = true;

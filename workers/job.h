@@ -38,6 +38,9 @@ double job_seconds_left(const struct job *job);
 /* Gives the job this long on top of a whole new deadline, before the supervisor kills it. */
 void job_extend_deadline(struct job *job, double seconds);
 
+/* Says that it has spent this long computing, which is not to make it count as waiting. */
+void job_was_busy(struct job *job, double seconds);
+
 /* Returns false: what the job saw was out of date. */
 bool job_lost_race(struct job *job);
 

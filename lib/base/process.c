@@ -17,12 +17,16 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/base/title.h"
+
+#define IDLE_CPU_SECONDS 0.001 /* what a sleeping program may use between two glances */
+#define MOST_CPU_SECONDS 10.0
 
 enum {
     DESCRIPTORS = PROCESS_EXTRA_DESCRIPTOR + 1,
@@ -216,12 +220,34 @@ bool process_collect(struct arena *arena, struct process *process, int wait_stat
     return process->output && process->errors;
 }
 
+/* A child's use of the CPU, as of the last glance. */
+struct usage {
+    double cpu_seconds, seen_at;
+};
+
+/* One that computes without end is taken for hung, like one that does nothing. */
+static void report_usage(pid_t pid, const struct program *program, struct usage *usage)
+{
+    struct timespec used;
+    clockid_t clock;
+
+    if (!program->was_busy || clock_getcpuclockid(pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return;
+    struct usage now = {(double)used.tv_sec + (double)used.tv_nsec / 1e9, clock_steady()};
+    if (now.cpu_seconds - usage->cpu_seconds > IDLE_CPU_SECONDS &&
+        now.cpu_seconds < MOST_CPU_SECONDS)
+        program->was_busy(program->context, now.seen_at - usage->seen_at);
+    *usage = now;
+}
+
 static bool await_end(struct arena *arena, pid_t pid, const struct program *program,
                       struct error *error)
 {
     struct pollfd ended = {arena_keep_descriptor(arena, (int)syscall(SYS_pidfd_open, pid, 0)),
                            POLLIN, 0};
     double deadline = clock_steady() + program->timeout;
+    struct usage usage = {.seen_at = clock_steady()};
 
     for (;;) {
         int left = clock_milliseconds_until(deadline);
@@ -234,6 +260,7 @@ static bool await_end(struct arena *arena, pid_t pid, const struct program *prog
             return fail(error, "did not end within %.0f s and was killed", program->timeout);
         if (program->is_unwanted && program->is_unwanted(program->context))
             return fail(error, "was no longer wanted and was killed");
+        report_usage(pid, program, &usage);
     }
 }
 

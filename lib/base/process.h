@@ -25,6 +25,9 @@ struct program {
 
     /* If given, process_run() asks it a few times a second, and kills the child once it is true. */
     bool (*is_unwanted)(void *context);
+
+    /* If given, it is told as often of time in which the child has used the CPU. */
+    void (*was_busy)(void *context, double seconds);
     void *context;
 };
 

@@ -95,6 +95,43 @@ TEST(an_unwanted_child_is_killed)
     expect(kill(process.pid, 0) < 0);
 }
 
+struct glances {
+    int all, busy;
+};
+
+static void count_busy(void *glances, double seconds)
+{
+    ((struct glances *)glances)->busy += seconds > 0;
+}
+
+static bool once_busy_twice(void *glances)
+{
+    return ((struct glances *)glances)->busy == 2;
+}
+
+static bool once_idle_twice(void *context)
+{
+    struct glances *glances = context;
+    return glances->all++ - glances->busy == 2;
+}
+
+TEST(computing_is_told_from_sleeping)
+{
+    struct program computing = shell(arena, "while :; do :; done");
+    struct program sleeping = shell(arena, "exec sleep 60");
+    struct process process;
+
+    computing.was_busy = sleeping.was_busy = count_busy;
+    computing.is_unwanted = once_busy_twice;
+    computing.context = &(struct glances){0};
+    sleeping.is_unwanted = once_idle_twice;
+    sleeping.context = &(struct glances){0};
+    expect(!process_run(arena, &computing, &process, error));
+    expect_mention(error->text, "no longer wanted");
+    expect(!process_run(arena, &sleeping, &process, error));
+    expect_mention(error->text, "no longer wanted");
+}
+
 TEST(death_by_signal_is_a_failure)
 {
     struct program program = shell(arena, "kill -9 $$");

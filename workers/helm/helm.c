@@ -40,6 +40,12 @@ static bool is_overtaken(void *job)
     return store_job_is_overtaken(job);
 }
 
+/* Or helms that are slow for want of CPU would each make room for yet another. */
+static void was_busy(void *job, double seconds)
+{
+    job_was_busy(job, seconds);
+}
+
 static bool run(struct job *job, const char *path, const struct helm_call *call,
                 struct process *process_r)
 {
@@ -62,6 +68,7 @@ static bool run(struct job *job, const char *path, const struct helm_call *call,
         .memory_limit = (size_t)MAX_MEMORY_GIB << 30,
         .in_background = true,
         .is_unwanted = is_overtaken,
+        .was_busy = was_busy,
         .context = job,
     };
     json_each (argument, call->arguments)
