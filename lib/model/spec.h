@@ -29,5 +29,5 @@ const char *spec_url(struct arena *arena, json_object *effective);
 /* A Kubernetes quantity such as "20Gi" in bytes; 0 if it is none. */
 double quantity_bytes(const char *text);
 
-/* A YAML file that is compiled in, and so is known to be sound. */
+/* A YAML file that is compiled in, and so is known to be sound. It is parsed once, then copied. */
 json_object *builtin_read(struct arena *arena, const char *text);
