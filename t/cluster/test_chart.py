@@ -9,6 +9,7 @@ import pytest
 import yaml
 from daemon import TOOLS
 from lab import CHECKOUT, run
+from plugin import Plugin
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
 
@@ -234,6 +235,9 @@ def test_the_chart_serves_a_tenant_reloads_upgrades_and_leaves_the_data(
     tenant, operators = instance.incarnation(), installation.incarnation()
     (leader,) = installation.having_logged("this operator now leads")
     check_confinement(installation, leader)
+    checkup = Plugin(lab)("doctor").stdout
+    assert f"in the pod {leader}" in checkup
+    assert f"http://{NODE}:8879 has nextcloud" in checkup
     address = lab.kube.at("Service", NAME, namespace).get()["spec"]["clusterIP"]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with eventually(lambda: direct.open(f"http://{address}:9090/metrics", timeout=5)) as metrics:
