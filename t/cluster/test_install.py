@@ -69,6 +69,7 @@ def check_unit(prefix, tmp_path):
     pages = {**os.environ, "MANPATH": str(prefix / "share/man")}
     verified = run("systemd-analyze", "verify", "--recursive-errors=no", unit.path, env=pages)
     assert "nextcloud-operator" not in verified.stderr  # an unknown key is only a warning
+    assert not unit.all("ProcSubset")  # it would hide the boot id, which names the lease's holder
     run("systemd-analyze", "security", "--offline=true", "--threshold=15", unit.path)
 
     (tmp_path / "root/etc").mkdir(parents=True)
