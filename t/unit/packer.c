@@ -17,7 +17,8 @@ TEST(every_text_comes_back_whatever_models_follow_it)
         char *text = arena_alloc(arena, lengths[i] + 1);
         random_fill(text, lengths[i]);
         for (size_t at = 0; at < lengths[i]; at++)
-            text[at] = text[at] ? text[at] : 'x';
+            if (!text[at])
+                text[at] = 'x';
         texts[i] = text;
         packed[i] = packer_pack(&packer, text);
     }
