@@ -97,6 +97,7 @@ libsupervisor_a_SOURCES = \
 	supervisor/workforce.c supervisor/workforce.h
 
 libworker_a_SOURCES = \
+	workers/hush.c workers/hush.h \
 	workers/job.c workers/job.h \
 	workers/status.c workers/status.h \
 	workers/store.c workers/store.h

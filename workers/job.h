@@ -19,6 +19,7 @@ struct job {
     unsigned failures; /* of its runs just before this one */
     double started_at; /* on the steady clock */
 
+    json_object *secrets; /* for hush.h */
     struct error error;
     bool stale;
     double again_after;

@@ -49,7 +49,9 @@ class WebHandler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         given = self.headers["Authorization"]
         self.server.requests.append((self.path, given))
-        if self.server.logins and given not in self.server.logins:
+        if self.server.repeats_logins and given not in (None, *self.server.logins):
+            self.answer(403, {"Content-Type": "text/plain"}, f"{given} is not welcome".encode())
+        elif self.server.logins and given not in self.server.logins:
             self.answer(401, {"WWW-Authenticate": 'Basic realm="charts"'})
         elif self.server.moved_to:
             self.answer(302, {"Location": self.server.moved_to + self.path})
@@ -101,6 +103,7 @@ class Web(Threaded):
         super().__init__(host, functools.partial(WebHandler, directory=str(folder)))
         self.folder, self.logins, self.requests, self.moved_to = folder, logins, [], None
         self.url = f"{'https' if tls else 'http'}://{self.address}"
+        self.repeats_logins = False  # in the answer to a wrong one
         self.flowing = threading.Event()  # while it is clear, archives stop half-way
         self.flowing.set()
         if tls:

@@ -9,6 +9,7 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
+#include "workers/hush.h"
 #include "workers/store.h"
 
 /* Helm holds a whole download in memory, however long that goes on. */
@@ -74,8 +75,10 @@ static bool run(struct job *job, const char *path, const struct helm_call *call,
     json_each (argument, call->arguments)
         json_append(program.arguments, argument);
     log_debug("running %s %s", basename(path), json_print(arena, call->arguments));
-    return process_run(arena, &program, process_r, &job->error) ||
-           (is_overtaken(job) && job_lost_race(job));
+    if (!process_run(arena, &program, process_r, &job->error))
+        return is_overtaken(job) && job_lost_race(job);
+    process_r->errors = hush(job, process_r->errors);
+    return true;
 }
 
 static const char *verb_of(const struct helm_call *call)
@@ -97,7 +100,7 @@ const char *helm_run(struct job *job, const struct helm_call *call)
         return NULL;
     /* Why an index cannot be had is said on standard output, and not always with an exit code. */
     const char *no_index = text_is_among(verb_of(call), TEXTS("repo", "dependency"))
-                               ? strstr(helm.output, "Unable to get an update")
+                               ? strstr(hush(job, helm.output), "Unable to get an update")
                                : NULL;
     if (call->warnings_r)
         *call->warnings_r = helm.errors;

@@ -10,6 +10,7 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/model/source.h"
+#include "workers/hush.h"
 #include "workers/store.h"
 
 #define KNOWN_HOSTS_KEY "known_hosts"
@@ -30,6 +31,8 @@ static bool read_field(struct job *job, const char *field, json_object *referenc
         return fail(&job->error, "credentials.%s needs the key %s of the Secret %s/%s; create it",
                     field, key, address.namespace, address.name);
     json_put(login, field, json_string(arena, value));
+    if (!text_equal(field, "username"))
+        hush_note(job, value);
     if (text_equal(field, "sshKey"))
         json_put(login, "knownHosts",
                  json_string(arena, secret_value(arena, secret, KNOWN_HOSTS_KEY)));
@@ -69,18 +72,22 @@ static const char *private_path(struct job *job, const char *content)
     return NULL;
 }
 
-static const char *basic_pair(struct arena *arena, json_object *login)
+static const char *basic_pair(struct job *job, json_object *login)
 {
-    const char *pair = text_format(arena, "%s:%s", text_or(json_text(login, "username"), ""),
+    const char *pair = text_format(job->arena, "%s:%s", text_or(json_text(login, "username"), ""),
                                    text_or(json_text(login, "password"), ""));
-    return json_at(login, "password") ? base64_encode(arena, pair, strlen(pair)) : NULL;
+
+    if (!json_at(login, "password"))
+        return NULL;
+    hush_note(job, pair);
+    return base64_encode(job->arena, pair, strlen(pair));
 }
 
 /* Of a Docker configuration only `auths` is passed on: its other keys name programs to run. */
 static json_object *registry_logins(struct job *job, json_object *login, const char *host)
 {
     struct arena *arena = job->arena;
-    const char *file = json_text(login, "registryConfigFile"), *pair = basic_pair(arena, login);
+    const char *file = json_text(login, "registryConfigFile"), *pair = basic_pair(job, login);
 
     if (!file)
         return pair && host ? json_build(arena, "{%s: {auth: %s}}", host, pair)
@@ -90,6 +97,12 @@ static json_object *registry_logins(struct job *job, json_object *login, const c
         error_set(&job->error, NULL,
                   "credentials.registryConfigFile is not JSON with \"auths\"; store a Docker "
                   "config.json in that Secret");
+    json_each_member (entry, logins) {
+        basic_pair(job, entry.value);
+        json_each_member (field, entry.value)
+            if (!text_equal(field.key, "username"))
+                hush_note(job, json_text(field.value, ""));
+    }
     return logins;
 }
 
@@ -127,7 +140,7 @@ static const char *git_configuration(struct job *job, json_object *login)
 {
     struct arena *arena = job->arena;
     const char *token = json_text(login, "token");
-    const char *secret = token ? text_trim(arena, token) : basic_pair(arena, login);
+    const char *secret = token ? text_trim(arena, token) : basic_pair(job, login);
     const char *common = "[http]\nlowSpeedLimit = 1\nlowSpeedTime = 60\n";
 
     if (!secret)

@@ -9,6 +9,7 @@
 #include "lib/base/log.h"
 #include "lib/model/names.h"
 #include "lib/model/occ_output.h"
+#include "workers/hush.h"
 
 enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, EXIT_KILLED = 137 };
 
@@ -102,6 +103,7 @@ bool occ_run_with_input(struct occ *occ, const char *input, const char *const *a
 
 bool occ_run_with_password(struct occ *occ, const char *password, const char *const *arguments)
 {
+    hush_note(occ->job, password);
     return run_occ(occ, "password", password, as_list(occ, arguments));
 }
 
@@ -112,7 +114,8 @@ bool occ_said(const struct occ *occ, const char *words)
 
 const char *occ_words(const struct occ *occ)
 {
-    return occ_output_gist(occ->job->arena, occ->output, occ->errors);
+    return occ_output_gist(occ->job->arena, hush(occ->job, occ->output),
+                           hush(occ->job, occ->errors));
 }
 
 bool occ_complain(const struct occ *occ, const char *reason, const char *doing)

@@ -4,6 +4,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/apps.h"
 #include "lib/model/names.h"
+#include "workers/hush.h"
 #include "workers/occ/configure.h"
 
 #define REJECTED "SettingsRejected"
@@ -95,6 +96,9 @@ static json_object *wanted_settings(struct configuration *configuration)
     if ((mail && !secret) || !configuration_secret_value(configuration, "turn", &turn) ||
         !configuration_secret_value(configuration, "signaling", &signaling))
         return NULL;
+    hush_note(configuration->job, secret_value(arena, secret, "smtpPassword"));
+    hush_note(configuration->job, turn);
+    hush_note(configuration->job, signaling);
     return json_merge(arena,
                       json_build(arena, "{system: %p, apps: %p}",
                                  mail ? mail_settings(arena, secret) : json_build(arena, "{}"),
