@@ -109,10 +109,16 @@ static void on_plugin_ended(struct ev_loop *loop, ev_child *child, int events)
     forget_plugin(credentials);
 }
 
+/* By both ids, since it may not have made its process group yet. */
+static void kill_plugin(const struct credentials *credentials)
+{
+    kill(-credentials->plugin.pid, SIGKILL);
+    kill(credentials->plugin.pid, SIGKILL);
+}
+
 static void on_plugin_overdue(struct ev_loop *loop, ev_timer *timer, int events)
 {
-    const struct credentials *credentials = timer->data;
-    kill(credentials->plugin.pid, SIGKILL);
+    kill_plugin(timer->data);
 }
 
 static bool start_plugin(struct credentials *credentials, const struct program *program,
@@ -157,6 +163,8 @@ static void stop(void *resource)
 {
     struct credentials *credentials = resource;
 
+    if (credentials->run)
+        kill_plugin(credentials);
     forget_plugin(credentials);
     ev_timer_stop(EV_DEFAULT, &credentials->refresh);
     arena_free(credentials->current);

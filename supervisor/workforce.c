@@ -99,6 +99,10 @@ static void clear_out(struct pool *pool)
         /* Its socket closes before it can be reaped, and it must not be replaced unthrottled. */
         if (worker->crashed && !worker->crash_noted) {
             worker->crash_noted = true;
+            /* It could start, so its job may be to blame. That backs off, and no other need wait.
+             */
+            if (worker->busy_since > 0)
+                pool->crashes = 0;
             note_crash(pool);
         }
         if (worker->state == WORKER_ENDED) {

@@ -43,7 +43,7 @@ struct launch {
     const char *folder;
     int descriptors[DESCRIPTORS];
     size_t memory_limit;
-    bool leader, in_background;
+    bool leader, own_group, in_background;
     pid_t parent;
 };
 
@@ -126,9 +126,8 @@ static _Noreturn void become(const struct launch *launch)
         prctl(PR_SET_PDEATHSIG, launch->leader ? SIGUSR1 : SIGKILL) == 0 &&
         getppid() == launch->parent && sigemptyset(&none) == 0 &&
         sigprocmask(SIG_SETMASK, &none, NULL) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR &&
-        arrange_descriptors(launch->descriptors) &&
-        (launch->leader ? setpgid(0, 0) == 0
-                        : setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
+        arrange_descriptors(launch->descriptors) && (!launch->own_group || setpgid(0, 0) == 0) &&
+        (launch->leader || setrlimit(RLIMIT_FSIZE, &file_size) == 0 || errno == EPERM) &&
         (!launch->memory_limit || setrlimit(RLIMIT_DATA, &memory) == 0 || errno == EPERM) &&
         (!launch->folder || chdir(launch->folder) == 0);
     if (launch->in_background)
@@ -177,6 +176,7 @@ bool process_start(struct arena *arena, const struct program *program, struct pr
         .folder = program->folder,
         .memory_limit = program->memory_limit,
         .in_background = program->in_background,
+        .own_group = program->own_group,
         .descriptors = {file_in_memory(scratch, text_or(program->input, ""), error),
                         process_r->output_file, process_r->errors_file,
                         file_in_memory(scratch, text_or(program->private_file, ""), error)},
@@ -197,6 +197,7 @@ bool process_start_leader(const char *path, int input, int socket, pid_t *pid_r,
         .environment = environ,
         .descriptors = {input, STDERR_FILENO, STDERR_FILENO, socket},
         .leader = true,
+        .own_group = true,
     };
     return fork_and_execute(&launch, pid_r, error);
 }
@@ -209,9 +210,22 @@ const char *process_describe_end(struct arena *arena, int wait_status)
                        strsignal(WTERMSIG(wait_status)));
 }
 
+static bool check_output(const struct process *process, struct error *error)
+{
+    const int files[] = {process->output_file, process->errors_file};
+    struct stat found;
+
+    array_each (file, files)
+        if (fstat(*file, &found) == 0 && found.st_size > MAX_OUTPUT_READ)
+            return fail(error, "printed more than %d MiB", MAX_OUTPUT_READ >> 20);
+    return true;
+}
+
 bool process_collect(struct arena *arena, struct process *process, int wait_status,
                      struct error *error)
 {
+    if (!check_output(process, error))
+        return false;
     if (!WIFEXITED(wait_status))
         return fail(error, "%s", process_describe_end(arena, wait_status));
     process->exit_code = WEXITSTATUS(wait_status);
@@ -241,11 +255,11 @@ static void report_usage(pid_t pid, const struct program *program, struct usage 
     *usage = now;
 }
 
-static bool await_end(struct arena *arena, pid_t pid, const struct program *program,
-                      struct error *error)
+static bool await_end(struct arena *arena, const struct process *process,
+                      const struct program *program, struct error *error)
 {
-    struct pollfd ended = {arena_keep_descriptor(arena, (int)syscall(SYS_pidfd_open, pid, 0)),
-                           POLLIN, 0};
+    struct pollfd ended = {
+        arena_keep_descriptor(arena, (int)syscall(SYS_pidfd_open, process->pid, 0)), POLLIN, 0};
     double deadline = clock_steady() + program->timeout;
     struct usage usage = {.seen_at = clock_steady()};
 
@@ -256,11 +270,29 @@ static bool await_end(struct arena *arena, pid_t pid, const struct program *prog
             return true;
         if (ready < 0 && errno != EINTR)
             return fail(error, "cannot be waited for: %s", strerror(errno));
+        /* The limit on its files would not stop a program in Go, which ignores SIGXFSZ. */
+        if (!check_output(process, error))
+            return false;
         if (left == 0)
             return fail(error, "did not end within %.0f s and was killed", program->timeout);
         if (program->is_unwanted && program->is_unwanted(program->context))
             return fail(error, "was no longer wanted and was killed");
-        report_usage(pid, program, &usage);
+        report_usage(process->pid, program, &usage);
+    }
+}
+
+/* As a subreaper we inherit a dead child's children, and then theirs. */
+static void end_orphans(void)
+{
+    SCOPED_ARENA(arena);
+    struct error left_to_the_supervisor; /* which kills a worker's whole group when that ends */
+
+    for (long pid; waitpid(-1, NULL, WNOHANG) >= 0;) {
+        const char *children =
+            file_read(arena, "/proc/thread-self/children", &left_to_the_supervisor);
+        if (!children || (pid = strtol(children, NULL, 10)) <= 0 || kill((pid_t)pid, SIGKILL) != 0)
+            return;
+        TEMP_FAILURE_RETRY(waitpid((pid_t)pid, NULL, 0));
     }
 }
 
@@ -269,15 +301,19 @@ bool process_run(struct arena *arena, const struct program *program, struct proc
 {
     int wait_status;
 
+    if (program->leaves_no_orphans && prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+        return fail(error, "cannot become a subreaper: %s", strerror(errno));
     if (!process_start(arena, program, process_r, error))
         return false;
-    bool ended = await_end(arena, process_r->pid, program, error);
+    bool ended = await_end(arena, process_r, program, error);
     if (!ended)
         kill(process_r->pid, SIGKILL);
     if (TEMP_FAILURE_RETRY(waitpid(process_r->pid, &wait_status, 0)) < 0)
         ended = fail(error, "cannot be waited for: %s", strerror(errno));
     else if (ended)
         ended = process_collect(arena, process_r, wait_status, error);
+    if (program->leaves_no_orphans)
+        end_orphans();
     return ended ||
            fail(error, "%s %s", json_text(json_element(program->arguments, 0), ""), error->text);
 }

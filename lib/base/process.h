@@ -22,6 +22,10 @@ struct program {
     size_t memory_limit; /* in bytes, for it and for each of its children; 0 is none */
     bool interactive;    /* it gets our standard input and error, to talk to a person */
     bool in_background;  /* it yields the CPU to our other processes */
+    bool own_group;      /* so that its children can be killed with it, by -pid */
+
+    /* process_run() then also ends whatever it has started. The caller must have no other child. */
+    bool leaves_no_orphans;
 
     /* If given, process_run() asks it a few times a second, and kills the child once it is true. */
     bool (*is_unwanted)(void *context);
@@ -35,7 +39,7 @@ struct process {
     pid_t pid;
     int output_file, errors_file;
 
-    /* Once it has ended. Output past 16 MiB is cut, and a child that writes 128 MiB is stopped. */
+    /* Once it has ended. To print more than 16 MiB is a failure. */
     int exit_code;
     const char *output, *errors;
 };

@@ -143,6 +143,7 @@ bool access_plugin(struct arena *arena, json_object *source, struct program *pro
         .environment = program_environment(arena),
         .timeout = PLUGIN_TIMEOUT,
         .interactive = json_flag(source, "interactive", false),
+        .own_group = !json_flag(source, "interactive", false), /* or it would lose the terminal */
     };
     json_each (argument, json_at(plugin, "args"))
         json_append(program_r->arguments, argument);

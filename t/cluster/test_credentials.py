@@ -8,20 +8,17 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import yaml
+from daemon import has_ended
 from errands import ask_for_exec, use_every_worker
 from lab import run
 from proxy import forward_proxy
+from views import new_token, replace
 from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
 
 ACCOUNT = "nextcloud-operator"
 WATCHES = "nextcloudprofiles[?]watch=true"
-
-
-def new_token(daemon):
-    path = f"/api/v1/namespaces/{ACCOUNT}/serviceaccounts/{ACCOUNT}/token"
-    return daemon.lab.kube.request("POST", path, {})["status"]["token"]
 
 
 def new_certificate(daemon):
@@ -39,12 +36,6 @@ def new_certificate(daemon):
 
 def encoded(text):
     return base64.b64encode(text.encode()).decode()
-
-
-def replace(path, text):
-    """In one step, as the kubelet does it."""
-    path.with_suffix(".new").write_text(text)
-    path.with_suffix(".new").replace(path)
 
 
 def revoke(proxy, token):
@@ -227,6 +218,18 @@ def test_the_last_login_serves_while_an_exec_plugin_fails(daemon, running_instan
     daemon.await_line("the credentials are in order again")
     (line,) = daemon.complaints()
     assert "cannot renew the credentials, and will keep trying" in line
+
+
+def test_an_exec_plugin_that_hangs_is_killed_with_its_children(daemon):
+    plugin = Plugin(daemon)
+    daemon.script("plugin", 'sleep 1000 & echo $! >"$HOME/child"; wait')
+    daemon.log_in(plugin.user)
+    daemon.launch()
+    child = int(eventually((daemon.folder / "child").read_text))
+
+    daemon.stop()
+
+    eventually(lambda: has_ended(child))
 
 
 def test_of_several_kubeconfigs_the_first_to_name_a_thing_wins(daemon):

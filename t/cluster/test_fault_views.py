@@ -18,41 +18,51 @@ FAULTS = [
     views.silent_connections,
     views.api_server_restart,
     views.rotated_token,
+    views.frozen_leader,
 ]
 
 
 @pytest.fixture
-def view(daemon, proxy, stage):
-    return View(daemon, proxy)
+def view(daemon, rival, proxy, stage):
+    return View(daemon, rival, proxy)
 
 
 def falls_silent(view):
     """No write and no exec between two periodic passes."""
+    (pool,) = view.lab.kube.list("NextcloudPool")
+    operators = [each for each in (view.daemon, view.rival) if each.running]
 
-    def acts():
-        return [each for each in view.work() if each.is_write]
+    def passes():
+        return sum(
+            len(each.log.lines(f"pool {pool['metadata']['name']}: done")) for each in operators
+        )
 
     def silent_for_a_round():
-        (pool,) = view.lab.kube.list("NextcloudPool")
-        line, before = f"pool {pool['metadata']['name']}: done", acts()
-        view.daemon.await_line(line, len(view.daemon.log.lines(line)) + 2)
-        return acts() == before
+        begun, last = len(view.work()), passes() + 2
+        eventually(lambda: passes() >= last)
+        return not any(each.is_write for each in view.work()[begun:])
 
     return eventually(silent_for_a_round)
 
 
 @pytest.mark.parametrize("fault", sample(FAULTS, 1))
-def test_fault_tenants_come_and_go(daemon, proxy, stage, view, fault):
+def test_fault_tenants_come_and_go(daemon, rival, proxy, stage, view, fault, figure):
     (daemon.folder / "token").write_text(daemon.token)
     daemon.log_in({"tokenFile": "token"}, via=proxy)
-    timers = {"drift": "1s", "watch": "2s" if fault is views.silent_connections else "5m"}
-    daemon.start(timers=timers)
+    config = {"timers": {"drift": "1s"}}
+    if fault is views.silent_connections:
+        config["timers"]["watch"] = "2s"
+    if fault is views.frozen_leader:
+        config["lease"] = {"duration": "5s"}
+        rival.log_in(via=proxy)
+        rival.start(**config)
+    daemon.start(**config)
 
     live_through(stage, lambda: fault(view))
 
     assert view.strikes >= 3
     assert falls_silent(view)
-    assert not daemon.log.lines("was killed by")
+    figure(f"bad views: {fault.__name__} struck {view.strikes} times")
 
 
 def test_fault_a_late_watch_opens_no_host_without_its_lock(daemon, stage, view):

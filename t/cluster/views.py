@@ -1,10 +1,13 @@
 """Ways to spoil the operator's view of the cluster for as long as a block lasts."""
 
 import contextlib
+import os
 import random
 import re
+import signal
 import time
 
+from lab import run
 from sampling import SEED
 from waiting import eventually
 
@@ -14,8 +17,8 @@ RECORDS = r"/v1/configmaps"
 ACCOUNT = "/api/v1/namespaces/nextcloud-operator/serviceaccounts/nextcloud-operator"
 
 
-def new_token(kube):
-    return kube.request("POST", f"{ACCOUNT}/token", {})["status"]["token"]
+def new_token(daemon):
+    return daemon.lab.kube.request("POST", f"{ACCOUNT}/token", {})["status"]["token"]
 
 
 def replace(path, text):
@@ -27,8 +30,8 @@ def replace(path, text):
 class View:
     """What a daemon sees through its proxy. `strikes` counts what a fault has really hit."""
 
-    def __init__(self, daemon, proxy):
-        self.daemon, self.proxy, self.lab = daemon, proxy, daemon.lab
+    def __init__(self, daemon, rival, proxy):
+        self.daemon, self.rival, self.proxy, self.lab = daemon, rival, proxy, daemon.lab
         self.dice, self.strikes = random.Random(SEED), 0
 
     @contextlib.contextmanager
@@ -48,6 +51,13 @@ class View:
         deadline, count = time.monotonic() + longest, None
         while count != (count := len(self.work())) and time.monotonic() < deadline:
             time.sleep(pause)
+
+    @contextlib.contextmanager
+    def until_under_way(self):
+        """The block ends only when the operator is some requests into its reaction."""
+        cue = len(self.work()) + self.dice.randrange(1, 8)
+        yield
+        eventually(lambda: len(self.work()) >= cue)
 
     @contextlib.contextmanager
     def behind(self, *resources):
@@ -75,10 +85,10 @@ class View:
 
     @contextlib.contextmanager
     def now_and_then(self, action):
-        """Spoils every fourth request or so, of whatever kind but the lease's."""
+        """Spoils every fourth request or so, of whatever kind."""
 
         def strike(request):
-            if "/leases" not in request.path and self.dice.random() < 0.25:
+            if self.dice.random() < 0.25:
                 self.strikes += 1
                 action(request)
 
@@ -138,10 +148,8 @@ def silent_connections(view):
 
 @contextlib.contextmanager
 def api_server_restart(view):
-    begun = len(view.work())
-    yield
-    cue = begun + view.dice.randrange(1, 8)
-    eventually(lambda: len(view.work()) >= cue)
+    with view.until_under_way():
+        yield
     view.lab.cluster("restart-api")
     view.strikes += 1
 
@@ -157,10 +165,33 @@ def rotated_token(view):
             view.strikes += 1
             request.answer(401, "Unauthorized")
 
-    begun = len(view.work())
-    yield
-    cue = begun + view.dice.randrange(1, 8)
-    eventually(lambda: len(view.work()) >= cue)
+    with view.until_under_way():
+        yield
     view.proxy.on("", refuse_old)
     view.proxy.cut(WATCH)
-    replace(path, new_token(view.lab.kube))
+    replace(path, new_token(view.daemon))
+
+
+@contextlib.contextmanager
+def frozen_leader(view):
+    """With its workers and their programs, as in a paused machine, while the standby works."""
+    with view.until_under_way():
+        yield
+    pair = [view.daemon, view.rival]
+    (leader,) = eventually(lambda: [each for each in pair if each.metrics()["leader"]])
+    pair.remove(leader)
+    losses = len(leader.log.lines("lost the lease"))
+
+    def signal_all(number):
+        for pid in run("pgrep", "--session", leader.process.pid).stdout.split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(pid), number)
+
+    try:
+        signal_all(signal.SIGSTOP)
+        eventually(lambda: pair[0].metrics()["leader"])
+        view.let_it_act()
+    finally:
+        signal_all(signal.SIGCONT)
+    leader.await_line("lost the lease", losses + 1)
+    view.strikes += 1

@@ -77,6 +77,32 @@ TEST(a_time_out_kills_and_reaps)
     expect(kill(process.pid, 0) < 0);
 }
 
+TEST(what_a_program_has_started_ends_with_it)
+{
+    struct program program = shell(arena, "(setsid sleep 60 & echo $!; wait) & sleep 60 & "
+                                          "until [ -s /proc/self/fd/1 ]; do sleep 0.01; done");
+    struct process process;
+    long grandchild = 0;
+
+    program.leaves_no_orphans = true;
+    expect(process_run(arena, &program, &process, error));
+    expect(text_to_integer(text_trim(arena, process.output), &grandchild));
+    expect(kill((pid_t)grandchild, 0) < 0);
+}
+
+TEST(printing_without_end_is_a_failure)
+{
+    static const char *const scripts[] = {"exec yes", "exec yes >&2",
+                                          "trap '' XFSZ; yes; exec sleep 60"};
+    struct process process;
+
+    array_each (script, scripts) {
+        struct program program = shell(arena, *script);
+        expect(!process_run(arena, &program, &process, error));
+        expect_mention(error->text, "printed more than 16 MiB");
+    }
+}
+
 static bool on_second_asking(void *asked)
 {
     return ++*(int *)asked == 2;

@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "lib/base/crypto.h"
@@ -26,6 +27,9 @@
 #include "workers/store.h"
 
 enum { LOCK_RETRY_MILLISECONDS = 50, MAX_PACKED = 32 << 20, MAX_UNPACKED = 100 << 20 };
+
+/* A download that failed with less room than this may have failed for want of it. */
+enum { AMPLE_ROOM = 64 << 20 };
 
 struct entry {
     const char *archive, *partial, *lock;
@@ -116,11 +120,18 @@ static json_object *stems_in(struct arena *arena, const char *folder, const char
     return stems;
 }
 
+static bool is_short_of_room(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+           disk.f_bavail * disk.f_frsize < AMPLE_ROOM;
+}
+
 /* Also clears away what killed and failed downloads have left. */
-static void trim(struct job *job, const char *folder)
+static void trim(const char *folder, size_t limit)
 {
     SCOPED_ARENA(arena);
-    size_t limit = (size_t)json_integer(job->config, "cachedCharts", 1), count = 0;
+    size_t count = 0;
     json_object *stems = stems_in(arena, folder, ".lock");
     struct entry *entries = arena_alloc(arena, json_count(stems) * sizeof *entries);
 
@@ -203,7 +214,9 @@ const char *chart_cache_get(struct job *job, const char *identity, chart_maker *
     struct entry entry =
         entry_at(arena, text_format(arena, "%s/%s", folder, digest_text(arena, identity)));
     bool obtained = obtain(job, &entry, make, recipe);
-    if (entry.used_at == 0)
-        trim(job, folder);
+    if (!obtained && is_short_of_room(folder))
+        trim(folder, 0);
+    else if (entry.used_at == 0)
+        trim(folder, (size_t)json_integer(job->config, "cachedCharts", 1));
     return obtained ? entry.archive : NULL;
 }
