@@ -272,6 +272,12 @@ def test_a_tenant_gets_apps_and_logins_and_does_not_wait_for_maintenance(lab, wo
     seen = [audit.lines(), log.lines(), spare.get(), spare.part("ConfigMap", "record").get()]
     assert "hush-" not in json.dumps(seen)
 
+    claim.change(oidc={"providerName": "renamed"})
+    assert provider in await_condition(claim, "OidcConfigured", "True", "EarlierProviderKept")
+    spare.occ("config:app:delete", "--", "user_oidc", f"provider-{provider}")
+    claim.change(oidc={"clientId": "another"})
+    await_condition(claim, "OidcConfigured", "True", "ProviderSet")
+
     spare.occ("app:disable", "spreed")
     ask(claim, "check-apps")
     await_report(claim, desired=1, disabled=["spreed"])

@@ -1,6 +1,8 @@
 /* Apps: making them as declared, and checking that they are. Only app:list is believed. */
 #include "lib/model/apps.h"
 
+#include <string.h>
+
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
@@ -12,7 +14,7 @@
 #define FIRST_RETRY 5.0
 #define LONGEST_RETRY 3600.0
 
-enum { DOWNLOAD_SECONDS = 300 };
+enum { DOWNLOAD_SECONDS = 300, MOST_PROVIDERS_TRACKED = 8 };
 
 json_object *apps_list(struct configuration *configuration)
 {
@@ -95,6 +97,34 @@ static void switch_app(struct configuration *configuration, const char *id, bool
              json_string(job->arena, ran ? occ_words(&slow) : job->error.text));
 }
 
+/* Deleting a provider would cut its accounts off from their files, so that is left to a person. */
+static void report_provider(struct configuration *configuration, const char *present)
+{
+    struct job *job = configuration->job;
+    struct occ *occ = &configuration->occ;
+    json_object *kept = json_build(job->arena, "[]");
+
+    json_each (provider, json_at(configuration->applied, "providers")) {
+        const char *name = json_text(provider, "");
+        if (!text_equal(name, present) && json_count(kept) < MOST_PROVIDERS_TRACKED &&
+            !(occ_run(occ, TEXTS("user_oidc:provider", "--", name)) && occ->exit_code != 0 &&
+              strstr(occ->output, "Provider not found")))
+            json_append(kept, provider);
+    }
+    bool alone = json_count(kept) == 0;
+    status_set_condition(
+        job, configuration->status, "OidcConfigured", "True",
+        alone ? "ProviderSet" : "EarlierProviderKept",
+        alone
+            ? "the provider is as spec.oidc says"
+            : text_format(job->arena,
+                          "the provider is as spec.oidc says, but people can still log in through "
+                          "%s; run occ user_oidc:provider:delete once nobody needs that",
+                          json_join(job->arena, kept, ", ")));
+    json_append(kept, json_string(job->arena, present));
+    json_put(configuration->applied, "providers", kept);
+}
+
 static void set_provider(struct configuration *configuration, json_object *listed)
 {
     struct job *job = configuration->job;
@@ -121,9 +151,11 @@ static void set_provider(struct configuration *configuration, json_object *liste
                         "--clientsecret-env=OC_PASS", "--", json_text(oidc, "providerName"))) &&
               (occ->exit_code == 0 || occ_complain(occ, NULL, "cannot set the provider"));
     json_put(configuration->applied, "oidc", json_string(arena, set ? digest : NULL));
-    status_set_condition(job, configuration->status, "OidcConfigured", set ? "True" : "False",
-                         set ? "ProviderSet" : "ProviderNotSet",
-                         set ? "the provider is as spec.oidc says" : job->error.text);
+    if (set)
+        report_provider(configuration, json_text(oidc, "providerName"));
+    else
+        status_set_condition(job, configuration->status, "OidcConfigured", "False",
+                             "ProviderNotSet", job->error.text);
 }
 
 json_object *apps_assert(struct configuration *configuration)
