@@ -118,6 +118,30 @@ def test_an_instance_that_no_pool_made_is_neither_handed_out_nor_erased(lab, wor
         )
 
 
+def test_a_template_written_in_a_shared_namespace_opens_no_secret_of_the_operators(world):
+    pools, private = (world.secret(MAIL, namespace=OPERATOR_NAMESPACE) for _ in range(2))
+    template = {"replicas": 0, "mail": {"credentialsSecret": pools.name}}
+    pool = world.pool(1, template, instanceNamespacePattern=world.new_namespace())
+    (spare,) = pool.await_spares(1)
+    spare.await_phase("Suspended")
+    spec = {"replicas": 0, "mail": {"credentialsSecret": private.name}}
+    annotations = {"k8s.bnerd.com/template": json.dumps({"spec": spec})}
+    metadata = {"labels": {"k8s.bnerd.com/pool": pool.name}, "annotations": annotations}
+
+    impostor = world.instance(namespace=spare.namespace, metadata=metadata, **spec)
+
+    impostor.await_failure("SecretNotFound")
+    assert not impostor.part("Secret", "copy-mail").get()
+
+    claim = world.claim(pool)
+    claim.await_phase("Suspended")
+    assert claim.instance().key == spare.key
+    pool.delete()
+    pool.await_gone()
+    pools.patch(stringData={"smtpHost": "other.lab.test"})
+    eventually(lambda: spare.part("Secret", "copy-mail").secret_data()["smtpHost"][0] == "o")
+
+
 def test_forged_annotations_give_a_claim_nothing_of_anothers(lab, world):
     victim = world.claim(reclaimPolicy="Delete").await_ready()
     instance, elsewhere = victim.instance(), world.new_namespace()

@@ -23,6 +23,30 @@ static bool is_from_template(struct pass *pass, json_object *reference, json_obj
 }
 
 /*
+ * In a shared namespace people can write a template themselves, which must not open the operator's
+ * Secrets to them. There it counts if the pool has it too, or had it at an earlier pass.
+ */
+static bool template_is_credible(struct pass *pass, json_object *reference, bool *credible_r)
+{
+    struct job *job = pass->job;
+    struct address name = {.name = text_or(object_label(pass->instance, LABEL_POOL), "")};
+    const char *key =
+        key_join(pass->arena, json_text(job->config, "namespace"), json_text(reference, "name"));
+    json_object *namespace, *pool;
+
+    if (!fleet_read_namespace(job, pass->instance, CONFIRMED, &namespace))
+        return false;
+    *credible_r = namespace_is_own(namespace, pass->instance) ||
+                  json_find(json_at(pass->instance, "status.dependencies.secrets"), "", key);
+    if (*credible_r)
+        return true;
+    if (!store_read(job, KIND_POOL, name, LIVE, &pool))
+        return false;
+    *credible_r = reference_is_in(reference, json_at(pool, "spec.template.spec"));
+    return true;
+}
+
+/*
  * A reference means the namespace of the object that wrote it. An instance's spec is a merge, so
  * that is found by asking the layers themselves. NULL means that none of them can be asked, as for
  * a retained instance, and our copy has to do.
@@ -31,7 +55,7 @@ static bool find_home(struct pass *pass, json_object *reference, const char **na
 {
     const char *operators = json_text(pass->job->config, "namespace");
     json_object *template = instance_template(pass->arena, pass->instance);
-    bool genuine;
+    bool genuine, credible = false;
 
     *namespace_r = NULL;
     if (!reference_is_in(reference, json_at(pass->instance, "spec"))) {
@@ -47,7 +71,10 @@ static bool find_home(struct pass *pass, json_object *reference, const char **na
     if (genuine && reference_is_in(reference, json_at(pass->claim, "spec")))
         *namespace_r = object_namespace(pass->claim);
     else if (genuine && !instance_is_retained(pass->instance) &&
-             is_from_template(pass, reference, template))
+             is_from_template(pass, reference, template) &&
+             !template_is_credible(pass, reference, &credible))
+        return false;
+    if (credible)
         *namespace_r = operators;
     return true;
 }
