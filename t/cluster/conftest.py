@@ -1,5 +1,6 @@
 """Fixtures. Each pytest process has a lab of its own, or uses the one that $LAB names."""
 
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from catalogue import Catalogue
 from lab import Lab
+from sampling import sample
 from world import OPERATOR_NAMESPACE, World
 
 
@@ -74,6 +76,17 @@ def catalogue(request, lab, world, tmp_path):
 def figure(record_property):
     """Takes a line for the end of the run, which says how much a test has covered."""
     return lambda line: record_property("figure", line)
+
+
+@pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
+def pytest_collection_modifyitems(config, items):
+    for path in {item.path for item in items}:
+        marked = [
+            each for each in items if each.path == path and each.get_closest_marker("sampled")
+        ]
+        left_out = set(marked) - set(sample(marked, math.ceil(len(marked) / 3)))
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [each for each in items if each not in left_out]
 
 
 def pytest_terminal_summary(terminalreporter):

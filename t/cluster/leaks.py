@@ -78,7 +78,8 @@ class Lookout:
 
     def places(self):
         kube, folder = self.daemon.lab.kube, self.daemon.folder
-        objects = [kube.list(kind) for kind in PUBLIC_KINDS]
+        # The servers that a test runs itself have their passwords in their pods.
+        objects = [kube.list(kind, labels="!server") for kind in PUBLIC_KINDS]
         objects += [each["metadata"] for each in kube.list("Secret")]
         writes = [each.body for each in self.proxy.seen() if "/secrets" not in each.path]
         files = [path.read_bytes() for path in (folder / "cache").rglob("*") if path.is_file()]

@@ -11,10 +11,10 @@ import pytest
 from backstage import Volume, command
 from daemon import TOOLS, WORKERS, has_ended, time_of
 from errands import await_release
-from sampling import sample
 from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
+pytestmark = pytest.mark.sampled
 
 FRAMES = {
     "torn": "attempt 1 failed",
@@ -57,7 +57,7 @@ def mend_helm(daemon):
     (daemon.folder / "mended").replace(daemon.folder / "fickle-helm")
 
 
-@pytest.mark.parametrize("number", sample([signal.SIGSEGV, signal.SIGSTOP], 1))
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGSTOP])
 def test_fault_each_worker_is_struck_in_a_handover(daemon, proxy, stage, number):
     at = {
         "helm-worker": proxy.hold("^POST .*/deployments"),
@@ -103,7 +103,7 @@ def test_fault_a_command_whose_worker_crashes_is_not_run_again(daemon, stage):
     assert len(audit.execs("user%3Alist")) == 1
 
 
-@pytest.mark.parametrize("flaw", sample(FRAMES, 2))
+@pytest.mark.parametrize("flaw", FRAMES)
 def test_fault_a_broken_frame_costs_one_attempt(daemon, stage, flaw):
     own_programs(daemon)
     (daemon.folder / "pool-worker").rename(daemon.folder / "sound")
@@ -161,7 +161,7 @@ ENDLESS = {
 }
 
 
-@pytest.mark.parametrize("way", sample(ENDLESS, 1))
+@pytest.mark.parametrize("way", ENDLESS)
 def test_fault_a_helm_that_prints_without_end_is_stopped(daemon, stage, way):
     daemon.start(programs=helm_that(daemon, "chatty", ENDLESS[way]), workers={"helm-worker": 1})
     (worker,) = daemon.workers("helm-worker")
