@@ -51,7 +51,10 @@ static struct page serve(struct arena *arena, struct supervisor *supervisor, con
         return (struct page){MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n"};
     if (text_equal(path, "/metrics"))
         return serve_metrics(arena, supervisor);
-    /* Nothing else belongs here: a restart mends no API server, and would cut jobs off. */
+    /* Only what a restart or a standby may mend: neither helps against the API server. */
+    if (text_equal(path, "/healthz") && supervisor->failing_workers)
+        return (struct page){MHD_HTTP_SERVICE_UNAVAILABLE,
+                             text_format(arena, "no %s stays up\n", supervisor->failing_workers)};
     if (text_equal(path, "/healthz"))
         return (struct page){MHD_HTTP_OK, "ok\n"};
     if (text_equal(path, "/readyz"))

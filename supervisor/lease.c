@@ -136,6 +136,7 @@ static void note_success(struct lease *lease)
     if (lease->trouble_announced)
         log_info("the lease is within reach again");
     lease->failures = 0;
+    lease->supervisor->has_role = true;
     lease->trouble_announced = lease->supervisor->lease_out_of_reach = false;
 }
 
@@ -292,7 +293,7 @@ struct lease *lease_start(struct arena *arena, struct supervisor *supervisor)
     json_object *config = json_copy(arena, supervisor->config);
 
     lease->supervisor = supervisor;
-    supervisor->leading = !json_flag(config, "lease.enabled", true);
+    supervisor->leading = supervisor->has_role = !json_flag(config, "lease.enabled", true);
     if (supervisor->leading)
         return lease;
     lease->http = http_new(arena, on_finished);

@@ -21,6 +21,7 @@ struct supervisor {
     bool synced;    /* every first list is in, so jobs may run */
     bool cut_off;   /* no watch reaches the API server, so a job would only add to its back-off */
     bool leading;   /* it holds the lease, or needs none */
+    bool has_role;  /* it has learnt once whether it leads or stands by */
     bool draining;
     bool failed;
 

@@ -32,6 +32,11 @@ static bool tell(const char *message)
     return sd_notify(false, message) > 0;
 }
 
+static bool is_in_service(const struct supervisor *supervisor)
+{
+    return supervisor->synced && supervisor->has_role && !supervisor->draining;
+}
+
 static const char *status_line(struct arena *arena, const struct supervisor *supervisor)
 {
     const struct cache *cache = supervisor->cache;
@@ -52,7 +57,7 @@ static void on_status_due(struct ev_loop *loop, ev_timer *timer, int events)
         (void)snprintf(reporter->said_status, sizeof reporter->said_status, "%s", status);
     if (supervisor->draining && !reporter->said_stopping)
         reporter->said_stopping = tell("STOPPING=1");
-    else if (supervisor->synced && !supervisor->draining && !reporter->said_ready)
+    else if (is_in_service(supervisor) && !reporter->said_ready)
         reporter->said_ready = tell("READY=1");
 }
 
@@ -91,12 +96,7 @@ void systemd_start(struct arena *arena, const struct supervisor *supervisor)
     arena_keep(arena, reporter, stop);
 }
 
-/* Before the first READY=1 and after STOPPING=1, the end of a reload would be a false one. */
-static bool is_in_service(const struct supervisor *supervisor)
-{
-    return supervisor->synced && !supervisor->draining;
-}
-
+/* Out of service, the READY=1 that ends a reload would be untrue. */
 void systemd_reloading(const struct supervisor *supervisor)
 {
     SCOPED_ARENA(arena);

@@ -25,13 +25,32 @@ static const char *renewed_at(json_object *lease)
     return text_or(json_text(lease, "spec.renewTime"), "");
 }
 
+static json_object *all_leases(struct visit *visit)
+{
+    const char *path = kind_path(visit->arena, KIND_LEASE, (struct address){0});
+    return session_list_at(visit->session, path, NULL, "metadata.name=" LEASE_NAME);
+}
+
+/* The namespace of another lease that is held, and was renewed at about the time of ours. */
+static const char *find_rival(struct visit *visit)
+{
+    time_t ours, theirs;
+
+    json_each (lease, all_leases(visit))
+        if (!text_equal(object_namespace(lease), visit->namespace) && election_holder(lease) &&
+            timestamp_parse(renewed_at(visit->lease), &ours) &&
+            timestamp_parse(renewed_at(lease), &theirs) &&
+            ours - theirs <= json_integer(lease, "spec.leaseDurationSeconds", 0))
+            return object_namespace(lease);
+    return NULL;
+}
+
 /* An earlier install may have left a Lease behind, so the one that was renewed last counts. */
 static const char *find_namespace(struct visit *visit)
 {
-    const char *path = kind_path(visit->arena, KIND_LEASE, (struct address){0});
     json_object *latest = NULL;
 
-    json_each (lease, session_list_at(visit->session, path, NULL, "metadata.name=" LEASE_NAME))
+    json_each (lease, all_leases(visit))
         if (!latest || strcmp(renewed_at(lease), renewed_at(latest)) > 0)
             latest = lease;
     return text_or(object_namespace(latest), PACKAGE_NAME);
@@ -91,6 +110,13 @@ struct finding check_lease(struct visit *visit)
         return finding_of(visit, RESULT_FAILED,
                           "%s last renewed the Lease %s %s ago; see its log, and start it again",
                           holder, key, text_age(arena, renewed_at(visit->lease), time(NULL)));
+    const char *rival = find_rival(visit);
+    if (rival)
+        return finding_of(
+            visit, RESULT_FAILED,
+            "two operators lead, in the namespaces %s and %s; stop the newer one, and "
+            "give it the other's namespace",
+            visit->namespace, rival);
 
     /* A holder is HOST_SUFFIX, and a pod's host name is its name. */
     const char *host = text_copy(arena, holder, strcspn(holder, "_"));

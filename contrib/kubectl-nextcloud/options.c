@@ -173,6 +173,15 @@ static const char *operand(struct parser *parser, size_t index)
     return json_text(json_element(parser->operands, index), "");
 }
 
+/* `kubectl get -o name` spells the kind out. */
+static const char *with_short_kind(struct arena *arena, const char *name)
+{
+    if (!text_matches(name, "^nextcloud(instance)?s?(\\.k8s\\.bnerd\\.com)?/"))
+        return name;
+    return text_format(arena, "%s%s", text_starts_with(name, "nextcloudinstance") ? "nci" : "nc",
+                       strchr(name, '/'));
+}
+
 bool options_parse(struct arena *arena, const char *const *words, struct options *options_r,
                    struct error *error)
 {
@@ -196,7 +205,7 @@ bool options_parse(struct arena *arena, const char *const *words, struct options
         json_put(parser.flags, "help", json_boolean(arena, true));
     if (!verb || json_flag(parser.flags, "help", false))
         return true;
-    options_r->name = operand(&parser, 1);
+    options_r->name = with_short_kind(arena, operand(&parser, 1));
     for (size_t i = 2; operand(&parser, i); i++)
         json_append(options_r->arguments, json_element(parser.operands, i));
     return check_flags(options_r, error) && check_operands(options_r, error);

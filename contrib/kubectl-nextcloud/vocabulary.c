@@ -37,7 +37,7 @@ const struct verb verbs[] = {
      "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
      "ingress classes, and the pools. It changes nothing, and exits 3 if a check fails.\n",
      "kubectl nextcloud doctor\n"
-     "kubectl nextcloud doctor --config /etc/nextcloud-operator/nextcloud-operator.yaml\n"},
+     "kubectl nextcloud doctor --config /etc/nextcloud-operator/operator.yaml\n"},
     {"version", NULL, "", "Show this program's version", "", "kubectl nextcloud version\n"},
     {0},
 };

@@ -12,6 +12,7 @@ from pathlib import Path
 import applications
 import fleet
 import handover
+import operations
 from lab import Lab
 from report import print_tables, progress
 from rig import Rig, describe_machine
@@ -22,11 +23,12 @@ PARTS = {
     "load": (handover.under_load, []),
     "applications": (applications.against_helm, ["--api-only"]),
     "fleet": (fleet.at_two_sizes, ["--api-only"]),
+    "operations": (operations.failover_and_reload, ["--api-only"]),
 }
 
 SIZES = {
     "handovers": (10, "of each kind in a turn"),
-    "turns": (3, "of each comparison of applications, and restarts; `load` has one less"),
+    "turns": (3, "of each comparison of applications, restarts and failovers; `load` has one less"),
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),

@@ -58,6 +58,10 @@ def test_the_chart_holds_what_conf_holds_and_keeps_its_crds(helm, applications):
     [
         ({"image": {}}, "set image.repository"),
         ({"replica": 3}, "'replica' not allowed"),
+        ({"config": {"namespace": "locks"}}, "config.namespace must be the release's"),
+        ({"config": {"workers": {"helm-worker": 0}}}, "helm-worker"),
+        ({"config": {"workers": {"helm-worker": {"max": 10000}}}}, "max"),
+        ({"config": {"log": {"level": "verbose"}}}, "level"),
         ({"config": {"workers": {"helm-workers": 2}}}, "unknown key config.workers.helm-workers"),
         ({"config": {"http": {"listen": "127.0.0.1:9090"}}}, "/config/http/listen"),
         ({"config": {"lease": {"enabled": "false"}}}, "config.lease.enabled must stay true"),
@@ -72,7 +76,7 @@ def test_the_chart_refuses_values_that_cannot_work(values, complaint):
 def test_the_charts_values_reach_their_objects():
     rule = {"apiGroups": ["autoscaling"], "resources": ["*"], "verbs": ["get"]}
     monitor = {"enabled": True, "labels": {"release": "prometheus"}}
-    config = {"http": {"listen": ":8081"}, "workers": {"helm-worker": 2}, "namespace": "locks"}
+    config = {"http": {"listen": ":8081"}, "workers": {"helm-worker": 2}}
     digest, env = f"sha256:{'0' * 64}", [{"name": "HTTPS_PROXY", "value": "http://proxy:3128"}]
     values = {"releaseRules": [rule], "serviceMonitor": monitor, "podMonitor": monitor, "env": env}
     values |= {"config": config, "image": {"repository": "own", "digest": digest}}
@@ -107,7 +111,6 @@ def test_only_a_key_that_needs_a_restart_replaces_the_pods():
     assert pod(applications={"enabled": True}) != usual
     assert pod(nextcloud={"enabled": False}) != usual
     assert pod(lease={"duration": "30s"}) != usual
-    assert pod(namespace="locks") != usual
     assert pod(cacheDirectory="/tmp/charts") != usual
 
 

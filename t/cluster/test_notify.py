@@ -6,6 +6,7 @@ import socket
 import time
 
 import pytest
+from lab import LEASE
 from waiting import TIMEOUT
 
 pytest_plugins = ["daemon_fixtures"]
@@ -40,10 +41,12 @@ def test_a_whole_life_is_reported(daemon, closed_proxy, manager, stage):
     early = manager.until("STATUS=cannot reach the API server")
     daemon.process.send_signal(signal.SIGHUP)
     daemon.await_line("reloaded the")
-    early += manager.until("WATCHDOG=1") + manager.until("WATCHDOG=1")
+    closed_proxy.on(LEASE, lambda request: request.answer(403))
+    closed_proxy.open()
+    early += manager.until("STATUS=cannot get at the lease") + manager.until("WATCHDOG=1")
     assert not [each for each in early if "READY" in each or "RELOADING" in each]
 
-    closed_proxy.open()
+    closed_proxy.rules.clear()
     manager.until("READY=1")
     stage.claim(replicas=0)
     manager.until("STATUS=leading; Nextclouds: 1, applications: 0")

@@ -232,6 +232,13 @@ def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, w
         assert found[check].startswith("skipped: not checked: you may not"), found
 
 
+def test_doctor_finds_a_second_leader_in_another_namespace(lab, world, plugin):
+    ours = lab.kube.at("Lease", "nextcloud-operator", OPERATOR_NAMESPACE)
+    held = {**eventually(ours.get)["spec"], "leaseDurationSeconds": 3600}
+    world.create("Lease", ours.name, world.namespace, spec=held)
+    assert findings(plugin, exits=3)["lease"].startswith("failed: two operators lead")
+
+
 def test_doctor_names_each_fault(lab, world, plugin, tmp_path):
     config = tmp_path / "operator.yaml"
     config.write_text("nextcloud: {chart: {repository: 'http://127.0.0.1:8879', name: typo}}")

@@ -106,11 +106,12 @@ def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, stage)
     assert time_of(sixth) - time_of(first) > 1.4
     stage.pool(0).await_ready()
     eventually(lambda: daemon.get("/readyz") == (503, "no helm-worker stays up\n"))
+    assert daemon.get("/healthz")[0] == 503
     assert daemon.metrics()['worker_restarts_total{worker="helm-worker"}'] >= 6
 
     (daemon.folder / "sound").rename(daemon.folder / "helm-worker")
     await_release(stage.instance(replicas=0))
-    assert daemon.get("/readyz")[0] == 200
+    assert daemon.get("/readyz")[0] == daemon.get("/healthz")[0] == 200
 
 
 @pytest.mark.parametrize(

@@ -169,3 +169,20 @@ TEST(the_man_page_has_every_verb_and_flag)
     for (const struct flag *flag = flags; flag->name; flag++)
         expect_mention(plain, text_format(arena, "--%s", flag->name));
 }
+
+TEST(a_name_may_come_with_its_kind_as_kubectl_prints_it)
+{
+    static const struct example rows[] = {
+        {"nextcloud.k8s.bnerd.com/files", "nc/files"},
+        {"nextclouds/files", "nc/files"},
+        {"nextcloudinstance.k8s.bnerd.com/own", "nci/own"},
+        {"nextcloud", "nextcloud"},
+    };
+    struct options options;
+
+    array_each (row, rows) {
+        about(row->given);
+        expect(options_parse(arena, TEXTS("status", row->given), &options, error));
+        expect_text(options.name, row->expected);
+    }
+}

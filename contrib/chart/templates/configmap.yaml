@@ -4,6 +4,9 @@
 {{- if eq (include "operator.setting" (list . "lease" "enabled")) "false" }}
   {{- fail "config.lease.enabled must stay true: old and new pods run side by side in every rollout" }}
 {{- end }}
+{{- if ne (.Values.config.namespace | default .Release.Namespace) .Release.Namespace }}
+  {{- fail "config.namespace must be the release's: with another lease and other locks, two operators would lead" }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

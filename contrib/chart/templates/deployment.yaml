@@ -20,7 +20,7 @@ spec:
           {{- range list "nextcloud.enabled" "applications.enabled" "lease.duration" }}
           {{ . }}={{ include "operator.setting" (prepend (splitList "." .) $) }}
           {{- end }}
-          {{- range $key, $value := pick .Values.config "namespace" "cacheDirectory" }}
+          {{- range $key, $value := pick .Values.config "cacheDirectory" }}
           {{ $key }}={{ $value }}
           {{- end }}
     spec:
