@@ -194,6 +194,9 @@ FUZZ(values)
 
 FUZZ(manifest)
 {
+    const char *unknown = manifest_unknown_fields(arena, text);
+
+    require(!unknown || (strstr(text, "field") && strlen(unknown) < 1000));
     json_each (object, manifest_split(arena, text)) {
         const char *part = json_text(object, "text");
         require(strstr(text, part) && !strstr(part, "\n---\n"));
