@@ -133,7 +133,8 @@ helm_worker_SOURCES = \
 	workers/helm/login.c workers/helm/login.h \
 	workers/helm/main.c \
 	workers/helm/objects.c workers/helm/objects.h \
-	workers/helm/release.c workers/helm/release.h
+	workers/helm/release.c workers/helm/release.h \
+	workers/helm/wrecks.c workers/helm/wrecks.h
 
 occ_exec_worker_SOURCES = \
 	workers/occ/admin.c \

@@ -1,9 +1,11 @@
 /* Finding the objects in a manifest. Charts repeat keys, which yaml_read() would refuse. */
 #include "lib/model/manifest.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <yaml.h>
 
+#include "lib/base/buffer.h"
 #include "lib/base/text.h"
 
 #define WARNED "unknown field "
@@ -112,4 +114,24 @@ const char *manifest_unknown_fields(struct arena *arena, const char *words)
         list = text_format(arena, "%s%s%.120s", text_or(list, ""), list ? ", " : "", field);
     }
     return list;
+}
+
+const char *manifest_outline(struct arena *arena, const char *one, const char *other)
+{
+    SCOPED_ARENA(scratch);
+    const char *both = text_format(scratch, "%s\n---\n%s", text_or(one, ""), text_or(other, ""));
+    json_object *seen = json_build(scratch, "{}");
+    struct buffer *outline = buffer_new(arena, SIZE_MAX);
+
+    json_each (object, manifest_split(scratch, both)) {
+        json_object *bare =
+            json_build(scratch, "{apiVersion: %p, kind: %p, metadata: {namespace: %p, name: %p}}",
+                       json_at(object, "apiVersion"), json_at(object, "kind"),
+                       json_at(object, "namespace"), json_at(object, "name"));
+        const char *document = text_format(scratch, "---\n%s\n", json_print_as_yaml(scratch, bare));
+        if (!json_member(seen, document))
+            buffer_append(outline, document, strlen(document));
+        json_put(seen, document, bare);
+    }
+    return buffer_text(outline);
 }

@@ -15,3 +15,6 @@ json_object *manifest_split(struct arena *arena, const char *manifest);
  * its warnings as helm prints them, or its refusal of a server-side apply.
  */
 const char *manifest_unknown_fields(struct arena *arena, const char *words);
+
+/* A manifest of the objects of two others, each once and with nothing but what names it. */
+const char *manifest_outline(struct arena *arena, const char *one, const char *other);

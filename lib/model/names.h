@@ -62,6 +62,9 @@
 #define LABEL_INPUTS API_GROUP "/inputs"
 #define LABEL_STRICT API_GROUP "/strict" /* an unknown field fails the installation */
 
+/* And a release's name: the ConfigMap that names what its unsuccessful revisions have made. */
+#define LEFTOVERS_OF "nextcloud-operator.leftovers."
+
 #define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */
 
 /* On the Lease: the leader's nextcloud.chart, for kubectl nextcloud doctor. */

@@ -52,3 +52,16 @@ TEST(unknown_fields_are_found_in_warnings_and_refusals)
     array_each (each, cases)
         expect_text(manifest_unknown_fields(arena, each->words), each->fields);
 }
+
+TEST(an_outline_names_each_object_once_and_holds_no_data)
+{
+    const char *outline = manifest_outline(arena, SECOND, FIRST SECOND);
+    json_object *objects = manifest_split(arena, outline);
+
+    expect_number(json_count(objects), 2);
+    expect_fields(json_element(objects, 0), "{apiVersion: apps/v1, name: '1', namespace: n}");
+    expect_fields(json_element(objects, 1), "{kind: ConfigMap, name: b, namespace: null}");
+    expect_no_mention(outline, "\"data\"");
+    expect_text(manifest_outline(arena, outline, FIRST), outline);
+    expect_text(manifest_outline(arena, NULL, NULL), "");
+}

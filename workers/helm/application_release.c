@@ -5,10 +5,10 @@
 #include "workers/helm/application.h"
 
 #include "lib/base/json_tree.h"
-#include "lib/base/log.h"
 #include "lib/model/application_values.h"
 #include "lib/model/names.h"
 #include "workers/helm/objects.h"
+#include "workers/helm/wrecks.h"
 #include "workers/store.h"
 
 #define ORIGIN_INSTALLED "installed"
@@ -86,29 +86,6 @@ static json_object *describe_latest(struct pass *pass)
     return release_describe(pass->job, &pass->release, pass->history.number);
 }
 
-/*
- * The last attempt's revisions that did not succeed: the latest, and the one before it, which a
- * rollback hides. One that helm cannot describe must not stop us. NULL on failure.
- */
-static json_object *clear_hooks_of_wrecks(struct pass *pass)
-{
-    struct job *job = pass->job;
-    const struct history *history = &pass->history;
-    json_object *wrecks = json_build(job->arena, "[]");
-
-    for (long number = history->number; number >= history->number - 1; number--) {
-        if (!text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)"))
-            continue;
-        json_object *wreck = release_describe(job, &pass->release, number);
-        if (job->stale || !objects_remove_hooks(job, &pass->release, wreck))
-            return NULL;
-        if (!wreck)
-            log_warning("revision %ld may leave objects behind: %s", number, job->error.text);
-        json_append(wrecks, json_pick(job->arena, wreck, TEXTS("manifest")));
-    }
-    return wrecks;
-}
-
 /* A failed helm prints no release, so what it left is asked for. Its error is the one to keep. */
 static bool take_stock_of_failure(struct pass *pass)
 {
@@ -137,8 +114,8 @@ static bool upgrade(struct pass *pass)
                        "application is installing or upgrading");
     if (!pass_publish(pass))
         return false;
-    json_object *wrecks = clear_hooks_of_wrecks(pass);
-    if (!wrecks || !release_recover(job, release, &pass->history))
+    if (!wrecks_prepare(job, release, &pass->history) ||
+        !release_recover(job, release, &pass->history))
         return false;
 
     const char *labels = text_format(job->arena, LABEL_ORIGIN "=%s," LABEL_INPUTS "=%s%s", origin,
@@ -149,10 +126,7 @@ static bool upgrade(struct pass *pass)
         return take_stock_of_failure(pass);
     pass->unknown_fields = strict ? json_text(revision, "unknownFields") : NULL;
     pass_set_release(pass, revision);
-    json_each (wreck, wrecks)
-        if (!objects_remove_strays(job, release, wreck, revision))
-            return false;
-    return true;
+    return wrecks_sweep(job, release, revision);
 }
 
 bool pass_install(struct pass *pass)
@@ -169,11 +143,11 @@ bool pass_install(struct pass *pass)
         return false;
     pass_set_release(pass, revision);
     pass->unknown_fields = is_strict(&pass->history) ? repair.unknown_fields : NULL;
-    return repair.whole || upgrade(pass);
+    return repair.whole ? wrecks_sweep(job, &pass->release, revision) : upgrade(pass);
 }
 
 bool pass_uninstall(struct pass *pass)
 {
-    return !pass->history.latest ||
-           (clear_hooks_of_wrecks(pass) && release_remove(pass->job, &pass->release));
+    return wrecks_remove(pass->job, &pass->release, &pass->history) &&
+           (!pass->history.latest || release_remove(pass->job, &pass->release));
 }

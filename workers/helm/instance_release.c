@@ -7,6 +7,7 @@
 #include "lib/model/record.h"
 #include "workers/helm/chart.h"
 #include "workers/helm/release.h"
+#include "workers/helm/wrecks.h"
 #include "workers/status.h"
 #include "workers/store.h"
 
@@ -66,10 +67,12 @@ static json_object *apply(struct job *job, const char *archive, json_object *val
                   release.address.namespace, release.address.name);
         return NULL;
     }
-    return release_recover(job, &release, &history)
-               ? release_apply(job, &release, archive, json_print_as_yaml(job->arena, values),
-                               LABEL_RELEASED_BY "=" PACKAGE_NAME)
-               : NULL;
+    if (!wrecks_prepare(job, &release, &history) || !release_recover(job, &release, &history))
+        return NULL;
+    json_object *revision =
+        release_apply(job, &release, archive, json_print_as_yaml(job->arena, values),
+                      LABEL_RELEASED_BY "=" PACKAGE_NAME);
+    return revision && wrecks_sweep(job, &release, revision) ? revision : NULL;
 }
 
 static bool uninstall(struct job *job, json_object *status)
@@ -78,7 +81,10 @@ static bool uninstall(struct job *job, json_object *status)
     struct history history;
 
     if (!release_read(job, &release, &history) ||
-        (is_ours(&history) && !(grant_rights(job) && release_remove(job, &release))))
+        (!history.latest && !wrecks_remove(job, &release, &history)))
+        return false;
+    if (is_ours(&history) && !(grant_rights(job) && wrecks_remove(job, &release, &history) &&
+                               release_remove(job, &release)))
         return false;
     json_put(status, "helmRelease", NULL);
     status_set_condition(job, status, "Released", NULL, NULL, NULL);

@@ -10,9 +10,13 @@
 #include "workers/status.h"
 
 #define AS_OURS "?fieldManager=" PACKAGE_NAME "-application"
-#define BY_FORCE AS_OURS "&force=true&fieldValidation=Ignore"
+#define FORCE "&force=true&fieldValidation=Ignore"
+#define BY_FORCE AS_OURS FORCE
+#define HEIR PACKAGE_NAME "-heir" /* of the fields that helm has written */
 #define OWNER_NAME "meta.helm.sh/release-name"
 #define OWNER_NAMESPACE "meta.helm.sh/release-namespace"
+
+enum { TRIES_TO_TRIM = 3 };
 
 struct visit {
     struct job *job;
@@ -121,16 +125,20 @@ static bool has_drifted(struct visit *visit, const struct found *found, json_obj
 }
 
 /* Helm adds its marks of ownership on the way, so the manifest lacks them. */
-static bool restore(struct visit *visit, const struct found *found, json_object *text)
+static json_object *marks_of(const struct visit *visit)
 {
     const struct address *release = &visit->release->address;
-    json_object *marks = json_build(
-        visit->job->arena, "{metadata: {labels: {%s: 'Helm'}, annotations: {%s: %s, %s: %s}}}",
-        "app.kubernetes.io/managed-by", OWNER_NAME, release->name, OWNER_NAMESPACE,
-        release->namespace);
 
+    return json_build(visit->job->arena,
+                      "{metadata: {labels: {%s: 'Helm'}, annotations: {%s: %s, %s: %s}}}",
+                      "app.kubernetes.io/managed-by", OWNER_NAME, release->name, OWNER_NAMESPACE,
+                      release->namespace);
+}
+
+static bool restore(struct visit *visit, const struct found *found, json_object *text)
+{
     return found->path && request(visit, KUBE_APPLY, found->path, BY_FORCE, text) &&
-           request(visit, KUBE_MERGE, found->path, AS_OURS, marks);
+           request(visit, KUBE_MERGE, found->path, AS_OURS, marks_of(visit));
 }
 
 bool objects_repair(struct job *job, const struct release *release, json_object *described,
@@ -154,6 +162,12 @@ bool objects_repair(struct job *job, const struct release *release, json_object 
     }
     repair_r->unknown_fields = visit.unknown_fields;
     return true;
+}
+
+/* What helm may not even read, it has not made. */
+static bool find_if_made(struct visit *visit, json_object *object, struct found *found_r)
+{
+    return find(visit, object, found_r) || visit->job->error.http_status == HTTP_FORBIDDEN;
 }
 
 /* Helm itself never deletes a CRD or what is marked to be kept. */
@@ -185,7 +199,7 @@ bool objects_remove_hooks(struct job *job, const struct release *release, json_o
         if (helm_replaces(hook) || !text_matches(json_text(hook, "last_run.phase"), "."))
             continue;
         json_each (object, manifest_split(job->arena, json_text(hook, "manifest")))
-            if (!find(&visit, object, &found) ||
+            if (!find_if_made(&visit, object, &found) ||
                 (object_annotation(found.live, "helm.sh/hook") && !remove_found(&visit, &found)))
                 return false;
     }
@@ -202,23 +216,87 @@ static bool is_among(json_object *object, json_object *objects)
     return false;
 }
 
-bool objects_remove_strays(struct job *job, const struct release *release, json_object *described,
+static bool is_marked(const struct visit *visit, json_object *live)
+{
+    return text_equal(object_annotation(live, OWNER_NAME), visit->release->address.name) &&
+           text_equal(object_annotation(live, OWNER_NAMESPACE), visit->release->address.namespace);
+}
+
+bool objects_remove_strays(struct job *job, const struct release *release, const char *manifest,
                            json_object *successor)
 {
     struct visit visit = visit_of(job, release);
     json_object *wanted = manifest_split(job->arena, json_text(successor, "manifest"));
     struct found found;
 
-    json_each (object, manifest_split(job->arena, json_text(described, "manifest"))) {
+    json_each (object, manifest_split(job->arena, manifest)) {
         if (is_among(object, wanted))
             continue;
-        if (!find(&visit, object, &found))
+        if (!find_if_made(&visit, object, &found) ||
+            (is_marked(&visit, found.live) && !remove_found(&visit, &found)))
             return false;
-        if (text_equal(object_annotation(found.live, OWNER_NAME), release->address.name) &&
-            text_equal(object_annotation(found.live, OWNER_NAMESPACE),
-                       release->address.namespace) &&
-            !remove_found(&visit, &found))
+    }
+    return true;
+}
+
+/* Turns the API server's record of what helm has written into that of an apply of ours. */
+static bool inherit_fields(struct visit *visit, const char *path, json_object *live)
+{
+    struct arena *arena = visit->job->arena;
+    json_object *managers = json_build(arena, "[]"), *helms = NULL;
+
+    json_each (entry, json_at(live, "metadata.managedFields"))
+        if (!helms && text_equal(json_text(entry, "manager"), "helm") &&
+            text_equal(json_text(entry, "operation"), "Update") && !json_at(entry, "subresource"))
+            helms = entry;
+        else if (!text_equal(json_text(entry, "manager"), HEIR))
+            json_append(managers, entry);
+    if (!helms)
+        return true;
+    json_append(managers, json_merge(arena, helms,
+                                     json_build(arena, "{manager: %s, operation: 'Apply'}", HEIR)));
+    return request(visit, KUBE_MERGE, path, AS_OURS,
+                   json_build(arena, "{metadata: {resourceVersion: %p, managedFields: %p}}",
+                              json_at(live, "metadata.resourceVersion"), managers));
+}
+
+/* An apply removes what its manager had and now leaves out, so the marks get another one first. */
+static bool trim(struct visit *visit, const struct found *found, json_object *text)
+{
+    struct arena *arena = visit->job->arena;
+    json_object *identity =
+        json_pick(arena, found->live, TEXTS("apiVersion", "kind", "metadata.name", "metadata.uid"));
+    json_object *live =
+        request(visit, KUBE_APPLY, found->path, "?fieldManager=" PACKAGE_NAME "-marks" FORCE,
+                json_merge(arena, identity, marks_of(visit)));
+
+    return live && inherit_fields(visit, found->path, live) &&
+           request(visit, KUBE_APPLY, found->path, "?fieldManager=" HEIR FORCE, text);
+}
+
+bool objects_trim(struct job *job, const struct release *release, const char *manifest,
+                  json_object *successor)
+{
+    struct visit visit = visit_of(job, release);
+    json_object *touched = manifest_split(job->arena, manifest);
+    struct found found;
+
+    json_each (object, manifest_split(job->arena, json_text(successor, "manifest"))) {
+        if (!is_among(object, touched))
+            continue;
+        if (!find_if_made(&visit, object, &found))
             return false;
+        if (!is_marked(&visit, found.live))
+            continue;
+        bool trimmed = false;
+        /* Its controller is busy with what helm has just done, so a conflict is to be expected. */
+        for (int tries = 0; !trimmed && tries < TRIES_TO_TRIM; tries++)
+            trimmed = trim(&visit, &found, json_at(object, "text"));
+        if (!trimmed && (job->error.http_status == 0 || job->error.http_status == HTTP_CONFLICT))
+            return fail_within(&job->error, "cannot trim the %s", found.title);
+        if (!trimmed) /* helm takes some objects that a server-side apply does not */
+            log_warning("the %s may keep fields of a revision that did not succeed: %s",
+                        found.title, job->error.text);
     }
     return true;
 }

@@ -21,6 +21,10 @@ bool objects_repair(struct job *job, const struct release *release, json_object 
 /* Deletes the hooks of a revision that did not succeed, where helm would stumble over them. */
 bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described);
 
-/* Deletes what such a revision has made and its successor lacks, which helm loses sight of. */
-bool objects_remove_strays(struct job *job, const struct release *release, json_object *described,
+/* Deletes those objects of a manifest that are marked as the release's and a revision lacks. */
+bool objects_remove_strays(struct job *job, const struct release *release, const char *manifest,
                            json_object *successor);
+
+/* Takes from those that the revision has too every field that helm has set and it does not name. */
+bool objects_trim(struct job *job, const struct release *release, const char *manifest,
+                  json_object *successor);

@@ -1,0 +1,104 @@
+/* Clearing up after revisions that did not succeed, in steps that can each be cut off. */
+#include "workers/helm/wrecks.h"
+
+#include "lib/base/log.h"
+#include "lib/model/manifest.h"
+#include "lib/model/names.h"
+#include "workers/helm/objects.h"
+#include "workers/store.h"
+
+static struct address note_address(struct job *job, const struct release *release)
+{
+    return (struct address){release->address.namespace,
+                            text_format(job->arena, LEFTOVERS_OF "%s", release->address.name)};
+}
+
+static bool read_note(struct job *job, const struct release *release, json_object **note_r)
+{
+    return store_read(job, KIND_RECORD, note_address(job, release), WHOLE, note_r);
+}
+
+static bool is_wreck(const struct history *history, long number)
+{
+    return text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)");
+}
+
+/* One that helm cannot describe must not stop us, and is NULL. */
+static bool describe(struct job *job, const struct release *release, long number,
+                     json_object **described_r)
+{
+    *described_r = release_describe(job, release, number);
+    if (!*described_r && !job->stale)
+        log_warning("revision %ld may leave objects behind: %s", number, job->error.text);
+    return !job->stale;
+}
+
+/* The last attempt's wrecks are the latest revision, and the one that a rollback hides. */
+static bool clear_hooks(struct job *job, const struct release *release,
+                        const struct history *history, const char **outline_r)
+{
+    json_object *wreck;
+
+    *outline_r = "";
+    for (long number = history->number; number >= history->number - 1; number--) {
+        if (!is_wreck(history, number))
+            continue;
+        if (!describe(job, release, number, &wreck) || !objects_remove_hooks(job, release, wreck))
+            return false;
+        *outline_r = manifest_outline(job->arena, *outline_r, json_text(wreck, "manifest"));
+    }
+    return true;
+}
+
+bool wrecks_prepare(struct job *job, const struct release *release, const struct history *history)
+{
+    const char *outline;
+    json_object *note;
+
+    if (!clear_hooks(job, release, history, &outline))
+        return false;
+    if (!*outline)
+        return true;
+    if (!read_note(job, release, &note))
+        return false;
+    const char *noted = json_text(note, "data.manifest");
+    outline = manifest_outline(job->arena, noted, outline);
+    note = kind_new_object(job->arena, KIND_RECORD, note_address(job, release));
+    json_set(note, "data.manifest", json_string(job->arena, outline));
+    return text_equal(outline, noted) || store_apply(job, KIND_RECORD, note, "");
+}
+
+bool wrecks_sweep(struct job *job, const struct release *release, json_object *described)
+{
+    json_object *note;
+
+    if (!read_note(job, release, &note))
+        return false;
+    const char *noted = json_text(note, "data.manifest");
+    return !note ||
+           (objects_remove_strays(job, release, noted, described) &&
+            objects_trim(job, release, noted, described) && store_delete(job, KIND_RECORD, note));
+}
+
+bool wrecks_remove(struct job *job, const struct release *release, const struct history *history)
+{
+    json_object *note, *latest = NULL, *earlier;
+    const char *outline;
+
+    if (!clear_hooks(job, release, history, &outline) || !read_note(job, release, &note))
+        return false;
+    outline = manifest_outline(job->arena, json_text(note, "data.manifest"), outline);
+    /* A wreck may not have come to delete what it dropped, so go back to the last good one. */
+    for (long number = history->number;
+         is_wreck(history, number) && history_state_of(history, number - 1); number--) {
+        if (!describe(job, release, number - 1, &earlier))
+            return false;
+        outline = manifest_outline(job->arena, outline, json_text(earlier, "manifest"));
+    }
+    /* What the latest revision has is for helm to delete, after its hooks. */
+    if (*outline && history->latest && !describe(job, release, history->number, &latest))
+        return false;
+    if ((latest || !history->latest) && !objects_remove_strays(job, release, outline, latest))
+        return false;
+    return store_delete(job, KIND_RECORD, note);
+}
