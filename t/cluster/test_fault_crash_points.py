@@ -1,0 +1,64 @@
+"""Whichever write a fault strikes at, the end is that of a clean run. See crash_points.py.
+
+CRASH_AT, a regular expression over "FLOW: WRITE", picks the points to strike at.
+"""
+
+import contextlib
+import os
+import re
+
+import pytest
+from catalogue import Catalogue
+from crash_points import CONFIG, FAULTS, OVERTAKE, Campaign
+from daemon import TOOLS
+from flows import Application, PoolTenant, Sleeper
+from sampling import EVERYTHING, sample
+
+pytest_plugins = ["daemon_fixtures"]
+
+CHOSEN = os.environ.get("CRASH_AT")
+
+
+def each_of(*faults):
+    """A test for each, so that the full run spreads over the labs."""
+    groups = [[each] for each in faults] if EVERYTHING else [faults]
+    return pytest.mark.parametrize("faults", groups, ids=", ".join)
+
+
+def survive(campaign, faults, per_flow, figure, title):
+    campaign.record()
+    points = campaign.points(faults)
+    print(*sorted({f"{flow}: {write}" for flow, write, _ in points}), sep="\n")
+    if CHOSEN:
+        points = [each for each in points if re.search(CHOSEN, f"{each[0]}: {each[1]}")]
+    else:
+        by_flow = [[each for each in points if each[0] == flow] for flow in campaign.courses]
+        points = [point for each in by_flow for point in sample(each, per_flow)]
+    failures = campaign.strike(points)
+    for flow, counts in campaign.tally():
+        figure(f"crash points, {title}, {flow}, {' or '.join(faults)}: {counts}")
+    assert not failures, "\n".join(failures)
+
+
+@each_of(*FAULTS)
+def test_fault_at_any_write_for_a_tenant_of_a_pool(stage, daemon, proxy, figure, faults):
+    daemon.start(**CONFIG)
+    survive(Campaign(daemon, proxy, PoolTenant), faults, 2, figure, "pool")
+
+
+@each_of(*FAULTS, OVERTAKE)
+def test_fault_at_any_write_for_an_instance_without_pods(stage, daemon, proxy, figure, faults):
+    daemon.start(**CONFIG)
+    survive(Campaign(daemon, proxy, Sleeper), faults, 2, figure, "no pool")
+
+
+@each_of(*FAULTS, OVERTAKE)
+@pytest.mark.parametrize("helm", sample(["helm", "helm3"], 1))
+def test_fault_at_any_write_for_an_application(
+    stage, daemon, proxy, figure, tmp_path, helm, faults
+):
+    daemon.start(**CONFIG, programs={"helm": str(TOOLS / helm)})
+    catalogue = Catalogue(stage.lab, stage, tmp_path)
+    with contextlib.closing(catalogue.repository):
+        campaign = Campaign(daemon, proxy, Application, catalogue, catalogue.define())
+        survive(campaign, faults, 3, figure, f"application with {helm}")
