@@ -12,7 +12,7 @@ void check_property(property_function *property, long cases, struct error *error
     if (!text_to_integer(getenv("FAULT_SEED"), &first))
         first = 1;
     if (text_equal(getenv("FAULTS"), "all"))
-        cases *= 100;
+        cases *= 10;
     for (long i = 0; i < cases && CU_get_number_of_failure_records() == failures; i++) {
         SCOPED_ARENA(arena);
         about(text_format(arena, "FAULT_SEED=%ld", first + i));

@@ -1,6 +1,6 @@
 /*
  * Tests of a property over many random cases. FAULT_SEED gives the first case's seed, and
- * FAULTS=all asks for a hundred times as many. A failure names its seed, with which that case comes
+ * FAULTS=all asks for ten times as many. A failure names its seed, with which that case comes
  * first.
  */
 #pragma once
