@@ -216,9 +216,12 @@ bool pool_job(struct job *job)
     if (!store_set_finalizer(job, true) || !stock_take(job, CACHED, &stock))
         return false;
 
+    bool waits = refill_can_wait(&stock);
+    if (waits && text_equal(json_text(job->object, "status.phase"), "Scaling"))
+        return true;
+
     /* The cache may not show what the last run made, so it is only good for doing nothing. */
-    bool acting = (stock_needs_work(&stock) && !refill_can_wait(&stock)) ||
-                  json_at(job->object, "status.creating");
+    bool acting = (stock_needs_work(&stock) && !waits) || json_at(job->object, "status.creating");
     if (acting && !(store_reload(job) && stock_take(job, LIVE, &stock)))
         return false;
     if (object_is_terminating(job->object))
