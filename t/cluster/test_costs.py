@@ -17,7 +17,8 @@ def count_starts_of_php(instance):
     """Gives a function that says how often PHP has been started from the command line since."""
     root = Volume(instance).root
     (root / "config/count.config.php").write_text(
-        "<?php if (PHP_SAPI === 'cli') { touch('/var/www/html/data/php-' . getmypid()); }"
+        "<?php if (PHP_SAPI === 'cli' && !str_ends_with($_SERVER['argv'][0], 'cron.php'))"
+        " { touch('/var/www/html/data/php-' . getmypid()); }"
     )
     (root / "config/count.config.php").chmod(0o644)
     return lambda: len(list(root.glob("data/php-*")))
