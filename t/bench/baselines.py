@@ -89,6 +89,7 @@ class Floor:
         claim, instance = model.get(), model.instance().get()
         ingress, login = model.instance().part("Ingress").get()["spec"], model.login()
         spare = self.create("NextcloudInstance", name, {"profile": "development"})
+        record = kube.create("ConfigMap", f"{name}-record", namespace)
         pod, for_exec = self.warm.pod(), kube.connect()
         settings = {"trusted_domains": ["localhost", host], "overwrite.cli.url": f"http://{host}"}
         occ = ["php", "/var/www/html/occ", "-n", "config:import", "php://stdin"]
@@ -101,8 +102,10 @@ class Floor:
         kube.merge(spare, metadata=marks_of(instance), spec=instance["spec"])
         kube.create("ConfigMap", name, namespace, data={"subject": host})
         kube.create("Ingress", name, namespace, spec=ingress)
+        kube.merge(record.path, data={"applied": '{"inUse":true}'})
         kube.execute(for_exec, pod, occ, json.dumps({"system": settings}))
         kube.merge(f"{spare}/status", status=instance["status"])
+        kube.merge(tenant, metadata={"annotations": {"handed-over": "now"}})
         kube.create("Secret", name, namespace, stringData=login)
         kube.merge(f"{tenant}/status", status=claim["status"])
         await_host(self.warm.address, host)
