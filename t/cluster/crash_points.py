@@ -316,6 +316,8 @@ class Campaign:
                     del late[lane]
                     deadline = time.monotonic() + TIMEOUT
                 except (AssertionError, sqlite3.DatabaseError) as why:
+                    if "\n" in str(why) and late[lane] != str(why):
+                        print(time.strftime("%T"), lane.name, "so far:", why, flush=True)
                     late[lane] = str(why)
             time.sleep(0.2 if late else 0)
         return late

@@ -18,6 +18,9 @@ CIRCUMSTANCES = re.compile(
 # A helm that was cut off, or whose success was not noted, is run again and counts on.
 REVISIONS = re.compile(r"\.helmRelease\.(version|info\.description)$|\.labels\.version$")
 
+# Every five minutes by the clock.
+BY_CRON = ("lastcron", "backgroundjobs_mode")
+
 CHANCE = {
     r"\d{4}-\d\d-\d\dT[\d:.]+(Z|\+00:00)": "TIME",
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "UID",
@@ -81,7 +84,7 @@ def facts_of_volume(title, root):
             for query in (
                 "uid FROM oc_users",
                 "gid, uid FROM oc_group_user",
-                "appid, configkey, configvalue FROM oc_appconfig WHERE configkey NOT LIKE '%At'",
+                f"appid, configkey, configvalue FROM oc_appconfig WHERE configkey NOT IN {BY_CRON}",
             ):
                 yield from (f"{title} row: {row}" for row in database.execute(f"SELECT {query}"))
 
