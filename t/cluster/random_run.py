@@ -294,7 +294,7 @@ class RandomRun:
         self.wait(self.has_converged)
         self.wait(self.has_leaked_nothing)
         self.check_files()
-        # What is still on its way, such as an event, may come in the first of these.
+        # A status that is only a copy of another may still be due in the first of these.
         await_rest(self.daemon, self.witness)
         assert not await_rest(self.daemon, self.witness), "it is not silent"
         self.witness.check()

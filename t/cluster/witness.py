@@ -228,8 +228,8 @@ def await_rest(daemon, witness):
         wanted = [f"{job} {key_of(e)}" for k in jobs for e in witness.all(k) for job in jobs[k]]
         return all(f" {each}: done" in log for each in wanted)
 
+    daemon.stop()  # which lets a job send its last event
     audit = daemon.lab.audit()
-    daemon.stop()
     daemon.start()
     eventually(has_looked)
     acts = audit.writes() + audit.execs() + audit.by_helm()
