@@ -62,7 +62,8 @@ def facts_of_object(kind, found):
     if kind == "Secret":
         found = {**found, "data": sorted(found.get("data", {}))}
     if kind in ("Deployment", "StatefulSet", "CronJob", "PersistentVolumeClaim"):
-        found = {**found, "status": {}}
+        # A spec that was overtaken is never applied, and then does not count as a generation.
+        found = {**found, "metadata": {**found["metadata"], "generation": 0}, "status": {}}
     if kind == "NextcloudPool":
         listed = found.get("status", {}).get("instances", [])
         in_order = sorted(listed, key=lambda each: each["assigned"])
