@@ -55,10 +55,26 @@ class Client(Kube):
         """Gives each new state of such objects from now on."""
         path = path_of(kind, namespace)
         version = self.request("GET", f"{path}?limit=1")["metadata"]["resourceVersion"]
-        with contextlib.closing(self.connect()) as connection:
-            query = f"watch=true&resourceVersion={version}"
-            connection.request("GET", f"{path}?{query}", headers=self.headers)
-            yield (json.loads(line)["object"] for line in connection.getresponse())
+        with contextlib.closing(self._states_since(path, version)) as states:
+            next(states)
+            yield states
+
+    def _states_since(self, path, version):
+        """First None, once the watch is open. The server ends one that is not read for a while."""
+        opened = False
+        while True:
+            with contextlib.closing(self.connect()) as connection:
+                query = f"watch=true&resourceVersion={version}"
+                connection.request("GET", f"{path}?{query}", headers=self.headers)
+                lines = connection.getresponse()
+                if not opened:
+                    opened = True
+                    yield None
+                with contextlib.suppress(http.client.IncompleteRead, json.JSONDecodeError):
+                    for state in (json.loads(line)["object"] for line in lines):
+                        assert state["kind"] != "Status", f"the watch broke: {state}"
+                        version = state["metadata"]["resourceVersion"]
+                        yield state
 
     def execute(self, connection, pod, command, text):
         """pods/exec over a WebSocket, which uses up a connection from connect()."""
@@ -100,7 +116,6 @@ def await_all(states, names, is_done):
     left = set(names)
     while left:
         state = next(states)
-        assert state["kind"] != "Status", f"the watch broke: {state}"
         if is_done(state):
             left.discard(state["metadata"]["name"])
 

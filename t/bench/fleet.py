@@ -45,7 +45,7 @@ class Fleet:
         self.tenants += added
         progress(f"{size} tenants; {count} took {seconds:.0f} s")
         progress(f"{size} applications; {count} took {self.shelf.install(count):.0f} s")
-        self.rig.await_quiet()
+        self.rig.await_quiet(limit=15)
         return seconds
 
     def cpu_of_changes(self):
@@ -68,7 +68,7 @@ class Fleet:
     def idle_memory(self):
         """Once the workers that a burst has brought are dismissed."""
         eventually(lambda: len(self.rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
-        self.rig.await_quiet()
+        self.await_jobs()
         return mebibytes(self.rig.processes())
 
     def supervisor_memory(self):
