@@ -1,7 +1,9 @@
 /* The worker's side of the socket: take a job, run it, answer. */
 #include "workers/job.h"
 
+#include <malloc.h>
 #include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -16,7 +18,12 @@
 #include "lib/base/title.h"
 #include "lib/model/config.h"
 
-enum { SOCKET = PROCESS_EXTRA_DESCRIPTOR, FAILURES_UNTIL_NEWS = 2, REPORT_SECONDS = 5 };
+enum {
+    SOCKET = PROCESS_EXTRA_DESCRIPTOR,
+    FAILURES_UNTIL_NEWS = 2,
+    REPORT_SECONDS = 5,
+    TRIM_SECONDS = 2
+};
 
 static struct buffer inbox = {.limit = IPC_BUFFER_LIMIT};
 
@@ -158,6 +165,19 @@ static bool serve_one(job_function *const functions[JOB_KIND_COUNT], struct kube
     return true;
 }
 
+/* The heap stays as large as the largest job made it. Not after every job, which would be slow. */
+static void give_memory_back(void)
+{
+    static double last_time;
+    struct pollfd next_job = {SOCKET, POLLIN, 0};
+
+    if (clock_steady() - last_time < TRIM_SECONDS &&
+        (inbox.length > 0 || poll(&next_job, 1, TRIM_SECONDS * 1000) != 0))
+        return;
+    malloc_trim(0);
+    last_time = clock_steady();
+}
+
 static void on_supervisor_died(int signal_number)
 {
     kill(0, SIGKILL);
@@ -190,6 +210,6 @@ int worker_main(int count, char **arguments, job_function *const functions[JOB_K
     title_set("idle");
     send_message(MESSAGE_READY, json_build(arena, "{}"));
     while (serve_one(functions, &kube, kept))
-        continue;
+        give_memory_back();
     return EXIT_SUCCESS;
 }
