@@ -3,6 +3,7 @@
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from applications import Shelf
 from client import Client, await_all
@@ -24,10 +25,18 @@ def is_suspended(claim):
     )
 
 
+class Start(NamedTuple):
+    seconds: float  # until the caches are full
+    memory: float  # the supervisor's PSS afterwards
+    peak: float  # its greatest RSS
+
+
 class Fleet:
     def __init__(self, rig):
         self.rig, self.tenants, self.shelf = rig, [], Shelf(rig)
         self.pool = rig.world.pool(0).await_ready()
+        self.starts = []
+        self.restart()  # of no tenants: what does not grow with them
 
     def grow_to(self, size):
         """Gives the seconds that the new tenants took."""
@@ -75,14 +84,15 @@ class Fleet:
         return mebibytes([self.rig.operator.process.pid])
 
     def restart(self):
-        """Gives the seconds until its caches are full."""
         operator = self.rig.operator
         operator.stop()
         started = time.time()
         operator.launch()
         seconds = time_of(operator.await_line("the operator is ready")) - started
         self.await_jobs()
-        return seconds
+        peak = re.search(r"VmHWM:\s+(\d+)", read_proc(operator.process.pid, "status"))[1]
+        self.starts.append(Start(seconds, self.supervisor_memory(), int(peak) / 1024))
+        return self.starts[-1]
 
     def await_jobs(self):
         def rests():
@@ -132,7 +142,7 @@ def restarts(rig, fleet, turns, size):
     rig.configure(rig.operator.script("counted", f'echo >>{runs}; exec {rig.helm_path} "$@"'))
     audit = rig.lab.audit()
     rig.operator.start()
-    seconds = Samples("s", [fleet.restart() for _ in range(turns)])
+    seconds = Samples("s", [fleet.restart().seconds for _ in range(turns)])
     before = cpu_seconds(rig.processes())
     time.sleep(DRIFT_SECONDS)
     share = cpu_between(before, cpu_seconds(rig.processes())) / DRIFT_SECONDS
@@ -147,9 +157,9 @@ def restarts(rig, fleet, turns, size):
         "none but the lease; 3 s",
         helms == writes == execs == 0 and seconds.median <= 3,
     )
-    peak = re.search(r"VmHWM:\s+(\d+)", read_proc(rig.operator.process.pid, "status"))[1]
-    yield Growth("The supervisor's peak (RSS) in a restart", "MiB", size, int(peak) / 1024)
-    yield Growth("Filling the caches", "s", size, seconds.median)
+    empty, full = fleet.starts[0], fleet.starts[-1]
+    yield Growth("The supervisor's peak (RSS) in a restart", "MiB", size, full.peak, empty.peak)
+    yield Growth("Filling the caches", "s", size, seconds.median, empty.seconds)
     yield Growth("CPU at rest", "millicores", size, 1000 * share)
 
 
@@ -157,13 +167,12 @@ def among_strangers(rig, fleet, count):
     def alone(memory):
         return Samples("MiB", [memory])
 
-    everyone, supervisor = fleet.idle_memory(), fleet.supervisor_memory()
+    everyone, supervisor = fleet.idle_memory(), fleet.starts[-1].memory
     add_strangers(rig, count)
     what = f"Memory with {count:,} each of others' Secrets, ConfigMaps and Deployments (no pods)"
     yield within(what, alone(fleet.idle_memory()), alone(everyone), 1.1)
-    fleet.restart()
     what = "The same for the supervisor alone, restarted among them"
-    yield within(what, alone(fleet.supervisor_memory()), alone(supervisor), 1.1)
+    yield within(what, alone(fleet.restart().memory), alone(supervisor), 1.1)
 
 
 def at_two_sizes(rig, sizes):

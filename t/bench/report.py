@@ -66,7 +66,7 @@ class Growth:
     fixed: float = 0  # the share of it that does not grow
 
     def cells(self):
-        tenfold = self.fixed + 10 * (self.measured - self.fixed)
+        tenfold = self.fixed + 10 * max(self.measured - self.fixed, 0)
         return self.what, f"{number(self.measured)} {self.unit}", f"{number(tenfold)} {self.unit}"
 
 
