@@ -36,7 +36,9 @@ def survive(campaign, faults, per_flow, figure, title):
         points = [point for each in by_flow for point in sample(each, per_flow)]
     failures = campaign.strike(points)
     for flow, counts in campaign.tally():
-        figure(f"crash points, {title}, {flow}, {' or '.join(faults)}: {counts}")
+        figure(
+            f"crash points, {title}, {flow}, {'a sample' if faults[1:] else faults[0]}: {counts}"
+        )
     assert not failures, "\n".join(failures)
 
 
