@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from catalogue import Catalogue
 from lab import Lab
-from sampling import sample
+from sampling import EVERYTHING, sample
 from world import OPERATOR_NAMESPACE, World
 
 
@@ -78,6 +78,11 @@ def figure(record_property):
     return lambda line: record_property("figure", line)
 
 
+def deselect(config, items, left_out):
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [each for each in items if each not in left_out]
+
+
 @pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
 def pytest_collection_modifyitems(config, items):
     for path in {item.path for item in items}:
@@ -85,8 +90,11 @@ def pytest_collection_modifyitems(config, items):
             each for each in items if each.path == path and each.get_closest_marker("sampled")
         ]
         left_out = set(marked) - set(sample(marked, math.ceil(len(marked) / 3)))
-        config.hook.pytest_deselected(items=list(left_out))
-        items[:] = [each for each in items if each not in left_out]
+        deselect(config, items, left_out)
+    if not EVERYTHING:
+        deselect(
+            config, items, {each for each in items if each.get_closest_marker("full_run_only")}
+        )
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -4,12 +4,16 @@ import base64
 import copy
 import http.client
 import json
+import queue
+import select
 import ssl
+import time
 import urllib.parse
 
 import yaml
 
 OURS = "k8s.bnerd.com/v1alpha1"
+KEEP_SECONDS = 30
 
 KINDS = {
     "Nextcloud": (OURS, "nextclouds"),
@@ -55,6 +59,21 @@ class Kube:
         kubeconfig = yaml.safe_load((folder / "kubeconfig").read_text())
         self.token = kubeconfig["users"][0]["user"]["token"]
         self.tls = ssl.create_default_context(cafile=folder / "ca.crt")
+        self.idle = queue.LifoQueue()
+
+    def _connection(self):
+        """A kept one, unless the server has closed it or soon may: handshakes cost the most."""
+        while True:
+            try:
+                connection, since = self.idle.get_nowait()
+            except queue.Empty:
+                return http.client.HTTPSConnection("127.0.0.1", 6443, context=self.tls, timeout=60)
+            if connection.sock and time.monotonic() - since < KEEP_SECONDS:
+                news = select.poll()
+                news.register(connection.sock, select.POLLIN)
+                if not news.poll(0):
+                    return connection
+            connection.close()
         self.impersonation = {}
 
     def acting_as(self, user):
@@ -63,15 +82,19 @@ class Kube:
         return other
 
     def request(self, method, path, body=None, content_type="application/json"):
-        connection = http.client.HTTPSConnection("127.0.0.1", 6443, context=self.tls, timeout=60)
+        connection = self._connection()
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type}
         headers |= self.impersonation
         try:
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
+            connection.request(
+                method, path, None if body is None else json.dumps(body).encode(), headers
+            )
             response = connection.getresponse()
             answer = json.load(response)
-        finally:
+        except BaseException:
             connection.close()
+            raise
+        self.idle.put((connection, time.monotonic()))
         if response.status >= 300:
             raise ApiError(response.status, answer.get("message"))
         return answer

@@ -7,11 +7,11 @@ from crash_points import AFTER, CONFIG, Campaign
 from flows import PoolTenant
 from lab import CHECKOUT, run
 from random_run import play
-from sampling import EVERYTHING, SEED
+from sampling import SEED
 from witness import Violation
 
 pytest_plugins = ["daemon_fixtures"]
-pytestmark = pytest.mark.skipif(not EVERYTHING, reason="only contrib/check --faults builds these")
+pytestmark = pytest.mark.full_run_only  # each builds the whole tree
 
 
 class CommandTenant(PoolTenant):
