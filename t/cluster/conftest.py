@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from catalogue import Catalogue
 from lab import Lab
-from sampling import EVERYTHING, sample
+from sampling import EVERYTHING, SEED, sample
 from world import OPERATOR_NAMESPACE, World
 
 
@@ -17,7 +17,7 @@ def running_lab():
     given = os.environ.get("LAB")
     folder = Path(given or tempfile.mkdtemp(prefix="nextcloud-operator-test-", dir="/tmp"))
     if not given:
-        Lab.command("up", folder, env={**os.environ, "LAB_SANITIZE": "1"})
+        Lab.command("up", folder, env={"LAB_SANITIZE": "1", **os.environ})
     try:
         lab = Lab(folder)
         lab.join_network()
@@ -62,7 +62,7 @@ def forget_halts(lab):
 
 @pytest.fixture(params=["helm", "helm3"])
 def catalogue(request, lab, world, tmp_path):
-    """Every test that uses it runs once with Helm 4 and once with Helm 3.19."""
+    """With FAULTS=all, a test that uses it runs once with Helm 4 and once with Helm 3.19."""
     made = Catalogue(lab, world, tmp_path)
     made.program = request.param
     if request.param != "helm":
@@ -83,6 +83,17 @@ def deselect(config, items, left_out):
     items[:] = [each for each in items if each not in left_out]
 
 
+def one_helm_of_each_pair(items):
+    """Of the tests that would run with both Helms, those to leave out. They take turns."""
+    pairs = {}
+    for each in items:
+        given = dict(each.callspec.params) if hasattr(each, "callspec") else {}
+        if given.pop("catalogue", None) is not None:
+            pairs.setdefault((each.function, repr(given)), []).append(each)
+    both = [pair for pair in pairs.values() if len(pair) == 2]
+    return {pair[(turn + SEED) % 2] for turn, pair in enumerate(both)}
+
+
 @pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
 def pytest_collection_modifyitems(config, items):
     for path in {item.path for item in items}:
@@ -92,6 +103,7 @@ def pytest_collection_modifyitems(config, items):
         left_out = set(marked) - set(sample(marked, math.ceil(len(marked) / 3)))
         deselect(config, items, left_out)
     if not EVERYTHING:
+        deselect(config, items, one_helm_of_each_pair(items))
         deselect(
             config, items, {each for each in items if each.get_closest_marker("full_run_only")}
         )

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from lab import CHECKOUT, run
+from waiting import eventually
 
 DEMO = CHECKOUT / "contrib/demo"
 
@@ -65,6 +66,10 @@ def test_ctrl_c_leaves_nothing_behind():
     with start_demo() as demo:
         folder = re.search(r"in (/tmp/\S+)", read_until(demo, "Filling a pool"))[1]
         assert processes_in(folder)
+        # Not in the instant in which bash forks, when it may lose the signal.
+        eventually(
+            lambda: run("pgrep", "--session", demo.pid, "--full", "^kubectl .* wait ncp/").stdout
+        )
 
         os.killpg(demo.pid, signal.SIGINT)
 

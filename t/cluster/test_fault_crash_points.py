@@ -15,6 +15,7 @@ from flows import Application, PoolTenant, Sleeper
 from sampling import EVERYTHING, sample
 
 pytest_plugins = ["daemon_fixtures"]
+pytestmark = pytest.mark.sampled
 
 CHOSEN = os.environ.get("CRASH_AT")
 
