@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,12 @@ from catalogue import Catalogue
 from lab import Lab
 from sampling import EVERYTHING, SEED, sample
 from world import OPERATOR_NAMESPACE, World
+
+
+def pytest_configure():
+    """A background job ignores SIGINT, and so would the programs that tests interrupt."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
