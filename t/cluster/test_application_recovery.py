@@ -134,6 +134,21 @@ def test_nothing_stays_of_a_revision_that_was_cut_off(catalogue):
     assert sorted(names) == sorted(["kube-root-ca.crt", growing.release])
 
 
+def test_a_wreck_is_cleared_even_if_its_release_is_gone(catalogue):
+    """As after a kill between dropping a first revision and installing anew."""
+    app = catalogue.install(catalogue.define()).await_ready()
+    for revision in catalogue.kube.list("Secret", app.target, "owner=helm"):
+        catalogue.kube.at("Secret", revision["metadata"]["name"], app.target).delete()
+    stray = f"---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {app.release}\n"
+    name = f"nextcloud-operator.leftovers.{app.release}"
+    note = catalogue.kube.create("ConfigMap", name, app.target, data={"manifest": stray})
+
+    app.delete()
+
+    app.await_gone()
+    assert not note.get() and not app.part().get()
+
+
 def test_a_cut_off_release_is_recovered_even_at_the_retry_limit(catalogue, lab):
     options = waiting(atomic=True)
     app = catalogue.install(

@@ -159,11 +159,12 @@ static bool tear_down(struct pass *pass)
         return set_finalizer(job, false);
     if (!release_read(job, &pass->release, &pass->history))
         return report(pass, "Ready", "UninstallFailed");
-    if (!pass->history.latest || !check_release_is_free(pass))
+    if (!check_release_is_free(pass))
         return set_finalizer(job, false);
     if (!pass_uninstall(pass))
         return report(pass, "Ready", "UninstallFailed");
-    status_announce(job, "Normal", "Uninstalled", "its Helm release has been removed");
+    if (pass->history.latest)
+        status_announce(job, "Normal", "Uninstalled", "its Helm release has been removed");
     return set_finalizer(job, false);
 }
 
