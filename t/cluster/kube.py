@@ -60,6 +60,7 @@ class Kube:
         self.token = kubeconfig["users"][0]["user"]["token"]
         self.tls = ssl.create_default_context(cafile=folder / "ca.crt")
         self.idle = queue.LifoQueue()
+        self.impersonation = {}
 
     def _connection(self):
         """A kept one, unless the server has closed it or soon may: handshakes cost the most."""
@@ -74,7 +75,6 @@ class Kube:
                 if not news.poll(0):
                     return connection
             connection.close()
-        self.impersonation = {}
 
     def acting_as(self, user):
         other = copy.copy(self)
