@@ -34,30 +34,62 @@ static const yaml_node_t *member_of(yaml_document_t *document, const yaml_node_t
     return found;
 }
 
-static json_object *identify(struct arena *arena, const char *text)
+static json_object *identity_of(struct arena *arena, yaml_document_t *document,
+                                const yaml_node_t *node)
 {
-    json_object *object = NULL;
+    const yaml_node_t *metadata = member_of(document, node, "metadata");
+
+    return json_build(arena, "{apiVersion: %s, kind: %s, namespace: %s, name: %s}",
+                      scalar_of(member_of(document, node, "apiVersion")),
+                      scalar_of(member_of(document, node, "kind")),
+                      scalar_of(member_of(document, metadata, "namespace")),
+                      scalar_of(member_of(document, metadata, "name")));
+}
+
+static void append_if_named(json_object *objects, json_object *object)
+{
+    /* Both go into a URL. */
+    if (text_matches(json_text(object, "apiVersion"), "^([a-z0-9][-a-z0-9.]*/)?[a-z0-9]+$") &&
+        text_matches(json_text(object, "name"), "^[^.]") && json_at(object, "kind"))
+        json_append(objects, object);
+}
+
+static void append_items(json_object *objects, yaml_document_t *document, const yaml_node_t *list)
+{
+    const yaml_node_t *items = member_of(document, list, "items");
+
+    if (!items || items->type != YAML_SEQUENCE_NODE)
+        return;
+    for (const yaml_node_item_t *item = items->data.sequence.items.start;
+         item < items->data.sequence.items.top; item++) {
+        SCOPED_ARENA(arena);
+        append_if_named(objects,
+                        identity_of(arena, document, yaml_document_get_node(document, *item)));
+    }
+}
+
+static void append_document(struct arena *arena, json_object *objects, const char *text,
+                            bool with_items)
+{
     yaml_document_t document;
     yaml_parser_t parser;
 
     if (!yaml_parser_initialize(&parser))
-        return NULL;
+        return;
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
     if (yaml_parser_load(&parser, &document)) {
         const yaml_node_t *root = yaml_document_get_root_node(&document);
-        const yaml_node_t *metadata = member_of(&document, root, "metadata");
-        object = json_build(arena, "{apiVersion: %s, kind: %s, namespace: %s, name: %s, text: %s}",
-                            scalar_of(member_of(&document, root, "apiVersion")),
-                            scalar_of(member_of(&document, root, "kind")),
-                            scalar_of(member_of(&document, metadata, "namespace")),
-                            scalar_of(member_of(&document, metadata, "name")), text);
+        json_object *object = identity_of(arena, &document, root);
+        json_put(object, "text", json_string(arena, text));
+        append_if_named(objects, object);
+        if (with_items)
+            append_items(objects, &document, root);
         yaml_document_delete(&document);
     }
     yaml_parser_delete(&parser);
-    return object;
 }
 
-json_object *manifest_split(struct arena *arena, const char *manifest)
+static json_object *split(struct arena *arena, const char *manifest, bool with_items)
 {
     json_object *objects = json_build(arena, "[]");
 
@@ -65,14 +97,15 @@ json_object *manifest_split(struct arena *arena, const char *manifest)
         SCOPED_ARENA(scratch);
         const char *rule = strstr(rest, "\n---\n");
         size_t length = rule ? (size_t)(rule - rest) + 1 : strlen(rest);
-        json_object *object = identify(scratch, text_copy(scratch, rest, length));
-        /* Both go into a URL. */
-        if (text_matches(json_text(object, "apiVersion"), "^([a-z0-9][-a-z0-9.]*/)?[a-z0-9]+$") &&
-            text_matches(json_text(object, "name"), "^[^.]") && json_at(object, "kind"))
-            json_append(objects, object);
+        append_document(scratch, objects, text_copy(scratch, rest, length), with_items);
         rest += length;
     }
     return objects;
+}
+
+json_object *manifest_split(struct arena *arena, const char *manifest)
+{
+    return split(arena, manifest, false);
 }
 
 /* It is: unknown field "a.b", and klog escapes the quotes. */
@@ -123,7 +156,7 @@ const char *manifest_outline(struct arena *arena, const char *one, const char *o
     json_object *seen = json_build(scratch, "{}");
     struct buffer *outline = buffer_new(arena, SIZE_MAX);
 
-    json_each (object, manifest_split(scratch, both)) {
+    json_each (object, split(scratch, both, true)) {
         json_object *bare =
             json_build(scratch, "{apiVersion: %p, kind: %p, metadata: {namespace: %p, name: %p}}",
                        json_at(object, "apiVersion"), json_at(object, "kind"),

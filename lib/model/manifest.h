@@ -16,5 +16,8 @@ json_object *manifest_split(struct arena *arena, const char *manifest);
  */
 const char *manifest_unknown_fields(struct arena *arena, const char *words);
 
-/* A manifest of the objects of two others, each once and with nothing but what names it. */
+/*
+ * A manifest of the objects of two others, each once and with nothing but what names it. The items
+ * of a List are among them.
+ */
 const char *manifest_outline(struct arena *arena, const char *one, const char *other);

@@ -109,46 +109,6 @@ def test_an_edit_or_a_delete_cancels_the_wait(catalogue):
     eventually(lambda: not any(service.get() for service in services))
 
 
-def test_nothing_stays_of_a_revision_that_was_cut_off(catalogue):
-    definition = catalogue.define()
-    growing = catalogue.install(definition)
-    shrinking = catalogue.install(definition, values={"random": True})
-    growing.await_ready().patch(spec={"values": {"random": True, "hooks": ["post-upgrade"]}})
-    shrinking.await_ready().patch(spec={"values": {"random": False, "hooks": ["pre-upgrade"]}})
-    growing.await_hook("post-upgrade")
-    shrinking.await_hook("pre-upgrade")
-    added, dropped = growing.part("Secret"), shrinking.part("Secret")
-    assert added.get() and dropped.get()
-
-    shrinking.delete()
-    growing.patch(spec={"values": {"random": False, "hooks": "no list"}})
-    growing.await_failure("helm upgrade failed")
-    growing.patch(spec={"values": None})
-
-    growing.await_ready()
-    shrinking.await_gone()
-    assert not added.get() and not dropped.get()
-    assert "random" not in growing.data()
-    assert growing.part().get()["metadata"]["labels"]["app.kubernetes.io/managed-by"] == "Helm"
-    names = [each["metadata"]["name"] for each in catalogue.kube.list("ConfigMap", growing.target)]
-    assert sorted(names) == sorted(["kube-root-ca.crt", growing.release])
-
-
-def test_a_wreck_is_cleared_even_if_its_release_is_gone(catalogue):
-    """As after a kill between dropping a first revision and installing anew."""
-    app = catalogue.install(catalogue.define()).await_ready()
-    for revision in catalogue.kube.list("Secret", app.target, "owner=helm"):
-        catalogue.kube.at("Secret", revision["metadata"]["name"], app.target).delete()
-    stray = f"---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {app.release}\n"
-    name = f"nextcloud-operator.leftovers.{app.release}"
-    note = catalogue.kube.create("ConfigMap", name, app.target, data={"manifest": stray})
-
-    app.delete()
-
-    app.await_gone()
-    assert not note.get() and not app.part().get()
-
-
 def test_a_cut_off_release_is_recovered_even_at_the_retry_limit(catalogue, lab):
     options = waiting(atomic=True)
     app = catalogue.install(

@@ -65,3 +65,14 @@ TEST(an_outline_names_each_object_once_and_holds_no_data)
     expect_text(manifest_outline(arena, outline, FIRST), outline);
     expect_text(manifest_outline(arena, NULL, NULL), "");
 }
+
+TEST(an_outline_names_the_items_of_a_list)
+{
+    const char *list = "kind: List\napiVersion: v1\nitems:\n"
+                       "- {apiVersion: v1, kind: Secret, metadata: {name: a}}\n- text\n- {}\n";
+    json_object *objects = manifest_split(arena, manifest_outline(arena, list, NULL));
+
+    expect_number(json_count(objects), 1);
+    expect_fields(json_element(objects, 0), "{kind: Secret, name: a}");
+    expect_number(json_count(manifest_split(arena, list)), 0);
+}

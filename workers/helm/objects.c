@@ -190,17 +190,46 @@ static bool helm_replaces(json_object *hook)
     return json_count(policies) == 0 || json_find(policies, "", "before-hook-creation");
 }
 
+/* The events of the helm that follows a revision in this state, once that has been cleared. */
+static const char *coming_events(const char *state)
+{
+    if (text_equal(state, "pending-install"))
+        return "-install$";
+    return text_equal(state, "uninstalling") ? "-delete$" : "-(upgrade|rollback)$";
+}
+
+/* What a hook has made for good, such as a password at install, nothing would make again. */
+static bool is_in_the_way(json_object *hook, const char *state)
+{
+    const char *phase = json_text(hook, "last_run.phase");
+
+    if (helm_replaces(hook) || !text_matches(phase, "."))
+        return false;
+    json_each (event, json_at(hook, "events"))
+        if (text_matches(json_text(event, ""), coming_events(state)))
+            return true;
+    return !text_equal(phase, "Succeeded") ||
+           json_find(json_at(hook, "delete_policies"), "", "hook-succeeded");
+}
+
+/* Pods may have written to a volume while helm waited for them. */
+static bool is_disposable_hook(json_object *live)
+{
+    return object_annotation(live, "helm.sh/hook") &&
+           !text_equal(json_text(live, "kind"), "PersistentVolumeClaim");
+}
+
 bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described)
 {
     struct visit visit = visit_of(job, release);
     struct found found;
 
     json_each (hook, json_at(described, "hooks")) {
-        if (helm_replaces(hook) || !text_matches(json_text(hook, "last_run.phase"), "."))
+        if (!is_in_the_way(hook, json_text(described, "info.status")))
             continue;
         json_each (object, manifest_split(job->arena, json_text(hook, "manifest")))
             if (!find_if_made(&visit, object, &found) ||
-                (object_annotation(found.live, "helm.sh/hook") && !remove_found(&visit, &found)))
+                (is_disposable_hook(found.live) && !remove_found(&visit, &found)))
                 return false;
     }
     return true;
@@ -226,7 +255,8 @@ bool objects_remove_strays(struct job *job, const struct release *release, const
                            json_object *successor)
 {
     struct visit visit = visit_of(job, release);
-    json_object *wanted = manifest_split(job->arena, json_text(successor, "manifest"));
+    json_object *wanted = manifest_split(
+        job->arena, manifest_outline(job->arena, json_text(successor, "manifest"), NULL));
     struct found found;
 
     json_each (object, manifest_split(job->arena, manifest)) {
@@ -274,6 +304,13 @@ static bool trim(struct visit *visit, const struct found *found, json_object *te
            request(visit, KUBE_APPLY, found->path, "?fieldManager=" HEIR FORCE, text);
 }
 
+/* Not a 500, which is also how a server-side apply refuses an unknown field. */
+static bool may_pass(long http_status)
+{
+    return http_status == 0 || http_status == HTTP_CONFLICT ||
+           http_status == HTTP_TOO_MANY_REQUESTS || http_status > HTTP_SERVER_ERROR;
+}
+
 bool objects_trim(struct job *job, const struct release *release, const char *manifest,
                   json_object *successor)
 {
@@ -292,7 +329,7 @@ bool objects_trim(struct job *job, const struct release *release, const char *ma
         /* Its controller is busy with what helm has just done, so a conflict is to be expected. */
         for (int tries = 0; !trimmed && tries < TRIES_TO_TRIM; tries++)
             trimmed = trim(&visit, &found, json_at(object, "text"));
-        if (!trimmed && (job->error.http_status == 0 || job->error.http_status == HTTP_CONFLICT))
+        if (!trimmed && may_pass(job->error.http_status))
             return fail_within(&job->error, "cannot trim the %s", found.title);
         if (!trimmed) /* helm takes some objects that a server-side apply does not */
             log_warning("the %s may keep fields of a revision that did not succeed: %s",

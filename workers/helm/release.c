@@ -41,6 +41,16 @@ const char *history_state_of(const struct history *history, long number)
     return NULL;
 }
 
+long history_before(const struct history *history, long number)
+{
+    long before = 0;
+
+    json_each (revision, history->revisions)
+        if (number_of(revision) < number && number_of(revision) > before)
+            before = number_of(revision);
+    return before;
+}
+
 const char *history_label(const struct history *history, const char *key)
 {
     json_each (revision, history->revisions)

@@ -28,6 +28,9 @@ bool release_read(struct job *job, const struct release *release, struct history
 /* Of the revision with this number; NULL if there is none. */
 const char *history_state_of(const struct history *history, long number);
 
+/* The number of the last revision before this one, or 0. Helm's pruning leaves gaps. */
+long history_before(const struct history *history, long number);
+
 /* The value of a label that any revision has. */
 const char *history_label(const struct history *history, const char *key);
 

@@ -23,10 +23,17 @@ static bool is_wreck(const struct history *history, long number)
     return text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)");
 }
 
-/* One that helm cannot describe must not stop us, and is NULL. */
+/* One that helm cannot describe even while the API server answers must not stop us, and is NULL. */
 static bool describe(struct job *job, const struct release *release, long number,
                      json_object **described_r)
 {
+    struct history sign_of_life;
+
+    *described_r = release_describe(job, release, number);
+    if (*described_r)
+        return true;
+    if (job->stale || !release_read(job, release, &sign_of_life))
+        return false;
     *described_r = release_describe(job, release, number);
     if (!*described_r && !job->stale)
         log_warning("revision %ld may leave objects behind: %s", number, job->error.text);
@@ -65,7 +72,13 @@ bool wrecks_prepare(struct job *job, const struct release *release, const struct
     outline = manifest_outline(job->arena, noted, outline);
     note = kind_new_object(job->arena, KIND_RECORD, note_address(job, release));
     json_set(note, "data.manifest", json_string(job->arena, outline));
-    return text_equal(outline, noted) || store_apply(job, KIND_RECORD, note, "");
+    if (text_equal(outline, noted) || store_apply(job, KIND_RECORD, note, ""))
+        return true;
+    if (job->error.http_status != HTTP_FORBIDDEN)
+        return false;
+    /* As by a full quota, which may be just what the coming revision cures. */
+    log_warning("revision %ld may leave objects behind: %s", history->number, job->error.text);
+    return true;
 }
 
 bool wrecks_sweep(struct job *job, const struct release *release, json_object *described)
@@ -90,8 +103,9 @@ bool wrecks_remove(struct job *job, const struct release *release, const struct 
     outline = manifest_outline(job->arena, json_text(note, "data.manifest"), outline);
     /* A wreck may not have come to delete what it dropped, so go back to the last good one. */
     for (long number = history->number;
-         is_wreck(history, number) && history_state_of(history, number - 1); number--) {
-        if (!describe(job, release, number - 1, &earlier))
+         is_wreck(history, number) && history_before(history, number);) {
+        number = history_before(history, number);
+        if (!describe(job, release, number, &earlier))
             return false;
         outline = manifest_outline(job->arena, outline, json_text(earlier, "manifest"));
     }
