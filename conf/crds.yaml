@@ -545,7 +545,7 @@ items:
                       description: What has been done. Ready needs both digests to match.
                       type: object
                       properties:
-                        release: {description: The digest that Helm applied., type: string}
+                        release: {description: The digest that Helm applied. It is "changing" while Helm applies another., type: string}
                         configuration: {description: The digest that occ applied., type: string}
                         pod: {description: The UID of the pod that occ checked., type: string}
                     dependencies:

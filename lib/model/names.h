@@ -50,6 +50,9 @@
 /* In status.desired.release and status.achieved.release: there is to be no release. */
 #define RELEASE_ABSENT "absent"
 
+/* In status.achieved.release: helm has begun to replace what was achieved. */
+#define RELEASE_CHANGING "changing"
+
 /* Helm acts as this ServiceAccount of the instance's namespace, which need not exist. */
 #define RELEASE_ACCOUNT "nextcloud-operator-release"
 

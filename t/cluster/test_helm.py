@@ -52,6 +52,44 @@ def test_a_killed_helm_costs_one_retry_at_every_step(daemon, proxy, stage, progr
     assert all("attempt 1 failed" in line and "signal 9" in line for line in daemon.complaints())
 
 
+def test_a_change_that_is_cut_off_and_taken_back_leaves_nothing(daemon, proxy, stage):
+    daemon.start()
+    instance = stage.instance(replicas=0)
+    await_release(instance)
+    extra = stage.kube.at("ConfigMap", "extra", instance.namespace)
+    manifest = {"apiVersion": "v1", "kind": extra.kind, "metadata": {"name": extra.name}}
+    upgrade = proxy.hold("^PATCH .*/deployments")
+    before = instance.status()["desired"]["release"]
+    instance.patch(spec={"helm": {"values": {"extraManifests": [manifest]}}})
+    upgrade.await_requests()
+    assert extra.get()
+
+    instance.patch(spec={"helm": None})
+    eventually(lambda: instance.status()["desired"]["release"] == before)
+    daemon.process.kill()
+    daemon.await_exit()
+    upgrade.drop()
+    daemon.start()
+
+    eventually(lambda: not extra.get())
+    await_release(instance)
+    assert revisions(instance) == ["superseded", "deployed"]
+
+
+def test_a_wreck_is_not_dropped_while_the_api_server_hides_it(daemon, proxy, stage):
+    install = proxy.hold("^POST .*/deployments")
+    daemon.start()
+    instance = stage.instance(replicas=0)
+    install.await_requests()
+    proxy.once("^GET .*/secrets/sh.helm.release", lambda request: request.answer(503))
+
+    kill_helm_at(daemon, install, instance)
+
+    await_release(instance)
+    assert len(daemon.helm_runs("status")) == 2
+    assert not daemon.log.lines("may leave objects behind")
+
+
 def test_a_failing_helm_backs_off_and_shows_in_the_status(daemon, proxy, stage):
     proxy.on("^POST .*/services", lambda request: request.answer(403, "exceeded quota"))
     daemon.start()

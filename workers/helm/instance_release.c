@@ -124,6 +124,18 @@ static bool install(struct job *job, json_object *status)
     return true;
 }
 
+/* If helm is cut off and the spec changed back, nothing else would show that there is work. */
+static bool note_beginning(struct job *job)
+{
+    const char *achieved = json_text(job->object, "status.achieved.release");
+    json_object *status = status_draft(job);
+
+    if (!achieved || text_is_among(desired_digest(job), TEXTS(achieved, RELEASE_ABSENT)))
+        return true;
+    json_set(status, "achieved.release", json_string(job->arena, RELEASE_CHANGING));
+    return status_publish(job, status);
+}
+
 bool instance_release_job(struct job *job)
 {
     bool has_work;
@@ -133,6 +145,8 @@ bool instance_release_job(struct job *job)
         return false;
     if (!has_work)
         return true;
+    if (!note_beginning(job))
+        return false;
 
     json_object *status = status_draft(job);
     bool done =
