@@ -34,9 +34,14 @@ static bool confirm(struct job *job, enum kind kind, const char *name, json_obje
                    job_lost_race(job));
 }
 
+bool fleet_confirm_profile(struct job *job, json_object *spec, json_object *profile)
+{
+    return confirm(job, KIND_PROFILE, spec_profile_name(spec), profile);
+}
+
 bool fleet_confirm_defaults(struct job *job, json_object *spec)
 {
-    return confirm(job, KIND_PROFILE, spec_profile_name(spec), fleet_profile(job, spec)) &&
+    return fleet_confirm_profile(job, spec, fleet_profile(job, spec)) &&
            confirm(job, KIND_VERSION_MAP, VERSION_MAP, fleet_version_map(job));
 }
 

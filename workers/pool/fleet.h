@@ -10,6 +10,9 @@ json_object *fleet_version_map(struct job *job);
 /* Loses the race unless the cache has the latest of those two. */
 bool fleet_confirm_defaults(struct job *job, json_object *spec);
 
+/* The same for a profile that has been used already, since the cache may have moved on. */
+bool fleet_confirm_profile(struct job *job, json_object *spec, json_object *profile);
+
 /* spec_resolve() with that profile. */
 json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error);
 

@@ -5,6 +5,7 @@
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/record.h"
+#include "lib/model/spec.h"
 #include "workers/pool/fleet.h"
 #include "workers/pool/instance.h"
 #include "workers/pool/locks.h"
@@ -87,18 +88,18 @@ static bool observe(struct job *job, struct teardown_facts *facts_r)
         !store_read(job, KIND_RECORD, part_address(job->arena, job->object, PART_RECORD), LIVE,
                     &record))
         return false;
-    json_object *spec = json_at(job->object, "spec");
+    json_object *spec = json_at(job->object, "spec"), *profile = fleet_profile(job, spec);
+    json_object *effective = spec_resolve(job->arena, spec, profile, &keeps_the_data);
     struct address claim = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
     *facts_r = (struct teardown_facts){
         .instance = job->object,
         .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
-                                       json_flag(fleet_resolve(job, spec, &keeps_the_data),
-                                                 "database.deleteOnCleanup", false)),
+                                       json_flag(effective, "database.deleteOnCleanup", false)),
         .may_hold_data = !object_annotation(job->object, ANNOTATION_TEMPLATE) ||
                          json_flag(record_get(job->arena, record, "applied"), "inUse", false),
     };
     bool by_profile = facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup");
-    return (!by_profile || fleet_confirm_defaults(job, spec)) &&
+    return (!by_profile || fleet_confirm_profile(job, spec, profile)) &&
            fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
            (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&
            fleet_is_uninstalling(job, &facts_r->uninstalling);
