@@ -208,7 +208,7 @@ static bool check_logins_of_apps(json_object *spec, struct error *error)
     return true;
 }
 
-static bool check_size(json_object *spec, struct error *error)
+bool spec_check_size(json_object *spec, struct error *error)
 {
     SCOPED_ARENA(arena);
 
@@ -264,7 +264,7 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
     effective = lay_over(scratch, effective, json_at(profile, "spec.defaults"));
     effective = lay_over(arena, effective, spec);
     fill_in(scratch, effective);
-    return check_size(effective, error) && check(effective, error) ? effective : NULL;
+    return spec_check_size(effective, error) && check(effective, error) ? effective : NULL;
 }
 
 bool spec_check_tenant(json_object *spec, json_object *config, struct error *error)
@@ -272,7 +272,7 @@ bool spec_check_tenant(json_object *spec, json_object *config, struct error *err
     static const char *const guarded[] = {"helm", "image", "settings.system"};
     json_object *tenants = json_at(config, "nextcloud.tenants");
 
-    if (!check_size(spec, error))
+    if (!spec_check_size(spec, error))
         return false;
     array_each (path, guarded)
         if (json_count(json_at(spec, *path)) > 0 &&

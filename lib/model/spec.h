@@ -14,6 +14,9 @@ const char *spec_profile_name(json_object *spec);
 json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
                           struct error *error);
 
+/* Refuses a spec that is past a limit of size or depth. */
+bool spec_check_size(json_object *spec, struct error *error);
+
 /* Refuses what a tenant's own spec may not say, unless the configuration allows it. */
 bool spec_check_tenant(json_object *spec, json_object *config, struct error *error);
 

@@ -81,6 +81,15 @@ def test_fault_an_object_past_a_limit_is_refused_and_its_kind_still_watched(
     assert not log.lines("cannot watch") and not log.lines("killing")
 
 
+def test_fault_layers_that_are_only_too_large_together_are_refused(lab, world):
+    lab.configure({"nextcloud": {"tenants": {"allow": ["helm"]}}})
+    pool = world.pool(0, {"helm": {"values": {"pools": crowd(11_000)}}}).await_ready()
+
+    claim = world.claim(pool, helm={"values": {"own": crowd(11_000)}})
+
+    assert f"spec.helm.values {TOO_MANY}" in claim.await_failure("TooLarge")
+
+
 def test_fault_many_large_objects_are_listed_in_bounded_memory(lab, world, figure):
     lab.stop_operator()
     # The API server spells each "<" with six bytes, so that 25 of these make a page of 150 MB.

@@ -60,11 +60,12 @@ static bool spec_is_about_to_change(struct job *job)
     json_object *claim = store_cached(job, KIND_CLAIM, key_split(job->arena, key));
     json_object *namespace =
         store_cached(job, KIND_NAMESPACE, (struct address){.name = object_namespace(job->object)});
-    struct error reported_on_the_claim;
+    struct error reported_elsewhere;
 
     return binding_holds(job->object, claim) && namespace_vouches_for(namespace, job->object) &&
+           spec_check_size(json_at(job->object, "spec"), &reported_elsewhere) &&
            !instance_follows_claim(job->object, claim) &&
-           spec_check_tenant(json_at(claim, "spec"), job->config, &reported_on_the_claim);
+           spec_check_tenant(json_at(claim, "spec"), job->config, &reported_elsewhere);
 }
 
 static bool find_claim(struct pass *pass)
@@ -148,6 +149,8 @@ static bool converge(struct pass *pass)
     bool provisioned = provision(pass);
     if (!provisioned && !job_error_is_news(job))
         return false;
+    if (!provisioned)
+        secrets_keep_proof(pass);
     struct verdict verdict = provisioned ? (struct verdict){0} : verdict_from_error(job);
 
     json_object *desired = json_at(pass->status, "desired");

@@ -49,6 +49,9 @@ bool secrets_read(struct pass *pass);
 bool secrets_generate(struct pass *pass);
 bool secrets_copy(struct pass *pass); /* for plan_update(), once the release is decided */
 
+/* After a pass that failed early: keeps the list of the operator's Secrets that it was granted. */
+void secrets_keep_proof(struct pass *pass);
+
 /* A digest of secret values that gives nothing away to whoever cannot read Secrets. */
 const char *secrets_digest(struct pass *pass, json_object *values);
 

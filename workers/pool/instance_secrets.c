@@ -46,6 +46,15 @@ static bool template_is_credible(struct pass *pass, json_object *reference, bool
     return true;
 }
 
+void secrets_keep_proof(struct pass *pass)
+{
+    json_each (key, json_at(pass->instance, "status.dependencies.secrets")) {
+        struct address secret = key_split(pass->arena, json_text(key, ""));
+        if (text_equal(secret.namespace, json_text(pass->job->config, "namespace")))
+            pass_depend_on(pass, "secrets", secret);
+    }
+}
+
 /*
  * A reference means the namespace of the object that wrote it. An instance's spec is a merge, so
  * that is found by asking the layers themselves. NULL means that none of them can be asked, as for
