@@ -30,6 +30,7 @@ struct websocket {
     void *context;
     struct error *error;
     bool ended, rejected;
+    bool drained; /* wslay stops after any short read, when TLS may hold more than poll() sees */
 };
 
 static bool await(struct websocket *socket, short events, double until, struct error *error)
@@ -162,6 +163,7 @@ static ssize_t on_read(wslay_event_context_ptr frames, uint8_t *bytes, size_t si
         buffer_drop_front(socket->early, length);
         return (ssize_t)length;
     }
+    socket->drained = true;
     /* Stop reading from a server that never pauses once there is no point in going on. */
     if (socket->rejected || clock_steady() >= socket->deadline)
         return stall(frames, CURLE_AGAIN);
@@ -170,6 +172,7 @@ static ssize_t on_read(wslay_event_context_ptr frames, uint8_t *bytes, size_t si
         socket->ended = code != CURLE_AGAIN;
         return stall(frames, CURLE_AGAIN);
     }
+    socket->drained = false;
     socket->last_heard = clock_steady();
     return (ssize_t)length;
 }
@@ -285,7 +288,7 @@ bool websocket_converse(struct websocket *socket, websocket_receiver *receive, v
                 return false;
         }
         short events = wslay_event_want_write(socket->frames) ? POLLIN | POLLOUT : POLLIN;
-        if (!await(socket, events, next_ping, error))
+        if (socket->drained && !await(socket, events, next_ping, error))
             return false;
     }
 }

@@ -4,6 +4,7 @@
  */
 #include "t/fuzz/harness.h"
 
+#include <poll.h>
 #include <sys/param.h>
 
 #include "lib/base/crypto.h"
@@ -23,6 +24,8 @@ CURLcode send_to_script(CURL *curl, const char *bytes, size_t length,
                         size_t *sent_r) __asm__("__wrap_curl_easy_send");
 CURLcode receive_from_script(CURL *curl, void *bytes, size_t room,
                              size_t *length_r) __asm__("__wrap_curl_easy_recv");
+int wait_for_script(struct pollfd *descriptors, nfds_t count, int timeout) __asm__("__wrap_poll");
+int real_poll(struct pollfd *descriptors, nfds_t count, int timeout) __asm__("__real_poll");
 
 CURLcode connect_to_script(CURL *curl)
 {
@@ -61,6 +64,13 @@ CURLcode receive_from_script(CURL *curl, void *bytes, size_t room, size_t *lengt
     memcpy(bytes, buffer_text(server.script) + server.sent, *length_r);
     server.sent += *length_r;
     return CURLE_OK;
+}
+
+/* A script has all of its bytes at hand, as TLS may, so to wait for it is to sleep in vain. */
+int wait_for_script(struct pollfd *descriptors, nfds_t count, int timeout)
+{
+    require(!server.script);
+    return real_poll(descriptors, count, timeout);
 }
 
 static const char *bytes_of(struct arena *arena, const struct buffer *stream)
