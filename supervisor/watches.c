@@ -266,6 +266,8 @@ static void handle_failure(struct watch *watch, CURLcode code)
     int status = watch->error.http_status;
     bool unreachable = code != CURLE_OK && !watch->stream_failed;
 
+    if (supervisor->failed) /* it has said its last word, and retries nothing */
+        return;
     if (!supervisor->contacted &&
         (transport_blames_certificates(code) || status == HTTP_UNAUTHORIZED)) {
         supervisor_give_up(supervisor, watch->error.text);
