@@ -169,7 +169,7 @@ def test_fault_data_is_not_erased_by_a_profiles_former_policy(daemon, stage, vie
         view.let_it_act()
 
     instance.await_gone()
-    assert daemon.await_line(f"instance {instance.key}: deleted").endswith("are kept")
+    assert daemon.await_line(f"instance {instance.key}: Deleted").endswith("are kept")
     assert instance.part("Secret", "initial-admin").get()
 
 
