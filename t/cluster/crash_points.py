@@ -94,6 +94,7 @@ class Course:
 
     writes: set = field(default_factory=set)
     state: list = None
+    is_recorded: bool = False
     pending: list = field(default_factory=list)  # of (write, fault)
     struck: list = field(default_factory=list)
     misses: int = 0
@@ -151,7 +152,8 @@ class Saboteur:
         with self.lock:
             if request.succeeded:
                 counts[what] += 1
-                course.writes.add(write)
+                if not course.is_recorded:
+                    course.writes.add(write)
             elif fault:  # it has lost a race and changed nothing, so it is yet to come
                 self._put_back(lane, course)
                 fault = None
@@ -213,7 +215,8 @@ class Campaign:
                 assert not (late := self._await(checks)), f"{flow}: {late}"
                 eventually(lambda: not await_rest(self.daemon, self.witness))
                 course.state = eventually(lambda: self._common_state(lanes))
-        assert not self.saboteur.strays, "no lane has been found for these writes"
+                course.is_recorded = True
+        assert not (strays := self.saboteur.strays), f"these writes are no lane's: {strays}"
 
     def _common_state(self, lanes):
         self.witness.catch_up()

@@ -15,6 +15,9 @@ import yaml
 OURS = "k8s.bnerd.com/v1alpha1"
 KEEP_SECONDS = 30
 
+# The proxy shakes hands twice for each request, and a system's first choice may cost far more.
+CHEAP_CURVE = "prime256v1"
+
 KINDS = {
     "Nextcloud": (OURS, "nextclouds"),
     "NextcloudInstance": (OURS, "nextcloudinstances"),
@@ -60,6 +63,7 @@ class Kube:
         kubeconfig = yaml.safe_load((folder / "kubeconfig").read_text())
         self.token = kubeconfig["users"][0]["user"]["token"]
         self.tls = ssl.create_default_context(cafile=folder / "ca.crt")
+        self.tls.set_ecdh_curve(CHEAP_CURVE)
         self.idle = queue.LifoQueue()
         self.impersonation = {}
 

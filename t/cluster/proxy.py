@@ -14,6 +14,7 @@ import ssl
 import threading
 import urllib.parse
 
+from kube import CHEAP_CURVE
 from waiting import eventually
 
 API_SERVER = ("127.0.0.1", 6443)
@@ -143,6 +144,7 @@ class Proxy:
         self.requests, self.rules, self.closed = [], [], False
         self.as_server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.as_server.load_cert_chain(lab.folder / "etc/server.crt", lab.folder / "etc/server.key")
+        self.as_server.set_ecdh_curve(CHEAP_CURVE)
         self.as_client = lab.kube.tls
         self.listener = socket.socket()
         self.listener.bind(("127.0.0.1", 0))

@@ -267,11 +267,12 @@ class World:
             for name in namespaces:
                 self.kube.at("Namespace", name).delete()
             # The namespace controller would come to these only after some seconds.
-            for kind in ("Nextcloud", "NextcloudInstance"):
+            kinds = ("Nextcloud", "NextcloudInstance", "ApplicationInstallation")
+            for kind in kinds:
                 for each in (found["metadata"] for found in self.kube.list(kind)):
                     if each["namespace"] in namespaces:
                         self.kube.at(kind, each["name"], each["namespace"]).delete()
-            kinds = ("NextcloudPool", "Nextcloud", "NextcloudInstance")
+            kinds += ("NextcloudPool",)
             left = [each["metadata"]["name"] for kind in kinds for each in self.kube.list(kind)]
             assert not left, f"the operator does not let go of {left}"
             return True
