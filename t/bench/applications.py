@@ -11,7 +11,7 @@ PARALLELISMS = (1, 2, 3, 4, 8)
 
 # What the operator does to make helm cheaper.
 SHORTCUTS = ["--disable-openapi-validation"]
-SHORTCUT_VARIABLES = {"GOGC": "400"}
+SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1"}
 
 
 def is_ready(installation):
@@ -92,7 +92,7 @@ def against_helm(rig, sizes):
 
     what = f"{count} applications, against helm under `xargs -P {parallel}` (no pods)"
     yield faster(what, ours, plain, 1.5)
-    yield Figure("That helm loop with the operator's flag and GOGC", tuned)
+    yield Figure("That helm loop with the operator's flag and variables", tuned)
     requests = [each for each in audit.requests() if "/leases/" not in each["requestURI"]]
     by_helm = sum("impersonatedUser" in each for each in requests) / (count * sizes.turns)
     own = len(requests) / (count * sizes.turns) - by_helm

@@ -59,6 +59,7 @@ def test_an_application_takes_one_helm_and_no_schemas(catalogue, lab):
 
     assert len([line for line in log.lines("running helm") if f'"{app.release}"' in line]) == 1
     assert audit.by_helm(app.release) and not audit.by_helm("/openapi/")
+    assert tally(audit.writes())["patch applicationinstallations"] == 1  # namespace and finalizer
 
 
 def test_a_misspelt_field_fails_until_it_is_corrected(catalogue):

@@ -31,17 +31,24 @@ static bool report(struct pass *pass, const char *type, const char *reason)
 }
 
 /* In the spec, as Kubermatic does: the CRD keeps it from changing, and a backup keeps it. */
-static bool record_namespace(struct pass *pass)
+static json_object *with_namespace(const struct pass *pass)
 {
     struct job *job = pass->job;
     json_object *edited = json_copy(job->arena, job->object);
 
     json_set(edited, "spec.namespace",
              application_namespace(job->arena, job->object, pass->definition));
-    if (!store_update(job, KIND_APPLICATION, &job->object, edited))
-        return false;
-    pass->release.address = application_release(job->arena, job->object);
-    return true;
+    return edited;
+}
+
+/* The finalizer says that it has begun. One write serves both, which leaves the error as it was. */
+static bool record_namespace(struct pass *pass, bool begins)
+{
+    json_object *edited = with_namespace(pass);
+
+    if (begins)
+        object_set_finalizer(edited, APPLICATION_FINALIZER, true);
+    return store_update(pass->job, KIND_APPLICATION, &pass->job->object, edited);
 }
 
 static bool check_release_is_free(struct pass *pass)
@@ -61,11 +68,11 @@ static bool check_release_is_free(struct pass *pass)
                   rival ? object_key(job->arena, rival) : key);
 }
 
-static bool set_finalizer(struct job *job, bool present)
+static bool let_go(struct job *job)
 {
     json_object *edited = json_copy(job->arena, job->object);
 
-    object_set_finalizer(edited, APPLICATION_FINALIZER, present);
+    object_set_finalizer(edited, APPLICATION_FINALIZER, false);
     return store_update(job, KIND_APPLICATION, &job->object, edited);
 }
 
@@ -102,31 +109,52 @@ static bool count_failure(struct pass *pass)
     return settle(pass);
 }
 
-static bool retrieve(struct pass *pass, json_object *version)
+static bool retrieve(struct pass *pass)
 {
-    json_put(pass->status, "applicationVersion", version);
-    if (!pass_fetch_chart(pass, version))
+    struct job *job = pass->job;
+    json_object *version = application_version(job->object, pass->definition, &job->error);
+
+    if (!version)
         return false;
+    json_put(pass->status, "applicationVersion", version);
+    if (pass_fetch_chart(pass, version))
+        return true;
+    record_namespace(pass, false);
+    return false;
+}
+
+/* Recording the namespace makes a new generation, which the condition must name. */
+static void confirm_retrieval(struct pass *pass)
+{
     pass_set_condition(pass, "ManifestsRetrieved", "True", "DownloadSourceSuccessful",
                        "application's source successfully downloaded");
-    return true;
+}
+
+/* A rival may have begun in the same moment, so the release is checked again after the write. */
+static bool claim_release(struct pass *pass)
+{
+    bool begins = check_release_is_free(pass) && pass_choose_values(pass);
+    bool is_recorded = record_namespace(pass, begins);
+
+    confirm_retrieval(pass);
+    return is_recorded && begins && check_release_is_free(pass);
 }
 
 static bool converge(struct pass *pass)
 {
     struct job *job = pass->job;
-    json_object *version = application_version(job->object, pass->definition, &job->error);
 
-    if (!version || !record_namespace(pass) || !retrieve(pass, version))
+    if (!retrieve(pass))
         return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
+    pass->release.address = application_release(job->arena, with_namespace(pass));
     if (!release_read(job, &pass->release, &pass->history))
         return false;
     /* An attempt that was cut off is not the last one, whatever the count. */
-    if (is_out_of_tries(pass) && !history_is_unfinished(&pass->history))
+    if (is_out_of_tries(pass) && !history_is_unfinished(&pass->history)) {
+        confirm_retrieval(pass);
         return settle(pass);
-
-    if (!check_release_is_free(pass) || !pass_choose_values(pass) || !set_finalizer(job, true) ||
-        !pass_install(pass))
+    }
+    if (!claim_release(pass) || !pass_install(pass))
         return pass->helm_gave_up && pass->release.options.atomic
                    ? count_failure(pass)
                    : report(pass, "Ready", REASON_INSTALLATION_FAILED);
@@ -156,16 +184,16 @@ static bool tear_down(struct pass *pass)
     if (!store_read(job, KIND_DEFINITION, name, LIVE, &crd))
         return report(pass, "Ready", "UninstallFailed");
     if (object_is_terminating(crd) || !pass->release.address.namespace)
-        return set_finalizer(job, false);
+        return let_go(job);
     if (!release_read(job, &pass->release, &pass->history))
         return report(pass, "Ready", "UninstallFailed");
     if (!check_release_is_free(pass))
-        return set_finalizer(job, false);
+        return let_go(job);
     if (!pass_uninstall(pass))
         return report(pass, "Ready", "UninstallFailed");
     if (pass->history.latest)
         status_announce(job, "Normal", "Uninstalled", "its Helm release has been removed");
-    return set_finalizer(job, false);
+    return let_go(job);
 }
 
 static bool is_settled(const struct pass *pass)

@@ -28,11 +28,14 @@ static json_object *environment(struct arena *arena, const char *home)
         TEXTS("PATH", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy",
               "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR");
 
-    /* A helm soon ends, so Go may collect less often, until it holds much. */
+    /*
+     * A helm soon ends, so Go may collect less often, until it holds much. It does one thing after
+     * another, and a second core would only spin.
+     */
     return json_merge(arena, json_pick(arena, program_environment(arena), passed_on),
                       json_build(arena,
                                  "{HOME: %s, TMPDIR: %s, KUBECONFIG: %s, GOGC: 400,"
-                                 " GOMEMLIMIT: '256MiB'}",
+                                 " GOMEMLIMIT: '256MiB', GOMAXPROCS: 1}",
                                  home, home, PROCESS_PRIVATE_FILE));
 }
 
