@@ -81,7 +81,8 @@ static bool stage_page(struct mirror *mirror, const struct buffer *text, char **
         mirror->list = arena_new();
         mirror->staged = json_build(mirror->list, "{}");
     }
-    json_object *page = intake_list(arena, buffer_text(text), text->length, stage, mirror, error);
+    json_object *page = intake_list(arena, buffer_text(text), text->length,
+                                    kind_paths(arena, mirror->kind), stage, mirror, error);
     if (!json_text(page, "metadata.resourceVersion"))
         return fail(error, "the answer is not a list; check any proxy in between");
     remember(version_r, json_text(page, "metadata.resourceVersion"));

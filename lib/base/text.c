@@ -69,6 +69,15 @@ bool text_is_among(const char *text, const char *const *list)
     return false;
 }
 
+size_t texts_count(const char *const *list)
+{
+    size_t count = 0;
+
+    while (list && list[count])
+        count++;
+    return count;
+}
+
 bool text_matches(const char *text, const char *pattern)
 {
     regex_t expression;

@@ -24,6 +24,9 @@ bool text_equal(const char *one, const char *other);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_is_among(const char *text, const char *const *list);
 
+/* Of a list such as TEXTS() makes, which may be NULL. */
+size_t texts_count(const char *const *list);
+
 /* `pattern` is a POSIX extended expression, and a literal of ours. */
 bool text_matches(const char *text, const char *pattern);
 

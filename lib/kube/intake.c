@@ -23,10 +23,23 @@ static struct editor editor_of(struct arena *arena, const char *text, size_t len
     return (struct editor){text, text + length, text, buffer_new(arena, SIZE_MAX / 2)};
 }
 
-static bool is_one_of(const char *name, size_t length, const char *const *keys)
+struct key {
+    const char *text;
+    size_t length;
+};
+
+/* What follows the key at the start of `path`; NULL if the path starts otherwise. */
+static const char *past_key(const char *path, struct key key)
+{
+    return strnlen(path, key.length) == key.length && memcmp(path, key.text, key.length) == 0
+               ? path + key.length
+               : NULL;
+}
+
+static bool is_one_of(struct key key, const char *const *keys)
 {
     for (; *keys; keys++)
-        if (strlen(*keys) == length && memcmp(name, *keys, length) == 0)
+        if (text_equal(past_key(*keys, key), ""))
             return true;
     return false;
 }
@@ -44,17 +57,24 @@ static bool step_over(struct editor *editor, char character)
     return found;
 }
 
-/* Moves to the next map or list that is the value of one of these keys. */
-static bool find_container(struct editor *editor, const char *const *keys)
+/* Moves to the next map or list before `end` that is the value of a key. */
+static bool next_container(struct editor *editor, const char *end, struct key *key_r)
 {
     for (const char *quote;
-         (quote = memchr(editor->at, '"', (size_t)(editor->end - editor->at)));) {
+         editor->at < end && (quote = memchr(editor->at, '"', (size_t)(end - editor->at)));) {
         editor->at = json_skip_string(quote, editor->end);
-        const char *closing = editor->at - 1;
-        if (step_over(editor, ':') && (is_at(editor, '{') || is_at(editor, '[')) &&
-            is_one_of(quote + 1, (size_t)(closing - quote - 1), keys))
+        *key_r = (struct key){quote + 1, (size_t)(editor->at - quote - 2)};
+        if (step_over(editor, ':') && (is_at(editor, '{') || is_at(editor, '[')))
             return true;
     }
+    return false;
+}
+
+static bool find_container(struct editor *editor, const char *const *keys)
+{
+    for (struct key key; next_container(editor, editor->end, &key);)
+        if (is_one_of(key, keys))
+            return true;
     return false;
 }
 
@@ -109,14 +129,50 @@ bool intake_check(json_object *field, const char *name, struct error *error)
                             name, INTAKE_MAX_WEIGHT / 1000, JSON_CONTAINER_WEIGHT);
 }
 
-static bool take_items(struct editor *editor, intake_taker *take, void *context,
-                       struct error *error)
+/* The rests of those paths that lead through the key. */
+static const char *const *paths_below(struct arena *arena, struct key key, const char *const *paths)
+{
+    const char **below = arena_alloc(arena, (texts_count(paths) + 1) * sizeof *below);
+
+    for (const char **next = below; *paths; paths++)
+        if (text_starts_with(past_key(*paths, key), "."))
+            *next++ = past_key(*paths, key) + 1;
+    return below;
+}
+
+static void leave_out_others(struct editor *editor, const char *end, const char *const *paths)
+{
+    SCOPED_ARENA(arena);
+
+    for (struct key key; next_container(editor, end, &key);) {
+        const char *past = text_or(json_measure(editor->at, editor->end).end, editor->end);
+        const char *const *below = paths_below(arena, key, paths);
+        if (!is_one_of(key, paths) && *below)
+            leave_out_others(editor, past, below);
+        else if (!is_one_of(key, paths))
+            replace(editor, editor->at, past, "null");
+        editor->at = past;
+    }
+}
+
+static json_object *parse_item(struct arena *arena, const char *start, const char *end,
+                               const char *const *paths, struct error *error)
+{
+    struct editor editor = editor_of(arena, start, (size_t)(end - start));
+
+    leave_out_others(&editor, end, paths);
+    replace(&editor, end, end, "");
+    return intake_parse(arena, buffer_text(editor.copy), editor.copy->length, error);
+}
+
+static bool take_items(struct editor *editor, const char *const *paths, intake_taker *take,
+                       void *context, struct error *error)
 {
     for (bool more = step_over(editor, '['); more && is_at(editor, '{');
          more = step_over(editor, ',')) {
         SCOPED_ARENA(arena);
         const char *end = text_or(json_measure(editor->at, editor->end).end, editor->at);
-        json_object *item = intake_parse(arena, editor->at, (size_t)(end - editor->at), error);
+        json_object *item = parse_item(arena, editor->at, end, paths, error);
         if (!item)
             return false;
         take(item, context);
@@ -125,15 +181,16 @@ static bool take_items(struct editor *editor, intake_taker *take, void *context,
     return step_over(editor, ']') || fail(error, "its items are not a list of objects");
 }
 
-json_object *intake_list(struct arena *arena, const char *text, size_t length, intake_taker *take,
-                         void *context, struct error *error)
+json_object *intake_list(struct arena *arena, const char *text, size_t length,
+                         const char *const *paths, intake_taker *take, void *context,
+                         struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct editor editor = editor_of(scratch, text, length);
 
     if (find_container(&editor, TEXTS("items"))) {
         const char *items = editor.at;
-        if (!take_items(&editor, take, context, error))
+        if (!take_items(&editor, paths, take, context, error))
             return NULL;
         replace(&editor, items, editor.at, "[]");
     }

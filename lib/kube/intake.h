@@ -22,6 +22,10 @@ bool intake_check(json_object *field, const char *name, struct error *error);
 /* Gets one item of a list, which dies when it returns. */
 typedef void intake_taker(json_object *item, void *context);
 
-/* Parses a list one item at a time, and returns it without them. It may fail after some. */
-json_object *intake_list(struct arena *arena, const char *text, size_t length, intake_taker *take,
-                         void *context, struct error *error);
+/*
+ * Parses a list one item at a time, and returns it without them. It may fail after some. An item's
+ * maps and lists that json_pick() would not reach by `paths` are not parsed, and become null.
+ */
+json_object *intake_list(struct arena *arena, const char *text, size_t length,
+                         const char *const *paths, intake_taker *take, void *context,
+                         struct error *error);

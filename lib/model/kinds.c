@@ -1,7 +1,10 @@
 /* The table of kinds. */
 #include "lib/model/kinds.h"
 
+#include <string.h>
+
 #include "lib/base/json_tree.h"
+#include "lib/base/text.h"
 #include "lib/model/application.h"
 #include "lib/model/names.h"
 
@@ -39,7 +42,7 @@ const struct kind_info kinds[KIND_COUNT] = {
 
     [KIND_RECORD] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
                          "data.images", "data.released", "data.setup", "data.applied"),
-    [KIND_SECRET] = PART("Secret", "v1", "secrets", "type"),
+    [KIND_SECRET] = PART("Secret", "v1", "secrets", "type", "data"),
     [KIND_VOLUME_CLAIM] =
         PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims", "spec.resources.requests"),
     [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
@@ -93,7 +96,7 @@ json_object *kind_new_object(struct arena *arena, enum kind kind, struct address
                       kinds[kind].api_version, kinds[kind].kind, address.namespace, address.name);
 }
 
-json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
+const char *const *kind_paths(struct arena *arena, enum kind kind)
 {
     static const char *const metadata[] = {"metadata.name",
                                            "metadata.namespace",
@@ -106,15 +109,26 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
                                            "metadata.annotations",
                                            "metadata.finalizers",
                                            NULL};
+    size_t count = texts_count(kinds[kind].fields);
+    const char **paths = arena_alloc(arena, count * sizeof *paths + sizeof metadata);
 
+    for (size_t i = 0; i < count; i++)
+        paths[i] = kinds[kind].fields[i];
+    memcpy(paths + count, metadata, sizeof metadata);
+    return paths;
+}
+
+json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
+{
     if (!object)
         return NULL;
-    json_object *compact =
-        kinds[kind].fields ? json_pick(arena, object, kinds[kind].fields) : json_build(arena, "{}");
-    json_put(compact, "metadata", json_at(json_pick(arena, object, metadata), "metadata"));
+    json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
+
     object_set_annotation(compact, "kubectl.kubernetes.io/last-applied-configuration", NULL);
-    if (kind == KIND_SECRET)
+    if (kind == KIND_SECRET) {
         json_put(compact, "dataDigest",
                  json_string(arena, json_digest(arena, json_at(object, "data"))));
+        json_put(compact, "data", NULL);
+    }
     return compact;
 }

@@ -56,5 +56,8 @@ const char *kind_path(struct arena *arena, enum kind kind, struct address addres
 /* An object of this kind with nothing but its address. */
 json_object *kind_new_object(struct arena *arena, enum kind kind, struct address address);
 
+/* All that kind_compact() reads of an object. */
+const char *const *kind_paths(struct arena *arena, enum kind kind);
+
 /* What the cache keeps. A Secret's data is replaced by `dataDigest`. */
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object);

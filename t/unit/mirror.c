@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/kube/intake.h"
 #include "supervisor/cache.h"
 #include "supervisor/mirror.h"
 #include "supervisor/queue.h"
@@ -84,6 +85,26 @@ TEST(a_relist_deletes_what_is_gone_and_wakes_nothing_unchanged)
     expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "5"))), error));
     expect_json(cached(arena, mirror), "[b]");
     expect_number(run_jobs(mirror), 0);
+}
+
+static void keep_item(json_object *item, void *items)
+{
+    json_append(items, item);
+}
+
+TEST(a_list_is_parsed_only_where_it_will_be_picked)
+{
+    const char *const *paths = TEXTS("spec", "metadata.name", "status.pods.state.up");
+    struct buffer *page = line(
+        arena, LAST_PAGE("{metadata: {name: a, managedFields: [{spec: {a: '}'}}], labels: {}},"
+                         " spec: {managedFields: {a: [1]}}, specs: {a: 1}, spe: [1],"
+                         " status: {pods: [{state: {up: {}, down: {}}, state2: {}}, {up: {}}]}}"));
+    json_object *items = json_build(arena, "[]");
+
+    expect(intake_list(arena, page->bytes, page->length, paths, keep_item, items, error));
+    expect_json(items, "[{metadata: {name: a, managedFields: null, labels: null},"
+                       " spec: {managedFields: {a: [1]}}, specs: null, spe: null, status: {pods:"
+                       " [{state: {up: {}, down: null}, state2: null}, {up: null}]}}]");
 }
 
 TEST(events)
