@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "lib/base/buffer.h"
+#include "lib/base/json_scan.h"
 #include "lib/base/text.h"
 
 /* With room for all that is wrapped around the deepest field that we take in. */
@@ -22,6 +23,14 @@ json_object *json_keep(struct arena *arena, json_object *fresh)
     return arena_keep(arena, memory_checked(fresh), release);
 }
 
+/* Even when strict, json-c takes NaN and Infinity. No server would, and NaN differs from itself. */
+static bool has_word_for_number(const char *text, const char *end)
+{
+    while (text < end && *text != 'N' && *text != 'I')
+        text = *text == '"' ? json_skip_string(text, end) : text + 1;
+    return text < end;
+}
+
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
     if (length > INT_MAX) {
@@ -32,9 +41,12 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     json_object *value = json_tokener_parse_ex(tokener, text, (int)length);
     enum json_tokener_error outcome = json_tokener_get_error(tokener);
+    if (value && has_word_for_number(text, text + json_tokener_get_parse_end(tokener)))
+        outcome = json_tokener_error_parse_number;
     json_tokener_free(tokener);
 
-    if (json_object_is_type(value, json_type_object) || json_object_is_type(value, json_type_array))
+    if (outcome == json_tokener_success && (json_object_is_type(value, json_type_object) ||
+                                            json_object_is_type(value, json_type_array)))
         return json_keep(arena, value);
     json_object_put(value);
     error_set(error, NULL, "not a JSON object: %s",
