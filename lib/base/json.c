@@ -23,10 +23,10 @@ json_object *json_keep(struct arena *arena, json_object *fresh)
     return arena_keep(arena, memory_checked(fresh), release);
 }
 
-/* Even when strict, json-c takes NaN and Infinity. No server would, and NaN differs from itself. */
-static bool has_word_for_number(const char *text, const char *end)
+/* Even when strict, json-c takes Infinity, keys in single quotes, and NaN, which equals nothing. */
+static bool goes_beyond_json(const char *text, const char *end)
 {
-    while (text < end && *text != 'N' && *text != 'I')
+    while (text < end && *text != 'N' && *text != 'I' && *text != '\'')
         text = *text == '"' ? json_skip_string(text, end) : text + 1;
     return text < end;
 }
@@ -41,8 +41,8 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     json_object *value = json_tokener_parse_ex(tokener, text, (int)length);
     enum json_tokener_error outcome = json_tokener_get_error(tokener);
-    if (value && has_word_for_number(text, text + json_tokener_get_parse_end(tokener)))
-        outcome = json_tokener_error_parse_number;
+    if (value && goes_beyond_json(text, text + json_tokener_get_parse_end(tokener)))
+        outcome = json_tokener_error_parse_unexpected;
     json_tokener_free(tokener);
 
     if (outcome == json_tokener_success && (json_object_is_type(value, json_type_object) ||

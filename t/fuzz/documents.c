@@ -58,8 +58,6 @@ FUZZ(json)
     }
     const char *printed = json_print(arena, one);
     json_object *again = json_parse(arena, printed, strlen(printed), error);
-    if (strstr(printed, "NaN")) /* which json-c takes, and which equals nothing */
-        return;
     struct json_extent extent = json_measure(printed, strchr(printed, '\0'));
     require(extent.end && !*extent.end && extent.weight == weight_of(one));
     require(json_equal(again, one) && text_equal(json_print(arena, again), printed));

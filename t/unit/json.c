@@ -12,7 +12,8 @@ static json_object *parse(struct arena *arena, const char *text, struct error *e
 
 TEST(only_one_whole_container_parses)
 {
-    static const char *const bad[] = {"", "1", "null", "{\"a\":", "{} {}", "[1,]", "<html>"};
+    static const char *const bad[] = {"",     "1",      "null",  "{\"a\":",     "{} {}",
+                                      "[1,]", "<html>", "[NaN]", "[-Infinity]", "{'a':1}"};
 
     array_each (text, bad) {
         about(*text);
@@ -20,6 +21,7 @@ TEST(only_one_whole_container_parses)
     }
     expect_json(parse(arena, memset(arena_alloc(arena, 100001), '[', 100000), error), NULL);
     expect_json(json_parse(arena, "[1]rest", 3, error), "[1]");
+    expect_number(json_count(parse(arena, "[\"NaN's \\\" I\"]", error)), 1);
 }
 
 TEST(readers_fall_back_on_absence_and_other_types)
