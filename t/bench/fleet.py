@@ -13,6 +13,7 @@ from rig import cpu_between, cpu_seconds, mebibytes, read_proc
 from waiting import eventually
 
 CHANGES = 40
+GLANCES = 5  # at the idle memory, a second apart
 DRIFT_SECONDS = 30  # the default of timers.drift
 IDLE_WORKERS = 4  # the defaults of workers.*.min
 
@@ -78,7 +79,11 @@ class Fleet:
         """Once the workers that a burst has brought are dismissed."""
         eventually(lambda: len(self.rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
         self.await_jobs()
-        return mebibytes(self.rig.processes())
+        samples = Samples("MiB")
+        for _ in range(GLANCES):
+            samples.append(mebibytes(self.rig.processes()))
+            time.sleep(1)
+        return samples
 
     def supervisor_memory(self):
         return mebibytes([self.rig.operator.process.pid])
@@ -163,16 +168,16 @@ def restarts(rig, fleet, turns, size):
     yield Growth("CPU at rest", "millicores", size, 1000 * share)
 
 
-def among_strangers(rig, fleet, count):
-    def alone(memory):
-        return Samples("MiB", [memory])
-
-    everyone, supervisor = fleet.idle_memory(), fleet.starts[-1].memory
+def among_strangers(rig, fleet, count, turns):
+    everyone = fleet.idle_memory()
+    supervisor = Samples("MiB", [each.memory for each in fleet.starts[-turns:]])
     add_strangers(rig, count)
     what = f"Memory with {count:,} each of others' Secrets, ConfigMaps and Deployments (no pods)"
-    yield within(what, alone(fleet.idle_memory()), alone(everyone), 1.1)
+    yield within(what, fleet.idle_memory(), everyone, 1.1)
     what = "The same for the supervisor alone, restarted among them"
-    yield within(what, alone(fleet.restart().memory), alone(supervisor), 1.1)
+    yield within(
+        what, Samples("MiB", [fleet.restart().memory for _ in range(turns)]), supervisor, 1.1
+    )
 
 
 def at_two_sizes(rig, sizes):
@@ -187,9 +192,10 @@ def at_two_sizes(rig, sizes):
     what = f"CPU for one change, at {large:,} tenants against {small:,} (no pods)"
     yield within(what, fleet.cpu_of_changes(), cpu_small, 1.5)
 
-    idle = fleet.idle_memory()
+    at_rest = fleet.idle_memory()
+    idle = at_rest.median
     what = f"Memory (PSS), idle, {large:,} tenants and {large:,} applications (no pods)"
-    yield Target(what, f"{number(idle)} MiB", "", None, "36 MiB", idle <= 36)
+    yield Target(what, at_rest, "", None, "36 MiB", idle <= 36)
     yield Figure("That memory by program", memory_by_program(rig))
     peak = max(busy + busier, default=idle)
     yield Figure("Peak memory with helm, while that fleet is made", f"{number(peak)} MiB")
@@ -198,4 +204,4 @@ def at_two_sizes(rig, sizes):
     yield Growth("Making the tenants", "s", large, seconds)
 
     yield from restarts(rig, fleet, sizes.turns, large)
-    yield from among_strangers(rig, fleet, sizes.strangers)
+    yield from among_strangers(rig, fleet, sizes.strangers, sizes.turns)

@@ -113,7 +113,8 @@ def describe_machine(rig):
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     kubernetes = rig.kube.request("GET", "/version")["gitVersion"]
     helm = rig.helm("version", "--template={{.Version}}").partition("+")[0]
+    etcd = run(TOOLS / "etcd", "--version").stdout.split()[2]
     return (
         f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}, "
-        f"{memory:.0f} GiB, Kubernetes {kubernetes}, Helm {helm}"
+        f"{memory:.0f} GiB, Kubernetes {kubernetes}, etcd {etcd}, Helm {helm}"
     )
