@@ -206,7 +206,7 @@ class Sleeper(Lane):
 
     @staticmethod
     def repeats(flow, write):
-        return flow not in ("claim_without_a_pool", "delete", "delete_the_instance")
+        return flow == "make_an_instance"
 
     def claim_without_a_pool(self):
         servers = {"database": {"managed": True}, "redis": {"enabled": True}}
@@ -253,9 +253,13 @@ class Application(Lane):
     def repeats(flow, write):
         return flow == "upgrade_again"
 
-    def __init__(self, world, witness, catalogue, definition):
+    def __init__(self, world, witness, catalogue):
         super().__init__(world, witness)
-        self.catalogue, self.definition = catalogue, definition
+        target = {"name": f"{self.name}-target", "create": True}
+        self.catalogue, self.definition = (
+            catalogue,
+            catalogue.define(name=self.name, defaultNamespace=target),
+        )
         self.app = Installation(catalogue, "app", self.name)
 
     def has_installed(self, generation):
@@ -264,11 +268,7 @@ class Application(Lane):
         return ready.get("status") == "True" and ready["observedGeneration"] >= generation
 
     def install(self):
-        spec = {
-            "namespace": {"name": f"{self.name}-target", "create": True},
-            "values": {"random": True},
-            "deployOptions": waiting(atomic=True),
-        }
+        spec = {"values": {"random": True}, "deployOptions": waiting(atomic=True)}
         self.catalogue.install(self.definition, at=self.app, **spec)
         return lambda: self.has_installed(1)
 

@@ -63,5 +63,5 @@ def test_fault_at_any_write_for_an_application(
     daemon.start(**CONFIG, programs={"helm": str(TOOLS / helm)})
     catalogue = Catalogue(stage.lab, stage, tmp_path)
     with contextlib.closing(catalogue.repository):
-        campaign = Campaign(daemon, proxy, Application, catalogue, catalogue.define())
+        campaign = Campaign(daemon, proxy, Application, catalogue)
         survive(campaign, faults, 3, figure, f"application with {helm}")

@@ -1,11 +1,14 @@
 """Memory and descriptors stay flat, however many jobs run."""
 
+import contextlib
 import itertools
 import re
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from backstage import command
+from catalogue import Catalogue
 from daemon import WORKERS
 from errands import ask_for_helm
 from lab import CHECKOUT, run
@@ -39,12 +42,14 @@ def descriptors_of(pid):
 
 
 class Treadmill:
-    """Pools that are looked at ten times a second, and rounds of real work for every worker."""
+    """Pools that are looked at ten times a second, an application that is checked every second,
+    and rounds of real work for every worker."""
 
-    def __init__(self, daemon, world):
+    def __init__(self, daemon, world, catalogue):
         self.daemon, self.world, self.turns = daemon, world, itertools.count()
         self.claim = world.claim().await_ready()
         self.instance = self.claim.instance()
+        self.app = catalogue.install(catalogue.define(), reconciliationInterval="1s").await_ready()
         for _ in range(POOLS):
             world.pool(0)
 
@@ -53,6 +58,8 @@ class Treadmill:
         passing = self.world.pool(0).await_ready()
         self.claim.nudge()
         passing.delete()
+        self.app.patch(spec={"values": {"colour": str(next(self.turns))}})
+        self.app.await_ready()
         eventually(lambda: order.get() is None)
         eventually(ask_for_helm(self.instance))
         self.claim.await_ready()
@@ -70,13 +77,20 @@ class Treadmill:
                 self.stir()
 
 
-def test_fault_memory_and_descriptors_stay_flat(daemon, stage, figure):
+@pytest.fixture
+def shelf(stage, tmp_path):
+    catalogue = Catalogue(stage.lab, stage, tmp_path)
+    with contextlib.closing(catalogue.repository):
+        yield catalogue
+
+
+def test_fault_memory_and_descriptors_stay_flat(daemon, stage, shelf, figure):
     if EVERYTHING:  # as people run it, with the C library's allocator
         daemon.program = Path(run(CHECKOUT / "contrib/build").stdout.strip()) / daemon.program.name
     daemon.environment["ASAN_OPTIONS"] += f":{WITHOUT_HOARDING}"
     alone = {name: {"min": 1, "max": 1, "maxWaiting": 0} for name in WORKERS}
     daemon.start(timers={"drift": "100ms"}, workers=alone, log={"level": "info"})
-    treadmill = Treadmill(daemon, stage)
+    treadmill = Treadmill(daemon, stage, shelf)
     treadmill.run(WARM_UP)
     pids = {"supervisor": daemon.process.pid}
     pids |= {name: daemon.await_workers(name, 1).pop() for name in WORKERS}
@@ -87,7 +101,9 @@ def test_fault_memory_and_descriptors_stay_flat(daemon, stage, figure):
 
     jobs = jobs_of(daemon) - jobs_before
     figure(f"endurance: {jobs.total()} jobs: {dict(sorted(jobs.items()))}")
-    assert {"pool", "claim", "instance", "release", "configure", "command"} <= set(jobs)
+    assert {"pool", "claim", "instance", "release", "configure", "command", "application"} <= set(
+        jobs
+    )
     for name, pid in pids.items():
         memory, descriptors = before[name]
         grown = memory_of(pid) - memory
