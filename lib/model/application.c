@@ -75,6 +75,17 @@ json_object *application_version(json_object *installation, json_object *definit
     return entry;
 }
 
+const char *application_target(struct arena *arena, json_object *installation,
+                               json_object *definition)
+{
+    struct error unheard;
+
+    if (!application_release(arena, installation).namespace &&
+        !application_version(installation, definition, &unheard))
+        return NULL;
+    return name_in(application_namespace(arena, installation, definition));
+}
+
 struct deploy_options application_options(json_object *installation, json_object *definition)
 {
     json_object *helm = json_at(installation, "spec.deployOptions.helm");

@@ -27,6 +27,10 @@ struct address application_release(struct arena *arena, json_object *installatio
 json_object *application_namespace(struct arena *arena, json_object *installation,
                                    json_object *definition);
 
+/* The namespace that its release is in or about to go to; NULL while it cannot be installed. */
+const char *application_target(struct arena *arena, json_object *installation,
+                               json_object *definition);
+
 /* The entry of the definition's `versions` that is asked for, or a refusal. */
 json_object *application_version(json_object *installation, json_object *definition,
                                  struct error *error);

@@ -37,12 +37,6 @@ static const char *profile_of(enum kind kind, json_object *object)
                                                        : NULL;
 }
 
-static const char *release_of(struct arena *arena, json_object *installation)
-{
-    struct address release = application_release(arena, installation);
-    return release.namespace ? key_join(arena, release.namespace, release.name) : NULL;
-}
-
 static const char *single_target(struct arena *arena, enum kind kind, json_object *object,
                                  enum link link)
 {
@@ -68,7 +62,7 @@ static const char *single_target(struct arena *arena, enum kind kind, json_objec
     case LINK_CATALOGUE:
         return kind == KIND_APPLICATION ? json_text(object, "spec.applicationRef.name") : NULL;
     case LINK_RELEASE:
-        return kind == KIND_APPLICATION ? release_of(arena, object) : NULL;
+        return kind == KIND_APPLICATION ? application_release(arena, object).name : NULL;
     default:
         return NULL;
     }

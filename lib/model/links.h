@@ -15,7 +15,7 @@ enum link {
     LINK_SECRET,      /* the Secrets that an instance reads */
     LINK_LOCK,        /* the locks that an instance waits for */
     LINK_CATALOGUE,   /* the ApplicationDefinition that an installation names */
-    LINK_RELEASE,     /* the Helm release that an installation wants */
+    LINK_RELEASE,     /* the name of an installation's release, in whichever namespace */
     LINK_COUNT,
 };
 

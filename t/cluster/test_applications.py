@@ -182,6 +182,23 @@ def test_a_release_has_one_owner(catalogue, lab, world):
     assert later.await_ready().data()["chart"] == "2.0.0"
 
 
+def test_the_earlier_installation_has_the_release_while_it_still_downloads(catalogue, lab, world):
+    slow = catalogue.serve()
+    slow.flowing.clear()
+    definition = catalogue.define(
+        catalogue.source(slow), defaultNamespace={"name": world.namespace}
+    )
+    longer = lab.kube.create("Namespace", f"{world.namespace}-b").name
+    first = catalogue.install(definition, at=catalogue.at("c", longer))
+    eventually(slow.downloads)
+
+    later = catalogue.install(catalogue.define(), at=catalogue.at("b-c"))
+
+    later.await_failure(f"belongs to the ApplicationInstallation {first.key}")
+    slow.flowing.set()
+    assert first.await_ready().revisions() == {1: "deployed"}
+
+
 def test_an_instances_release_is_never_taken_over(catalogue, world):
     app = catalogue.at("x")
     instance = world.instance(app.release, replicas=0)

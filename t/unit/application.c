@@ -38,8 +38,8 @@ TEST(the_namespace_is_the_installations_then_the_definitions_then_its_own)
     expect_json(application_namespace(arena, named, offering), "{name: x}");
     expect_json(application_namespace(arena, bare, offering), "{name: offered, create: false}");
     expect_json(application_namespace(arena, bare, NULL), "{name: home, create: true}");
-    expect_json(link_targets(arena, KIND_APPLICATION, named, LINK_RELEASE), "[x/home-a]");
-    expect_json(link_targets(arena, KIND_APPLICATION, bare, LINK_RELEASE), NULL);
+    expect_json(link_targets(arena, KIND_APPLICATION, named, LINK_RELEASE), "[home-a]");
+    expect_json(link_targets(arena, KIND_APPLICATION, bare, LINK_RELEASE), "[home-a]");
 }
 
 TEST(a_version_is_found_letter_for_letter)
@@ -126,6 +126,22 @@ TEST(who_keeps_a_release)
         expect_text(application_outranked_by(arena, tree(own), rivals) ? "they" : "we",
                     row->expected);
     }
+}
+
+TEST(the_target_is_known_before_it_is_recorded)
+{
+    json_object *bare = tree("{metadata: {namespace: home, name: a},"
+                             " spec: {applicationRef: {name: d, version: '1'}}}");
+    json_object *recorded = json_merge(arena, bare, tree("{spec: {namespace: {name: x}}}"));
+    json_object *plain = tree("{spec: {versions: [{version: '1'}]}}");
+    json_object *offering = json_merge(arena, plain, tree("{spec: {defaultNamespace: {name: y}}}"));
+
+    expect_text(application_target(arena, bare, plain), "home");
+    expect_text(application_target(arena, bare, offering), "y");
+    expect_text(application_target(arena, bare, tree("{spec: {versions: []}}")), NULL);
+    expect_text(application_target(arena, bare, NULL), NULL);
+    expect_text(application_target(arena, recorded, offering), "x");
+    expect_text(application_target(arena, recorded, NULL), "x");
 }
 
 TEST(fields_that_are_not_acted_on)

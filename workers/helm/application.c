@@ -10,10 +10,15 @@
 #define SECONDS_BETWEEN_TRIES 2.0
 #define SECONDS_BETWEEN_LOOKS 5.0 /* at a release that is another's */
 
+static json_object *definition_of(struct job *job, json_object *installation)
+{
+    struct address name = {.name = json_text(installation, "spec.applicationRef.name")};
+    return store_cached(job, KIND_CATALOGUE, name);
+}
+
 static struct pass begin(struct job *job)
 {
-    struct address name = {.name = json_text(job->object, "spec.applicationRef.name")};
-    json_object *definition = store_cached(job, KIND_CATALOGUE, name);
+    json_object *definition = definition_of(job, job->object);
     struct release release = {application_release(job->arena, job->object), APPLICATIONS_USER,
                               application_options(job->object, definition)};
 
@@ -30,25 +35,33 @@ static bool report(struct pass *pass, const char *type, const char *reason)
     return false;
 }
 
-/* In the spec, as Kubermatic does: the CRD keeps it from changing, and a backup keeps it. */
-static json_object *with_namespace(const struct pass *pass)
+/*
+ * The namespace goes into the spec, as with Kubermatic: the CRD keeps it from changing, and a
+ * backup keeps it. The finalizer says that the installation has begun. Success leaves the error as
+ * it was.
+ */
+static bool record_namespace(struct pass *pass, bool begins)
 {
     struct job *job = pass->job;
     json_object *edited = json_copy(job->arena, job->object);
 
     json_set(edited, "spec.namespace",
              application_namespace(job->arena, job->object, pass->definition));
-    return edited;
-}
-
-/* The finalizer says that it has begun. One write serves both, which leaves the error as it was. */
-static bool record_namespace(struct pass *pass, bool begins)
-{
-    json_object *edited = with_namespace(pass);
-
     if (begins)
         object_set_finalizer(edited, APPLICATION_FINALIZER, true);
-    return store_update(pass->job, KIND_APPLICATION, &pass->job->object, edited);
+    return store_update(job, KIND_APPLICATION, &job->object, edited);
+}
+
+/* Also those that have recorded no namespace yet, so that two newcomers see each other. */
+static json_object *wanting(struct job *job, const struct address *release)
+{
+    json_object *found = json_build(job->arena, "[]");
+
+    json_each (namesake, store_linked(job, KIND_APPLICATION, LINK_RELEASE, release->name))
+        if (text_equal(application_target(job->arena, namesake, definition_of(job, namesake)),
+                       release->namespace))
+            json_append(found, namesake);
+    return found;
 }
 
 static bool check_release_is_free(struct pass *pass)
@@ -56,8 +69,7 @@ static bool check_release_is_free(struct pass *pass)
     struct job *job = pass->job;
     const struct address *address = &pass->release.address;
     const char *key = key_join(job->arena, address->namespace, address->name);
-    json_object *rival = application_outranked_by(
-        job->arena, job->object, store_linked(job, KIND_APPLICATION, LINK_RELEASE, key));
+    json_object *rival = application_outranked_by(job->arena, job->object, wanting(job, address));
 
     if (!rival && !history_label(&pass->history, LABEL_RELEASED_BY))
         return true;
@@ -130,14 +142,13 @@ static void confirm_retrieval(struct pass *pass)
                        "application's source successfully downloaded");
 }
 
-/* A rival may have begun in the same moment, so the release is checked again after the write. */
 static bool claim_release(struct pass *pass)
 {
     bool begins = check_release_is_free(pass) && pass_choose_values(pass);
     bool is_recorded = record_namespace(pass, begins);
 
     confirm_retrieval(pass);
-    return is_recorded && begins && check_release_is_free(pass);
+    return is_recorded && begins;
 }
 
 static bool converge(struct pass *pass)
@@ -146,7 +157,7 @@ static bool converge(struct pass *pass)
 
     if (!retrieve(pass))
         return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
-    pass->release.address = application_release(job->arena, with_namespace(pass));
+    pass->release.address.namespace = application_target(job->arena, job->object, pass->definition);
     if (!release_read(job, &pass->release, &pass->history))
         return false;
     /* An attempt that was cut off is not the last one, whatever the count. */
