@@ -27,18 +27,19 @@ BEFORE, AFTER, LOST, TWICE = FAULTS = ("kill before", "kill after", "lose the re
 OVERTAKE = "kill and go on"
 KILLS = (BEFORE, AFTER, OVERTAKE)
 
-LANES_AT_ONCE = 16
+LANES_AT_ONCE = 8  # more would only wait for the CPU, on two cores that three labs share
 CLEAN_LANES = 2
 MOST_FAILURES = 10
 
 # How many lanes must pass a flow without making a write, before it is no longer waited for.
 MISSES = 4
 
-# So many that a job which the proxy holds keeps no other from starting.
-WORKERS = {"min": 1, "max": 4 * LANES_AT_ONCE, "deadline": "15m"}
+# So many that the jobs which the proxy holds keep no other from starting for long.
+WORKERS = {"min": 1, "max": LANES_AT_ONCE, "maxWaiting": 4 * LANES_AT_ONCE, "deadline": "15m"}
 CONFIG = {
     "workers": dict.fromkeys(("pool-worker", "helm-worker", "occ-exec-worker"), WORKERS),
     "timers": {"drift": "1h"},  # which would cover up for a job that nothing has woken
+    "lease": {"duration": "10m"},  # to lose it at a busy proxy would be a kill that nobody aimed
 }
 
 
