@@ -24,7 +24,8 @@ def running_lab():
     given = os.environ.get("LAB")
     folder = Path(given or tempfile.mkdtemp(prefix="nextcloud-operator-test-", dir="/tmp"))
     if not given:
-        Lab.command("up", folder, env={"LAB_SANITIZE": "1", **os.environ})
+        # The cluster is written in Go, and a machine that tests has more memory to spare than CPU.
+        Lab.command("up", folder, env={"LAB_SANITIZE": "1", "GOGC": "400", **os.environ})
     try:
         lab = Lab(folder)
         lab.join_network()
