@@ -32,7 +32,7 @@ class Client(Kube):
         self.connection.close()
         self.connection = self.connect()
 
-    def request(self, method, path, body=None, content_type="application/json"):
+    def request_once(self, method, path, body, content_type):
         text = None if body is None else json.dumps(body).encode()
         headers = {**self.headers, "Content-Type": content_type}
         try:

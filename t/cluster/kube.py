@@ -14,6 +14,7 @@ import yaml
 
 OURS = "k8s.bnerd.com/v1alpha1"
 KEEP_SECONDS = 30
+WARM_UP_SECONDS = 30
 
 # The proxy shakes hands twice for each request, and a system's first choice may cost far more.
 CHEAP_CURVE = "prime256v1"
@@ -87,6 +88,17 @@ class Kube:
         return other
 
     def request(self, method, path, body=None, content_type="application/json"):
+        """An API server answers 429 until it has filled its cache of a kind."""
+        deadline = time.monotonic() + WARM_UP_SECONDS
+        while True:
+            try:
+                return self.request_once(method, path, body, content_type)
+            except ApiError as error:
+                if error.status != 429 or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.1)
+
+    def request_once(self, method, path, body, content_type):
         connection = self._connection()
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type}
         headers |= self.impersonation
