@@ -56,7 +56,8 @@ static void commit_list(struct mirror *mirror)
         SCOPED_ARENA(scratch);
         const char *text = json_text(staged.value, "");
         struct error cannot_be; /* we printed that text ourselves */
-        take(mirror, staged.key, json_parse(scratch, text, strlen(text), &cannot_be), true);
+        if (text)
+            take(mirror, staged.key, json_parse(scratch, text, strlen(text), &cannot_be), true);
     }
     if (kinds[mirror->kind].watching == WATCH_NAMES)
         routes_wake_after_gap(supervisor->cache, supervisor->queue, mirror->kind);
@@ -67,9 +68,16 @@ static void stage(json_object *item, void *context)
     SCOPED_ARENA(arena);
     struct mirror *mirror = context;
 
-    if (object_name(item) && kinds[mirror->kind].watching != WATCH_NAMES)
-        json_put(mirror->staged, object_key(arena, item),
-                 json_string(arena, json_print(arena, kind_compact(arena, mirror->kind, item))));
+    if (!object_name(item) || kinds[mirror->kind].watching == WATCH_NAMES)
+        return;
+    const char *key = object_key(arena, item);
+    json_object *compact = kind_compact(arena, mirror->kind, item);
+    if (mirror->supervisor->synced) {
+        json_put(mirror->staged, key, json_string(arena, json_print(arena, compact)));
+    } else { /* no job runs yet that could see half a list */
+        take(mirror, key, compact, true);
+        json_put(mirror->staged, key, json_boolean(arena, true));
+    }
 }
 
 static bool stage_page(struct mirror *mirror, const struct buffer *text, char **version_r,

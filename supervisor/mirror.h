@@ -9,13 +9,16 @@ struct mirror {
     struct supervisor *supervisor;
     enum kind kind;
 
-    char *version;      /* the resourceVersion to watch from; NULL means that a list is due */
-    char *next_page;    /* the token of a list that is under way */
-    struct arena *list; /* holds `staged` */
-    json_object *staged;
+    char *version;       /* the resourceVersion to watch from; NULL means that a list is due */
+    char *next_page;     /* the token of a list that is under way */
+    struct arena *list;  /* holds `staged` */
+    json_object *staged; /* by key: an object's text, or true if it is in the cache already */
 };
 
-/* The cache changes only with the last page, which also sets `version`. Reset after a failure. */
+/*
+ * The last page sets `version`. Once the supervisor is synced, the cache changes only then. Reset
+ * after a failure.
+ */
 bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct error *error);
 
 /* Takes every whole line off `stream`. An ERROR event fails with its code as `http_status`. */

@@ -65,11 +65,12 @@ FUZZ(watch)
                        follow(arena, text, length, piece_size(length), error)));
 }
 
-/* One page a line. */
+/* One page a line. Half of the inputs come before the first jobs, and half after. */
 FUZZ(list)
 {
     struct mirror *mirror = mirror_for(arena, text);
 
+    mirror->supervisor->synced = length % 2;
     for (const char *rest = text + (*text != '\0'); *rest;) {
         const char *line = next_line(arena, &rest);
         struct buffer *page = buffer_new(arena, length);
@@ -78,7 +79,7 @@ FUZZ(list)
         buffer_append(page, line, strlen(line));
         bool taken = mirror_take_page(mirror, page, error);
         require(taken || is_presentable(error));
-        if (!taken || mirror->next_page)
+        if (mirror->supervisor->synced && (!taken || mirror->next_page))
             require(json_equal(contents(arena, mirror, error), before));
         if (!taken)
             mirror_reset(mirror);

@@ -26,7 +26,7 @@ static struct mirror *mirror_of_pools(struct arena *arena)
     struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
     struct mirror *mirror = arena_alloc(arena, sizeof *mirror);
 
-    *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new()};
+    *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new(), .synced = true};
     *mirror = (struct mirror){.supervisor = supervisor, .kind = KIND_POOL};
     return arena_keep(arena, mirror, release);
 }
@@ -68,6 +68,22 @@ TEST(only_the_last_page_changes_the_cache)
     expect_text(mirror->next_page, NULL);
     expect_text(mirror->version, "10");
     expect_number(run_jobs(mirror), 2);
+}
+
+TEST(before_any_job_runs_each_page_goes_into_the_cache_at_once)
+{
+    struct mirror *mirror = mirror_of_pools(arena);
+
+    mirror->supervisor->synced = false;
+    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("gone", "1"))), error));
+    expect_json(cached(arena, mirror), "[gone]");
+    mirror_reset(mirror);
+    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("a", "2"))), error));
+    /* A kind may be listed again while the last of the others ends its first list. */
+    mirror->supervisor->synced = true;
+    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "3"))), error));
+    expect_number(json_count(cached(arena, mirror)), 2);
+    expect(!cache_find(mirror->supervisor->cache, KIND_POOL, "gone"));
 }
 
 TEST(a_relist_deletes_what_is_gone_and_wakes_nothing_unchanged)
