@@ -11,7 +11,7 @@ PARALLELISMS = (1, 2, 3, 4, 8)
 
 # What the operator does to make helm cheaper.
 SHORTCUTS = ["--disable-openapi-validation"]
-SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1"}
+SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1", "LANG": "ko_KR.UTF-8"}
 
 
 def is_ready(installation):
