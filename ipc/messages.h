@@ -9,10 +9,12 @@
  *   FOUND {count, objects}            -->      (any number of times; newest first)
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      BUSY {milliseconds}  (which were not waiting)
- *                                     <--      RESULT {outcome, againAfter, error, unauthorized}
+ *                                     <--      RESULT {outcome, againAfter, error, unauthorized,
+ *                                                      saw}
  *
- * `access` and `config` come only when they have changed. `againAfter` is in milliseconds. The
- * supervisor closes the socket to dismiss a worker. A worker's standard input is the fence.
+ * `access` and `config` come only when they have changed. `againAfter` is in milliseconds, and
+ * `saw` is the last resourceVersion that the job knew of its object. The supervisor closes the
+ * socket to dismiss a worker. A worker's standard input is the fence.
  */
 #pragma once
 

@@ -72,6 +72,7 @@ static void line_up(struct task *task, enum priority priority)
     task->state = TASK_WAITING;
     task->priority = priority;
     task->next_priority = PRIORITY_COUNT;
+    task->rerun_delay = 0;
     task->lined_up_at = clock_steady();
     TAILQ_INSERT_TAIL(line_of(task), task, line);
 }
@@ -96,7 +97,7 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
     if (task->state == TASK_RUNNING) {
         task->next_priority = MIN(task->next_priority, priority);
     } else if (task->state == TASK_RESTING) {
-        line_up(task, priority);
+        line_up(task, task->rerun_delay > 0 ? MIN(task->priority, priority) : priority);
     } else if (task->state == TASK_PARKED) {
         task->priority = MIN(task->priority, priority);
     } else if (priority < task->priority) {
@@ -159,6 +160,11 @@ static void discard(struct task *task)
     free_task(task);
 }
 
+bool queue_has_rerun(const struct task *task)
+{
+    return task->next_priority != PRIORITY_COUNT;
+}
+
 void queue_finish(struct task *task, enum outcome outcome, double again_after)
 {
     double jitter = 1 + random_fraction() / 4;
@@ -168,7 +174,10 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
     if (outcome != OUTCOME_STALE)
         task->failures = outcome == OUTCOME_RETRY ? task->failures + 1 : 0;
 
-    if (task->next_priority != PRIORITY_COUNT) {
+    if (queue_has_rerun(task) && task->rerun_delay > 0) {
+        task->priority = task->next_priority;
+        rest(task, task->rerun_delay);
+    } else if (queue_has_rerun(task)) {
         line_up(task, task->next_priority);
     } else if (outcome == OUTCOME_STALE) {
         rest(task, backoff_delay(task->races_lost, FIRST_REMATCH, LONGEST_RETRY) * jitter);

@@ -17,6 +17,7 @@ struct task {
     enum priority priority;
     unsigned failures;  /* in a row */
     double lined_up_at; /* on the steady clock */
+    double rerun_delay; /* set while it runs: a rerun waits this long, or until it is added again */
 
     /* The queue's own. */
     struct queue *queue;
@@ -41,6 +42,9 @@ struct task *queue_take(struct queue *queue, enum worker_kind worker, enum prior
  * returns false, and the task is the caller's no longer: it lines up again when the lock is free.
  */
 bool queue_lock(struct task *task, const char *name);
+
+/* Whether it has been added while it runs. */
+bool queue_has_rerun(const struct task *task);
 
 /* Ends a run, after which `task` is the caller's no longer. `again_after` is seconds, or 0. */
 void queue_finish(struct task *task, enum outcome outcome, double again_after);

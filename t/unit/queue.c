@@ -49,6 +49,27 @@ TEST(added_while_running_runs_once_more_afterwards)
     queue_free(queue);
 }
 
+TEST(a_delayed_rerun_keeps_its_priority_and_is_delayed_once)
+{
+    struct queue *queue = queue_new();
+
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_BACKGROUND);
+    struct task *task = take(queue);
+    expect(!queue_has_rerun(task));
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_TENANT);
+    task->rerun_delay = 60;
+    queue_finish(task, OUTCOME_DONE, 0);
+    expect(!take(queue));
+    expect(ev_timer_remaining(EV_DEFAULT, &task->timer) > 59);
+
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_BACKGROUND);
+    expect(queue_take(queue, WORKER_POOL, PRIORITY_TENANT) == task);
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_TENANT);
+    queue_finish(task, OUTCOME_DONE, 0);
+    expect_json(drain(arena, queue, PRIORITY_TENANT), "[a]");
+    queue_free(queue);
+}
+
 TEST(failures_back_off_until_a_change_comes)
 {
     struct queue *queue = queue_new();
