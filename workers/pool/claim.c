@@ -26,7 +26,8 @@ static bool mark_handed_over(struct job *job)
     return store_update(job, KIND_CLAIM, &job->object, edited);
 }
 
-static bool copy_login(struct job *job, json_object *instance, json_object *status)
+static bool copy_login(struct job *job, json_object *instance, bool claim_is_live,
+                       json_object *status)
 {
     struct arena *arena = job->arena;
     struct address from = {object_namespace(instance), json_text(instance, "status.adminSecret")};
@@ -36,7 +37,7 @@ static bool copy_login(struct job *job, json_object *instance, json_object *stat
     if (!text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
                     json_text(store_cached(job, KIND_SECRET, to), "dataDigest"))) {
         /* If the claim is gone, its namespace may be another tenant's by now. */
-        if (!store_confirm(job, KIND_CLAIM, job->object) ||
+        if (!(claim_is_live || store_confirm(job, KIND_CLAIM, job->object)) ||
             !store_read(job, KIND_SECRET, from, WHOLE, &source))
             return false;
         if (!source)
@@ -113,8 +114,9 @@ static bool serve(struct job *job, json_object **instance, json_object *status)
         !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
         return false;
     struct verdict verdict = claim_verdict(job->object, *instance);
+    bool writes_mark = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
     if (verdict_is(&verdict, "Ready") &&
-        !(mark_handed_over(job) && copy_login(job, *instance, status)))
+        !(mark_handed_over(job) && copy_login(job, *instance, writes_mark, status)))
         return false;
     status_set_verdict(job, status, verdict);
     return true;
