@@ -1,8 +1,10 @@
 """The release engine with the real helm: both versions, killed, hung, failing and left in peace."""
 
+import contextlib
 import shutil
 
 import pytest
+from catalogue import Catalogue
 from daemon import TOOLS, time_of
 from errands import ask_for_helm, await_release, revisions
 from lab import Tail
@@ -104,6 +106,20 @@ def test_a_failing_helm_backs_off_and_shows_in_the_status(daemon, proxy, stage):
     assert time_of(daemon.helm_runs("upgrade")[3]) - time_of(third) > 0.95
     await_release(instance)
     assert instance.part("Service").get()
+
+
+def test_a_failed_download_shows_though_the_namespace_cannot_be_recorded(
+    daemon, proxy, stage, tmp_path
+):
+    proxy.on(r"^PATCH .*/applicationinstallations/[^/]+\?", lambda request: request.answer(403))
+    daemon.start()
+    catalogue = Catalogue(daemon.lab, stage, tmp_path)
+    with contextlib.closing(catalogue.repository):
+        app = catalogue.install(catalogue.define(catalogue.source(chartName="absent")))
+
+        app.await_no_source("absent")
+
+    assert "namespace" not in app.get()["spec"]
 
 
 def test_a_helm_that_never_ends_shows_in_the_status(daemon, stage):

@@ -131,7 +131,9 @@ static bool retrieve(struct pass *pass)
     json_put(pass->status, "applicationVersion", version);
     if (pass_fetch_chart(pass, version))
         return true;
-    record_namespace(pass, false);
+    struct error cause = job->error;
+    if (!record_namespace(pass, false))
+        job->error = cause; /* a later pass writes it; this is what a user must hear of */
     return false;
 }
 
