@@ -10,7 +10,7 @@ stop() { echo "operator: $1" >&2 && exit 1; }
 # Open to all, since the start script takes it too, as www-data.
 (umask 0 && : >>config/.operator-lock)
 exec 9>>config/.operator-lock
-timeout "$seconds" flock 9 || stop 'no lock'
+flock -n 9 || timeout "$seconds" flock 9 || stop 'no lock'
 
 mark=config/.operator-tenant
 if [ "$tenant" != any ] && [ -s $mark ]; then
@@ -21,8 +21,15 @@ elif [ "$tenant" != any ] && [ "$tenant" != none ]; then
 fi
 
 set -- timeout -s KILL "$seconds" php -d display_errors=stderr "$@"
-# shellcheck disable=SC2016
-[ "$(id -u)" != 0 ] || set -- su -p www-data -s /bin/sh -c 'exec "$@"' -- sh "$@"
+if [ "$(id -u)" = 0 ]; then
+    # su takes five times as long, but Alpine has no setpriv that can change the user.
+    if [ -x /usr/bin/setpriv ]; then
+        set -- /usr/bin/setpriv --reuid=www-data --regid=www-data --init-groups "$@"
+    else
+        # shellcheck disable=SC2016
+        set -- su -p www-data -s /bin/sh -c 'exec "$@"' -- sh "$@"
+    fi
+fi
 
 # An old API server never closes the input, so it is read by its length.
 case $mode in
