@@ -51,9 +51,7 @@ json_object *store_linked(struct job *job, enum kind kind, enum link link, const
 /* Names come from users' annotations too: ".." is another URL, and a "%" is a bad request. */
 static bool is_name(const char *text)
 {
-    size_t length = text ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.") : 0;
-
-    return length > 0 && length <= LONGEST_NAME && !text[length] && !strchr("-.", *text);
+    return text_matches(text, "^[a-z0-9][-a-z0-9.]*$") && strlen(text) <= LONGEST_NAME;
 }
 
 bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,

@@ -8,7 +8,7 @@
 #include "lib/base/text.h"
 
 struct builder {
-    struct arena *arena; /* for the parts, each of which is copied into its parent */
+    struct arena *arena; /* for the parts, each of which its parent comes to share */
     const char *rest;
     va_list arguments;
 };
@@ -50,7 +50,9 @@ static json_object *build_object(struct builder *builder)
         const char *key =
             take(builder, "%s") ? va_arg(builder->arguments, char *) : read_until(builder, ":");
         expect(builder, ":");
-        json_put(object, key, build_value(builder));
+        json_object *part = build_value(builder);
+        if (part && json_object_object_add(object, key, json_object_get(part)) != 0)
+            memory_checked(NULL);
     } while (take(builder, ","));
     expect(builder, "}");
     return object;
@@ -62,9 +64,11 @@ static json_object *build_array(struct builder *builder)
 
     if (take(builder, "]"))
         return array;
-    do
-        json_append(array, build_value(builder));
-    while (take(builder, ","));
+    do {
+        json_object *part = build_value(builder);
+        if (part && json_object_array_add(array, json_object_get(part)) != 0)
+            memory_checked(NULL);
+    } while (take(builder, ","));
     expect(builder, "]");
     return array;
 }
@@ -89,7 +93,7 @@ static json_object *build_value(struct builder *builder)
     if (take(builder, "["))
         return build_array(builder);
     if (take(builder, "%p"))
-        return va_arg(builder->arguments, json_object *);
+        return json_copy(builder->arena, va_arg(builder->arguments, json_object *));
     if (take(builder, "%s"))
         return json_string(builder->arena, va_arg(builder->arguments, char *));
     if (take(builder, "true"))
@@ -111,5 +115,5 @@ json_object *json_build(struct arena *arena, const char *shape, ...)
     va_start(builder.arguments, shape);
     json_object *value = build_value(&builder);
     va_end(builder.arguments);
-    return json_copy(arena, value);
+    return value ? json_keep(arena, json_object_get(value)) : NULL;
 }

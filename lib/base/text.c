@@ -78,15 +78,32 @@ size_t texts_count(const char *const *list)
     return count;
 }
 
+/* Compiling takes far longer than matching, so the last few are kept. NULL for a bad pattern. */
+static const regex_t *compiled(const char *pattern)
+{
+    static struct compilation {
+        char *pattern;
+        regex_t expression;
+    } kept[8];
+    static size_t count;
+
+    array_each (each, kept)
+        if (text_equal(each->pattern, pattern))
+            return &each->expression;
+
+    struct compilation *oldest = &kept[count++ % COUNT_OF(kept)];
+    if (oldest->pattern)
+        regfree(&oldest->expression);
+    free(oldest->pattern);
+    bool sound = regcomp(&oldest->expression, pattern, REG_EXTENDED | REG_NOSUB) == 0;
+    oldest->pattern = sound ? memory_copy_text(pattern) : NULL;
+    return sound ? &oldest->expression : NULL;
+}
+
 bool text_matches(const char *text, const char *pattern)
 {
-    regex_t expression;
-
-    if (!text || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&expression, text, 0, NULL, 0) == 0;
-    regfree(&expression);
-    return matches;
+    const regex_t *expression = text ? compiled(pattern) : NULL;
+    return expression && regexec(expression, text, 0, NULL, 0) == 0;
 }
 
 bool text_to_integer(const char *text, long *integer_r)
