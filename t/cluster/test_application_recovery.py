@@ -83,7 +83,7 @@ def test_a_timeout_may_be_longer_than_the_workers_deadline(catalogue):
 
     def failures():
         events = catalogue.kube.list("Event", app.namespace)
-        return [each["message"] for each in events if "helm upgrade failed" in each["message"]]
+        return [each["message"] for each in events if "helm install failed" in each["message"]]
 
     assert "pre-install" in eventually(failures)[0]
 

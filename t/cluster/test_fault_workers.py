@@ -48,7 +48,7 @@ def own_programs(daemon):
 
 def helm_that(daemon, name, misdeed):
     """Does this in place of installing a release whose name starts with `name`."""
-    script = f'case "$*" in upgrade*" -- {name}"*) {misdeed} ;; esac\nexec {TOOLS}/helm "$@"'
+    script = f'case "$*" in install*" -- {name}"*) {misdeed} ;; esac\nexec {TOOLS}/helm "$@"'
     return {"helm": daemon.script("fickle-helm", script)}
 
 

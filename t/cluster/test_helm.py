@@ -103,7 +103,7 @@ def test_a_failing_helm_backs_off_and_shows_in_the_status(daemon, proxy, stage):
 
     assert (released["status"], released["reason"]) == ("False", "HelmFailed")
     assert "exceeded quota" in released["message"]
-    assert time_of(daemon.helm_runs("upgrade")[3]) - time_of(third) > 0.95
+    assert time_of(daemon.helm_runs("upgrade")[2]) - time_of(third) > 0.95  # after one install
     await_release(instance)
     assert instance.part("Service").get()
 
@@ -156,14 +156,14 @@ def test_somebody_elses_release_is_left_alone(daemon, stage):
 
     eventually(lambda: not instance.get())
     assert revisions(instance) == ["pending-install"]
-    assert not daemon.helm_runs("upgrade") and not daemon.helm_runs("uninstall")
+    assert not any(daemon.helm_runs(verb) for verb in ("install", "upgrade", "uninstall"))
 
 
 def test_the_chart_is_downloaded_once_for_all_workers_and_starts(vacant_lab, daemon, stage):
     served, cache = Tail(vacant_lab.folder / "log/charts.log"), daemon.folder / "cache [1]"
     instances = [stage.instance(replicas=0) for _ in range(3)]
     daemon.start(workers={"helm-worker": 4}, cacheDirectory=str(cache))
-    eventually(lambda: daemon.complaints() or daemon.helm_runs("upgrade"))
+    eventually(lambda: daemon.complaints() or daemon.helm_runs("install"))
     assert not daemon.complaints()
     for instance in instances:
         await_release(instance)

@@ -60,7 +60,7 @@ def test_running_workers_get_the_new_log_and_settings(daemon, stage):
     lines = daemon.log.lines()
     first = next(number for number, line in enumerate(lines) if "reloaded the" in line)
     entries = [json.loads(line) for line in lines[first:]]
-    (helm,) = (each for each in entries if 'running helm ["upgrade"' in each["message"])
+    (helm,) = (each for each in entries if 'running helm ["install"' in each["message"])
     assert helm | {"time": 0, "message": 0} == {
         "time": 0,
         "level": "debug",

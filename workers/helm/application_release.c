@@ -121,7 +121,8 @@ static bool upgrade(struct pass *pass)
     const char *labels = text_format(job->arena, LABEL_ORIGIN "=%s," LABEL_INPUTS "=%s%s", origin,
                                      digest_for(pass, pass->history.number + 1),
                                      strict ? "," LABEL_STRICT "=true" : "");
-    json_object *revision = release_apply(job, release, pass->archive, pass->values, labels);
+    json_object *revision =
+        release_apply(job, release, &pass->history, pass->archive, pass->values, labels);
     if (!revision)
         return take_stock_of_failure(pass);
     pass->unknown_fields = strict ? json_text(revision, "unknownFields") : NULL;

@@ -70,7 +70,7 @@ static json_object *apply(struct job *job, const char *archive, json_object *val
     if (!wrecks_prepare(job, &release, &history) || !release_recover(job, &release, &history))
         return NULL;
     json_object *revision =
-        release_apply(job, &release, archive, json_print_as_yaml(job->arena, values),
+        release_apply(job, &release, &history, archive, json_print_as_yaml(job->arena, values),
                       LABEL_RELEASED_BY "=" PACKAGE_NAME);
     return revision && wrecks_sweep(job, &release, revision) ? revision : NULL;
 }

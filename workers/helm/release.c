@@ -149,7 +149,16 @@ const char *release_blame_fields(struct arena *arena, const char *fields)
                        fields);
 }
 
-json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
+/* An install is two requests cheaper, and fails if somebody has made the release meanwhile. */
+static json_object *verb_for(struct arena *arena, const struct history *history)
+{
+    return history->latest
+               ? json_build(arena, "['upgrade', '--install', '--reset-values', '--history-max=5']")
+               : json_build(arena, "['install']");
+}
+
+json_object *release_apply(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
                            const char *values, const char *labels)
 {
     struct arena *arena = job->arena;
@@ -158,12 +167,13 @@ json_object *release_apply(struct job *job, const struct release *release, const
 
     if (!major)
         return NULL;
-    json_object *arguments =
-        json_build(arena,
-                   "['upgrade', '--install', '--namespace', %s, '--values=-', '--reset-values',"
-                   " '--history-max=5', '--output=json', '--labels', %s, %s]",
-                   release->address.namespace, labels,
-                   release->without_schemas ? "--disable-openapi-validation" : NULL);
+    json_object *arguments = verb_for(arena, history);
+    json_each (flag,
+               json_build(arena,
+                          "['--namespace', %s, '--values=-', '--output=json', '--labels', %s, %s]",
+                          release->address.namespace, labels,
+                          release->without_schemas ? "--disable-openapi-validation" : NULL))
+        json_append(arguments, flag);
     json_each (flag, option_flags(arena, &release->options, major))
         json_append(arguments, flag);
     json_each (operand, json_build(arena, "['--', %s, %s]", release->address.name, chart_path))

@@ -48,7 +48,8 @@ bool release_recover(struct job *job, const struct release *release, struct hist
  * Fetching the schemas is two thirds of helm's work, and all that it checks with them is the items
  * of a List. For other objects it counts on the API server, which only warns.
  */
-json_object *release_apply(struct job *job, const struct release *release, const char *chart_path,
+json_object *release_apply(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
                            const char *values, const char *labels);
 json_object *release_describe(struct job *job, const struct release *release, long number);
 
