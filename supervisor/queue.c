@@ -83,7 +83,7 @@ static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
     line_up(task, task->priority);
 }
 
-void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority)
+static struct task *task_for(struct queue *queue, enum job_kind job, const char *key)
 {
     struct task *task = table_find(&queue->tasks[job], key);
 
@@ -94,6 +94,13 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
         task->timer.data = task;
         table_add(&queue->tasks[job], task);
     }
+    return task;
+}
+
+void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority)
+{
+    struct task *task = task_for(queue, job, key);
+
     if (task->state == TASK_RUNNING) {
         task->next_priority = MIN(task->next_priority, priority);
     } else if (task->state == TASK_RESTING) {
@@ -103,6 +110,20 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
     } else if (priority < task->priority) {
         TAILQ_REMOVE(line_of(task), task, line);
         line_up(task, priority);
+    }
+}
+
+void queue_add_soon(struct queue *queue, enum job_kind job, const char *key, enum priority priority,
+                    double seconds)
+{
+    struct task *task = task_for(queue, job, key);
+
+    if (task->state != TASK_RESTING) {
+        queue_add(queue, job, key, priority);
+    } else if (!ev_is_active(&task->timer) ||
+               ev_timer_remaining(EV_DEFAULT, &task->timer) > seconds) {
+        task->priority = priority;
+        timer_set(&task->timer, seconds);
     }
 }
 

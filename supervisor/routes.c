@@ -3,6 +3,9 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/model/binding.h"
+
+#define COUNTING_DELAY_SECONDS 0.5
 
 enum direction {
     ITSELF,    /* the job for the changed object */
@@ -102,7 +105,12 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
     if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
         priority =
             cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
-    queue_add(queue, route->job, key, priority);
+    /* A pool only counts its tenants, which would take the CPU from one who is being served. */
+    if (route->job == JOB_POOL && change->kind == KIND_INSTANCE &&
+        instance_is_assigned(change->after))
+        queue_add_soon(queue, route->job, key, priority, COUNTING_DELAY_SECONDS);
+    else
+        queue_add(queue, route->job, key, priority);
 }
 
 static void follow(struct arena *arena, const struct cache *cache, struct queue *queue,

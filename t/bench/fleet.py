@@ -71,7 +71,7 @@ class Fleet:
                 before = cpu_seconds(rig.processes())
                 tenant.change(ingress={"host": host})
                 await_all(states, [tenant.name], has_moved)
-                time.sleep(0.1)  # for the jobs that its last writes wake
+                time.sleep(0.7)  # for the jobs that its last writes wake, the pool's too
                 samples.append(1000 * cpu_between(before, cpu_seconds(rig.processes())))
         return samples
 

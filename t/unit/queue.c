@@ -49,6 +49,28 @@ TEST(added_while_running_runs_once_more_afterwards)
     queue_free(queue);
 }
 
+TEST(adding_soon_never_postpones_and_loses_nothing)
+{
+    struct queue *queue = queue_new();
+
+    queue_add(queue, JOB_POOL, "a", PRIORITY_NORMAL);
+    struct task *task = take(queue);
+    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 60);
+    queue_finish(task, OUTCOME_DONE, 0);
+    expect(take(queue) == task);
+    queue_finish(task, OUTCOME_DONE, 3600);
+
+    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 60);
+    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 600);
+    expect(!take(queue));
+    expect(ev_is_active(&task->timer) && ev_timer_remaining(EV_DEFAULT, &task->timer) < 61);
+
+    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_NORMAL, 0);
+    ev_run(EV_DEFAULT, EVRUN_ONCE);
+    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[new]");
+    queue_free(queue);
+}
+
 TEST(a_delayed_rerun_keeps_its_priority_and_is_delayed_once)
 {
     struct queue *queue = queue_new();

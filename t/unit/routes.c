@@ -31,6 +31,10 @@ static json_object *woken(struct arena *arena, struct queue *queue)
         for (struct task *task; (task = queue_take(queue, worker, PRIORITY_BACKGROUND));)
             json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
                      json_string(arena, priorities[task->priority]));
+    ev_run(EV_DEFAULT, 0); /* until no task rests */
+    for (struct task *task; (task = queue_take(queue, WORKER_POOL, PRIORITY_BACKGROUND));)
+        json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
+                 json_string(arena, text_format(arena, "%s later", priorities[task->priority])));
     queue_free(queue);
     return jobs;
 }
@@ -45,7 +49,12 @@ TEST(changes)
         {"nothing changed", "n/bound", BOUND, "{}", "{}", KIND_INSTANCE},
         {"a failing job's report does not wake it", "n/bound", BOUND,
          "{status: {conditions: [{type: Released}]}}",
-         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/bound: tenant}}", KIND_INSTANCE},
+         "{pool: {p: normal later}, claim: {t/c: tenant}, instance: {n/bound: tenant}}",
+         KIND_INSTANCE},
+        {"a spare is counted at once", "n/spare",
+         "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
+         "{status: {phase: Ready}}", "{pool: {p: normal}, instance: {n/spare: normal}}",
+         KIND_INSTANCE},
         {"a new release is desired", "n/spare", SPARE, "{status: {desired: {release: r}}}",
          "{instance: {n/spare: normal}, release: {n/spare: normal}, configure: {n/spare: normal}}",
          KIND_INSTANCE},

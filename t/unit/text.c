@@ -10,6 +10,16 @@ TEST(predicates_are_false_for_null)
     expect(text_is_among("b", TEXTS("a", "b")));
 }
 
+TEST(patterns_stay_apart_however_many_there_are)
+{
+    for (int turn = 0; turn < 100; turn++) {
+        const char *pattern = text_format(arena, "^%d$", turn % 30);
+        expect(text_matches(text_format(arena, "%d", turn % 30), pattern));
+        expect(!text_matches("30", pattern));
+        expect(!text_matches("(", "("));
+    }
+}
+
 TEST(trimming_and_escaping)
 {
     expect_text(text_trim(arena, " \t a b\r\n"), "a b");

@@ -182,17 +182,10 @@ static bool close_pool(struct job *job)
     return store_set_finalizer(job, false);
 }
 
-/* A tenant gets its login just after its instance is Ready, and that does not wake this job. */
-static bool newest_claim_is_finishing(struct job *job)
-{
-    long count;
-    json_object *claim = json_element(store_newest(job, KIND_CLAIM, LINK_ALL, "", 1, &count), 0);
-
-    return text_is_among(json_text(claim, "status.phase"), TEXTS("Assigning", "Configuring")) &&
-           labs(time(NULL) - object_created(claim)) <= LONGEST_REFILL_DELAY;
-}
-
-/* A new spare's helm and pod would compete with the handover that has taken its predecessor. */
+/*
+ * A new spare's helm and pod would compete with the handover that has taken its predecessor. The
+ * end of that handover wakes this job.
+ */
 static bool refill_can_wait(const struct stock *stock)
 {
     struct job *job = stock->job;
@@ -208,9 +201,9 @@ static bool refill_can_wait(const struct stock *stock)
         return false;
     store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, object_name(pool), 0, &assigned);
     store_newest(job, KIND_INSTANCE, LINK_SERVING_OF, object_name(pool), 0, &serving);
-    if (serving == assigned && !newest_claim_is_finishing(job))
+    if (serving == assigned)
         return false;
-    job_again_after(job, serving == assigned ? 0 : 1);
+    job_again_after(job, 1);
     return true;
 }
 
