@@ -16,6 +16,17 @@ def exit_codes(results):
     return [result.get("exitCode") for result in results]
 
 
+def test_occ_runs_as_the_web_server_with_and_without_setpriv(world):
+    instance = world.instance().await_ready()
+    Volume(instance).before("list", "echo json_encode([posix_getuid(), posix_getgid()]); exit;")
+
+    (with_setpriv,) = command(instance, "list").await_end("Succeeded")
+    instance.exec("rm", "/usr/bin/setpriv")
+    (with_su,) = command(instance, "list").await_end("Succeeded")
+
+    assert with_setpriv["stdoutSnippet"] == with_su["stdoutSnippet"] == "[33,33]"
+
+
 def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     audit, instance = lab.audit(), world.instance()
     text = "-a 'b' \"c\" $(id) `id` $HOME *\nd"
