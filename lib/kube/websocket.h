@@ -9,6 +9,12 @@ struct websocket;
 typedef bool websocket_receiver(void *context, const unsigned char *message, size_t length,
                                 struct error *error);
 
+/*
+ * Connects now, for a websocket_open() that is about to come. The connection is the process's
+ * until then, and is dropped if that comes too late. A failure only means that it connects itself.
+ */
+void websocket_connect_ahead(struct kube *kube);
+
 /* `protocols` are offered best first. The connection closes with the arena. */
 struct websocket *websocket_open(struct arena *arena, struct kube *kube, const char *path,
                                  const char *const *protocols, double deadline,

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "lib/base/json_tree.h"
+#include "lib/kube/websocket.h"
 #include "lib/model/apps.h"
 #include "lib/model/binding.h"
 #include "lib/model/config.h"
@@ -51,14 +52,17 @@ static bool observe(struct configuration *configuration, enum freshness freshnes
     struct job *job = configuration->job;
     struct arena *arena = job->arena;
     const char *mark = binding_mark(arena, job->object);
+    bool awaits_binding = mark && !text_equal(mark, desired(job, "binding"));
 
     configuration->agenda = (struct agenda){0};
     *rollout_r =
         rollout_observe(arena, job->object, desired(job, "release"),
                         store_cached(job, KIND_DEPLOYMENT, object_address(job->object)),
                         store_linked(job, KIND_POD, LINK_INSTANCE, object_key(arena, job->object)));
-    if (!desired(job, "configuration") || (mark && !text_equal(mark, desired(job, "binding"))) ||
-        !rollout_r->complete || !rollout_r->pod)
+    /* A handover's exec is next, and its TLS handshake need not wait for the instance job. */
+    if (awaits_binding && rollout_r->pod_checked)
+        websocket_connect_ahead(job->kube);
+    if (!desired(job, "configuration") || awaits_binding || !rollout_r->complete || !rollout_r->pod)
         return true;
     if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), freshness,
                     &configuration->record))
