@@ -4,6 +4,8 @@
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 
+#define REASON_AWAITS_CONFIGURATION "WaitingForConfiguration"
+
 bool verdict_is(const struct verdict *verdict, const char *phase)
 {
     return text_equal(verdict->phase, phase);
@@ -101,7 +103,7 @@ struct verdict instance_verdict(json_object *instance, json_object *desired,
         return (struct verdict){"Suspended", "Suspended", "it has no pods; its data is kept"};
     if (!achieved(instance, desired, "configuration") || !rollout->pod_checked)
         return awaiting(object_condition(instance, "Configured"),
-                        (struct verdict){"Configuring", "WaitingForConfiguration",
+                        (struct verdict){"Configuring", REASON_AWAITS_CONFIGURATION,
                                          "occ is applying and checking the spec"});
     return (struct verdict){"Ready", "Ready", "Nextcloud is installed and configured"};
 }
@@ -126,4 +128,11 @@ struct verdict claim_verdict(json_object *claim, json_object *instance)
                                 "the instance has not seen this spec yet"};
     bool starting = !phase || text_is_among(phase, TEXTS("Pending", "Provisioning"));
     return from_condition(starting ? "Configuring" : phase, object_condition(instance, "Ready"));
+}
+
+bool claim_is_all_but_ready(json_object *claim, json_object *instance)
+{
+    return text_equal(claim_verdict(claim, instance).reason, REASON_AWAITS_CONFIGURATION) &&
+           achieved(instance, json_at(instance, "status.desired"), "configuration") &&
+           condition_is_true(object_condition(instance, "Configured"));
 }

@@ -75,3 +75,34 @@ TEST(a_claims_phase)
                     row->expected);
     }
 }
+
+TEST(a_claim_is_all_but_ready_once_occ_has_confirmed_its_own_binding)
+{
+    static const struct example rows[] = {
+        {"{}", "yes"},
+        {"{status: {achieved: {configuration: the-spares}}}", "no"},
+        {"{status: {achieved: {configuration: null}, desired: {configuration: null}}}", "no"},
+        {"{status: {desired: {binding: null}}}", "no"},
+        {"{status: {desired: {retained: true}}}", "no"},
+        {"{metadata: {generation: 3}}", "no"},
+        {"{status: {conditions: [{type: Ready, reason: WaitingForPods},"
+         " {type: Configured, status: 'True'}]}}",
+         "no"},
+        {"{status: {conditions: [{type: Ready, reason: WaitingForConfiguration},"
+         " {type: Configured, status: Unknown}]}}",
+         "no"},
+    };
+    json_object *configured =
+        tree("{metadata: {generation: 2, annotations: {k8s.bnerd.com/binding-token: k}}, status:"
+             " {observedGeneration: 2, phase: Configuring, desired: {configuration: c},"
+             " achieved: {configuration: c}, conditions: [{type: Configured, status: 'True'},"
+             " {type: Ready, reason: WaitingForConfiguration}]}}");
+
+    json_set(configured, "status.desired.binding",
+             json_string(arena, binding_mark(arena, configured)));
+    array_each (row, rows) {
+        json_object *instance = json_merge(arena, configured, tree(row->given));
+        about(row->given);
+        expect_text(claim_is_all_but_ready(tree("{}"), instance) ? "yes" : "no", row->expected);
+    }
+}

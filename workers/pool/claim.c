@@ -26,31 +26,27 @@ static bool mark_handed_over(struct job *job)
     return store_update(job, KIND_CLAIM, &job->object, edited);
 }
 
-static bool copy_login(struct job *job, json_object *instance, bool claim_is_live,
-                       json_object *status)
+static bool copy_login(struct job *job, json_object *instance, bool claim_is_live)
 {
     struct arena *arena = job->arena;
     struct address from = {object_namespace(instance), json_text(instance, "status.adminSecret")};
     struct address to = claim_login_address(job, object_name(instance));
     json_object *source;
 
-    if (!text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
-                    json_text(store_cached(job, KIND_SECRET, to), "dataDigest"))) {
-        /* If the claim is gone, its namespace may be another tenant's by now. */
-        if (!(claim_is_live || store_confirm(job, KIND_CLAIM, job->object)) ||
-            !store_read(job, KIND_SECRET, from, WHOLE, &source))
-            return false;
-        if (!source)
-            return job_lost_race(job);
-        json_object *copy = kind_new_object(arena, KIND_SECRET, to);
-        object_set_label(copy, LABEL_INSTANCE, object_name(instance));
-        object_set_annotation(copy, ANNOTATION_CLAIM, object_key(arena, job->object));
-        json_put(copy, "data", json_at(source, "data"));
-        if (!store_ensure(job, KIND_SECRET, copy))
-            return false;
-    }
-    json_put(status, "adminSecret", json_string(arena, to.name));
-    return true;
+    if (text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
+                   json_text(store_cached(job, KIND_SECRET, to), "dataDigest")))
+        return true;
+    /* If the claim is gone, its namespace may be another tenant's by now. */
+    if (!(claim_is_live || store_confirm(job, KIND_CLAIM, job->object)) ||
+        !store_read(job, KIND_SECRET, from, WHOLE, &source))
+        return false;
+    if (!source)
+        return job_lost_race(job);
+    json_object *copy = kind_new_object(arena, KIND_SECRET, to);
+    object_set_label(copy, LABEL_INSTANCE, object_name(instance));
+    object_set_annotation(copy, ANNOTATION_CLAIM, object_key(arena, job->object));
+    json_put(copy, "data", json_at(source, "data"));
+    return store_ensure(job, KIND_SECRET, copy);
 }
 
 /* The spare turned out to hold somebody's data. It is kept, and the claim chooses again. */
@@ -114,10 +110,15 @@ static bool serve(struct job *job, json_object **instance, json_object *status)
         !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
         return false;
     struct verdict verdict = claim_verdict(job->object, *instance);
-    bool writes_mark = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
-    if (verdict_is(&verdict, "Ready") &&
-        !(mark_handed_over(job) && copy_login(job, *instance, writes_mark, status)))
+    bool is_ready = verdict_is(&verdict, "Ready");
+    bool is_new = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
+    /* A new tenant's last writes go side by side with the instance's. */
+    if ((is_ready || (is_new && claim_is_all_but_ready(job->object, *instance))) &&
+        !(mark_handed_over(job) && copy_login(job, *instance, is_new)))
         return false;
+    if (is_ready)
+        json_put(status, "adminSecret",
+                 json_string(job->arena, claim_login_address(job, object_name(*instance)).name));
     status_set_verdict(job, status, verdict);
     return true;
 }
