@@ -80,7 +80,7 @@ static void line_up(struct task *task, enum priority priority)
 static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
 {
     struct task *task = timer->data;
-    line_up(task, task->priority);
+    line_up(task, MIN(task->priority, task->next_priority));
 }
 
 static struct task *task_for(struct queue *queue, enum job_kind job, const char *key)
@@ -89,7 +89,11 @@ static struct task *task_for(struct queue *queue, enum job_kind job, const char 
 
     if (!task) {
         task = memory_alloc(sizeof *task);
-        *task = (struct task){.key = memory_copy_text(key), .job = job, .queue = queue};
+        *task = (struct task){.key = memory_copy_text(key),
+                              .job = job,
+                              .priority = PRIORITY_BACKGROUND,
+                              .queue = queue,
+                              .next_priority = PRIORITY_COUNT};
         ev_init(&task->timer, on_due);
         task->timer.data = task;
         table_add(&queue->tasks[job], task);
@@ -104,7 +108,7 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
     if (task->state == TASK_RUNNING) {
         task->next_priority = MIN(task->next_priority, priority);
     } else if (task->state == TASK_RESTING) {
-        line_up(task, task->rerun_delay > 0 ? MIN(task->priority, priority) : priority);
+        line_up(task, MIN(task->next_priority, priority));
     } else if (task->state == TASK_PARKED) {
         task->priority = MIN(task->priority, priority);
     } else if (priority < task->priority) {
@@ -120,11 +124,11 @@ void queue_add_soon(struct queue *queue, enum job_kind job, const char *key, enu
 
     if (task->state != TASK_RESTING) {
         queue_add(queue, job, key, priority);
-    } else if (!ev_is_active(&task->timer) ||
-               ev_timer_remaining(EV_DEFAULT, &task->timer) > seconds) {
-        task->priority = priority;
-        timer_set(&task->timer, seconds);
+        return;
     }
+    task->next_priority = MIN(task->next_priority, priority);
+    if (!ev_is_active(&task->timer) || ev_timer_remaining(EV_DEFAULT, &task->timer) > seconds)
+        timer_set(&task->timer, seconds);
 }
 
 struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least)
@@ -196,7 +200,6 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
         task->failures = outcome == OUTCOME_RETRY ? task->failures + 1 : 0;
 
     if (queue_has_rerun(task) && task->rerun_delay > 0) {
-        task->priority = task->next_priority;
         rest(task, task->rerun_delay);
     } else if (queue_has_rerun(task)) {
         line_up(task, task->next_priority);

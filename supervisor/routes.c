@@ -105,9 +105,10 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
     if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
         priority =
             cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
-    /* A pool only counts its tenants, which would take the CPU from one who is being served. */
+    /* A pool must hear at once that a spare is gone. The rest would take the CPU from a handover.
+     */
     if (route->job == JOB_POOL && change->kind == KIND_INSTANCE &&
-        instance_is_assigned(change->after))
+        instance_is_assigned(change->before))
         queue_add_soon(queue, route->job, key, priority, COUNTING_DELAY_SECONDS);
     else
         queue_add(queue, route->job, key, priority);

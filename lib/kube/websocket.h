@@ -10,8 +10,8 @@ typedef bool websocket_receiver(void *context, const unsigned char *message, siz
                                 struct error *error);
 
 /*
- * Connects now, for a websocket_open() that is about to come. The connection is the process's
- * until then, and is dropped if that comes too late. A failure only means that it connects itself.
+ * Connects now, for a websocket_open() that is about to come. The process holds that one connection
+ * until the next call of either, which closes it if it is too old. A failure here costs nothing.
  */
 void websocket_connect_ahead(struct kube *kube);
 

@@ -65,7 +65,11 @@ TEST(adding_soon_never_postpones_and_loses_nothing)
     expect(!take(queue));
     expect(ev_is_active(&task->timer) && ev_timer_remaining(EV_DEFAULT, &task->timer) < 61);
 
-    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_NORMAL, 0);
+    queue_add(queue, JOB_POOL, "a", PRIORITY_BACKGROUND);
+    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[a]");
+
+    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_BACKGROUND, 0);
+    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_NORMAL, 60);
     ev_run(EV_DEFAULT, EVRUN_ONCE);
     expect_json(drain(arena, queue, PRIORITY_NORMAL), "[new]");
     queue_free(queue);

@@ -55,6 +55,12 @@ TEST(changes)
          "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
          "{status: {phase: Ready}}", "{pool: {p: normal}, instance: {n/spare: normal}}",
          KIND_INSTANCE},
+        {"so is its binding", "n/spare",
+         "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
+         "{metadata: {labels: {assigned: 'true'}, annotations: {k8s.bnerd.com/claim: t/c}}}",
+         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/spare: normal}, configure: "
+         "{n/spare: normal}}",
+         KIND_INSTANCE},
         {"a new release is desired", "n/spare", SPARE, "{status: {desired: {release: r}}}",
          "{instance: {n/spare: normal}, release: {n/spare: normal}, configure: {n/spare: normal}}",
          KIND_INSTANCE},

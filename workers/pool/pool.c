@@ -184,7 +184,7 @@ static bool close_pool(struct job *job)
 
 /*
  * A new spare's helm and pod would compete with the handover that has taken its predecessor. The
- * end of that handover wakes this job.
+ * end of that handover wakes this job, half a second later.
  */
 static bool refill_can_wait(const struct stock *stock)
 {
