@@ -10,7 +10,8 @@ REPOSITORY = "http://127.0.0.1:8879"
 PARALLELISMS = (1, 2, 3, 4, 8)
 
 # What the operator does to make helm cheaper.
-SHORTCUTS = ["--disable-openapi-validation"]
+SHORTCUTS = ["install", "--disable-openapi-validation"]
+HELM_4_SHORTCUTS = ["--server-side=false"]
 SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1", "LANG": "ko_KR.UTF-8"}
 
 
@@ -53,8 +54,9 @@ class Shelf:
 
     def install_by_hand(self, count, parallel, shortcuts=False):
         rig, namespace = self.rig, self.rig.world.new_namespace()
-        helm = [rig.helm_path, "upgrade", "--install", "{}", self.archive, "--namespace", namespace]
-        helm += ["--set", "replicaCount=0", *(SHORTCUTS if shortcuts else [])]
+        short = SHORTCUTS + ([] if rig.helm_path.endswith("helm3") else HELM_4_SHORTCUTS)
+        helm = [rig.helm_path, *(short if shortcuts else ["upgrade", "--install"])]
+        helm += ["{}", self.archive, "--namespace", namespace, "--set", "replicaCount=0"]
         names = "".join(f"a{number}\n" for number in range(count))
         variables = rig.environment | (SHORTCUT_VARIABLES if shortcuts else {})
         started = time.monotonic()
@@ -74,7 +76,7 @@ def best_parallelism(shelf, count):
 
 def against_helm(rig, sizes):
     shelf, count = Shelf(rig), sizes.applications
-    parallel = best_parallelism(shelf, min(count, 24))
+    parallel = best_parallelism(shelf, min(count, 50))
     ours, plain = Samples("s"), Samples("s")
     sides = [
         (ours, lambda: shelf.install(count)),
@@ -92,7 +94,7 @@ def against_helm(rig, sizes):
 
     what = f"{count} applications, against helm under `xargs -P {parallel}` (no pods)"
     yield faster(what, ours, plain, 1.5)
-    yield Figure("That helm loop with the operator's flag and variables", tuned)
+    yield Figure("That helm loop with the operator's verb, flags and variables", tuned)
     requests = [each for each in audit.requests() if "/leases/" not in each["requestURI"]]
     by_helm = sum("impersonatedUser" in each for each in requests) / (count * sizes.turns)
     own = len(requests) / (count * sizes.turns) - by_helm

@@ -59,7 +59,7 @@ class Fleet:
         return seconds
 
     def cpu_of_changes(self):
-        """Of a new host for one tenant, with whatever else the operator does meanwhile."""
+        """Of a new host for one tenant, less what the operator uses in as long a rest."""
         rig, samples = self.rig, Samples("ms")
         with rig.kube.watch("Nextcloud", rig.world.namespace) as states:
             for turn in range(CHANGES):
@@ -68,11 +68,14 @@ class Fleet:
                 def has_moved(claim, host=host):
                     return is_suspended(claim) and claim["status"]["url"].endswith(host)
 
-                before = cpu_seconds(rig.processes())
+                before, started = cpu_seconds(rig.processes()), time.monotonic()
                 tenant.change(ingress={"host": host})
                 await_all(states, [tenant.name], has_moved)
                 time.sleep(0.7)  # for the jobs that its last writes wake, the pool's too
-                samples.append(1000 * cpu_between(before, cpu_seconds(rig.processes())))
+                after = cpu_seconds(rig.processes())
+                time.sleep(time.monotonic() - started)
+                at_rest = cpu_between(after, cpu_seconds(rig.processes()))
+                samples.append(1000 * (cpu_between(before, after) - at_rest))
         return samples
 
     def idle_memory(self):

@@ -71,7 +71,7 @@ def against_baselines(rig, sizes):
 
     yield faster("Handover, against `helm upgrade` (stand-in)", ours, by_helm, 10)
     yield within("Handover, against the floor (stand-in)", ours, bare, 2)
-    yield Figure("API requests of one handover", requests)
+    yield Figure("API requests of one handover (stand-in)", requests)
     yield Figure("Writes among them", writes)
     yield Figure("Execs among them, each of which starts PHP once", execs)
 
