@@ -156,6 +156,26 @@ def test_fault_a_claim_that_is_gone_gives_and_gets_no_login(daemon, stage, view)
 
 
 @pytest.mark.sampled
+def test_fault_a_claim_that_goes_during_its_handover_gets_no_login(daemon, proxy, stage, view):
+    daemon.start()
+    pool = stage.pool(1).await_ready()
+    (spare,) = pool.spares()
+    host_is_set = proxy.hold(f"/{spare.namespace}/.*/exec")
+    claim = stage.claim(pool, ingress={"host": stage.host()})
+    host_is_set.await_requests()
+
+    with view.behind("nextclouds"):
+        claim.patch(metadata={"finalizers": None})
+        claim.delete()
+        host_is_set.release()
+        eventually(lambda: any(b"handed-over" in each.body for each in proxy.seen("^PATCH")))
+        view.let_it_act()
+
+    spare.await_failure("BindingLost")
+    assert not stage.kube.list("Secret", claim.namespace)
+
+
+@pytest.mark.sampled
 def test_fault_data_is_not_erased_by_a_profiles_former_policy(daemon, stage, view):
     profile = stage.profile({"database": {"deleteOnCleanup": True}})
     daemon.start()
