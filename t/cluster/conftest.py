@@ -14,7 +14,11 @@ from world import OPERATOR_NAMESPACE, World
 
 
 def pytest_configure():
-    """A background job ignores SIGINT, and so would the programs that tests interrupt."""
+    # The cluster is written in Go. Three labs share the cores, and have more memory than CPU.
+    os.environ.setdefault("GOGC", "400")
+    os.environ.setdefault("GOMAXPROCS", str(max(os.cpu_count() // 3, 1)))
+
+    # A background job ignores SIGINT, and so would the programs that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -24,8 +28,7 @@ def running_lab():
     given = os.environ.get("LAB")
     folder = Path(given or tempfile.mkdtemp(prefix="nextcloud-operator-test-", dir="/tmp"))
     if not given:
-        # The cluster is written in Go, and a machine that tests has more memory to spare than CPU.
-        Lab.command("up", folder, env={"LAB_SANITIZE": "1", "GOGC": "400", **os.environ})
+        Lab.command("up", folder, env={"LAB_SANITIZE": "1", **os.environ})
     try:
         lab = Lab(folder)
         lab.join_network()
