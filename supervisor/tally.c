@@ -10,6 +10,7 @@
 #include "supervisor/metrics.h"
 #include "supervisor/table.h"
 
+#define BRIEF_HANDOVER_SECONDS 2.0 /* one that takes longer waits for something else than CPU */
 #define FROM_SPARE "source=\"spare\""
 #define FROM_SCRATCH "source=\"fresh\""
 
@@ -23,6 +24,7 @@ struct handover {
 struct tally {
     const struct supervisor *supervisor;
     struct table handovers;
+    const struct handover *newest; /* NULL once it has ended */
 };
 
 /* NULL for a kind that has none. An installation's follows from its Ready condition. */
@@ -100,6 +102,8 @@ static void follow_claim(struct tally *tally, const struct change *change)
                         handover->got_spare ? FROM_SPARE : FROM_SCRATCH,
                         fmax(ev_time() - handover->created_at, 0));
     if (handover && (ready || !same)) {
+        if (tally->newest == handover)
+            tally->newest = NULL;
         table_remove(&tally->handovers, handover);
         free_handover(handover);
     }
@@ -107,6 +111,7 @@ static void follow_claim(struct tally *tally, const struct change *change)
         handover = memory_alloc(sizeof *handover);
         *handover = (struct handover){memory_copy_text(change->key), creation_time(change)};
         table_add(&tally->handovers, handover);
+        tally->newest = handover;
     }
 }
 
@@ -143,6 +148,11 @@ void tally_note(struct tally *tally, const struct change *change)
         follow_claim(tally, change);
     if (change->kind == KIND_INSTANCE)
         follow_instance(arena, tally, change);
+}
+
+bool tally_sees_a_handover(const struct tally *tally)
+{
+    return tally && tally->newest && ev_time() < tally->newest->created_at + BRIEF_HANDOVER_SECONDS;
 }
 
 static void release(void *resource)

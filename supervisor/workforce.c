@@ -8,6 +8,7 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "supervisor/metrics.h"
+#include "supervisor/tally.h"
 #include "supervisor/timer.h"
 #include "supervisor/worker.h"
 
@@ -124,13 +125,23 @@ static bool take_lock(const struct supervisor *supervisor, struct task *task)
     return !job->exclusive || !instance || queue_lock(task, instance);
 }
 
+/*
+ * The last place is kept for a tenant. During a handover so are all helm workers but one, since
+ * each helm keeps a core and the API server busy.
+ */
+static long places_for_background(const struct pool *pool)
+{
+    if (pool->kind == WORKER_HELM && tally_sees_a_handover(pool->supervisor->tally))
+        return 1;
+    return MAX(pool->max - 1, 1);
+}
+
 static void hand_out(struct pool *pool)
 {
     const struct supervisor *supervisor = pool->supervisor;
 
     for (struct census census; (census = take_census(pool)).idle && census.busy < pool->max;) {
-        /* The last place is kept for a tenant. */
-        bool reserved = pool->max > 1 && census.background >= pool->max - 1;
+        bool reserved = census.background >= places_for_background(pool);
         struct task *task = queue_take(supervisor->queue, pool->kind,
                                        reserved ? PRIORITY_TENANT : PRIORITY_BACKGROUND);
         if (!task)
