@@ -22,7 +22,7 @@ fi
 
 set -- timeout -s KILL "$seconds" php -d display_errors=stderr "$@"
 if [ "$(id -u)" = 0 ]; then
-    # su takes five times as long, but Alpine has no setpriv that can change the user.
+    # su is slower, but Alpine has no setpriv that can change the user.
     if [ -x /usr/bin/setpriv ]; then
         set -- /usr/bin/setpriv --reuid=www-data --regid=www-data --init-groups "$@"
     else
