@@ -27,8 +27,7 @@ struct verdict instance_verdict(json_object *instance, json_object *desired,
 /* For a claim whose spec the instance already carries. */
 struct verdict claim_verdict(json_object *claim, json_object *instance);
 
-/* Whether occ has confirmed the claim's spec and binding, and the instance is not Ready yet.
- */
+/* Whether occ has confirmed the claim's spec and binding, and the instance is not Ready yet. */
 bool claim_is_all_but_ready(json_object *claim, json_object *instance);
 
 bool verdict_is(const struct verdict *verdict, const char *phase);
