@@ -5,7 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/model/binding.h"
 
-#define COUNTING_DELAY_SECONDS 0.5
+#define WAIT_SECONDS 0.5
 
 enum direction {
     ITSELF,    /* the job for the changed object */
@@ -31,12 +31,15 @@ static const struct route {
     enum job_kind job;
     enum direction direction;
     enum link link;
-    const char *const *fields; /* NULL is any */
+    const char *const *fields;             /* NULL is any */
+    bool (*can_wait)(json_object *before); /* NULL is never */
 } routes[] = {
     {KIND_POOL, JOB_POOL, ITSELF, .fields = POOL_FIELDS},
+    /* A pool must hear at once that a spare is gone. Counting would take CPU from the handover. */
     {KIND_INSTANCE, JOB_POOL, ITS, LINK_POOL,
      TEXTS("metadata.labels", "metadata.generation", "metadata.deletionTimestamp", "status.phase",
-           "status.observedGeneration", "status.conditions")},
+           "status.observedGeneration", "status.conditions"),
+     .can_wait = instance_is_assigned},
     {KIND_PROFILE, JOB_POOL, THOSE_ON, LINK_PROFILE},
     {KIND_VERSION_MAP, JOB_POOL, EVERY_ONE},
 
@@ -105,11 +108,8 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
     if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
         priority =
             cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
-    /* A pool must hear at once that a spare is gone. The rest would take the CPU from a handover.
-     */
-    if (route->job == JOB_POOL && change->kind == KIND_INSTANCE &&
-        instance_is_assigned(change->before))
-        queue_add_soon(queue, route->job, key, priority, COUNTING_DELAY_SECONDS);
+    if (route->can_wait && route->can_wait(change->before))
+        queue_add_soon(queue, route->job, key, priority, WAIT_SECONDS);
     else
         queue_add(queue, route->job, key, priority);
 }

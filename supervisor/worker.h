@@ -20,6 +20,7 @@ struct worker {
     double idle_since, busy_since;
     bool crashed;     /* it ended without having been dismissed */
     bool crash_noted; /* by its pool */
+    bool surplus;     /* its pool's `min` was lowered, so it gets no time to idle */
     LIST_ENTRY(worker) siblings;
 
     /* Its own. */

@@ -89,9 +89,9 @@ static void clear_out(struct pool *pool)
     for (struct worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
         next = LIST_NEXT(worker, siblings);
         bool idle = worker->state == WORKER_IDLE;
+        bool unused = worker->surplus || clock_steady() - worker->idle_since > IDLE_SECONDS;
         bool needless =
-            present > pool->max || (present > pool->min && take_census(pool).spare > 1 &&
-                                    clock_steady() - worker->idle_since > IDLE_SECONDS);
+            present > pool->max || (present > pool->min && unused && take_census(pool).spare > 1);
         if ((idle && needless) ||
             (pool->supervisor->draining && (idle || worker->state == WORKER_STARTING))) {
             worker_dismiss(worker);
@@ -100,8 +100,7 @@ static void clear_out(struct pool *pool)
         /* Its socket closes before it can be reaped, and it must not be replaced unthrottled. */
         if (worker->crashed && !worker->crash_noted) {
             worker->crash_noted = true;
-            /* It could start, so its job may be to blame. That backs off, and no other need wait.
-             */
+            /* It could start, so its job may be to blame. That backs off; no other need wait. */
             if (worker->busy_since > 0)
                 pool->crashes = 0;
             note_crash(pool);
@@ -185,8 +184,7 @@ static void take_limits(struct pool *pool)
     pool->max = json_integer(limits, "max", 1);
     pool->max_waiting = json_integer(limits, "maxWaiting", 0);
     LIST_FOREACH (worker, &pool->workers, siblings)
-        if (fewer) /* whoever asks for that does not want to wait for it */
-            worker->idle_since -= IDLE_SECONDS;
+        worker->surplus |= fewer;
 }
 
 static bool keeps_crashing(const struct pool *pool)

@@ -103,6 +103,16 @@ class Daemon:
         path.chmod(0o755)
         return str(path)
 
+    def replace_worker(self, worker, body):
+        """Puts a script in a worker's place. Returns the real one, the script's $SOUND."""
+        for program in (self.program.name, *WORKERS):
+            shutil.copy(self.program.with_name(program), self.folder)
+        self.program = self.folder / self.program.name
+        (self.folder / "sound").mkdir()
+        sound = (self.folder / worker).rename(self.folder / "sound" / worker)
+        self.script(worker, f"SOUND={sound}\n{body}")
+        return sound
+
     def launch(self):
         self.log = Tail(self.log_file)
         dies_with_pytest = [shutil.which("setpriv"), "--pdeathsig", "KILL"]

@@ -39,13 +39,6 @@ def unshaken(daemon, proxy, stage):
     assert watches and len(watches) == len(set(watches))
 
 
-def own_programs(daemon):
-    """Lets it run from copies, so that a test can replace one."""
-    for program in (daemon.program.name, *WORKERS):
-        shutil.copy(daemon.program.with_name(program), daemon.folder)
-    daemon.program = daemon.folder / daemon.program.name
-
-
 def helm_that(daemon, name, misdeed):
     """Does this in place of installing a release whose name starts with `name`."""
     script = f'case "$*" in install*" -- {name}"*) {misdeed} ;; esac\nexec {TOOLS}/helm "$@"'
@@ -105,10 +98,8 @@ def test_fault_a_command_whose_worker_crashes_is_not_run_again(daemon, stage):
 
 @pytest.mark.parametrize("flaw", FRAMES)
 def test_fault_a_broken_frame_costs_one_attempt(daemon, stage, flaw):
-    own_programs(daemon)
-    (daemon.folder / "pool-worker").rename(daemon.folder / "sound")
     rogue = Path(__file__).with_name("rogue_worker.py")
-    daemon.script("pool-worker", f'mv "$HOME/sound" "$0"; exec python3 -I {rogue} {flaw}')
+    daemon.replace_worker("pool-worker", f'mv "$SOUND" "$0"; exec python3 -I {rogue} {flaw}')
     limits = {"min": 1, "max": 1, "maxWaiting": 0, "deadline": "3s" if flaw == "stalled" else "5m"}
     daemon.start(workers={"pool-worker": limits})
 

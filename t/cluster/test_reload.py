@@ -11,6 +11,8 @@ from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
 
+SOON = 30  # seconds: well before a worker would go for having been idle
+
 
 def test_a_reload_changes_the_workers_and_cuts_nothing(daemon, proxy, stage):
     instance, install, _ = start_installing(daemon, proxy, stage, workers={"helm-worker": 3})
@@ -22,7 +24,7 @@ def test_a_reload_changes_the_workers_and_cuts_nothing(daemon, proxy, stage):
 
     assert "changed: workers.pool-worker.min, workers.pool-worker.max, workers.helm" in line
     daemon.await_workers("pool-worker", 4)
-    daemon.await_workers("occ-exec-worker", 3)
+    three = daemon.await_workers("occ-exec-worker", 3)
     assert not any(map(has_ended, helms))
     install.release()
     await_release(instance)
@@ -30,9 +32,23 @@ def test_a_reload_changes_the_workers_and_cuts_nothing(daemon, proxy, stage):
     daemon.await_workers("helm-worker", 1)
 
     daemon.reload(workers={"occ-exec-worker": {"min": 1}})
-    eventually(lambda: len(daemon.workers("occ-exec-worker")) == 1, timeout=30)
+    # Not the count: a job of the instance may still run, and one more is then started.
+    eventually(lambda: len(three & daemon.workers("occ-exec-worker")) <= 1, timeout=SOON)
     assert len(proxy.seen("watch=true")) == watches
     assert len(daemon.log.lines("now leads")) == 1
+    assert not daemon.complaints()
+
+
+def test_a_lower_min_holds_for_workers_that_are_still_starting(daemon):
+    gate = daemon.folder / "gate"
+    daemon.replace_worker("helm-worker", f"until [ -e {gate} ]; do sleep 0.1; done; exec $SOUND")
+    daemon.start(workers={"helm-worker": {"min": 3}})
+    daemon.await_workers("helm-worker", 3)
+
+    daemon.reload(workers={"helm-worker": {"min": 1}})
+    gate.touch()
+
+    eventually(lambda: len(daemon.workers("helm-worker")) == 1, timeout=SOON)
     assert not daemon.complaints()
 
 

@@ -1,6 +1,5 @@
 """The worker pools: their size, back-off, deadlines, crashes and the way down."""
 
-import shutil
 import signal
 from itertools import pairwise
 
@@ -95,11 +94,7 @@ def test_a_worker_that_passes_the_deadline_is_replaced(daemon, stage):
 
 
 def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, stage):
-    for program in (daemon.program.name, *WORKERS):
-        shutil.copy(daemon.program.with_name(program), daemon.folder)
-    daemon.program = daemon.folder / daemon.program.name
-    (daemon.folder / "helm-worker").rename(daemon.folder / "sound")
-    daemon.script("helm-worker", "exit 7")
+    sound = daemon.replace_worker("helm-worker", "exit 7")
     daemon.start()
 
     first, sixth = (daemon.await_line("exited with status 7", count) for count in (1, 6))
@@ -109,7 +104,7 @@ def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, stage)
     assert daemon.get("/healthz")[0] == 503
     assert daemon.metrics()['worker_restarts_total{worker="helm-worker"}'] >= 6
 
-    (daemon.folder / "sound").rename(daemon.folder / "helm-worker")
+    sound.rename(daemon.folder / "helm-worker")
     await_release(stage.instance(replicas=0))
     assert daemon.get("/readyz")[0] == daemon.get("/healthz")[0] == 200
 
