@@ -18,6 +18,11 @@ def pytest_configure():
     os.environ.setdefault("GOGC", "400")
     os.environ.setdefault("GOMAXPROCS", str(max(os.cpu_count() // 3, 1)))
 
+    # Go's runtime naps for microseconds at a time, and each waking takes a core from real work.
+    # Every program that the tests start inherits both settings.
+    Path("/proc/self/timerslack_ns").write_text("2000000")
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
     # A background job ignores SIGINT, and so would the programs that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
