@@ -154,7 +154,8 @@ ENDLESS = {
 
 @pytest.mark.parametrize("way", ENDLESS)
 def test_fault_a_helm_that_prints_without_end_is_stopped(daemon, stage, way):
-    daemon.start(programs=helm_that(daemon, "chatty", ENDLESS[way]), workers={"helm-worker": 1})
+    only_one = {"helm-worker": {"min": 1, "max": 1, "maxWaiting": 0}}
+    daemon.start(programs=helm_that(daemon, "chatty", ENDLESS[way]), workers=only_one)
     (worker,) = daemon.workers("helm-worker")
     chatty = stage.instance(stage.name("chatty"), replicas=0)
 

@@ -220,7 +220,15 @@ def findings(plugin, *flags, exits=0):
     return {each["name"]: f"{each['result']}: {each['message']}" for each in report["checks"]}
 
 
+def await_held_lease(lab):
+    """The test before may have stopped the operator, which is then only just back."""
+    lease = lab.kube.at("Lease", "nextcloud-operator", OPERATOR_NAMESPACE)
+    eventually(lambda: (lease.get() or {}).get("spec", {}).get("holderIdentity"))
+    return lease
+
+
 def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, world, plugin):
+    await_held_lease(lab)
     found = findings(plugin)
     assert found.pop("ingressClass").startswith("warning: there is none")
     assert all(finding.startswith("ok: ") for finding in found.values()), found
@@ -233,8 +241,8 @@ def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, w
 
 
 def test_doctor_finds_a_second_leader_in_another_namespace(lab, world, plugin):
-    ours = lab.kube.at("Lease", "nextcloud-operator", OPERATOR_NAMESPACE)
-    held = {**eventually(ours.get)["spec"], "leaseDurationSeconds": 3600}
+    ours = await_held_lease(lab)
+    held = {**ours.get()["spec"], "leaseDurationSeconds": 3600}
     world.create("Lease", ours.name, world.namespace, spec=held)
     assert findings(plugin, exits=3)["lease"].startswith("failed: two operators lead")
 

@@ -63,6 +63,7 @@ def test_running_workers_get_the_new_log_and_settings(daemon, stage):
     daemon.start(log={"level": "info"})
     claim = stage.claim(replicas=0, settings={"system": {"a": 'b"'}})
     claim.await_phase("Failed")
+    daemon.await_line("FieldNotAllowed")
     workers = [daemon.workers(program) for program in WORKERS]
 
     daemon.reload(
