@@ -114,6 +114,8 @@ static void add(struct arena *arena, struct cache *cache, enum kind kind, const 
     *entry = (struct cached){memory_copy_text(key),
                              packer_pack(&cache->packers[kind], json_print(arena, object)),
                              object_created(object), memory_alloc(sizeof(void *))};
+    if (!text_to_integer(json_text(object, "metadata.resourceVersion"), &entry->version))
+        entry->version = 0;
     table_add(&cache->objects[kind], entry);
     cache->counts[kind]++;
     for (enum link link = 0; link < LINK_COUNT; link++) {

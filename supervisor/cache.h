@@ -11,6 +11,7 @@ struct cached {
     struct packed *packed;
     time_t created;
     struct bucket **buckets; /* that it is in; ends in NULL */
+    long version;            /* its resourceVersion; 0 if that is no number, as it need not be */
 };
 
 /* The objects of one kind that link to one target, oldest first. */

@@ -12,6 +12,7 @@
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 120.0
 #define FIRST_REMATCH 0.005
+#define VERSION_POLL 0.05 /* since not every new version adds the task */
 
 TAILQ_HEAD(line, task);
 
@@ -72,15 +73,25 @@ static void line_up(struct task *task, enum priority priority)
     task->state = TASK_WAITING;
     task->priority = priority;
     task->next_priority = PRIORITY_COUNT;
-    task->rerun_delay = 0;
     task->lined_up_at = clock_steady();
     TAILQ_INSERT_TAIL(line_of(task), task, line);
+}
+
+static void discard(struct task *task)
+{
+    table_remove(&task->queue->tasks[task->job], task);
+    free_task(task);
 }
 
 static void on_due(struct ev_loop *loop, ev_timer *timer, int events)
 {
     struct task *task = timer->data;
-    line_up(task, MIN(task->priority, task->next_priority));
+    enum priority priority = MIN(task->priority, task->next_priority);
+
+    if (priority == PRIORITY_COUNT)
+        discard(task);
+    else
+        line_up(task, priority);
 }
 
 static struct task *task_for(struct queue *queue, enum job_kind job, const char *key)
@@ -179,29 +190,34 @@ static void rest(struct task *task, double seconds)
     timer_set(&task->timer, seconds);
 }
 
-static void discard(struct task *task)
+void queue_await_version(struct task *task, long version, double at_most_seconds)
 {
-    table_remove(&task->queue->tasks[task->job], task);
-    free_task(task);
+    task->awaited_version = version;
+    task->awaited_until = clock_steady() + at_most_seconds;
 }
 
-bool queue_has_rerun(const struct task *task)
+bool queue_accepts_version(struct task *task, long version)
 {
-    return task->next_priority != PRIORITY_COUNT;
+    if (version >= task->awaited_version || clock_steady() >= task->awaited_until) {
+        task->awaited_until = 0;
+        return true;
+    }
+    task->next_priority = task->priority;
+    rest(task, VERSION_POLL);
+    return false;
 }
 
 void queue_finish(struct task *task, enum outcome outcome, double again_after)
 {
     double jitter = 1 + random_fraction() / 4;
+    double awaits_for = task->awaited_until - clock_steady();
 
     unlock(task);
     task->races_lost = outcome == OUTCOME_STALE ? task->races_lost + 1 : 0;
     if (outcome != OUTCOME_STALE)
         task->failures = outcome == OUTCOME_RETRY ? task->failures + 1 : 0;
 
-    if (queue_has_rerun(task) && task->rerun_delay > 0) {
-        rest(task, task->rerun_delay);
-    } else if (queue_has_rerun(task)) {
+    if (task->next_priority != PRIORITY_COUNT) {
         line_up(task, task->next_priority);
     } else if (outcome == OUTCOME_STALE) {
         rest(task, backoff_delay(task->races_lost, FIRST_REMATCH, LONGEST_RETRY) * jitter);
@@ -210,6 +226,9 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
     } else if (again_after > 0) {
         task->priority = PRIORITY_BACKGROUND;
         rest(task, again_after);
+    } else if (awaits_for > 0) { /* it is kept only in case it is added meanwhile */
+        task->priority = PRIORITY_COUNT;
+        rest(task, awaits_for);
     } else {
         discard(task);
     }

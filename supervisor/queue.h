@@ -17,7 +17,6 @@ struct task {
     enum priority priority;
     unsigned failures;  /* in a row */
     double lined_up_at; /* on the steady clock */
-    double rerun_delay; /* set while it runs: a rerun waits this long, or until it is added again */
 
     /* The queue's own. */
     struct queue *queue;
@@ -25,6 +24,8 @@ struct task {
     struct lock *lock;           /* that it holds */
     enum priority next_priority; /* for its next run; PRIORITY_COUNT if none was asked for */
     unsigned races_lost;
+    long awaited_version;
+    double awaited_until;
     ev_timer timer;
     TAILQ_ENTRY(task) line;
 };
@@ -47,8 +48,14 @@ struct task *queue_take(struct queue *queue, enum worker_kind worker, enum prior
  */
 bool queue_lock(struct task *task, const char *name);
 
-/* Whether it has been added while it runs. */
-bool queue_has_rerun(const struct task *task);
+/* Asks, of a task that runs, that its next run get this version of its object or a later one. */
+void queue_await_version(struct task *task, long version, double at_most_seconds);
+
+/*
+ * Whether a task that was just taken may run on this version. If not, it is the caller's no
+ * longer: it lines up again in a moment, or when it is added.
+ */
+bool queue_accepts_version(struct task *task, long version);
 
 /* Ends a run, after which `task` is the caller's no longer. `again_after` is seconds, or 0. */
 void queue_finish(struct task *task, enum outcome outcome, double again_after);

@@ -150,9 +150,11 @@ void tally_note(struct tally *tally, const struct change *change)
         follow_instance(arena, tally, change);
 }
 
-bool tally_sees_a_handover(const struct tally *tally)
+double tally_handover_seconds_left(const struct tally *tally)
 {
-    return tally && tally->newest && ev_time() < tally->newest->created_at + BRIEF_HANDOVER_SECONDS;
+    if (!tally || !tally->newest)
+        return 0;
+    return fmax(tally->newest->created_at + BRIEF_HANDOVER_SECONDS - ev_time(), 0);
 }
 
 static void release(void *resource)

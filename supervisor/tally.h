@@ -10,5 +10,8 @@ struct tally *tally_new(struct arena *arena, const struct supervisor *supervisor
 /* Call it after the cache has taken the change. `tally` may be NULL. */
 void tally_note(struct tally *tally, const struct change *change);
 
-/* Whether the newest claim came a moment ago and is not Ready yet. `tally` may be NULL. */
-bool tally_sees_a_handover(const struct tally *tally);
+/*
+ * How much longer the newest claim counts as being handed over: 0 once it is Ready or has had its
+ * moment. `tally` may be NULL.
+ */
+double tally_handover_seconds_left(const struct tally *tally);

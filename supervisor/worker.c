@@ -22,7 +22,7 @@
 
 #define START_SECONDS 30.0
 #define LEAVE_SECONDS 10.0
-#define WATCH_LAG_SECONDS 0.05
+#define WATCH_LAG_SECONDS 2.0
 #define PATIENCE_SECONDS 5.0
 
 static void hang_up(struct worker *worker)
@@ -144,18 +144,17 @@ static void finish_task(struct worker *worker, enum outcome outcome, double agai
     queue_finish(task, outcome, again_after);
 }
 
-/* Only a hint, since a resourceVersion need not be a number. */
-static bool cache_is_behind(const struct worker *worker, const char *version)
+/* A run that does not see what the last one wrote would write and announce it again. */
+static void await_cache(const struct worker *worker, const char *saw)
 {
-    SCOPED_ARENA(arena);
-    const struct task *task = worker->task;
-    json_object *subject = cached_object(
-        arena, cache_find(worker->supervisor->cache, job_kinds[task->job].subject, task->key));
-    long seen, cached;
+    struct task *task = worker->task;
+    const struct cached *subject =
+        cache_find(worker->supervisor->cache, job_kinds[task->job].subject, task->key);
+    long version;
 
-    return text_to_integer(version, &seen) &&
-           text_to_integer(json_text(subject, "metadata.resourceVersion"), &cached) &&
-           cached < seen;
+    if (subject && subject->version > 0 && text_to_integer(saw, &version) &&
+        subject->version < version)
+        queue_await_version(task, version, WATCH_LAG_SECONDS);
 }
 
 static bool take_result(struct worker *worker, json_object *result)
@@ -166,9 +165,7 @@ static bool take_result(struct worker *worker, json_object *result)
         return false;
     if (json_flag(result, "unauthorized", false))
         credentials_rejected(worker->supervisor->credentials);
-    /* A run that does not see what the last one wrote would write it again. */
-    if (queue_has_rerun(worker->task) && cache_is_behind(worker, json_text(result, "saw")))
-        worker->task->rerun_delay = WATCH_LAG_SECONDS;
+    await_cache(worker, json_text(result, "saw"));
     finish_task(worker, outcome, (double)json_integer(result, "againAfter", 0) / 1000,
                 text_or(json_text(result, "error"), ""));
     become_idle(worker);

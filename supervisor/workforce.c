@@ -28,7 +28,8 @@ struct pool {
     LIST_HEAD(, worker) workers; /* newest first */
     unsigned crashes;
     double crashed_at;
-    ev_timer throttle; /* runs while no worker may be started */
+    ev_timer throttle;  /* runs while no worker may be started */
+    ev_timer restraint; /* runs while it makes way for a handover */
 };
 
 struct workforce {
@@ -130,9 +131,19 @@ static bool take_lock(const struct supervisor *supervisor, struct task *task)
  */
 static long places_for_background(const struct pool *pool)
 {
-    if (pool->kind == WORKER_HELM && tally_sees_a_handover(pool->supervisor->tally))
+    if (ev_is_active(&pool->restraint))
         return 1;
     return MAX(pool->max - 1, 1);
+}
+
+static void make_way_for_handover(struct pool *pool)
+{
+    double seconds = tally_handover_seconds_left(pool->supervisor->tally);
+
+    if (seconds > 0)
+        timer_set(&pool->restraint, seconds);
+    else
+        ev_timer_stop(EV_DEFAULT, &pool->restraint);
 }
 
 static void hand_out(struct pool *pool)
@@ -149,7 +160,7 @@ static void hand_out(struct pool *pool)
             cache_find(supervisor->cache, job_kinds[task->job].subject, task->key);
         if (!subject)
             queue_finish(task, OUTCOME_DONE, 0);
-        else if (take_lock(supervisor, task))
+        else if (queue_accepts_version(task, subject->version) && take_lock(supervisor, task))
             worker_assign(census.idle, task, subject);
     }
 }
@@ -205,6 +216,7 @@ static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
     bool anyone_left = false;
 
     supervisor->failing_workers = NULL;
+    make_way_for_handover(&workforce->pools[WORKER_HELM]);
     array_each (pool, workforce->pools) {
         if (workforce->config_revision != supervisor->config_revision)
             take_limits(pool);
@@ -293,6 +305,7 @@ static void stop(void *resource)
     ev_timer_stop(EV_DEFAULT, &workforce->tick);
     array_each (pool, workforce->pools) {
         ev_timer_stop(EV_DEFAULT, &pool->throttle);
+        ev_timer_stop(EV_DEFAULT, &pool->restraint);
         for (struct worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
             next = LIST_NEXT(worker, siblings);
             worker_free(worker);
@@ -308,6 +321,7 @@ struct workforce *workforce_start(struct arena *arena, struct supervisor *superv
     for (enum worker_kind kind = 0; kind < WORKER_KIND_COUNT; kind++) {
         workforce->pools[kind] = (struct pool){supervisor, kind};
         ev_init(&workforce->pools[kind].throttle, wake_loop);
+        ev_init(&workforce->pools[kind].restraint, wake_loop);
     }
     worker_declare_metrics(supervisor->metrics);
     ev_prepare_init(&workforce->before_sleep, before_sleep);

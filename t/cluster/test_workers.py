@@ -58,6 +58,15 @@ def test_a_pool_is_checked_again_without_a_change(daemon, stage):
     assert 0.4 < time_of(last) - time_of(first) < 30
 
 
+def test_a_job_waits_for_the_cache_to_show_its_write_but_not_for_ever(daemon, proxy, stage):
+    pool = stage.pool(0)
+    proxy.on("/nextcloudpools.*watch=true", lambda request: setattr(request, "silent", True))
+    daemon.start(timers={"drift": "100ms"})
+    done = daemon.await_line(f"pool {pool.name}: done")
+    so_far = daemon.log.lines(f"pool {pool.name}: ").index(done) + 1
+    assert time_of(daemon.await_line(f"pool {pool.name}: ", so_far + 1)) - time_of(done) > 1
+
+
 def test_a_failing_job_backs_off_until_it_succeeds(daemon, proxy, stage):
     daemon.start()
     pool = stage.pool(0).await_ready()

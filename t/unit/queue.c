@@ -75,24 +75,63 @@ TEST(adding_soon_never_postpones_and_loses_nothing)
     queue_free(queue);
 }
 
-TEST(a_delayed_rerun_keeps_its_priority_and_is_delayed_once)
+static struct task *finished_ahead_of_the_cache(struct queue *queue, double at_most_seconds)
 {
-    struct queue *queue = queue_new();
-
     queue_add(queue, JOB_CLAIM, "a", PRIORITY_BACKGROUND);
     struct task *task = take(queue);
-    expect(!queue_has_rerun(task));
-    queue_add(queue, JOB_CLAIM, "a", PRIORITY_TENANT);
-    task->rerun_delay = 60;
+    expect(queue_accepts_version(task, 6));
+    queue_await_version(task, 7, at_most_seconds);
     queue_finish(task, OUTCOME_DONE, 0);
+    return task;
+}
+
+TEST(a_run_waits_for_the_version_that_the_last_one_knew_and_keeps_its_priority)
+{
+    struct queue *queue = queue_new();
+    struct task *task = finished_ahead_of_the_cache(queue, 3600);
+
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_TENANT);
+    expect(take(queue) == task && !queue_accepts_version(task, 6));
     expect(!take(queue));
-    expect(ev_timer_remaining(EV_DEFAULT, &task->timer) > 59);
+
+    ev_run(EV_DEFAULT, EVRUN_ONCE);
+    expect(queue_take(queue, WORKER_POOL, PRIORITY_TENANT) == task);
+    expect(!queue_accepts_version(task, 6));
 
     queue_add(queue, JOB_CLAIM, "a", PRIORITY_BACKGROUND);
     expect(queue_take(queue, WORKER_POOL, PRIORITY_TENANT) == task);
-    queue_add(queue, JOB_CLAIM, "a", PRIORITY_TENANT);
+    expect(queue_accepts_version(task, 7));
     queue_finish(task, OUTCOME_DONE, 0);
-    expect_json(drain(arena, queue, PRIORITY_TENANT), "[a]");
+    expect(!take(queue));
+    queue_free(queue);
+}
+
+TEST(a_version_is_not_awaited_for_ever)
+{
+    struct queue *queue = queue_new();
+
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_NORMAL);
+    struct task *task = take(queue);
+    queue_add(queue, JOB_CLAIM, "a", PRIORITY_NORMAL);
+    queue_await_version(task, 7, 0);
+    queue_finish(task, OUTCOME_DONE, 0);
+    expect(take(queue) == task && queue_accepts_version(task, 6));
+    queue_free(queue);
+}
+
+TEST(awaiting_a_version_asks_for_no_run)
+{
+    struct queue *queue = queue_new();
+    struct task *task = finished_ahead_of_the_cache(queue, 3600);
+
+    expect(ev_is_active(&task->timer));
+    ev_invoke(EV_DEFAULT, &task->timer, EV_TIMER);
+    expect(!take(queue));
+
+    task = finished_ahead_of_the_cache(queue, 3600);
+    queue_add_soon(queue, JOB_CLAIM, "a", PRIORITY_NORMAL, 60);
+    ev_invoke(EV_DEFAULT, &task->timer, EV_TIMER);
+    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[a]");
     queue_free(queue);
 }
 

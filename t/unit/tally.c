@@ -25,14 +25,14 @@ TEST(a_handover_lasts_while_the_newest_claim_is_young_and_not_ready)
     json_object *old = claim(arena, "1", now - 60, NULL), *young = claim(arena, "2", now, NULL);
 
     note(tally, "t/old", NULL, old);
-    expect(!tally_sees_a_handover(tally));
+    expect(tally_handover_seconds_left(tally) == 0);
     note(tally, "t/young", NULL, young);
     note(tally, "t/old", old, NULL);
-    expect(tally_sees_a_handover(tally));
+    expect(tally_handover_seconds_left(tally) > 0 && tally_handover_seconds_left(tally) <= 2);
     note(tally, "t/young", young, claim(arena, "2", now, "Ready"));
-    expect(!tally_sees_a_handover(tally));
+    expect(tally_handover_seconds_left(tally) == 0);
 
     note(tally, "t/brief", NULL, young);
     note(tally, "t/brief", young, NULL);
-    expect(!tally_sees_a_handover(tally));
+    expect(tally_handover_seconds_left(tally) == 0);
 }
