@@ -148,7 +148,7 @@ def test_fault_a_claim_that_is_gone_gives_and_gets_no_login(daemon, stage, view)
         claim.delete()
         copy.delete()
         secret.patch(stringData={"password": "the second tenant's"})
-        view.let_it_act()
+        view.let_it_act_on_old_objects()
 
     instance.await_failure("BindingLost")
     assert not copy.get()
@@ -169,7 +169,7 @@ def test_fault_a_claim_that_goes_during_its_handover_gets_no_login(daemon, proxy
         claim.delete()
         host_is_set.release()
         eventually(lambda: any(b"handed-over" in each.body for each in proxy.seen("^PATCH")))
-        view.let_it_act()
+        view.let_it_act_on_old_objects()
 
     spare.await_failure("BindingLost")
     assert not stage.kube.list("Secret", claim.namespace)

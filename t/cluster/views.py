@@ -52,6 +52,10 @@ class View:
         while count != (count := len(self.work())) and time.monotonic() < deadline:
             time.sleep(pause)
 
+    def let_it_act_on_old_objects(self):
+        """A job pauses for 2 s, in the hope that the cache will show its last write."""
+        self.let_it_act(longest=8, pause=2.5)
+
     @contextlib.contextmanager
     def until_under_way(self):
         """The block ends only when the operator is some requests into its reaction."""
@@ -102,14 +106,14 @@ class View:
 def late_watches(view):
     with view.behind(*view.half_of_the_watches()):
         yield
-        view.let_it_act()
+        view.let_it_act_on_old_objects()
 
 
 @contextlib.contextmanager
 def hidden_events_then_410(view):
     with view.behind(*view.half_of_the_watches()) as held:
         yield
-        view.let_it_act()
+        view.let_it_act_on_old_objects()
         for path in {each.path for each in held}:
             view.proxy.once(path + WATCH, lambda each: each.answer(410, "too old"))
         for request in list(held):
