@@ -90,6 +90,7 @@ static void clear_out(struct pool *pool)
     for (struct worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
         next = LIST_NEXT(worker, siblings);
         bool idle = worker->state == WORKER_IDLE;
+        worker->surplus &= present > pool->min;
         bool unused = worker->surplus || clock_steady() - worker->idle_since > IDLE_SECONDS;
         bool needless =
             present > pool->max || (present > pool->min && unused && take_census(pool).spare > 1);
