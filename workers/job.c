@@ -125,11 +125,11 @@ static json_object *run(struct job *job, job_function *function)
                            : job->stale        ? OUTCOME_STALE
                            : job->error.reason ? OUTCOME_REFUSED
                                                : OUTCOME_RETRY;
-    return json_build(job->arena,
-                      "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s}",
-                      outcome, lround(job->again_after * 1000), done ? NULL : job->error.text,
-                      json_boolean(job->arena, job->kube->unauthorized),
-                      json_text(job->object, "metadata.resourceVersion"));
+    return json_build(
+        job->arena, "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s}", outcome,
+        lround(job->again_after * 1000), done ? NULL : job->error.text,
+        json_boolean(job->arena, job->kube->unauthorized),
+        text_or(job->newer_version, json_text(job->object, "metadata.resourceVersion")));
 }
 
 /* `kept` holds what the supervisor sends only when it has changed. */

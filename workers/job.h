@@ -19,7 +19,8 @@ struct job {
     unsigned failures; /* of its runs just before this one */
     double started_at; /* on the steady clock */
 
-    json_object *secrets; /* for hush.h */
+    json_object *secrets;      /* for hush.h */
+    const char *newer_version; /* that its status write made, if `object` is kept at an older one */
     struct error error;
     bool stale;
     double again_after;

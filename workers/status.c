@@ -148,6 +148,12 @@ static void announce_phase(struct job *job, json_object *before, json_object *af
                         json_text(after, "conditions.Ready.message"));
 }
 
+void status_take_alone(struct job *job, json_object *written)
+{
+    json_put(job->object, "status", json_at(written, "status"));
+    job->newer_version = json_text(written, "metadata.resourceVersion");
+}
+
 bool status_publish(struct job *job, json_object *draft)
 {
     enum kind kind = job_kinds[job->kind].subject;
@@ -171,7 +177,7 @@ bool status_publish(struct job *job, json_object *draft)
     if (object_generation(written) == object_generation(job->object))
         job->object = written;
     else
-        json_put(job->object, "status", json_at(written, "status"));
+        status_take_alone(job, written);
     announce_phase(job, before, draft);
     announce_conditions(job, json_at(before, "conditions"), json_at(draft, "conditions"));
     return true;

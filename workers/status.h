@@ -31,5 +31,8 @@ struct verdict verdict_from_error(struct job *job);
  */
 bool status_publish(struct job *job, json_object *draft);
 
+/* Gives the job's subject the status of the answer to a write, and nothing else of it. */
+void status_take_alone(struct job *job, json_object *written);
+
 /* Logs a step that users care about, and tries to send it as an event on the job's subject. */
 void status_announce(struct job *job, const char *type, const char *reason, const char *message);

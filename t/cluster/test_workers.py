@@ -12,6 +12,7 @@ pytest_plugins = ["daemon_fixtures"]
 
 ONE_OF_EACH = {program: {"min": 1, "max": 1, "maxWaiting": 0} for program in WORKERS}
 POOL_STATUS = "^PATCH .*/nextcloudpools/.*/status"
+POOL_WATCH = "/nextcloudpools.*watch=true"
 
 
 def test_worker_counts_come_from_the_file(daemon):
@@ -58,13 +59,31 @@ def test_a_pool_is_checked_again_without_a_change(daemon, stage):
     assert 0.4 < time_of(last) - time_of(first) < 30
 
 
-def test_a_job_waits_for_the_cache_to_show_its_write_but_not_for_ever(daemon, proxy, stage):
-    pool = stage.pool(0)
-    proxy.on("/nextcloudpools.*watch=true", lambda request: setattr(request, "silent", True))
-    daemon.start(timers={"drift": "100ms"})
+def pause_after_first_run(daemon, pool):
     done = daemon.await_line(f"pool {pool.name}: done")
     so_far = daemon.log.lines(f"pool {pool.name}: ").index(done) + 1
-    assert time_of(daemon.await_line(f"pool {pool.name}: ", so_far + 1)) - time_of(done) > 1
+    return time_of(daemon.await_line(f"pool {pool.name}: ", so_far + 1)) - time_of(done)
+
+
+def test_a_job_waits_for_the_cache_to_show_its_write_but_not_for_ever(daemon, proxy, stage):
+    pool = stage.pool(0)
+    proxy.on(POOL_WATCH, lambda request: setattr(request, "silent", True))
+    daemon.start(timers={"drift": "100ms"})
+    assert pause_after_first_run(daemon, pool) > 1
+
+
+def test_a_job_waits_for_its_status_also_if_the_spec_changed_meanwhile(daemon, proxy, stage):
+    pool = stage.pool(0)
+    status = proxy.hold(POOL_STATUS)
+    daemon.start(timers={"drift": "100ms"})
+    status.await_requests()
+    pool.patch(spec={"lifecycle": {"reclaimPolicy": "Retain"}})
+    watch = proxy.seen(POOL_WATCH)[-1]
+    eventually(lambda: b'"generation":2' in watch.received)
+    watch.silent = True
+    status.release()
+
+    assert pause_after_first_run(daemon, pool) > 1
 
 
 def test_a_failing_job_backs_off_until_it_succeeds(daemon, proxy, stage):

@@ -88,6 +88,6 @@ bool pass_publish(struct pass *pass)
         return false;
     announce_changes(job, json_at(before, "conditions"), json_at(pass->status, "conditions"));
     /* What else came back with the answer is for the next run, which it will wake. */
-    json_put(job->object, "status", json_at(written, "status"));
+    status_take_alone(job, written);
     return true;
 }
