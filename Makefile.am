@@ -102,52 +102,6 @@ libworker_a_SOURCES = \
 	workers/status.c workers/status.h \
 	workers/store.c workers/store.h
 
-pool_worker_SOURCES = \
-	workers/pool/claim.c workers/pool/claim.h \
-	workers/pool/claim_bind.c \
-	workers/pool/claim_release.c \
-	workers/pool/fleet.c workers/pool/fleet.h \
-	workers/pool/instance.c workers/pool/instance.h \
-	workers/pool/instance_parts.c \
-	workers/pool/instance_plan.c \
-	workers/pool/instance_restart.c \
-	workers/pool/instance_secrets.c \
-	workers/pool/instance_teardown.c \
-	workers/pool/instance_version.c \
-	workers/pool/locks.c workers/pool/locks.h \
-	workers/pool/main.c \
-	workers/pool/pool.c workers/pool/pool.h \
-	workers/pool/pool_stock.c
-
-helm_worker_SOURCES = \
-	workers/helm/application.c workers/helm/application.h \
-	workers/helm/application_release.c \
-	workers/helm/application_source.c \
-	workers/helm/application_status.c \
-	workers/helm/chart.c workers/helm/chart.h \
-	workers/helm/chart_cache.c workers/helm/chart_cache.h \
-	workers/helm/checkout.c workers/helm/checkout.h \
-	workers/helm/git.c workers/helm/git.h \
-	workers/helm/helm.c workers/helm/helm.h \
-	workers/helm/instance_release.c workers/helm/instance_release.h \
-	workers/helm/login.c workers/helm/login.h \
-	workers/helm/main.c \
-	workers/helm/objects.c workers/helm/objects.h \
-	workers/helm/release.c workers/helm/release.h \
-	workers/helm/wrecks.c workers/helm/wrecks.h
-
-occ_exec_worker_SOURCES = \
-	workers/occ/admin.c \
-	workers/occ/apps.c \
-	workers/occ/command.c workers/occ/command.h \
-	workers/occ/command_target.c \
-	workers/occ/configure.c workers/occ/configure.h \
-	workers/occ/main.c \
-	workers/occ/maintenance.c \
-	workers/occ/occ.c workers/occ/occ.h \
-	workers/occ/settings.c \
-	workers/occ/upgrade.c
-
 include contrib/kubectl-nextcloud/Makemodule.am
 
 # What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
@@ -156,13 +110,15 @@ lib/model/binding.$(OBJEXT): conf/names.yaml
 lib/model/spec.$(OBJEXT): conf/profiles.yaml
 lib/model/values.$(OBJEXT): conf/values.yaml
 lib/model/version.$(OBJEXT): conf/versions.yaml
-workers/occ/occ.$(OBJEXT): workers/occ/in-pod.sh workers/occ/first-login.php
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
-	conf/start-script.sh workers/occ/in-pod.sh workers/occ/first-login.php
+	conf/start-script.sh
 
 include contrib/Makemodule.am
 include t/fuzz/Makemodule.am
 include t/unit/Makemodule.am
+include workers/helm/Makemodule.am
+include workers/occ/Makemodule.am
+include workers/pool/Makemodule.am
 
 # BENCH holds its arguments, such as `handover` or `--help`. The lab builds the programs itself.
 .PHONY: bench
