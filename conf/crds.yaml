@@ -162,7 +162,12 @@ items:
                             type: object
                             properties:
                               enabled:
-                                description: True by default when there is a secretName.
+                                description: True by default. False serves the host over plain HTTP.
+                                type: boolean
+                              external:
+                                description: >-
+                                  TLS ends before the Ingress. Links use https, and the Ingress names
+                                  no certificate.
                                 type: boolean
                               secretName:
                                 description: >-
@@ -554,6 +559,10 @@ items:
                       properties:
                         secrets: {description: Those that it reads., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
+                        ingresses:
+                          description: Those that serve the host which it waits for.
+                          type: array
+                          items: {type: string}
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -60,6 +60,14 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage
+  # To look into an external database before the first install.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, create, delete]
+  # To see whether somebody else serves a host.
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [list]
 
   - apiGroups: [apps]
     resources: [deployments]

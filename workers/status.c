@@ -19,7 +19,8 @@ static const struct share {
                    TEXTS("Ready", CONDITIONS_MIRRORED)},
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
                             "adminSecret"),
-                      TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable")},
+                      TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable",
+                            "HttpsPending")},
     [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
     [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod", "apps",
                              "maintenance"),
@@ -120,6 +121,7 @@ static const struct tiding {
     {"UpdateAvailable", "UpgradeScheduled", "Normal", .only_as_change = true},
     {"RestartPending", "WaitingForSlot", "Normal", "RestartPending"},
     {"RestartPending", "ChangeHalted", "Warning", "RestartPending"},
+    {"HttpsPending", "CertificateMissing", "Warning", "HttpsPending"},
     {"DeletionBlocked", "Assigned", "Warning", "DeletionBlocked"},
 };
 

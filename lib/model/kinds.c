@@ -41,10 +41,11 @@ const struct kind_info kinds[KIND_COUNT] = {
                         .for_applications = true},
 
     [KIND_RECORD] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
-                         "data.images", "data.released", "data.setup", "data.applied"),
+                         "data.images", "data.released", "data.setup", "data.applied",
+                         "data.layers", "data.plainHttp", "data.emptyDatabase"),
     [KIND_SECRET] = PART("Secret", "v1", "secrets", "type", "data"),
-    [KIND_VOLUME_CLAIM] =
-        PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims", "spec.resources.requests"),
+    [KIND_VOLUME_CLAIM] = PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims",
+                               "spec.resources.requests", "spec.volumeName"),
     [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
     [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
     [KIND_STATEFUL_SET] =
@@ -54,17 +55,26 @@ const struct kind_info kinds[KIND_COUNT] = {
              "status.replicas", "status.updatedReplicas", "status.readyReplicas"),
 
     [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
-                  LABEL_INSTANCE ",app.kubernetes.io/component in (app,database,redis)",
-                  .fields = TEXTS("status.conditions.type", "status.conditions.status",
-                                  "status.conditions.message", "status.containerStatuses.name",
-                                  "status.containerStatuses.state.waiting",
-                                  "status.containerStatuses.state.running")},
+                  LABEL_INSTANCE
+                  ",app.kubernetes.io/component in (app,database,redis,database-check)",
+                  .fields =
+                      TEXTS("status.phase", "status.conditions.type", "status.conditions.status",
+                            "status.conditions.message", "status.containerStatuses.name",
+                            "status.containerStatuses.state.waiting",
+                            "status.containerStatuses.state.running",
+                            "status.containerStatuses.state.terminated")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},
     [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
+    [KIND_ANY_INGRESS] = {"Ingress", "networking.k8s.io/v1", "ingresses", WATCH_AND_CACHE,
+                          "!acme.cert-manager.io/http01-solver",
+                          .fields = TEXTS("spec.rules.host")},
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
+    [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes",
+                         .fields = TEXTS("spec.hostnames")},
+    [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.failed")},
     [KIND_EVENT] = {"Event", "v1", "events"},
     [KIND_DEFINITION] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                          "customresourcedefinitions"},

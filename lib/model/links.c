@@ -37,6 +37,16 @@ static const char *profile_of(enum kind kind, json_object *object)
                                                        : NULL;
 }
 
+static json_object *hosts_of(struct arena *arena, json_object *ingress)
+{
+    json_object *hosts = json_build(arena, "[]");
+
+    json_each (rule, json_at(ingress, "spec.rules"))
+        if (json_text(rule, "host") && !json_find(hosts, "", json_text(rule, "host")))
+            json_append(hosts, json_at(rule, "host"));
+    return hosts;
+}
+
 static const char *single_target(struct arena *arena, enum kind kind, json_object *object,
                                  enum link link)
 {
@@ -76,6 +86,10 @@ json_object *link_targets(struct arena *arena, enum kind kind, json_object *obje
         return json_at(object, "status.dependencies.secrets");
     if (kind == KIND_INSTANCE && link == LINK_LOCK)
         return json_at(object, "status.dependencies.locks");
+    if (kind == KIND_INSTANCE && link == LINK_INGRESS)
+        return json_at(object, "status.dependencies.ingresses");
+    if (kind == KIND_ANY_INGRESS)
+        return link == LINK_HOST ? hosts_of(arena, object) : NULL;
     const char *target = single_target(arena, kind, object, link);
     return target ? json_build(arena, "[%s]", target) : NULL;
 }

@@ -14,6 +14,8 @@ enum link {
     LINK_SERVING_OF,  /* the same, while it has a tenant and is Ready */
     LINK_SECRET,      /* the Secrets that an instance reads */
     LINK_LOCK,        /* the locks that an instance waits for */
+    LINK_INGRESS,     /* the Ingresses that an instance waits for, since they have its host */
+    LINK_HOST,        /* the hosts that an Ingress serves */
     LINK_CATALOGUE,   /* the ApplicationDefinition that an installation names */
     LINK_RELEASE,     /* the name of an installation's release, in whichever namespace */
     LINK_COUNT,

@@ -182,7 +182,8 @@ json_object *part_ingress(struct arena *arena, json_object *instance, json_objec
                         "   backend: {service: {name: %s, port: {number: %ld}}}}]}}]}",
                         json_text(effective, "ingress.className"), host, object_name(instance),
                         json_integer(effective, "helm.values.service.port", CHART_PORT)));
-    if (json_flag(effective, "ingress.tls.enabled", false))
+    if (json_flag(effective, "ingress.tls.enabled", false) &&
+        !json_flag(effective, "ingress.tls.external", false))
         json_set(ingress, "spec.tls",
                  json_build(arena, "[{hosts: [%s], secretName: %s}]", host,
                             part_address(arena, instance, certificate).name));

@@ -5,6 +5,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/kube/object.h"
 
 json_object *record_get(struct arena *arena, json_object *record, const char *key)
 {
@@ -12,6 +13,47 @@ json_object *record_get(struct arena *arena, json_object *record, const char *ke
     struct error counts_as_absent;
 
     return text ? json_parse(arena, text, strlen(text), &counts_as_absent) : NULL;
+}
+
+static const struct key {
+    const char *name;
+    bool required;            /* it is written when the record is made */
+    const char *const *texts; /* what it always holds */
+} keys[] = {
+    {"placement", true, TEXTS("spec.database.type")},
+    {"version", true, TEXTS("requested", "version", "image", "chartVersion")},
+    {"images", true},
+    {"applied", true},
+    {"release", false, TEXTS("chartVersion")},
+    {"released", false, TEXTS("digest", "own")},
+    {"setup"},
+    {"layers"},
+    {"plainHttp", false, TEXTS("host")},
+    {"emptyDatabase", false, TEXTS("place")},
+};
+
+static bool is_sound(json_object *record, const struct key *key)
+{
+    SCOPED_ARENA(arena);
+    json_object *value = record_get(arena, record, key->name);
+
+    if (!json_at(json_at(record, "data"), key->name))
+        return !key->required;
+    for (size_t i = 0; i < texts_count(key->texts); i++)
+        if (!json_text(json_member(value, key->texts[i]), ""))
+            return false;
+    return json_object_is_type(value, json_type_object);
+}
+
+bool record_check(json_object *record, struct error *error)
+{
+    array_each (key, keys)
+        if (record && !is_sound(record, key))
+            return refuse(error, "RecordDamaged",
+                          "the key \"%s\" of the ConfigMap %s/%s is missing or damaged; restore "
+                          "that ConfigMap from a backup",
+                          key->name, object_namespace(record), object_name(record));
+    return true;
 }
 
 void record_put(json_object *record, const char *key, json_object *value)

@@ -23,6 +23,9 @@
 
 #include "lib/base/json.h"
 
+/* Refuses a record that is damaged, since what it lacks would read as permission. NULL passes. */
+bool record_check(json_object *record, struct error *error);
+
 /* NULL if the record or the key is absent. */
 json_object *record_get(struct arena *arena, json_object *record, const char *key);
 void record_put(json_object *record, const char *key, json_object *value);

@@ -90,7 +90,10 @@ static void fill_in(struct arena *arena, json_object *spec)
     array_each (section, with_secret)
         enable_if_named(arena, json_at(spec, *section), "credentialsSecret");
     enable_if_named(arena, json_at(spec, "ingress"), "host");
-    enable_if_named(arena, json_at(spec, "ingress.tls"), "secretName");
+    if (json_count(json_at(spec, "ingress.tls")) == 0)
+        json_set(spec, "ingress.tls.byDefault", json_boolean(arena, true));
+    json_set(spec, "ingress.tls.enabled",
+             json_boolean(arena, json_flag(spec, "ingress.tls.enabled", true)));
 
     if (json_at(spec, "oidc.clientId"))
         enable_if_named(arena, json_at(spec, "oidc"), "clientId");
@@ -123,6 +126,12 @@ static bool check_database(json_object *spec, struct error *error)
         return !external || refuse(error, INVALID,
                                    "spec.database.credentialsSecret is set but the database is "
                                    "SQLite; set spec.database.type to postgresql or mysql");
+    if (!json_flag(spec, "persistence.enabled", true))
+        return refuse(error, INVALID,
+                      "spec.persistence.enabled is false, so each new pod would install again, "
+                      "into a %s database that is in use; switch persistence on, or set "
+                      "spec.database.type to sqlite",
+                      type);
     return external || json_flag(spec, "database.managed", false) ||
            refuse(error, INVALID,
                   "spec.database is an external %s without a login; set "
@@ -231,6 +240,10 @@ static bool check(json_object *spec, struct error *error)
                       "spec.ingress.host \"%s\" is not a public DNS name; give one such as "
                       "cloud.example.com",
                       host);
+    if (json_flag(spec, "ingress.tls.external", false) && json_at(spec, "ingress.tls.secretName"))
+        return refuse(error, INVALID,
+                      "spec.ingress.tls.external leaves no use for secretName; remove secretName, "
+                      "or set external to false");
     if (quantity_bytes(size) <= 0)
         return refuse(error, INVALID, "spec.persistence.size is no size; give one such as 20Gi");
     if (json_flag(spec, "s3.enabled", false) && !json_at(spec, "s3.credentialsSecret"))

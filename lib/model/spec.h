@@ -3,6 +3,7 @@
  *
  * In it, every `enabled` is present, `ingress.host` is in lower case and is there only if it is to
  * be served, `version` is text, and `database.managed` says whether we run the database.
+ * `ingress.tls.byDefault` is there if no layer says anything about TLS.
  */
 #pragma once
 

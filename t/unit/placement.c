@@ -21,7 +21,7 @@ TEST(a_change_that_moves_data_is_refused)
         {"{profile: development}", "DataWouldMove"},
         {"{database: {credentialsSecret: db}}", "DataWouldMove"},
         {"{s3: {credentialsSecret: s3}}", "DataWouldMove"},
-        {"{persistence: {enabled: false}}", "DataWouldMove"},
+        {"{persistence: {enabled: false}, database: {type: sqlite}}", "DataWouldMove"},
         {"{persistence: {storageClass: fast}}", "DataWouldMove"},
         {"{persistence: {accessMode: ReadWriteMany}}", "DataWouldMove"},
         {"{helm: {values: {persistence: {existingClaim: other}}}}", "DataWouldMove"},

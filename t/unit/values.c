@@ -59,7 +59,7 @@ TEST(what_the_spec_changes)
                           "{existingClaim: nc-nextcloud}}"},
         {"{replicas: 2, redis: {enabled: true}}",
          "{replicaCount: 2, cronjob: {cronjob: {affinity: null}}}"},
-        {"{persistence: {enabled: false}}",
+        {"{profile: development, persistence: {enabled: false}}",
          "{persistence: {enabled: false, existingClaim: null}, cronjob: {enabled: false}}"},
         {"{database: {type: mysql, credentialsSecret: db}}",
          "{externalDatabase: {type: mysql, existingSecret: {secretName: nc-copy-database}}}"},

@@ -177,7 +177,7 @@ bool instance_job(struct job *job)
             return false;
         if (!blocked)
             return true;
-    } else if (!store_set_finalizer(job, true) || !teardown_if_expired(&pass, &erased) || erased) {
+    } else if (!store_set_finalizer(job, true) || !grace_erase_if_over(&pass, &erased) || erased) {
         return erased;
     }
     if (spec_is_about_to_change(job))

@@ -76,4 +76,6 @@ bool restart_settle(struct pass *pass, const struct verdict *health, const struc
 
 /* instance_teardown.c. Sets `blocked_r` if the instance is to live on for its claim. */
 bool teardown_run(struct pass *pass, bool *blocked_r);
-bool teardown_if_expired(struct pass *pass, bool *erased_r);
+
+/* instance_grace.c */
+bool grace_erase_if_over(struct pass *pass, bool *erased_r);

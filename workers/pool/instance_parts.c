@@ -185,8 +185,6 @@ static bool provide_start_script(struct pass *pass)
     json_object *apps = apps_with_oidc(arena, apps_declared(arena, pass->effective),
                                        json_at(pass->effective, "oidc"));
 
-    if (json_count(apps) == 0)
-        return remove_part(pass, KIND_RECORD, PART_START_SCRIPT);
     return store_ensure(pass->job, KIND_RECORD, part_start_script(arena, pass->instance, apps));
 }
 
