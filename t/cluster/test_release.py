@@ -183,7 +183,6 @@ class Takeover:
         self.plugin_keys = self.keys_of(self.old_programs)
         self.metric_types = self.types_of_metrics()
         self.audit = self.lab.audit()
-        self.witness = self.cleanup.enter_context(contextlib.closing(Witness(self.lab)))
 
     def await_idle(self):
         def is_idle():
@@ -226,6 +225,9 @@ class Takeover:
     def upgrade_the_operator(self):
         """In the manual's order. It may write what it newly needs, but must come to rest."""
         apply_crds_and_rbac(self.lab, CHECKOUT)
+        self.await_idle()
+        # No sooner, since a change of a CRD ends all watches on its objects.
+        self.witness = self.cleanup.enter_context(contextlib.closing(Witness(self.lab)))
         self.daemon.program = self.new_operator
         await_rest(self.daemon, self.witness)
 

@@ -60,6 +60,7 @@ TEST(every_record_opens_whole)
 {
     json_each (fixture, fixtures(arena, error)) {
         about(json_text(fixture, "path"));
+        expect(record_check(json_at(fixture, "record"), error));
         expect(json_flag(recorded(arena, fixture, "applied"), "installed", false));
         json_each_member (key, json_at(fixture, "record.data"))
             expect_text(json_print(arena, recorded(arena, fixture, key.key)),
