@@ -1,6 +1,5 @@
 """Fixtures. Each pytest process has a lab of its own, or uses the one that $LAB names."""
 
-import math
 import os
 import signal
 import tempfile
@@ -9,8 +8,17 @@ from pathlib import Path
 import pytest
 from catalogue import Catalogue
 from lab import Lab
+from real import MAJORS, REAL, has_app_store
 from sampling import EVERYTHING, SEED, sample
 from world import OPERATOR_NAMESPACE, World
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--real",
+        action="store_true",
+        help="insist on a real Nextcloud, and run the tests marked `real` unless others are chosen",
+    )
 
 
 def pytest_configure():
@@ -28,8 +36,16 @@ def pytest_configure():
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def check_is_real(lab):
+    assert not any("stand-in" in image for image in lab.images.values()), (
+        f"the lab in {lab.folder} has the stand-in; bring it up with the two variables set"
+    )
+    lacking = set(MAJORS) - set(lab.versions)
+    assert not lacking, f"LAB_NEXTCLOUD_IMAGES has no image of Nextcloud {lacking}; add one"
+
+
 @pytest.fixture(scope="session")
-def running_lab():
+def running_lab(pytestconfig):
     given = os.environ.get("LAB")
     folder = Path(given or tempfile.mkdtemp(prefix="nextcloud-operator-test-", dir="/tmp"))
     if not given:
@@ -37,6 +53,9 @@ def running_lab():
     try:
         lab = Lab(folder)
         lab.join_network()
+        lab.read_releases()
+        if pytestconfig.option.real:
+            check_is_real(lab)
         if given:
             lab.stop_operator()  # it may be of an older build
             lab.start_operator()
@@ -110,19 +129,32 @@ def one_helm_of_each_pair(items):
     return {pair[(turn + SEED) % 2] for turn, pair in enumerate(both)}
 
 
+def not_drawn(items):
+    def kinds_of(item):
+        return set(item.get_closest_marker("sampled").args)
+
+    marked = [each for each in items if each.get_closest_marker("sampled")]
+    return set(marked) - set(sample(marked, kinds_of))
+
+
 @pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
 def pytest_collection_modifyitems(config, items):
-    for path in {item.path for item in items}:
-        marked = [
-            each for each in items if each.path == path and each.get_closest_marker("sampled")
-        ]
-        left_out = set(marked) - set(sample(marked, math.ceil(len(marked) / 3)))
-        deselect(config, items, left_out)
+    option = config.option
+    if option.real and not (option.file_or_dir or option.keyword or option.markexpr):
+        deselect(config, items, {each for each in items if not each.get_closest_marker("real")})
+    deselect(config, items, not_drawn(items))
     if not EVERYTHING:
         deselect(config, items, one_helm_of_each_pair(items))
         deselect(
             config, items, {each for each in items if each.get_closest_marker("full_run_only")}
         )
+
+
+def pytest_runtest_setup(item):
+    if REAL and (mark := item.get_closest_marker("stand_in")):
+        pytest.skip(f"needs the stand-in: {mark.args[0]}")
+    if item.get_closest_marker("app_store") and not has_app_store():
+        pytest.skip("needs an app store, and the images name none; see docs/lab.md")
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -34,6 +34,7 @@ class Lab:
         self.folder = Path(folder)
         self.kube = Kube(self.folder)
         self.original_config = (self.folder / "operator.yaml").read_text()
+        self.versions, self.images = {}, {}
 
     @staticmethod
     def command(verb, folder, *arguments, **options):
@@ -45,6 +46,13 @@ class Lab:
         with open(f"/proc/{pid}/ns/net") as namespace:
             if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET) != 0:
                 raise OSError(ctypes.get_errno(), "cannot join the lab's network")
+
+    def read_releases(self):
+        """Notes the newest version of each major and its image, before a test changes the map."""
+        offered = self.kube.at("NextcloudVersionMap", "default").get()["spec"]["versions"]
+        ascending = sorted(offered, key=lambda version: [int(part) for part in version.split(".")])
+        self.versions = {int(version.partition(".")[0]): version for version in ascending}
+        self.images = {major: offered[version]["image"] for major, version in self.versions.items()}
 
     def run(self, *command, **options):
         return self.command("run", self.folder, *command, **options)

@@ -7,6 +7,14 @@ EVERYTHING = os.environ.get("FAULTS") == "all"
 SEED = int(os.environ.get("FAULT_SEED", "1"))
 
 
-def sample(cases, count):
+def sample(cases, kinds_of=lambda _: {"any"}):
+    """One case of each kind. A case may be of several, and `kinds_of` gives them as a set."""
     cases = list(cases)
-    return cases if EVERYTHING else random.Random(SEED).sample(cases, min(count, len(cases)))
+    if EVERYTHING:
+        return cases
+    drawn, covered = [], set()
+    for case in random.Random(SEED).sample(cases, len(cases)):
+        if not kinds_of(case) <= covered:
+            drawn.append(case)
+            covered |= kinds_of(case)
+    return drawn

@@ -15,7 +15,6 @@ from flows import Application, PoolTenant, Sleeper
 from sampling import EVERYTHING, sample
 
 pytest_plugins = ["daemon_fixtures"]
-pytestmark = pytest.mark.sampled
 
 CHOSEN = os.environ.get("CRASH_AT")
 
@@ -26,15 +25,19 @@ def each_of(*faults):
     return pytest.mark.parametrize("faults", groups, ids=", ".join)
 
 
-def survive(campaign, faults, per_flow, figure, title):
+def flow_and_fault(point):
+    flow, _, fault = point
+    return {flow, fault}
+
+
+def survive(campaign, faults, figure, title):
     campaign.record()
     points = campaign.points(faults)
     print(*sorted({f"{flow}: {write}" for flow, write, _ in points}), sep="\n")
     if CHOSEN:
         points = [each for each in points if re.search(CHOSEN, f"{each[0]}: {each[1]}")]
     else:
-        by_flow = [[each for each in points if each[0] == flow] for flow in campaign.courses]
-        points = [point for each in by_flow for point in sample(each, per_flow)]
+        points = sample(points, flow_and_fault)
     failures = campaign.strike(points)
     for flow, counts in campaign.tally():
         figure(
@@ -46,17 +49,17 @@ def survive(campaign, faults, per_flow, figure, title):
 @each_of(*FAULTS)
 def test_fault_at_any_write_for_a_tenant_of_a_pool(stage, daemon, proxy, figure, faults):
     daemon.start(**CONFIG)
-    survive(Campaign(daemon, proxy, PoolTenant), faults, 2, figure, "pool")
+    survive(Campaign(daemon, proxy, PoolTenant), faults, figure, "pool")
 
 
 @each_of(*FAULTS, OVERTAKE)
 def test_fault_at_any_write_for_an_instance_without_pods(stage, daemon, proxy, figure, faults):
     daemon.start(**CONFIG)
-    survive(Campaign(daemon, proxy, Sleeper), faults, 2, figure, "no pool")
+    survive(Campaign(daemon, proxy, Sleeper), faults, figure, "no pool")
 
 
 @each_of(*FAULTS, OVERTAKE)
-@pytest.mark.parametrize("helm", sample(["helm", "helm3"], 1))
+@pytest.mark.parametrize("helm", sample(["helm", "helm3"]))
 def test_fault_at_any_write_for_an_application(
     stage, daemon, proxy, figure, tmp_path, helm, faults
 ):
@@ -64,4 +67,4 @@ def test_fault_at_any_write_for_an_application(
     catalogue = Catalogue(stage.lab, stage, tmp_path)
     with contextlib.closing(catalogue.repository):
         campaign = Campaign(daemon, proxy, Application, catalogue)
-        survive(campaign, faults, 3, figure, f"application with {helm}")
+        survive(campaign, faults, figure, f"application with {helm}")

@@ -48,7 +48,6 @@ def note_generated(marks, kube):
             marks.add(name, base64.b64decode(secret["data"]["password"]).decode())
 
 
-@pytest.mark.sampled
 def test_fault_no_secret_of_an_instance_leaks(stage, marks, lookout, figure):
     def password(purpose):
         return f"{marks.new(purpose)} /?='"
@@ -133,7 +132,6 @@ def test_fault_no_secret_of_an_instance_leaks(stage, marks, lookout, figure):
     figure(f"secrets: {len(marks.purposes)} marks of instances")
 
 
-@pytest.mark.sampled
 def test_fault_no_login_for_a_chart_leaks(shop, marks, lookout, figure):
     good, token = f"{marks.new('chart')} /?='", marks.new("git token")
     server = shop.serve(logins=[basic("reader", good), f"Bearer {token}"])
@@ -206,7 +204,6 @@ def test_fault_no_secret_leaks_when_the_start_is_refused(daemon, marks):
     assert not marks.found_in({"log": daemon.log_file.read_text()})
 
 
-@pytest.mark.sampled
 def test_fault_the_scan_finds_a_planted_leak(stage, shop, marks, lookout):
     """A command's arguments and a chart's name are no secrets, and nothing keeps them private."""
     instance = stage.instance()

@@ -45,7 +45,7 @@ def falls_silent(view):
     return eventually(silent_for_a_round)
 
 
-@pytest.mark.parametrize("fault", sample(FAULTS, 1))
+@pytest.mark.parametrize("fault", sample(FAULTS))
 def test_fault_tenants_come_and_go(daemon, rival, proxy, stage, view, fault, figure):
     (daemon.folder / "token").write_text(daemon.token)
     daemon.log_in({"tokenFile": "token"}, via=proxy)
@@ -65,7 +65,7 @@ def test_fault_tenants_come_and_go(daemon, rival, proxy, stage, view, fault, fig
     figure(f"bad views: {fault.__name__} struck {view.strikes} times")
 
 
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of parts")
 def test_fault_a_late_watch_opens_no_host_without_its_lock(daemon, stage, view):
     daemon.start()
     instance, first, second = stage.instance().await_ready(), stage.host(), stage.host()
@@ -89,7 +89,7 @@ def test_fault_a_late_watch_opens_no_host_without_its_lock(daemon, stage, view):
 
 
 @pytest.mark.parametrize("late", [["secrets"], [RECORDS, "persistentvolumeclaims"]])
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of parts")
 def test_fault_an_instance_made_again_has_nothing_of_the_erased_one(daemon, stage, view, late):
     daemon.start()
     spec = {"replicas": 0, "database": {"deleteOnCleanup": True}}
@@ -112,7 +112,7 @@ def test_fault_an_instance_made_again_has_nothing_of_the_erased_one(daemon, stag
     instance.await_phase("Suspended")
 
 
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of claims")
 def test_fault_a_command_is_not_run_for_an_earlier_claim_of_its_name(daemon, proxy, stage, view):
     daemon.start()
     claim = stage.claim(reclaimPolicy="Retain").await_ready()
@@ -134,7 +134,7 @@ def test_fault_a_command_is_not_run_for_an_earlier_claim_of_its_name(daemon, pro
     assert claim.instance().key != earlier.key
 
 
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of claims")
 def test_fault_a_claim_that_is_gone_gives_and_gets_no_login(daemon, stage, view):
     """Its namespace may be another tenant's by now."""
     daemon.start()
@@ -155,7 +155,7 @@ def test_fault_a_claim_that_is_gone_gives_and_gets_no_login(daemon, stage, view)
     assert instance.login()["password"] == "the first tenant's"
 
 
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of claims")
 def test_fault_a_claim_that_goes_during_its_handover_gets_no_login(daemon, proxy, stage, view):
     daemon.start()
     pool = stage.pool(1).await_ready()
@@ -175,7 +175,7 @@ def test_fault_a_claim_that_goes_during_its_handover_gets_no_login(daemon, proxy
     assert not stage.kube.list("Secret", claim.namespace)
 
 
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of policies")
 def test_fault_data_is_not_erased_by_a_profiles_former_policy(daemon, stage, view):
     profile = stage.profile({"database": {"deleteOnCleanup": True}})
     daemon.start()
@@ -194,7 +194,7 @@ def test_fault_data_is_not_erased_by_a_profiles_former_policy(daemon, stage, vie
 
 
 @pytest.mark.parametrize("spares", [0, 1])
-@pytest.mark.sampled
+@pytest.mark.sampled("a late watch of policies")
 def test_fault_a_claim_does_not_get_a_pools_former_policy(daemon, stage, view, spares):
     daemon.start()
     pool = stage.pool(spares, {"replicas": 0}, lifecycle={"reclaimPolicy": "Delete"})

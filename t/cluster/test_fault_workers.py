@@ -14,7 +14,6 @@ from errands import await_release
 from waiting import eventually
 
 pytest_plugins = ["daemon_fixtures"]
-pytestmark = pytest.mark.sampled
 
 FRAMES = {
     "torn": "attempt 1 failed",
@@ -51,6 +50,7 @@ def mend_helm(daemon):
 
 
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGSTOP])
+@pytest.mark.sampled("a signal to a worker")
 def test_fault_each_worker_is_struck_in_a_handover(daemon, proxy, stage, number):
     at = {
         "helm-worker": proxy.hold("^POST .*/deployments"),
@@ -79,6 +79,7 @@ def test_fault_each_worker_is_struck_in_a_handover(daemon, proxy, stage, number)
     assert daemon.log.lines("signal 11" if number == signal.SIGSEGV else "past its deadline")
 
 
+@pytest.mark.sampled("a signal to a worker")
 def test_fault_a_command_whose_worker_crashes_is_not_run_again(daemon, stage):
     daemon.start(workers={"occ-exec-worker": {"min": 1, "max": 1, "maxWaiting": 0}})
     instance = stage.instance().await_ready()
@@ -97,6 +98,7 @@ def test_fault_a_command_whose_worker_crashes_is_not_run_again(daemon, stage):
 
 
 @pytest.mark.parametrize("flaw", FRAMES)
+@pytest.mark.sampled("a broken frame")
 def test_fault_a_broken_frame_costs_one_attempt(daemon, stage, flaw):
     rogue = Path(__file__).with_name("rogue_worker.py")
     daemon.replace_worker("pool-worker", f'mv "$SOUND" "$0"; exec python3 -I {rogue} {flaw}')
@@ -110,6 +112,7 @@ def test_fault_a_broken_frame_costs_one_attempt(daemon, stage, flaw):
     assert f"pool {pool.name}: attempt 1 failed" in line
 
 
+@pytest.mark.sampled("a poisonous object")
 def test_fault_objects_that_crash_their_workers_stall_no_other(daemon, stage):
     programs = helm_that(daemon, "poison", "kill -SEGV $PPID; exit 1")
     daemon.start(programs=programs, workers={"helm-worker": 1})
@@ -125,6 +128,7 @@ def test_fault_objects_that_crash_their_workers_stall_no_other(daemon, stage):
         await_release(each)
 
 
+@pytest.mark.sampled("a poisonous object")
 def test_fault_an_object_that_hangs_its_helm_stalls_no_other(daemon, stage):
     hang = 'sleep 1000 & echo $$ $! >"$0.pids"; wait'
     daemon.start(programs=helm_that(daemon, "poison", hang), workers={"helm-worker": 1})
@@ -153,6 +157,7 @@ ENDLESS = {
 
 
 @pytest.mark.parametrize("way", ENDLESS)
+@pytest.mark.sampled("endless output")
 def test_fault_a_helm_that_prints_without_end_is_stopped(daemon, stage, way):
     only_one = {"helm-worker": {"min": 1, "max": 1, "maxWaiting": 0}}
     daemon.start(programs=helm_that(daemon, "chatty", ENDLESS[way]), workers=only_one)

@@ -3,11 +3,17 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from backstage import command, enabled_apps
+from real import MAJORS, REAL
+from sampling import sample
 from waiting import eventually
 
 
-def test_a_tenant_takes_a_spare_without_a_restart_or_helm(lab, world):
-    pool = world.pool(1).await_ready()
+@pytest.mark.real
+@pytest.mark.parametrize("major", MAJORS if REAL else sample(MAJORS))
+def test_a_tenant_takes_a_spare_without_a_restart_or_helm_and_works_in_it(lab, world, major):
+    pool = world.pool(1, {"version": major}).await_ready()
     (spare,) = pool.spares()
     assert re.fullmatch(r"nc-[a-z]+-[a-z]+-[a-z0-9]{6}", spare.name)
     host, pods, audit = world.host(), spare.incarnation(), lab.audit()
@@ -22,8 +28,28 @@ def test_a_tenant_takes_a_spare_without_a_restart_or_helm(lab, world):
     assert not audit.by_helm(spare.name)
     assert len(audit.execs(spare.name)) == 1
     eventually(lambda: [each.name for each in pool.spares() if each.name != spare.name])
+    pool.change(replicas=0)
+
+    def check_work(version):
+        (result,) = command(claim, "status").await_end("Succeeded")
+        assert f"versionstring: {version}\n" in result["stdoutSnippet"]
+        assert "files_external" in enabled_apps(spare)
+        spare.check_data(host=host)
+
+    spare.store_data()
+    assert "files_external" not in enabled_apps(spare)
+    claim.change(apps={"custom": {"files_external": {}}}).await_ready()
+    check_work(lab.versions[major])
+    assert spare.incarnation() == pods
+
+    if newer := lab.versions.get(major + 1):
+        claim.change(version=major + 1)
+        eventually(lambda: claim.status()["version"] == newer)
+        claim.await_ready()
+        check_work(newer)
 
 
+@pytest.mark.real
 def test_a_production_pool_serves_a_tenant_and_delete_leaves_nothing(lab, world):
     template = {"profile": "production", "database": {"managed": True, "type": "postgresql"}}
     lifecycle = {
@@ -48,7 +74,8 @@ def test_a_production_pool_serves_a_tenant_and_delete_leaves_nothing(lab, world)
         assert claim.status()[field] == spare.status()[field]
     for kind in ("Released", "Configured"):
         assert claim.condition(kind) == spare.condition(kind) != {}
-    assert (claim.status()["url"], claim.status()["version"]) == (f"https://{host}", "33.0.2")
+    assert claim.status()["url"] == f"https://{host}"
+    assert claim.status()["version"] == lab.versions[33]
     assert claim.status()["helmRelease"]["info"]["status"] == "deployed"
     tls = [{"hosts": [host], "secretName": f"{spare.name}-tls"}]
     assert spare.part("Ingress").get()["spec"]["tls"] == tls

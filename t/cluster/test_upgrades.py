@@ -19,6 +19,8 @@ from backstage import (
 )
 from waiting import eventually
 
+pytestmark = pytest.mark.real
+
 TASKS = ["db:add-missing-indices", "maintenance:repair", "files:cleanup"]
 
 # Where a real upgrade is when it is killed: the new code in place, and maintenance mode on.
@@ -44,54 +46,58 @@ def cut_off_upgrade(instance, major):
 
 @pytest.fixture
 def earlier_patch(lab):
-    """The lab has one image of each major version, so 32's has to play 33.0.1."""
+    """The lab has one image of each major version, so 32's has to play 33.0.0."""
     versions = lab.kube.at("NextcloudVersionMap", "default")
-    versions.patch(spec={"versions": {"33.0.1": versions.get()["spec"]["versions"]["32.0.2"]}})
-    yield "33.0.1"
-    versions.patch(spec={"versions": {"33.0.1": None}})
+    entry = versions.get()["spec"]["versions"][lab.versions[32]]
+    versions.patch(spec={"versions": {"33.0.0": entry}})
+    yield "33.0.0"
+    versions.patch(spec={"versions": {"33.0.0": None}})
 
 
+@pytest.mark.app_store
 def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab, world):
     claim = world.claim(
         version=32,
-        apps={"calendar": {}, "custom": {"absent": {}}},
+        apps={"contacts": {}, "custom": {"absent": {}}},
         maintenance={"windowStart": window(is_open=False)},
     ).await_ready()
     instance = claim.instance()
     instance.store_data()
-    assert "34.0.1" in await_condition(claim, "UpdateAvailable", "True", "NewerVersion")
+    contacts_for_32 = enabled_apps(instance)["contacts"]
+    assert lab.versions[34] in await_condition(claim, "UpdateAvailable", "True", "NewerVersion")
     pods, audit = instance.incarnation(), lab.audit()
 
     claim.change(version=34).await_ready()
     assert "window" in await_condition(claim, "UpdateAvailable", "True", "UpgradeScheduled")
     eventually(lambda: events(claim, "UpgradeScheduled") and events(instance, "UpgradeScheduled"))
     claim.nudge().await_ready()
-    assert (instance.incarnation(), instance.status()["version"]) == (pods, "32.0.2")
+    assert (instance.incarnation(), instance.status()["version"]) == (pods, lab.versions[32])
     assert "maintenance" not in instance.status()
 
     ask(claim, "run-maintenance")
     claim.await_phase("Upgrading")
     claim.await_ready()
-    assert claim.status()["version"] == "34.0.1"
-    assert events(instance, "Upgraded") == ["it runs 33.0.2", "it runs 34.0.1"]
+    assert claim.status()["version"] == lab.versions[34]
+    assert events(instance, "Upgraded") == [f"it runs {lab.versions[each]}" for each in (33, 34)]
     assert occ_calls(audit, instance).count("app:update --all") == 2
-    assert enabled_apps(instance)["calendar"] == "6.2.0"
+    assert enabled_apps(instance)["contacts"] != contacts_for_32
     await_condition(claim, "AppsHealthy", "False", "AppsMissing")
     await_condition(claim, "UpdateAvailable", "False", "UpToDate")
     instance.check_data()
 
     pods = instance.incarnation()
-    assert "34.0.1" in claim.change(version=33).await_failure("DowngradeRefused")
+    assert lab.versions[34] in claim.change(version=33).await_failure("DowngradeRefused")
     instance.check_data()
     claim.change(version="latest").await_ready()
     assert instance.incarnation() == pods
 
 
+@pytest.mark.app_store
 def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepted(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     instance = world.instance(
         version=32,
-        apps={"calendar": {}},
+        apps={"contacts": {}},
         oidc={
             "clientId": "cloud",
             "discoveryUri": "https://id.example.com/",
@@ -104,13 +110,13 @@ def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepte
         return await_condition(instance, "AppsHealthy", "False", "PostUpgradeAppsDisabled")
 
     instance.change(version=33)
-    assert "calendar, user_oidc" in await_left_behind()
-    await_version(instance, "33.0.2")
+    assert "contacts, user_oidc" in await_left_behind()
+    await_version(instance, lab.versions[33])
     instance.change(version=34).await_ready()
     assert "waits for the apps" in instance.condition("UpdateAvailable")["message"]
     await_check(instance)
-    assert instance.status()["apps"]["disabled"] == ["calendar"]
-    assert instance.status()["desired"]["version"] == "33.0.2"
+    assert instance.status()["apps"]["disabled"] == ["contacts"]
+    assert instance.status()["desired"]["version"] == lab.versions[33]
     assert instance.condition("AppsHealthy")["reason"] == "PostUpgradeAppsDisabled"
     assert len(events(instance, "PostUpgradeAppsDisabled")) == 1
 
@@ -122,15 +128,15 @@ def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepte
 
     # That acceptance was for one step.
     instance.change(version=34)
-    await_version(instance, "34.0.1")
+    await_version(instance, lab.versions[34])
     assert "tried again" in await_left_behind()
     instance.occ("config:system:delete", "appstoreenabled")
     await_condition(instance, "AppsHealthy", "True", "AllAppsHealthy")
-    assert {"calendar", "user_oidc"} <= set(enabled_apps(instance))
+    assert {"contacts", "user_oidc"} <= set(enabled_apps(instance))
 
 
 @pytest.mark.usefixtures("forget_halts")
-def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(world):
+def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(lab, world):
     profile = world.profile({"version": 32})
     instance = world.instance(profile=profile.name, helm=hooks(pre_upgrade=HANG_IN_UPGRADE))
     instance.await_ready().store_data()
@@ -144,7 +150,7 @@ def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(worl
     assert instance.status()["phase"] == "Upgrading"
     volume.mend()
     instance.await_ready()
-    assert instance.status()["version"] == "33.0.2"
+    assert instance.status()["version"] == lab.versions[33]
     instance.check_data()
 
     volume.before("upgrade", "echo 'The disk is full'; exit(1);")
@@ -156,11 +162,11 @@ def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(worl
     assert events(instance, "ChangeHalted"), "the profile's other instances would break too"
     volume.mend()
     command(instance, "upgrade", "maintenance:mode --off").await_end("Succeeded")
-    await_version(instance, "34.0.1")
+    await_version(instance, lab.versions[34])
     instance.check_data()
 
 
-def test_an_upgrade_leaves_an_administrators_maintenance_mode_on(world):
+def test_an_upgrade_leaves_an_administrators_maintenance_mode_on(lab, world):
     instance = world.instance(version=32, helm=hooks(pre_upgrade=HANG_IN_UPGRADE)).await_ready()
     instance.store_data()
     instance.occ("maintenance:mode", "--on")
@@ -171,7 +177,7 @@ def test_an_upgrade_leaves_an_administrators_maintenance_mode_on(world):
     instance.await_failure("MaintenanceMode")
     assert in_maintenance(instance)
     command(instance, "maintenance:mode --off").await_end("Succeeded")
-    await_version(instance, "33.0.2")
+    await_version(instance, lab.versions[33])
     instance.check_data()
 
 
@@ -199,7 +205,9 @@ def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_
         version=earlier_patch,
         maintenance={"autoUpdate": True, "windowStart": window(is_open=False)},
     ).await_ready()
-    assert "33.0.2" in await_condition(instance, "UpdateAvailable", "True", "UpgradeScheduled")
+    assert lab.versions[33] in await_condition(
+        instance, "UpdateAvailable", "True", "UpgradeScheduled"
+    )
     pods, audit = instance.incarnation(), lab.audit()
 
     instance.occ("maintenance:mode", "--on")
@@ -210,8 +218,8 @@ def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_
     assert instance.incarnation() == pods
 
     command(instance, "maintenance:mode --off").await_end("Succeeded")
-    await_version(instance, "33.0.2")
-    assert "34.0.1" in await_condition(instance, "UpdateAvailable", "True", "NewerVersion")
+    await_version(instance, lab.versions[33])
+    assert lab.versions[34] in await_condition(instance, "UpdateAvailable", "True", "NewerVersion")
     eventually(lambda: events(instance, "NewerVersion"))
     assert eventually(lambda: instance.status().get("maintenance"))["succeeded"]
     instance.nudge().await_ready()

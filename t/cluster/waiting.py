@@ -2,8 +2,10 @@
 
 import time
 
+from real import REAL
+
 # Generous, because only a failing test waits this long.
-TIMEOUT = 120
+TIMEOUT = 400 if REAL else 120
 
 
 def eventually(check, timeout=TIMEOUT):

@@ -7,10 +7,14 @@ import secrets
 import urllib.parse
 
 from kube import Handle, condition_of
+from real import REAL
 from waiting import eventually
 
 INSTANCE_LABEL = "k8s.bnerd.com/instance"
 OPERATOR_NAMESPACE = "nextcloud-operator"
+
+# A real account's first request copies its sample files.
+ANSWER_TIMEOUT = 90 if REAL else 5
 
 
 class Phased(Handle):
@@ -105,6 +109,8 @@ class Instance(Phased):
             address = self.part("Service").get()["spec"]["clusterIP"]
             connection = http.client.HTTPConnection(address, 8080, timeout=5)
             try:
+                connection.connect()
+                connection.sock.settimeout(ANSWER_TIMEOUT)
                 connection.request(method, path, body, headers)
                 response = connection.getresponse()
                 return response.status, response.read().decode()

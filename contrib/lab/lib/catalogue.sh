@@ -2,7 +2,7 @@
 # Which Nextcloud a lab offers: the chart repository, the version map and the profiles.
 
 readonly STAND_IN_IMAGES=(lab.test/stand-in-nextcloud:{32.0.2,33.0.2,34.0.1})
-readonly STABLE_VERSION=33.0.2
+readonly STABLE_MAJOR=33
 
 # catalogue_check ARCHIVE...: finds a mistake in the variables before anything has started.
 catalogue_check() {
@@ -74,7 +74,7 @@ spec:
 END
 	while read -r version image; do
 		echo "    \"$version\": {chartVersion: \"$chart_version\", image: \"$image\"}"
-		[[ $stable == "$STABLE_VERSION" ]] || stable=$version
+		[[ $stable && ${version%%.*} -gt $STABLE_MAJOR ]] || stable=$version
 	done <<<"$images"
 	read -r version image <<<"${images##*$'\n'}"
 	echo "  aliases: {stable: \"$stable\", latest: \"$version\"}"

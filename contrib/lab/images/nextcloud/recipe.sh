@@ -27,7 +27,7 @@ build_nextcloud() {
 
 	build_release 32.0.2.2 0
 	build_release 33.0.2.2 1
-	build_release 34.0.1.0 2
+	build_release 34.0.1.2 2
 }
 
 # build_release VERSION COLUMN: COLUMN counts the versions in a line of apps.txt from 0.
