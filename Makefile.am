@@ -51,9 +51,12 @@ libcommon_a_SOURCES = \
 	lib/model/binding.c lib/model/binding.h \
 	lib/model/command.c lib/model/command.h \
 	lib/model/config.c lib/model/config.h \
+	lib/model/database_check.c lib/model/database_check.h \
 	lib/model/election.c lib/model/election.h \
 	lib/model/health.c lib/model/health.h \
+	lib/model/host.c lib/model/host.h \
 	lib/model/kinds.c lib/model/kinds.h \
+	lib/model/layers.c lib/model/layers.h \
 	lib/model/links.c lib/model/links.h \
 	lib/model/manifest.c lib/model/manifest.h \
 	lib/model/names.h \
@@ -62,6 +65,7 @@ libcommon_a_SOURCES = \
 	lib/model/placement.c lib/model/placement.h \
 	lib/model/record.c lib/model/record.h \
 	lib/model/references.c lib/model/references.h \
+	lib/model/restart.c lib/model/restart.h \
 	lib/model/schedule.c lib/model/schedule.h \
 	lib/model/source.c lib/model/source.h \
 	lib/model/spares.c lib/model/spares.h \
@@ -107,11 +111,13 @@ include contrib/kubectl-nextcloud/Makemodule.am
 # What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
 lib/model/apps.$(OBJEXT): conf/start-script.sh
 lib/model/binding.$(OBJEXT): conf/names.yaml
+lib/model/database_check.$(OBJEXT): conf/database-check.yaml conf/database-check.php
+lib/model/parts.$(OBJEXT): conf/retry-install.sh
 lib/model/spec.$(OBJEXT): conf/profiles.yaml
 lib/model/values.$(OBJEXT): conf/values.yaml
 lib/model/version.$(OBJEXT): conf/versions.yaml
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
-	conf/start-script.sh
+	conf/database-check.yaml conf/database-check.php conf/retry-install.sh conf/start-script.sh
 
 include contrib/Makemodule.am
 include t/fuzz/Makemodule.am
@@ -119,8 +125,11 @@ include t/unit/Makemodule.am
 include workers/helm/Makemodule.am
 include workers/occ/Makemodule.am
 include workers/pool/Makemodule.am
+pool_worker_SOURCES += workers/pool/instance_database.c workers/pool/instance_host.c \
+	workers/pool/instance_placement.c
 
 # BENCH holds its arguments, such as `handover` or `--help`. The lab builds the programs itself.
 .PHONY: bench
 bench:
 	$(srcdir)/t/bench/run $(BENCH)
+unit_tests_SOURCES += t/unit/database_check.c t/unit/host.c t/unit/layers.c t/unit/record.c t/unit/restart.c

@@ -4,8 +4,6 @@
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 
-#define REASON_AWAITS_CONFIGURATION "WaitingForConfiguration"
-
 bool verdict_is(const struct verdict *verdict, const char *phase)
 {
     return text_equal(verdict->phase, phase);
@@ -42,7 +40,9 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
 
     json_each (pod, pods) {
         bool is_nextcloud = text_equal(object_label(pod, "app.kubernetes.io/component"), "app");
-        if (object_is_terminating(pod))
+        /* An evicted pod stays, beside its successor, until somebody deletes it. */
+        if (object_is_terminating(pod) ||
+            text_is_among(json_text(pod, "status.phase"), TEXTS("Failed", "Succeeded")))
             continue;
         note_trouble(arena, pod, &rollout);
         running += is_nextcloud;

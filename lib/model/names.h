@@ -15,6 +15,11 @@
 #define LABEL_MANAGED API_GROUP "/managed"    /* on the namespaces that hold a pool's or claim's */
 #define LABEL_SHARED_BY "pool." API_GROUP "/" /* and the pool's name, on a shared namespace */
 #define LABEL_LOCK API_GROUP "/lock"
+#define LABEL_HOLDER API_GROUP "/holder" /* of a lock: a digest, since a key fits in no label */
+#define LABEL_RESERVED_FOR API_GROUP "/reserved-for" /* a host that this namespace gave up */
+#define LABEL_RESERVED_UNTIL                                             \
+    API_GROUP "/reserved-until" /* in seconds, for a selector to compare \
+                                 */
 #define LABEL_FORCE_DELETE API_GROUP "/force-delete"
 #define LABEL_TENANT "tenant"
 #define LABEL_ASSIGNED "assigned"
@@ -43,7 +48,7 @@
 #define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
 #define ANNOTATION_ERASE API_GROUP "/erase"
 
-#define ANNOTATION_STARTED API_GROUP "/started" /* on a command, before it runs */
+#define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
 #define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
 #define ANNOTATION_SALT API_GROUP "/salt"
 
@@ -83,6 +88,7 @@
 #define PART_TENANT_ADMIN "admin"
 #define PART_START_SCRIPT "start-script"
 #define PART_RELEASE_RIGHTS "release"
+#define PART_DATABASE_CHECK "database-check"
 #define PART_TLS "tls"
 #define PART_COPY(purpose) "copy-" purpose
 
@@ -94,6 +100,7 @@ static inline const char *part_name(struct arena *arena, const char *instance, c
 /* Reasons that one job gives and another acts on. */
 #define REASON_VOLUME_IN_USE "VolumeInUse"
 #define REASON_INSTALL_INTERRUPTED "InstallInterrupted"
+#define REASON_AWAITS_CONFIGURATION "WaitingForConfiguration"
 #define REASON_OCC_FAILED "OccFailed"
 #define REASON_UPGRADE_FAILED "UpgradeFailed"
 #define REASON_DATA_WOULD_MOVE "DataWouldMove"

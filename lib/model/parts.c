@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "lib/base/crypto.h"
+#include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/apps.h"
 #include "lib/model/names.h"
 
 enum { PASSWORD_LENGTH = 32, POSTGRESQL_PORT = 5432, REDIS_PORT = 6379, CHART_PORT = 8080 };
+
+EMBED_FILE(retry_install, "conf/retry-install.sh");
 
 struct address part_address(struct arena *arena, json_object *instance, const char *part)
 {
@@ -160,11 +163,22 @@ json_object *part_server_service(struct arena *arena, json_object *instance, con
     return service;
 }
 
-json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared)
+json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared,
+                               const char *retrying)
 {
-    return json_merge(
-        arena, part_new(arena, KIND_RECORD, instance, PART_START_SCRIPT),
-        json_build(arena, "{data: {start.sh: %s}}", apps_start_script(arena, declared)));
+    const char *script = apps_start_script(arena, declared);
+
+    if (retrying)
+        script = text_format(arena, "release=%s\n%s%s", retrying, retry_install, script);
+    return json_merge(arena, part_new(arena, KIND_RECORD, instance, PART_START_SCRIPT),
+                      json_build(arena, "{data: {start.sh: %s}}", script));
+}
+
+static bool asks_cert_manager(json_object *ingress)
+{
+    return object_annotation(ingress, "cert-manager.io/issuer") ||
+           object_annotation(ingress, "cert-manager.io/cluster-issuer") ||
+           object_annotation(ingress, "kubernetes.io/tls-acme");
 }
 
 json_object *part_ingress(struct arena *arena, json_object *instance, json_object *effective)
@@ -182,8 +196,13 @@ json_object *part_ingress(struct arena *arena, json_object *instance, json_objec
                         "   backend: {service: {name: %s, port: {number: %ld}}}}]}}]}",
                         json_text(effective, "ingress.className"), host, object_name(instance),
                         json_integer(effective, "helm.values.service.port", CHART_PORT)));
-    if (json_flag(effective, "ingress.tls.enabled", false) &&
-        !json_flag(effective, "ingress.tls.external", false))
+    /* cert-manager issues only what an Ingress names, and people still come by HTTP meanwhile. */
+    bool ordering =
+        json_flag(effective, "ingress.tls.postponed", false) && asks_cert_manager(ingress);
+    if (ordering)
+        object_set_annotation(ingress, "nginx.ingress.kubernetes.io/ssl-redirect", "false");
+    if (ordering || (json_flag(effective, "ingress.tls.enabled", false) &&
+                     !json_flag(effective, "ingress.tls.external", false)))
         json_set(ingress, "spec.tls",
                  json_build(arena, "[{hosts: [%s], secretName: %s}]", host,
                             part_address(arena, instance, certificate).name));

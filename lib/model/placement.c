@@ -90,6 +90,44 @@ json_object *placement_decide(struct arena *arena, json_object *effective, json_
     return placement;
 }
 
+bool placement_has_own_volume(json_object *placement)
+{
+    return json_flag(json_member(placement, "spec.persistence.enabled"), "", true) &&
+           !json_member(placement, "spec.helm.values.persistence.existingClaim");
+}
+
+bool volume_claim_is_bound(json_object *volume_claim)
+{
+    return *text_or(json_text(volume_claim, "spec.volumeName"), "");
+}
+
+static bool is_about_the_volume(const char *key)
+{
+    return text_matches(key, "\\.persistence\\.|\\.datadir$");
+}
+
+json_object *placement_correct(struct arena *arena, json_object *effective,
+                               json_object *credentials, const struct placement_facts *facts,
+                               struct error *error)
+{
+    json_object *recorded = facts->recorded;
+    bool pods_need_the_claim = placement_has_own_volume(recorded) &&
+                               !json_member(recorded, "spec.helm.values.persistence.hostPath");
+
+    if (!volume_claim_is_bound(facts->volume_claim) &&
+        (facts->never_had_pods || pods_need_the_claim))
+        return placement_decide(arena, effective, credentials, NULL, error);
+    if (!facts->never_had_pods && !facts->install_failed)
+        return placement_decide(arena, effective, credentials, recorded, error);
+
+    /* A volume that exists may hold what a person has put there, so it alone stands. */
+    json_object *standing = describe(arena, effective, credentials, NULL);
+    json_each_member (change, json_diff(arena, recorded, standing))
+        if (is_about_the_volume(change.key))
+            json_put(standing, change.key, json_member(recorded, change.key));
+    return placement_decide(arena, effective, credentials, standing, error);
+}
+
 static bool same_size(json_object *one, json_object *other, const char *path)
 {
     return quantity_bytes(json_spelling(one, path)) == quantity_bytes(json_spelling(other, path));

@@ -1,6 +1,6 @@
 /*
  * Where an instance's data lies: a flat map from the name of a field to its value. It is recorded
- * before the install, and a later spec that gives another is refused.
+ * before the install. A later spec that gives another is refused, unless nothing has been written.
  */
 #pragma once
 
@@ -16,6 +16,24 @@
  */
 json_object *placement_decide(struct arena *arena, json_object *effective, json_object *credentials,
                               json_object *recorded, struct error *error);
+
+/* What is known of an instance that has never been seen installed. */
+struct placement_facts {
+    json_object *recorded;
+    json_object *volume_claim; /* Nextcloud's, or NULL */
+    bool never_had_pods;
+    bool install_failed; /* by occ's word */
+};
+
+/* placement_decide(), for which only those places stand where something may have been written. */
+json_object *placement_correct(struct arena *arena, json_object *effective,
+                               json_object *credentials, const struct placement_facts *facts,
+                               struct error *error);
+
+/* Whether Nextcloud runs on a volume claim that we make. */
+bool placement_has_own_volume(json_object *placement);
+
+bool volume_claim_is_bound(json_object *volume_claim);
 
 /*
  * Whether a spare with the first effective spec can take on the second, keeping its volumes,

@@ -5,7 +5,8 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/kube/object.h"
+#include "lib/model/host.h"
+#include "lib/model/spec.h"
 
 json_object *record_get(struct arena *arena, json_object *record, const char *key)
 {
@@ -62,11 +63,41 @@ void record_put(json_object *record, const char *key, json_object *value)
 
     if (!json_equal(record_get(arena, record, key), value))
         json_set(record, text_format(arena, "data.%s", key),
-                 json_string(arena, json_print(arena, value)));
+                 value ? json_string(arena, json_print(arena, value)) : NULL);
 }
 
 const char *configuration_digest(struct arena *arena, json_object *setup, json_object *desired)
 {
     return json_digest(arena, json_build(arena, "{setup: %p, url: %s, binding: %s}", setup,
                                          json_text(desired, "url"), json_text(desired, "binding")));
+}
+
+bool record_needs_migration(json_object *record)
+{
+    return record && !json_at(record, "data.layers");
+}
+
+static const char *host_served_plainly(json_object *instance, json_object *ingress)
+{
+    const char *url = json_text(instance, "status.url");
+
+    if (text_starts_with(url, "http://"))
+        return url + strlen("http://");
+    return json_at(ingress, "spec.tls") ? NULL : host_of_ingress(ingress);
+}
+
+json_object *record_migrate(struct arena *arena, json_object *record, json_object *instance,
+                            json_object *ingress)
+{
+    json_object *migrated = json_copy(arena, record);
+    const char *profile = spec_profile_name(json_at(instance, "spec"));
+    json_object *revision = json_member(json_at(record_get(arena, record, "released"), "inputs"),
+                                        text_format(arena, "NextcloudProfile %s", profile));
+    bool had_profile = revision && !text_starts_with(json_text(revision, ""), "built-in/");
+    const char *host = host_served_plainly(instance, ingress);
+
+    record_put(migrated, "layers",
+               json_build(arena, "{profile: %s, fields: {}}", had_profile ? profile : NULL));
+    record_put(migrated, "plainHttp", host ? json_build(arena, "{host: %s}", host) : NULL);
+    return migrated;
 }

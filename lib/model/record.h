@@ -5,8 +5,14 @@
  *   placement  where the data lies (placement.h)
  *   version    the pin (version.h)
  *   images     of the managed servers, pinned too
+ *   layers     what it remembers of its spec's layers (layers.h)
+ *   plainHttp  {host}, while that is served without HTTPS
+ *   emptyDatabase  {place}: the external database that held no Nextcloud before the install
  *   release    {chartVersion, values}, for the release job; too large to be cached
- *   released   {digest, own, inputs, changed, replicas, redis}: its digest and its causes
+ *   released   {digest, own, inputs, changed, replicas, redis}: its digest and its causes, and
+ *                podless              no release so far has had a pod
+ *                retriesInstall       an earlier one has, and was never seen installed
+ *                wasHealthy           the instance was well before it, so it may be halted
  *   setup      {settings, admin, mail, apps, oidc, ...}, for the configure job
  *   applied    what the configure job has done:
  *                installed, inUse     it has seen it installed; somebody may have logged in
@@ -32,3 +38,11 @@ void record_put(json_object *record, const char *key, json_object *value);
 
 /* What status.desired.configuration must be for this setup, URL and binding. */
 const char *configuration_digest(struct arena *arena, json_object *setup, json_object *desired);
+
+/*
+ * A copy with the keys that format 1 lacks, worked out from what that left behind. `ingress` is the
+ * instance's, or NULL.
+ */
+json_object *record_migrate(struct arena *arena, json_object *record, json_object *instance,
+                            json_object *ingress);
+bool record_needs_migration(json_object *record);

@@ -12,6 +12,11 @@ static void describe(struct arena *arena, const struct upgrade_facts *facts, con
     const char *version = json_text(facts->pin, "version");
     const char *newer = version_newer(arena, version, facts->version_map);
 
+    if (facts->map_is_lost) {
+        upgrade->reason = "VersionMapMissing";
+        upgrade->message = "no upgrade begins until the NextcloudVersionMap \"default\" is back";
+        return;
+    }
     upgrade->available = goal || newer;
     upgrade->reason = goal ? "UpgradeScheduled" : newer ? "NewerVersion" : "UpToDate";
     if (!goal && newer)
@@ -38,7 +43,7 @@ static bool has_own_tag(json_object *effective)
 
 static const char *goal_of(struct arena *arena, const struct upgrade_facts *facts)
 {
-    if (json_at(facts->pin, "target") || has_own_tag(facts->effective) ||
+    if (json_at(facts->pin, "target") || has_own_tag(facts->effective) || facts->map_is_lost ||
         !json_flag(facts->effective, "maintenance.autoUpdate", false))
         return json_text(facts->pin, "target");
     return version_newer_patch(arena, json_text(facts->pin, "version"), facts->version_map);
@@ -67,12 +72,14 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
     bool allowed = under_way || window.is_open || (asked_for && !window.exists);
 
     *upgrade_r = (struct upgrade){.pin = pin, .reconsider_at = goal && !allowed ? window.next : 0};
-    if (goal && allowed && settled) {
+    if (goal && allowed && settled && !facts->map_is_lost) {
         upgrade_r->next = version_step(arena, pin, goal, facts->version_map, error);
         if (!upgrade_r->next)
             return false;
         json_put(upgrade_r->next, "underWay",
                  json_at(upgrade_r->next, "target") ? json_boolean(arena, true) : NULL);
+        json_put(upgrade_r->next, "previous",
+                 json_pick(arena, pin, TEXTS("version", "image", "chartVersion")));
         /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
         upgrade_r->prepared = text_equal(json_text(applied, "prepared.version"),
                                          json_text(upgrade_r->next, "version")) &&

@@ -10,6 +10,7 @@
 struct upgrade_facts {
     json_object *effective, *pin, *applied, *version_map;
     json_object *request; /* REQUEST_MAINTENANCE */
+    bool map_is_lost;     /* so the built-in one says nothing about what the host wants */
     time_t now;
 };
 

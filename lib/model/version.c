@@ -125,6 +125,74 @@ json_object *version_pin(struct arena *arena, json_object *pinned, const char *r
                   : json_merge(arena, pin, entry_for(arena, version, map));
 }
 
+static bool is_listed(json_object *map, json_object *pin)
+{
+    return json_member(json_at(map, "spec.versions"), json_text(pin, "version"));
+}
+
+/* A built-in version may only have stood in for a map that was missing for a moment. */
+static bool may_start_afresh(const struct pin_facts *facts, bool request_changed)
+{
+    bool built_in = !is_listed(facts->map, facts->pinned);
+
+    if (facts->installed)
+        return false;
+    if (request_changed && (facts->never_released || facts->lacks_image))
+        return true;
+    return built_in && (request_changed || facts->map) &&
+           (facts->never_had_pods || facts->lacks_image);
+}
+
+/* The pin from before a step that has no image, unless the way leads through that step still. */
+static json_object *step_back(struct arena *arena, const struct pin_facts *facts,
+                              const char *requested, bool request_changed)
+{
+    json_object *previous = json_at(facts->pinned, "previous");
+    struct error stays;
+
+    if (!text_equal(json_text(previous, "version"), facts->installed))
+        return NULL;
+    json_object *back = version_pin(arena, previous, requested, facts->map, &stays);
+    const char *target = json_text(back, "target");
+    if (!target)
+        return request_changed ? back : NULL;
+    json_object *next = version_step(arena, back, target, facts->map, &stays);
+    return text_equal(json_text(next, "version"), json_text(facts->pinned, "version")) ? NULL
+                                                                                       : back;
+}
+
+json_object *version_decide(struct arena *arena, const struct pin_facts *facts, struct error *error)
+{
+    json_object *pinned = facts->pinned, *better = NULL;
+    const char *version = json_text(pinned, "version"), *requested = facts->requested;
+    bool changed = !text_equal(requested, json_text(pinned, "requested"));
+    struct error keeps_its_image;
+
+    if (!pinned)
+        return version_pin(arena, NULL, requested, facts->map, error);
+    if (changed && facts->request_left_over) {
+        requested = version;
+        changed = false;
+    }
+    if (facts->map_is_lost && changed && !satisfies(version, requested)) {
+        error_set(error, "VersionNotFound",
+                  "spec.version \"%s\" cannot be looked up, since the NextcloudVersionMap "
+                  "\"default\" is gone; restore it, or create an empty one to use the built-in map",
+                  requested);
+        return NULL;
+    }
+    if (facts->map_is_lost || text_equal(version, facts->installed))
+        return version_pin(arena, pinned, requested, facts->map, error);
+    if (may_start_afresh(facts, changed))
+        return version_pin(arena, NULL, requested, facts->map, error);
+    if (facts->lacks_image)
+        better = step_back(arena, facts, requested, changed);
+    /* Its entry in the map may have been corrected. */
+    if (!better && (facts->never_released || facts->lacks_image))
+        better = version_step(arena, pinned, version, facts->map, &keeps_its_image);
+    return version_pin(arena, better ? better : pinned, requested, facts->map, error);
+}
+
 static const char *if_newer(const char *candidate, const char *version)
 {
     return candidate && strverscmp(candidate, version) > 0 ? candidate : NULL;

@@ -1,6 +1,7 @@
 /*
  * Versions. A pin is {requested, version, image, chartVersion}, and has a `target` while a newer
- * version is asked for. `map` is always the NextcloudVersionMap, or NULL.
+ * version is asked for. After a step, `previous` has the version before it. `map` is always the
+ * NextcloudVersionMap, or NULL.
  */
 #pragma once
 
@@ -20,3 +21,16 @@ json_object *version_step(struct arena *arena, json_object *pin, const char *tar
 /* The newest version that is newer than `version`, or NULL: among its patch releases, or of all. */
 const char *version_newer_patch(struct arena *arena, const char *version, json_object *map);
 const char *version_newer(struct arena *arena, const char *version, json_object *map);
+
+struct pin_facts {
+    json_object *pinned, *map;
+    const char *requested;
+    const char *installed;  /* the last version that has been seen to run, or NULL */
+    bool request_left_over; /* as in layers.h */
+    bool map_is_lost;       /* the instance has seen one, and there is none now */
+    bool never_released, never_had_pods, lacks_image;
+};
+
+/* version_pin(), for which a pin that has never run binds nothing. Any failure is a refusal. */
+json_object *version_decide(struct arena *arena, const struct pin_facts *facts,
+                            struct error *error);

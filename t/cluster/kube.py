@@ -43,6 +43,7 @@ KINDS = {
     "Deployment": ("apps/v1", "deployments"),
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
+    "HTTPRoute": ("gateway.networking.k8s.io/v1", "httproutes"),
     "Lease": ("coordination.k8s.io/v1", "leases"),
     "IngressClass": ("networking.k8s.io/v1", "ingressclasses"),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses"),

@@ -17,6 +17,7 @@ from catalogue import Catalogue
 from crash_points import AFTER, BEFORE, CONFIG, FAULTS, TWICE, is_helms
 from daemon import WORKERS
 from flows import has_phase
+from hosts import cancel_reservations
 from kube import ApiError, condition_of
 from waiting import TIMEOUT, eventually
 from witness import ONCE, Witness, await_rest, is_going, key_of, label, note
@@ -95,6 +96,7 @@ class RandomRun:
                     raise RuntimeError(f"the operator ended with {self.daemon.process.returncode}")
                 self.kill()
             self.witness.check()
+            cancel_reservations(self.world.kube, self.witness.all("ConfigMap"))
             return condition()
 
         return eventually(attempt, 3 * TIMEOUT)

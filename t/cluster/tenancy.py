@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 
 from backstage import command
+from hosts import host_lock
 from kube import ApiError, path_of
 from waiting import eventually
 
@@ -99,6 +100,13 @@ def live_through(world, fault):
     return left
 
 
+def pass_on(world, host):
+    """An administrator lets another tenant have a host, once its last one has given it up."""
+    lock = host_lock(world, host)
+    eventually(lambda: "k8s.bnerd.com/reserved-for" in lock.get()["metadata"]["labels"])
+    lock.delete()
+
+
 def come_and_go(world, fault):
     pool = world.pool(2).await_ready()
     hosts = [world.host() for _ in range(4)]
@@ -120,11 +128,13 @@ def come_and_go(world, fault):
         claims[2].change(ingress={"host": hosts[0]})
     for each in claims[:2]:
         each.await_gone()
+    pass_on(world, hosts[0])
 
     with fault():  # their names come back, and race with the pool's end for its spares
         claims[:2] = claim(0, 2), claim(1, 3)
         errands += map(Errand, claims[:2])
         pool.patch(spec={"replicas": 0})
+    pass_on(world, hosts[2])
     newcomers = [each.await_ready().instance() for each in claims[:2]]
 
     for errand in errands:

@@ -2,6 +2,7 @@
 
 import pytest
 import servers
+from backstage import Volume, await_condition, command
 from history import history
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
@@ -99,3 +100,41 @@ def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_th
     eventually(lambda: not spared.condition("RestartPending"))
     for each in users:
         assert each.await_ready().dav("PROPFIND")[0] == 207
+
+
+def test_an_instance_that_is_broken_or_busy_halts_nothing(lab, world):
+    profile = world.profile({})
+    broken, busy, last = start(world, 3, profile)
+    broken.change(resources={"requests": {"cpu": "9"}}).await_failure("HelmFailed")
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "60s"}}})
+    volume = Volume(busy)
+    mark = volume.hold("files:scan")
+    held = command(busy, "files:scan --all")
+    volume.await_mark(mark)
+    last.change(mail={"credentialsSecret": "absent"}).await_failure("SecretNotFound")
+    before = broken.status()["desired"]["release"]
+
+    profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
+
+    eventually(lambda: broken.status()["desired"]["release"] != before and not broken.locks())
+    await_condition(busy, "RestartPending", "True", "WaitingForCommand")
+    last.change(mail=None)
+    eventually(lambda: memory_limit(last) == "700Mi")
+    last.await_ready()
+    volume.mend()
+    eventually(lambda: held.condition("Complete").get("status") == "True")
+    eventually(lambda: memory_limit(busy) == "700Mi")
+    busy.await_ready()
+    assert not lab.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=halted-change")
+
+
+def test_an_evicted_pod_does_not_count(world):
+    instance = world.instance().await_ready()
+    evicted = world.kube.at("Pod", instance.pods()[0]["metadata"]["name"], world.namespace)
+
+    evicted.patch(spec={"activeDeadlineSeconds": 1})
+
+    eventually(lambda: evicted.status()["phase"] in ("Failed", "Succeeded"))
+    instance.nudge().await_ready()
+    assert instance.status()["achieved"]["pod"] != evicted.get()["metadata"]["uid"]
+    instance.change(replicas=0).await_phase("Suspended")

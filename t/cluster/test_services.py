@@ -143,7 +143,9 @@ def test_mail_settings_and_tls_come_and_go_without_a_restart(world):
     instance.occ("config:system:set", "by_hand", "--value=kept")
     unset = {"system": {"a.b": None, "text": None}, "apps": {"theming": {"name": None}}}
     instance.change(
-        mail=None, settings=unset, ingress={"tls": None, "annotations": None}
+        mail=None,
+        settings=unset,
+        ingress={"tls": {"secretName": None, "enabled": False}, "annotations": None},
     ).await_ready()
 
     config = instance.config()

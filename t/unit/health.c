@@ -53,6 +53,26 @@ TEST(an_instances_phase)
     }
 }
 
+TEST(a_pod_that_has_ended_does_not_count)
+{
+    static const struct example rows[] = {
+        {"Failed", "Ready"}, {"Succeeded", "Ready"}, {"Pending", "Provisioning"}};
+    json_object *seen = tree(HEALTHY), *instance = json_at(seen, "instance");
+
+    array_each (row, rows) {
+        json_object *other = json_merge(
+            arena, json_at(seen, "pod"),
+            json_build(arena, "{metadata: {uid: 'v'}, status: {phase: %s, conditions: []}}",
+                       row->given));
+        struct rollout rollout =
+            rollout_observe(arena, instance, "r", json_at(seen, "deployment"),
+                            json_build(arena, "[%p, %p]", other, json_at(seen, "pod")));
+        about(row->given);
+        expect_text(instance_verdict(instance, json_at(seen, "desired"), &rollout).phase,
+                    row->expected);
+    }
+}
+
 TEST(a_claims_phase)
 {
     static const struct example rows[] = {

@@ -91,3 +91,41 @@ TEST(what_a_spare_can_become)
         expect_number(spare_can_become(spare, "33.0.2", resolve(arena, row->wanted, error), NULL),
                       row->can);
 }
+
+TEST(a_place_is_corrected_until_something_may_have_been_written_there)
+{
+    static const char class[] = "{persistence: {storageClass: fast}}";
+    static const char database[] = "{database: {credentialsSecret: db}}";
+    static const char existing[] = "{helm: {values: {persistence: {existingClaim: mine}}}}";
+    static const char bound[] = "{spec: {volumeName: pv}}", unbound[] = "{spec: {}}";
+    static const struct {
+        const char *before, *after, *volume_claim;
+        bool never_had_pods, install_failed;
+        const char *outcome;
+    } rows[] = {
+        {"{}", class, unbound, false, false, "ok"},
+        {"{}", class, NULL, false, false, "ok"},
+        {"{}", database, unbound, false, false, "ok"},
+        {"{}", "{replicas: 2, redis: {enabled: true}}", unbound, false, false, "ok"},
+        {"{}", database, bound, true, false, "ok"},
+        {"{}", "{s3: {credentialsSecret: s3}}", bound, false, true, "ok"},
+        {existing, "{}", NULL, true, false, "ok"},
+        {"{}", database, bound, false, false, "DataWouldMove"},
+        {"{}", class, bound, true, false, "DataWouldMove"},
+        {"{}", class, bound, false, true, "DataWouldMove"},
+        {class, "{}", bound, true, false, "DataWouldMove"},
+        {"{}", existing, bound, true, false, "DataWouldMove"},
+        {existing, database, NULL, false, false, "DataWouldMove"},
+    };
+
+    array_each (row, rows) {
+        struct placement_facts facts = {
+            placement_decide(arena, resolve(arena, row->before, error), NULL, NULL, error),
+            tree(row->volume_claim), row->never_had_pods, row->install_failed};
+        about(text_format(arena, "row %td", row - rows));
+        expect_text(outcome(placement_correct(arena, resolve(arena, row->after, error), NULL,
+                                              &facts, error),
+                            error),
+                    row->outcome);
+    }
+}

@@ -98,3 +98,75 @@ TEST(newer_versions)
     expect_text(version_newer(arena, "90.0.10", tree(MAP)), "91.0.1");
     expect_text(version_newer(arena, "91.0.1", tree(MAP)), NULL);
 }
+
+#define RUNNING "{requested: '90', version: 90.0.9}"
+#define BUILT_IN "{requested: stable, version: 33.0.2}"
+#define STEPPED "{requested: '91', version: 91.0.7, previous: {version: 90.0.9, image: old}}"
+
+TEST(a_pin_binds_once_it_has_run_and_no_absence_moves_it)
+{
+    static const struct {
+        const char *name, *pinned;
+        struct pin_facts facts;
+        const char *expected;
+    } rows[] = {
+        {"a request", RUNNING, {.requested = "91", .installed = "90.0.9"}, "{target: 91.0.1}"},
+        {"a request that is left over",
+         RUNNING,
+         {.requested = "91", .installed = "90.0.9", .request_left_over = true},
+         "{version: 90.0.9, target: null}"},
+        {"a scheduled upgrade whose request is removed",
+         "{requested: '91', version: 90.0.9, target: 91.0.1}",
+         {.requested = "lts", .installed = "90.0.9", .request_left_over = true},
+         "{target: null}"},
+        {"a request without the map",
+         RUNNING,
+         {.requested = "91", .installed = "90.0.9", .map_is_lost = true},
+         NULL},
+        {"no request without the map",
+         RUNNING,
+         {.requested = "90.0", .installed = "90.0.9", .map_is_lost = true},
+         "{version: 90.0.9}"},
+        {"a built-in version that never ran",
+         BUILT_IN,
+         {.requested = "stable", .never_had_pods = true},
+         "{version: 90.0.9, target: null}"},
+        {"one with no image",
+         BUILT_IN,
+         {.requested = "stable", .lacks_image = true},
+         "{version: 90.0.9}"},
+        {"one that may be installing", BUILT_IN, {.requested = "stable"}, "{version: 33.0.2}"},
+        {"one that has run",
+         BUILT_IN,
+         {.requested = "stable", .installed = "33.0.2", .lacks_image = true},
+         "{version: 33.0.2}"},
+        {"back from a step with no image",
+         STEPPED,
+         {.requested = "90", .installed = "90.0.9", .lacks_image = true},
+         "{version: 90.0.9, image: old, target: null}"},
+        {"a step that the map no longer leads through",
+         STEPPED,
+         {.requested = "91", .installed = "90.0.9", .lacks_image = true},
+         "{version: 90.0.9, target: 91.0.1}"},
+        {"back from a step that may have run",
+         STEPPED,
+         {.requested = "90", .installed = "90.0.9"},
+         NULL},
+        {"a step whose entry is corrected",
+         "{requested: '91', version: 91.0.1, image: typo, previous: {version: 90.0.9}}",
+         {.requested = "91", .installed = "90.0.9", .lacks_image = true},
+         "{version: 91.0.1, image: 'mirror.example/nc:91'}"},
+    };
+
+    array_each (row, rows) {
+        struct pin_facts facts = row->facts;
+        facts.pinned = tree(row->pinned);
+        facts.map = facts.map_is_lost ? NULL : tree(MAP);
+        json_object *pin = version_decide(arena, &facts, error);
+        about(row->name);
+        if (row->expected)
+            expect_fields(pin, row->expected);
+        else
+            expect(!pin && error->reason);
+    }
+}

@@ -2,9 +2,9 @@
 #include "workers/pool/instance.h"
 
 #include "lib/model/binding.h"
+#include "lib/model/layers.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
-#include "lib/model/placement.h"
 #include "lib/model/record.h"
 #include "lib/model/spec.h"
 #include "workers/pool/fleet.h"
@@ -33,12 +33,24 @@ void pass_depend_on(struct pass *pass, const char *list, struct address address)
         json_append(json_at(pass->status, path), json_string(pass->arena, key));
 }
 
+json_object *pass_pods(struct pass *pass)
+{
+    return store_linked(pass->job, KIND_POD, LINK_INSTANCE,
+                        object_key(pass->arena, pass->instance));
+}
+
 struct rollout pass_rollout(struct pass *pass, const char *release)
 {
-    return rollout_observe(
-        pass->arena, pass->instance, release,
-        store_cached(pass->job, KIND_DEPLOYMENT, object_address(pass->instance)),
-        store_linked(pass->job, KIND_POD, LINK_INSTANCE, object_key(pass->arena, pass->instance)));
+    return rollout_observe(pass->arena, pass->instance, release,
+                           store_cached(pass->job, KIND_DEPLOYMENT, object_address(pass->instance)),
+                           pass_pods(pass));
+}
+
+bool pass_never_had_pods(const struct pass *pass)
+{
+    json_object *released = record_get(pass->arena, pass->record, "released");
+
+    return !pass->installed && (!released || json_flag(released, "podless", false));
 }
 
 bool pass_has_managed_redis(const struct pass *pass)
@@ -93,12 +105,58 @@ static bool find_claim(struct pass *pass)
                   key);
 }
 
+static bool open_record(struct pass *pass)
+{
+    struct job *job = pass->job;
+    json_object *ingress;
+
+    if (!pass_read_part(pass, KIND_RECORD, PART_RECORD, &pass->record) ||
+        !record_check(pass->record, &job->error))
+        return false;
+    pass->installed =
+        json_flag(record_get(pass->arena, pass->record, "applied"), "installed", false) ||
+        json_at(pass->instance, "status.achieved.pod");
+    pass->draft = pass->record ? json_copy(pass->arena, pass->record)
+                               : part_new(pass->arena, KIND_RECORD, pass->instance, PART_RECORD);
+    /* The first pass pins the version and chooses where the data lies. */
+    if (!pass->record)
+        return fleet_confirm_defaults(job, json_at(pass->instance, "spec"));
+    if (!record_needs_migration(pass->record))
+        return true;
+    if (!store_read(job, KIND_INGRESS, object_address(pass->instance), CONFIRMED, &ingress))
+        return false;
+    pass->draft = record_migrate(pass->arena, pass->record, pass->instance, ingress);
+    return true;
+}
+
+/* Each layer is read once: one that went between two reads would be remembered as it is not. */
+static bool merge_layers(struct pass *pass)
+{
+    struct arena *arena = pass->arena;
+    struct error *error = &pass->job->error;
+    json_object *spec = json_at(pass->instance, "spec");
+    json_object *before = record_get(arena, pass->draft, "layers");
+    struct layers layers = {.instance = pass->instance,
+                            .claim = pass->claim,
+                            .profile = fleet_profile(pass->job, spec),
+                            .version_map = fleet_version_map(pass->job)};
+
+    if (!layers_check_profile(&layers, before, error))
+        return false;
+    pass->profile = layers.profile;
+    pass->version_map = layers.version_map;
+    pass->effective = layers.effective = spec_resolve(arena, spec, layers.profile, error);
+    if (!pass->effective)
+        return false;
+    json_object *after = layers_remember(arena, &layers, before);
+    record_put(pass->draft, "layers", after);
+    return layers_check_tag(&layers, before, after,
+                            json_text(record_get(arena, pass->draft, "version"), "version"), error);
+}
+
 static bool resolve_spec(struct pass *pass)
 {
-    json_object *spec = json_at(pass->instance, "spec");
-
-    pass->effective = fleet_resolve(pass->job, spec, &pass->job->error);
-    if (!pass->effective)
+    if (!merge_layers(pass))
         return false;
     if (instance_is_retained(pass->instance)) {
         json_set(pass->effective, "ingress.host", NULL);
@@ -106,38 +164,21 @@ static bool resolve_spec(struct pass *pass)
             json_put(pass->effective, "replicas", json_build(pass->arena, "0"));
     }
     return !object_annotation(pass->instance, ANNOTATION_TEMPLATE) ||
-           spec_check_own_database(spec, pass->effective, &pass->job->error);
-}
-
-static bool pin_down(struct pass *pass)
-{
-    struct arena *arena = pass->arena;
-    struct error *error = &pass->job->error;
-
-    if (!versions_decide(pass))
-        return false;
-    pass->placement = placement_decide(arena, pass->effective, pass->credentials,
-                                       record_get(arena, pass->record, "placement"), error);
-    return pass->placement;
+           spec_check_own_database(json_at(pass->instance, "spec"), pass->effective,
+                                   &pass->job->error);
 }
 
 static bool provision(struct pass *pass)
 {
-    /* First, so that no fault in a spec keeps a former tenant's host open. */
-    if (instance_is_retained(pass->instance) && !parts_withdraw(pass))
+    /* First, so that no fault in a spec keeps a host open that is not, or no longer, its own. */
+    if (!(instance_is_retained(pass->instance) ? host_withdraw(pass) : host_guard_ingress(pass)))
         return false;
-    if (!pass_read_part(pass, KIND_RECORD, PART_RECORD, &pass->record))
-        return false;
-    /* The first pass fixes the version and the place of the data for good. */
-    if (!pass->record && !fleet_confirm_defaults(pass->job, json_at(pass->instance, "spec")))
-        return false;
-    pass->installed =
-        json_flag(record_get(pass->arena, pass->record, "applied"), "installed", false) ||
-        json_at(pass->instance, "status.achieved.pod");
 
-    return find_claim(pass) && resolve_spec(pass) && secrets_read(pass) && pin_down(pass) &&
-           parts_lock(pass) && secrets_generate(pass) && plan_begin(pass) && parts_provide(pass) &&
-           plan_update(pass) && parts_expose(pass);
+    return open_record(pass) && find_claim(pass) && resolve_spec(pass) && host_decide_https(pass) &&
+           secrets_read(pass) && versions_decide(pass) && placement_settle(pass) &&
+           host_lock(pass) && database_lock(pass) && secrets_generate(pass) && plan_begin(pass) &&
+           parts_provide(pass) && plan_update(pass) && parts_provide_start_script(pass) &&
+           database_check(pass) && host_expose(pass);
 }
 
 static bool converge(struct pass *pass)
@@ -155,7 +196,8 @@ static bool converge(struct pass *pass)
 
     json_object *desired = json_at(pass->status, "desired");
     struct rollout rollout = pass_rollout(pass, json_text(desired, "release"));
-    bool awaiting_servers = pass->release_held_back && !pass->servers_ready;
+    bool awaiting_servers =
+        pass->release_held_back && (!pass->servers_ready || pass->unchecked_values);
     struct verdict health =
         instance_verdict(pass->instance, awaiting_servers ? NULL : desired, &rollout);
     bool settled = provisioned && !pass->release_held_back && verdict_is(&health, "Ready");

@@ -18,18 +18,23 @@ struct pass {
     json_object *instance;
     json_object *status; /* the draft */
 
-    json_object *claim, *record, *effective, *pin, *placement; /* instance.c */
+    json_object *claim, *profile, *version_map, *effective; /* instance.c */
+    json_object *record, *draft; /* the same; plan_begin() writes the draft to the record */
     bool installed;
-    struct upgrade upgrade; /* versions_decide(), with `pin` */
+
+    json_object *placement; /* placement_settle() */
+    json_object *pin;       /* versions_decide() */
+    struct upgrade upgrade; /* the same */
 
     json_object *references;    /* secrets_read() */
     json_object *credentials;   /* the same: purpose to values */
     json_object *inputs;        /* the same: what may restart it from outside, with revisions */
     json_object *initial_admin; /* secrets_generate() */
 
-    bool host_settled;                      /* parts_lock(): the cache shows it as wanted */
+    bool host_settled;                      /* host_lock(): the cache shows it as wanted */
     bool servers_ready;                     /* parts_provide() */
     bool release_held_back, release_is_new; /* plan_update() */
+    json_object *unchecked_values; /* the same: of a release that waits for database_check() */
 };
 
 /* Reads an instance's part, refusing one that is not its own. */
@@ -38,7 +43,9 @@ bool pass_read_part(struct pass *pass, enum kind kind, const char *part, json_ob
 /* Has the job woken when this Secret ("secrets") or lock ("locks") changes. */
 void pass_depend_on(struct pass *pass, const char *list, struct address address);
 
+json_object *pass_pods(struct pass *pass);
 struct rollout pass_rollout(struct pass *pass, const char *release);
+bool pass_never_had_pods(const struct pass *pass); /* by the record's own word */
 bool pass_has_managed_redis(const struct pass *pass);
 
 /* The profile's key among the inputs of a release. */
@@ -59,18 +66,32 @@ const char *secrets_digest(struct pass *pass, json_object *values);
 bool versions_decide(struct pass *pass);
 struct verdict versions_overrule(struct pass *pass, struct verdict health);
 
+/* instance_placement.c. It may delete volume claims that have no volume. */
+bool placement_settle(struct pass *pass);
+
+/* instance_host.c */
+bool host_guard_ingress(struct pass *pass); /* locks the host that it serves, or stops serving it */
+bool host_decide_https(struct pass *pass);  /* may edit the effective spec */
+bool host_lock(struct pass *pass);
+bool host_expose(struct pass *pass);
+bool host_withdraw(struct pass *pass);
+
+/* instance_database.c */
+bool database_lock(struct pass *pass);
+bool database_needs_check(struct pass *pass);
+bool database_check(struct pass *pass);
+
 /* instance_parts.c */
-bool parts_lock(struct pass *pass);
-bool parts_provide(struct pass *pass); /* volumes, servers and the start script */
-bool parts_expose(struct pass *pass);
-bool parts_withdraw(struct pass *pass);
+bool parts_provide(struct pass *pass); /* volumes and servers */
+bool parts_provide_start_script(struct pass *pass);
 bool parts_prune(struct pass *pass); /* only once it is Ready without them */
 
 /* instance_plan.c: the record, and status.desired from it. */
 bool plan_begin(struct pass *pass);
 bool plan_update(struct pass *pass);
+const char *plan_release_digest(struct pass *pass); /* of what it wants now, admitted or not */
 
-/* instance_restart.c. `before` and `after` are the record's `released`. */
+/* instance_restart.c. `before` and `after` are the record's `released`; `after` is added to. */
 bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r);
 bool restart_settle(struct pass *pass, const struct verdict *health, const struct rollout *rollout);
 

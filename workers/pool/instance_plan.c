@@ -9,7 +9,6 @@
 #include "lib/model/schedule.h"
 #include "lib/model/spec.h"
 #include "lib/model/values.h"
-#include "workers/pool/fleet.h"
 #include "workers/pool/instance.h"
 
 static json_object *describe_secret(struct pass *pass, const char *part, json_object *content)
@@ -36,18 +35,17 @@ static void pin_image(struct pass *pass, json_object *images, const char *part, 
 bool plan_begin(struct pass *pass)
 {
     struct arena *arena = pass->arena;
-    json_object *edited = pass->record ? json_copy(arena, pass->record)
-                                       : part_new(arena, KIND_RECORD, pass->instance, PART_RECORD);
+    json_object *edited = pass->draft;
     json_object *images = json_merge(arena, NULL, record_get(arena, edited, "images"));
 
     pin_image(pass, images, PART_POSTGRESQL, json_flag(pass->effective, "database.managed", false));
     pin_image(pass, images, PART_REDIS, pass_has_managed_redis(pass));
     record_put(edited, "images", images);
     record_put(edited, "version", pass->pin);
+    record_put(edited, "placement", pass->placement);
     if (pass->record)
         return store_update(pass->job, KIND_RECORD, &pass->record, edited);
 
-    record_put(edited, "placement", pass->placement);
     record_put(edited, "applied",
                json_build(arena, "{admin: %s}", json_text(describe_initial_admin(pass), "digest")));
     return store_create(pass->job, KIND_RECORD, edited, &pass->record) &&
@@ -76,11 +74,16 @@ static json_object *plan_release(struct pass *pass, json_object *pin)
         values_build(pass->arena, &input), reconcile_requests(pass));
 }
 
+const char *plan_release_digest(struct pass *pass)
+{
+    return json_digest(pass->arena, plan_release(pass, pass->pin));
+}
+
 /* A release's digest and its causes, which are either the instance's own or come from outside. */
 static json_object *summarize_release(struct pass *pass, json_object *pin, json_object *release)
 {
     struct arena *arena = pass->arena;
-    json_object *spec = json_at(pass->instance, "spec"), *profile = fleet_profile(pass->job, spec);
+    json_object *spec = json_at(pass->instance, "spec"), *profile = pass->profile;
     json_object *own = json_build(
         arena, "{step: %s, spec: %p, reconcile: %p, deleteAfter: %s}", json_text(pin, "ownStep"),
         json_pick(
@@ -120,14 +123,22 @@ static bool update_release(struct pass *pass, json_object *edited)
     bool admitted = false;
 
     if (text_equal(json_text(before, "digest"), json_text(after, "digest"))) {
-        json_put(after, "changed", json_at(before, "changed"));
-        record_release(pass, edited, pin, after);
+        json_object *history = json_pick(
+            pass->arena, before, TEXTS("changed", "podless", "retriesInstall", "wasHealthy"));
+        record_release(pass, edited, pin, json_merge(pass->arena, after, history));
         return true;
     }
     json_put(after, "changed",
              json_diff(pass->arena, json_at(before, "inputs"), json_at(after, "inputs")));
+    if (pass_never_had_pods(pass) && json_integer(after, "replicas", 1) == 0)
+        json_put(after, "podless", json_boolean(pass->arena, true));
+    if (!pass_never_had_pods(pass) && !pass->installed)
+        json_put(after, "retriesInstall", json_boolean(pass->arena, true));
+    if (database_needs_check(pass))
+        pass->unchecked_values = json_at(release, "values");
     /* The image tries its install every 10 s, and gives up for good after 11 tries. */
-    if (pass->servers_ready && !restart_admit(pass, before, after, &admitted))
+    if (pass->servers_ready && !pass->unchecked_values &&
+        !restart_admit(pass, before, after, &admitted))
         return false;
     pass->release_held_back = !admitted;
     pass->release_is_new = admitted;

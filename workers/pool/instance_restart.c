@@ -3,10 +3,12 @@
  * takes one of a few slots. If it breaks its instance, the inputs that had changed are halted at
  * that revision, and no other instance takes them.
  */
+#include "lib/base/clock.h"
 #include "lib/model/binding.h"
 #include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "lib/model/record.h"
+#include "lib/model/restart.h"
 #include "workers/pool/instance.h"
 #include "workers/pool/locks.h"
 #include "workers/status.h"
@@ -61,6 +63,19 @@ static bool is_replaced_instead(struct pass *pass, json_object *changed)
                      "spec.lifecycle.recreateOnProfileChange", false);
 }
 
+/* Helm would wait for the command to end, and hold a slot all that time. */
+static bool waits_for_command(struct pass *pass)
+{
+    json_object *commands = store_linked(pass->job, KIND_COMMAND, LINK_INSTANCE,
+                                         object_key(pass->arena, pass->instance));
+    bool busy = json_find(commands, "status.phase", "Running");
+
+    if (busy)
+        status_set_condition(pass->job, pass->status, "RestartPending", "True", "WaitingForCommand",
+                             "a change will restart it once its NextcloudCommand has ended");
+    return busy;
+}
+
 bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r)
 {
     json_object *changed = json_at(after, "changed");
@@ -76,7 +91,15 @@ bool restart_admit(struct pass *pass, json_object *before, json_object *after, b
 
     /* One that serves nobody has nothing to lose, and the change may be its cure. */
     struct rollout rollout = pass_rollout(pass, json_text(before, "digest"));
+    struct verdict health =
+        instance_verdict(pass->instance, json_at(pass->instance, "status.desired"), &rollout);
+    bool restarting = has_slot && !restart_can_testify(&health);
+    json_put(after, "wasHealthy",
+             json_boolean(pass->arena, restarting ? json_flag(before, "wasHealthy", false)
+                                                  : restart_can_testify(&health)));
     if (!has_slot && rollout.pod) {
+        if (waits_for_command(pass))
+            return true;
         if (!take_slot(pass, &has_slot))
             return false;
         if (!has_slot)
@@ -111,25 +134,46 @@ static bool halt_changes(struct pass *pass, const struct verdict *health)
     return true;
 }
 
+/* The time runs from when the slot was taken, and anew from when Helm begins. */
+static bool read_clock(struct pass *pass, json_object *slot, bool has_begun, double *left_r)
+{
+    struct job *job = pass->job;
+    time_t now = time(NULL), since = object_created(slot);
+
+    if (has_begun && !timestamp_parse(object_annotation(slot, ANNOTATION_STARTED), &since)) {
+        json_object *edited = json_copy(pass->arena, slot);
+        since = now;
+        object_set_annotation(edited, ANNOTATION_STARTED, timestamp_format(pass->arena, now));
+        if (!store_update(job, KIND_LOCK, &slot, edited))
+            return false;
+    }
+    *left_r = config_seconds(job->config, "nextcloud.restarts.timeout") - difftime(now, since);
+    return true;
+}
+
 bool restart_settle(struct pass *pass, const struct verdict *health, const struct rollout *rollout)
 {
     struct job *job = pass->job;
     json_object *slot = json_element(locks_held(job, LOCK_SLOT), 0);
+    json_object *released = record_get(pass->arena, pass->record, "released");
+    struct restart_facts facts = {
+        .health = *health,
+        .pods_complete = rollout->complete,
+        .was_healthy = json_flag(released, "wasHealthy", false),
+        .has_begun = restart_has_begun(pass->instance, json_text(released, "digest")),
+    };
+    double left;
 
     if (!slot || pass->release_is_new)
         return true;
-    double left = config_seconds(job->config, "nextcloud.restarts.timeout") -
-                  difftime(time(NULL), object_created(slot));
-    bool failed = verdict_is(health, "Failed");
-    /* A pod that runs while Nextcloud refuses a tenant's password is not the change's fault. */
-    bool survived =
-        verdict_is(health, "Ready") || verdict_is(health, "Suspended") ||
-        (failed && rollout->complete &&
-         !text_is_among(health->reason, TEXTS(REASON_OCC_FAILED, REASON_UPGRADE_FAILED)));
-
-    if (!survived && !failed && left > 0) {
+    if (!read_clock(pass, slot, facts.has_begun, &left))
+        return false;
+    facts.is_overdue = left <= 0;
+    enum restart_outcome outcome = restart_judge(&facts);
+    if (outcome == RESTART_UNDER_WAY) {
         job_again_after(job, left);
         return true;
     }
-    return (survived || halt_changes(pass, health)) && locks_free(job, LOCK_SLOT, NULL);
+    return (outcome == RESTART_OVER || halt_changes(pass, health)) &&
+           locks_free(job, LOCK_SLOT, NULL);
 }

@@ -181,7 +181,7 @@ bool secrets_generate(struct pass *pass)
     return (pass->record || check_no_volumes(pass)) &&
            generate(pass, PART_INITIAL_ADMIN, pass->record, &pass->initial_admin) &&
            (!json_flag(pass->effective, "database.managed", false) ||
-            generate(pass, PART_POSTGRESQL, pass->record, &secret)) &&
+            generate(pass, PART_POSTGRESQL, json_at(images, PART_POSTGRESQL), &secret)) &&
            (!pass_has_managed_redis(pass) ||
             generate(pass, PART_REDIS, json_at(images, PART_REDIS), &secret));
 }

@@ -23,7 +23,8 @@ static bool remove_all(struct job *job, enum kind kind)
 
 static bool remove_parts(struct job *job, bool with_data)
 {
-    static const enum kind machinery[] = {KIND_STATEFUL_SET, KIND_SERVICE, KIND_ROLE_BINDING};
+    static const enum kind machinery[] = {KIND_STATEFUL_SET, KIND_SERVICE, KIND_JOB,
+                                          KIND_ROLE_BINDING};
     static const enum kind data[] = {KIND_VOLUME_CLAIM, KIND_SECRET, KIND_RECORD};
 
     array_each (kind, machinery)
@@ -47,14 +48,28 @@ static bool ask_for_uninstall(struct job *job)
     return status_publish(job, status);
 }
 
+/* Only a sound record can say that nobody has used it, unless it has no volume at all. */
+static bool read_use(struct job *job, bool *may_hold_data_r)
+{
+    struct error says_nothing;
+    json_object *record, *volume = NULL;
+
+    if (!store_read(job, KIND_RECORD, part_address(job->arena, job->object, PART_RECORD), LIVE,
+                    &record) ||
+        (!record && !store_read(job, KIND_VOLUME_CLAIM,
+                                part_address(job->arena, job->object, PART_VOLUME), LIVE, &volume)))
+        return false;
+    *may_hold_data_r = !object_annotation(job->object, ANNOTATION_TEMPLATE) || volume ||
+                       !record_check(record, &says_nothing) ||
+                       json_flag(record_get(job->arena, record, "applied"), "inUse", false);
+    return true;
+}
+
 static bool observe(struct job *job, struct teardown_facts *facts_r)
 {
     struct error keeps_the_data;
-    json_object *record;
 
-    if (!store_reload(job) ||
-        !store_read(job, KIND_RECORD, part_address(job->arena, job->object, PART_RECORD), LIVE,
-                    &record))
+    if (!store_reload(job))
         return false;
     json_object *spec = json_at(job->object, "spec"), *profile = fleet_profile(job, spec);
     json_object *effective = spec_resolve(job->arena, spec, profile, &keeps_the_data);
@@ -63,11 +78,10 @@ static bool observe(struct job *job, struct teardown_facts *facts_r)
         .instance = job->object,
         .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
                                        json_flag(effective, "database.deleteOnCleanup", false)),
-        .may_hold_data = !object_annotation(job->object, ANNOTATION_TEMPLATE) ||
-                         json_flag(record_get(job->arena, record, "applied"), "inUse", false),
     };
     bool by_profile = facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup");
-    return (!by_profile || fleet_confirm_profile(job, spec, profile)) &&
+    return read_use(job, &facts_r->may_hold_data) &&
+           (!by_profile || fleet_confirm_profile(job, spec, profile)) &&
            fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
            (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&
            fleet_is_uninstalling(job, &facts_r->uninstalling);

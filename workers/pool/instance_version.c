@@ -1,31 +1,33 @@
 /* An instance's version: its pin, its next step, and what its status says of them. */
+#include "lib/model/binding.h"
+#include "lib/model/layers.h"
 #include "lib/model/names.h"
 #include "lib/model/record.h"
 #include "lib/model/schedule.h"
 #include "lib/model/version.h"
-#include "workers/pool/fleet.h"
 #include "workers/pool/instance.h"
 #include "workers/status.h"
 
-/* A pin that has never run binds nothing, or one wrong image would be the end of the instance. */
-static json_object *find_pin(struct pass *pass, json_object *applied, json_object *map)
+static json_object *find_pin(struct pass *pass, const struct upgrade_facts *upgrade)
 {
     struct arena *arena = pass->arena;
-    json_object *pinned = record_get(arena, pass->record, "version");
     json_object *released = record_get(arena, pass->record, "released");
-    const char *requested = json_text(pass->effective, "version"),
-               *version = json_text(pinned, "version");
+    struct pin_facts facts = {
+        .pinned = record_get(arena, pass->record, "version"),
+        .map = upgrade->version_map,
+        .requested = json_text(pass->effective, "version"),
+        .request_left_over = !instance_is_spare(pass->instance) &&
+                             layers_left_over(record_get(arena, pass->draft, "layers"), "version"),
+        .map_is_lost = upgrade->map_is_lost,
+        .never_released = !released,
+        .never_had_pods = pass_never_had_pods(pass),
+        .lacks_image = pass_rollout(pass, json_text(released, "digest")).lacks_image,
+    };
 
-    if (pinned && !text_equal(version, json_text(applied, "version")) &&
-        (!released || pass_rollout(pass, json_text(released, "digest")).lacks_image)) {
-        struct error keeps_its_image;
-        json_object *refreshed = version_step(arena, pinned, version, map, &keeps_its_image);
-        if (!pass->installed && !text_equal(requested, json_text(pinned, "requested")))
-            pinned = NULL;
-        else if (refreshed)
-            pinned = refreshed;
-    }
-    return version_pin(arena, pinned, requested, map, &pass->job->error);
+    if (pass->installed)
+        facts.installed =
+            text_or(json_text(upgrade->applied, "version"), json_text(facts.pinned, "version"));
+    return version_decide(arena, &facts, &pass->job->error);
 }
 
 bool versions_decide(struct pass *pass)
@@ -35,12 +37,15 @@ bool versions_decide(struct pass *pass)
     struct upgrade_facts facts = {
         .effective = pass->effective,
         .applied = record_get(pass->arena, pass->record, "applied"),
-        .version_map = fleet_version_map(job),
+        .version_map = pass->version_map,
         .request = request_read(pass->arena, pass->instance, REQUEST_MAINTENANCE),
         .now = time(NULL),
     };
 
-    facts.pin = find_pin(pass, facts.applied, facts.version_map);
+    facts.map_is_lost =
+        !facts.version_map &&
+        json_flag(record_get(pass->arena, pass->draft, "layers"), "versionMap", false);
+    facts.pin = find_pin(pass, &facts);
     if (!facts.pin || !upgrade_decide(pass->arena, &facts, upgrade, &job->error))
         return false;
     pass->pin = upgrade->pin;

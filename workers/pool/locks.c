@@ -2,9 +2,9 @@
 #include "workers/pool/locks.h"
 
 #include "lib/base/crypto.h"
+#include "lib/model/config.h"
+#include "lib/model/host.h"
 #include "lib/model/names.h"
-
-#define LABEL_HOLDER API_GROUP "/holder" /* a digest, since a key does not fit in a label */
 
 struct address lock_address(struct job *job, const char *type, const char *subject)
 {
@@ -22,22 +22,71 @@ json_object *lock_new(struct job *job, const char *type, const char *subject)
     return lock;
 }
 
+static json_object *with_holder(struct job *job, json_object *lock)
+{
+    const char *key = object_key(job->arena, job->object);
+    json_object *held = json_copy(job->arena, lock);
+
+    object_set_annotation(held, ANNOTATION_INSTANCE, key);
+    object_set_label(held, LABEL_HOLDER, digest_text(job->arena, key));
+    object_set_label(held, LABEL_RESERVED_FOR, NULL);
+    object_set_label(held, LABEL_RESERVED_UNTIL, NULL);
+    return held;
+}
+
+bool lock_is_held(struct job *job, json_object *lock)
+{
+    return text_equal(object_annotation(lock, ANNOTATION_INSTANCE),
+                      object_key(job->arena, job->object));
+}
+
 bool lock_take(struct job *job, const char *type, const char *subject, enum freshness freshness,
                bool *held_r)
 {
-    const char *key = object_key(job->arena, job->object);
-    json_object *wanted = lock_new(job, type, subject);
+    json_object *wanted = with_holder(job, lock_new(job, type, subject));
     json_object *lock = store_cached(job, KIND_LOCK, object_address(wanted));
 
-    object_set_annotation(wanted, ANNOTATION_INSTANCE, key);
-    object_set_label(wanted, LABEL_HOLDER, digest_text(job->arena, key));
     if ((lock && freshness == LIVE &&
          !store_read(job, KIND_LOCK, object_address(wanted), LIVE, &lock)) ||
         (!lock && !store_create(job, KIND_LOCK, wanted, &lock)) ||
         (!lock && !store_read(job, KIND_LOCK, object_address(wanted), LIVE, &lock)))
         return false;
-    *held_r = text_equal(object_annotation(lock, ANNOTATION_INSTANCE), key);
+    *held_r = lock_is_held(job, lock);
     return lock || job_lost_race(job);
+}
+
+bool lock_take_over(struct job *job, const char *type, const char *subject, json_object *found)
+{
+    if (found)
+        return store_update(job, KIND_LOCK, &found, with_holder(job, found));
+    return store_create(job, KIND_LOCK, with_holder(job, lock_new(job, type, subject)), &found) &&
+           (found || job_lost_race(job));
+}
+
+/* A reservation that has run out binds nobody, and goes when the next one is made. */
+static bool sweep_reservations(struct job *job, time_t now)
+{
+    json_object *lapsed =
+        store_list_metadata(job, KIND_LOCK, json_text(job->config, "namespace"),
+                            text_format(job->arena, LABEL_RESERVED_UNTIL "<%ld", (long)now));
+
+    json_each (lock, lapsed)
+        if (!store_delete(job, KIND_LOCK, lock))
+            return false;
+    return lapsed;
+}
+
+static bool give_up(struct job *job, json_object *lock)
+{
+    time_t now = time(NULL);
+    time_t until = now + (time_t)config_seconds(job->config, "nextcloud.deletionGrace") + 1;
+
+    if (!text_equal(object_label(lock, LABEL_LOCK), LOCK_HOST))
+        return store_delete(job, KIND_LOCK, lock);
+    return sweep_reservations(job, now) &&
+           store_update(job, KIND_LOCK, &lock,
+                        host_lock_reserved(job->arena, lock,
+                                           host_tenant_of(job->arena, job->object), until));
 }
 
 json_object *locks_held(struct job *job, const char *type)
@@ -54,8 +103,7 @@ json_object *locks_held(struct job *job, const char *type)
 bool locks_free(struct job *job, const char *type, const char *kept)
 {
     json_each (lock, locks_held(job, type))
-        if (!text_equal(json_text(lock, "data.subject"), kept) &&
-            !store_delete(job, KIND_LOCK, lock))
+        if (!text_equal(json_text(lock, "data.subject"), kept) && !give_up(job, lock))
             return false;
     return true;
 }
@@ -67,8 +115,7 @@ bool locks_free_all(struct job *job, const char *kept_type)
                                     text_format(job->arena, LABEL_HOLDER "=%s", holder));
 
     json_each (lock, locks)
-        if (!text_equal(object_label(lock, LABEL_LOCK), kept_type) &&
-            !store_delete(job, KIND_LOCK, lock))
+        if (!text_equal(object_label(lock, LABEL_LOCK), kept_type) && !give_up(job, lock))
             return false;
     return locks;
 }

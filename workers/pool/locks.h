@@ -1,6 +1,7 @@
 /*
  * Locks on what only one instance may have: a host, a database, a slot to restart in. Each is a
- * ConfigMap in the operator's namespace, which belongs to the instance that created it.
+ * ConfigMap in the operator's namespace, which belongs to the instance that took it. A host's
+ * outlives its holder, as a reservation for that tenant (lib/model/host.h).
  */
 #pragma once
 
@@ -17,6 +18,12 @@ json_object *lock_new(struct job *job, const char *type, const char *subject);
 /* Takes it for the job's instance if it is free, and says whether that has it now. */
 bool lock_take(struct job *job, const char *type, const char *subject, enum freshness freshness,
                bool *held_r);
+
+/* Takes one that was `found` open, or absent. Loses the race if it is no longer so. */
+bool lock_take_over(struct job *job, const char *type, const char *subject, json_object *found);
+
+/* Whether the job's instance is the holder. `lock` may be NULL. */
+bool lock_is_held(struct job *job, json_object *lock);
 
 /* The locks of this type that the job's instance holds, by the cache. */
 json_object *locks_held(struct job *job, const char *type);

@@ -1,0 +1,31 @@
+/* Who may have a host, and whether it is served over HTTPS. Readers take NULL. */
+#pragma once
+
+#include "lib/kube/object.h"
+
+/* The namespace that speaks for an instance: its Nextcloud's, else its own. */
+const char *host_tenant_of(struct arena *arena, json_object *instance);
+
+/* The host that one of our Ingresses serves. */
+const char *host_of_ingress(json_object *ingress);
+
+/* Whether another's Ingress keeps an instance from a host. `own` is the instance's, or NULL. */
+bool host_is_served_by(const char *host, json_object *ingress, json_object *own);
+
+/* A host's lock with no holder, which only `tenant` may take before `until`. An edited copy. */
+json_object *host_lock_reserved(struct arena *arena, json_object *lock, const char *tenant,
+                                time_t until);
+
+/* When a reservation ends; 0 for a lock that is held, or whose time cannot be read. */
+time_t host_reserved_until(json_object *lock);
+
+bool host_lock_is_open_to(json_object *lock, const char *tenant, time_t now);
+
+/*
+ * Whether HTTPS must wait for a certificate: it is only the default, and people use `plain_host`
+ * over HTTP.
+ */
+bool https_needs_certificate(json_object *effective, const char *plain_host);
+
+/* Edits the effective spec so that it stays on HTTP meanwhile. */
+void https_postpone(json_object *effective);
