@@ -179,6 +179,7 @@ class Takeover:
             for title, instance in self.instances.items():
                 save_record(self.release, title, instance)
         self.machinery = {each: self.machinery_of(each) for each in self.settled}
+        self.urls = {title: each.status().get("url") for title, each in self.instances.items()}
         self.installed = self.application.revisions(), self.application.data()
         self.plugin_keys = self.keys_of(self.old_programs)
         self.metric_types = self.types_of_metrics()
@@ -260,19 +261,22 @@ class Takeover:
         assert self.machinery_of(instance) == self.machinery[instance], instance
         assert not self.audit.by_helm(f"/{instance.namespace}/"), instance
 
+    def check_served_at(self, claim, instance, url):
+        scheme, host = url.split("://")
+        ingress = instance.part("Ingress").get()["spec"]
+        assert claim.status()["url"] == url
+        assert (ingress["rules"][0]["host"], "tls" in ingress) == (host, scheme == "https")
+        assert instance.config().get("overwriteprotocol", "http") == scheme
+        assert claim.login() == instance.stored[0]
+        instance.check_data(host=host)
+        name = f"{secrets.token_hex(4)}.txt"
+        assert instance.dav("PUT", name, claim.login(), host=host, body="new")[0] == 201
+
     def check_that_tenants_can_work(self):
-        for title, claim, scheme in (("plain", self.plain, "http"), ("full", self.full, "https")):
-            instance, host = self.instances[title], claim.get()["spec"]["ingress"]["host"]
-            # The release's settings are one thing, and what this tree makes of them another.
-            claim.nudge().await_ready()
-            assert claim.status()["url"] == f"{scheme}://{host}"
-            assert instance.part("Ingress").get()["spec"]["rules"][0]["host"] == host
-            assert instance.config().get("overwriteprotocol", "http") == scheme
-            assert claim.login() == instance.stored[0]
-            instance.check_data(host=host)
-            assert instance.dav("PUT", "new.txt", claim.login(), host=host, body="new")[0] == 201
-            self.check_undisturbed(instance)
-        assert "tls" not in self.plain.instance().part("Ingress").get()["spec"]
+        for title, claim in (("plain", self.plain), ("full", self.full)):
+            claim.nudge().await_ready()  # so that this tree has applied their settings too
+            self.check_served_at(claim, self.instances[title], self.urls[title])
+            self.check_undisturbed(self.instances[title])
 
         full = self.instances["full"]
         assert full.occ("config:app:get", "theming", "slogan") == "Fresh every day"
@@ -280,6 +284,17 @@ class Takeover:
         assert self.full.condition("AppsHealthy")["status"] == "True"
         assert self.full.condition("OidcConfigured")["status"] == "True"
         assert {"calendar", "user_oidc"} <= set(enabled_apps(full))
+
+    def check_that_http_ends_with_a_certificate(self):
+        instance, url = self.instances["plain"], self.urls["plain"].replace("http:", "https:")
+        if url == self.urls["plain"]:
+            return  # the release had HTTPS by default already
+        assert self.plain.condition("HttpsPending")["status"] == "True"
+        pair = {f"tls.{end}": (self.lab.folder / f"ca.{end}").read_text() for end in ("crt", "key")}
+        self.world.secret(pair, f"{instance.name}-tls", instance.namespace)
+        eventually(lambda: self.plain.status()["url"] == url)
+        self.check_served_at(self.plain.await_ready(), instance, url)
+        self.check_undisturbed(instance)
 
     def check_the_application(self):
         application = self.application
@@ -302,7 +317,8 @@ class Takeover:
     def check_the_rest(self):
         assert self.returning.await_ready().instance().key == self.instances["retained"].key
         self.check_undisturbed(self.instances["retained"])
-        self.suspended.await_ready()
+        resumed = self.instances["suspended"]
+        self.check_served_at(self.suspended.await_ready(), resumed, self.urls["suspended"])
         eventually(lambda: self.upgrading.status().get("version") == "34.0.1")
         self.upgrading.await_ready()
         upgraded = self.instances["upgrading"]
@@ -310,7 +326,7 @@ class Takeover:
         assert occ_calls(self.audit, upgraded).count("app:update --all") == 2
         assert self.audit.by_helm(f"/{upgraded.namespace}/")
         assert "calendar" in enabled_apps(upgraded)
-        for title in ("retained", "suspended", "upgrading"):
+        for title in ("retained", "upgrading"):
             self.instances[title].check_data()
 
     # The release's manual, followed on this tree.
@@ -426,6 +442,7 @@ def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.run_the_manuals_plugin_commands()
     own_instances = takeover.apply_the_manuals_manifests()
     takeover.check_that_tenants_can_work()
+    takeover.check_that_http_ends_with_a_certificate()
     takeover.check_the_application()
     takeover.check_the_rest()
     takeover.apply_the_manuals_parts_of_specs()
