@@ -319,10 +319,11 @@ class Takeover:
         self.check_undisturbed(self.instances["retained"])
         resumed = self.instances["suspended"]
         self.check_served_at(self.suspended.await_ready(), resumed, self.urls["suspended"])
-        eventually(lambda: self.upgrading.status().get("version") == "34.0.1")
+        steps = [self.lab.versions[major] for major in (33, 34)]
+        eventually(lambda: self.upgrading.status().get("version") == steps[-1])
         self.upgrading.await_ready()
         upgraded = self.instances["upgrading"]
-        assert events(upgraded, "Upgraded") == ["it runs 33.0.2", "it runs 34.0.1"]
+        assert events(upgraded, "Upgraded") == [f"it runs {version}" for version in steps]
         assert occ_calls(self.audit, upgraded).count("app:update --all") == 2
         assert self.audit.by_helm(f"/{upgraded.namespace}/")
         assert "calendar" in enabled_apps(upgraded)
@@ -427,6 +428,7 @@ def takeover(release, forget_locks, stage, daemon):
         yield Takeover(release, stage, daemon, cleanup)
 
 
+@pytest.mark.app_store
 def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.start_the_release()
     takeover.order_tenants()
