@@ -9,6 +9,7 @@
 
 #include "lib/base/file.h"
 #include "lib/model/binding.h"
+#include "lib/model/host.h"
 #include "lib/model/names.h"
 #include "lib/model/placement.h"
 #include "lib/model/record.h"
@@ -68,6 +69,42 @@ TEST(every_record_opens_whole)
     }
 }
 
+static json_object *migrated_record(struct arena *arena, json_object *fixture)
+{
+    json_object *record = json_at(fixture, "record");
+
+    return record_needs_migration(record)
+               ? record_migrate(arena, record, json_at(fixture, "instance"), NULL)
+               : record;
+}
+
+TEST(a_migration_loses_nothing_and_is_done_once)
+{
+    json_each (fixture, fixtures(arena, error)) {
+        json_object *migrated = migrated_record(arena, fixture);
+
+        about(json_text(fixture, "path"));
+        expect(json_contains(migrated, json_at(fixture, "record")));
+        expect(record_check(migrated, error));
+        expect(!record_needs_migration(migrated));
+        expect_text(json_text(record_get(arena, migrated, "layers"), "profile"),
+                    object_name(json_at(fixture, "profile")));
+    }
+}
+
+TEST(the_url_is_the_same_until_a_certificate_comes)
+{
+    json_each (fixture, fixtures(arena, error)) {
+        about(json_text(fixture, "path"));
+        json_object *effective = effective_spec(arena, fixture, error);
+        json_object *plain = record_get(arena, migrated_record(arena, fixture), "plainHttp");
+
+        if (https_needs_certificate(effective, json_text(plain, "host")))
+            https_postpone(effective);
+        expect_text(spec_url(arena, effective), json_text(fixture, "instance.status.desired.url"));
+    }
+}
+
 TEST(the_data_stays_where_it_is)
 {
     json_each (fixture, fixtures(arena, error)) {
@@ -93,9 +130,14 @@ TEST(the_pin_stands_and_only_an_upgrade_that_had_begun_goes_on)
             .version_map = json_at(fixture, "versionMap"),
             .request = request_read(arena, instance, REQUEST_MAINTENANCE),
         };
+        struct pin_facts pinning = {
+            .pinned = pin,
+            .map = facts.version_map,
+            .requested = json_text(facts.effective, "version"),
+            .installed = json_text(facts.applied, "version"),
+        };
 
-        facts.pin = version_pin(arena, pin, json_text(facts.effective, "version"),
-                                facts.version_map, error);
+        facts.pin = version_decide(arena, &pinning, error);
         expect(facts.pin && upgrade_decide(arena, &facts, &upgrade, error));
         expect_same(arena, pin, upgrade.pin);
         expect(!upgrade.next);
