@@ -1,7 +1,7 @@
 <?php
 // occ, without its change of user.
 
-require __DIR__ . '/lib/base.php';
+require_once __DIR__ . '/lib/base.php';
 
 exit(StandIn\Console\Startup::run(
     fn (StandIn\Server $server) => (new StandIn\Console\Application($server))->run(array_slice($argv, 1)),

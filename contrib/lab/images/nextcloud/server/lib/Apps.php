@@ -99,9 +99,22 @@ final class Apps
         $this->server->appConfig->set($id, 'enabled', 'no');
     }
 
+    /** An app that was limited to this group alone is disabled. */
+    public function forgetGroup(string $group): void
+    {
+        foreach (array_keys($this->enabled()) as $id) {
+            $limit = json_decode($this->server->appConfig->get($id, 'enabled')) ?? [];
+            if (in_array($group, $limit, true)) {
+                $rest = array_values(array_diff($limit, [$group]));
+                $rest ? $this->enable($id, $rest) : $this->disable($id);
+            }
+        }
+    }
+
     /** Brings an app's data to the version of its code. */
     public function migrate(string $id): void
     {
+        $this->server->database->createTables($id);
         $this->server->appConfig->set($id, 'installed_version', $this->find($id)->version);
     }
 

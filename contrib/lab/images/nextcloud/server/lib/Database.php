@@ -16,6 +16,23 @@ final class Database
         'oc_preferences' => 'userid VARCHAR(64), appid VARCHAR(64), configkey VARCHAR(64), configvalue TEXT,
             PRIMARY KEY (userid, appid, configkey)',
         'oc_filecache' => 'uid VARCHAR(64), path VARCHAR(250), size BIGINT, PRIMARY KEY (uid, path)',
+        'oc_authtoken' => 'id SERIAL_KEY, uid VARCHAR(64), name TEXT',
+    ];
+
+    /** These come with their app. */
+    private const APP_TABLES = ['user_oidc' => [
+        'oc_user_oidc_providers' => 'id SERIAL_KEY, identifier VARCHAR(128) UNIQUE, client_id TEXT, client_secret TEXT,
+            discovery_endpoint TEXT, scope TEXT',
+        'oc_user_oidc' => 'id SERIAL_KEY, user_id VARCHAR(64), display_name TEXT',
+        'oc_user_oidc_sessions' => 'id SERIAL_KEY, sid TEXT, sub TEXT, iss TEXT, authtoken_id INTEGER,
+            nc_session_id TEXT, created_at BIGINT, user_id VARCHAR(64), provider_id BIGINT',
+    ]];
+
+    /** A number that is never given twice, not even after its row has gone. */
+    private const SERIAL_KEY = [
+        'sqlite3' => 'INTEGER PRIMARY KEY AUTOINCREMENT',
+        'pgsql' => 'SERIAL PRIMARY KEY',
+        'mysql' => 'INTEGER PRIMARY KEY AUTO_INCREMENT',
     ];
 
     private ?PDO $connection = null;
@@ -34,13 +51,25 @@ final class Database
         );
     }
 
-    public function createTables(): void
+    /** The server's own, or an app's. */
+    public function createTables(?string $app = null): void
     {
         // MySQL alone would compare names without regard to case.
         $options = $this->config->get('dbtype') === 'mysql' ? 'CHARACTER SET utf8mb4 COLLATE utf8mb4_bin' : '';
-        foreach (self::TABLES as $table => $columns) {
+        foreach ($app === null ? self::TABLES : self::APP_TABLES[$app] ?? [] as $table => $columns) {
+            $columns = str_replace('SERIAL_KEY', self::SERIAL_KEY[$this->config->get('dbtype')], $columns);
             $this->connect()->exec("CREATE TABLE IF NOT EXISTS $table ($columns) $options");
         }
+    }
+
+    public function hasTable(string $table): bool
+    {
+        $sql = match ($this->config->get('dbtype')) {
+            'sqlite3' => 'SELECT 1 FROM sqlite_master WHERE name = ?',
+            'pgsql' => 'SELECT 1 FROM pg_tables WHERE tablename = ?',
+            'mysql' => 'SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?',
+        };
+        return (bool) $this->run($sql, [$table])->fetchAll();
     }
 
     public function transaction(callable $work): void
@@ -70,6 +99,12 @@ final class Database
         $this->run("DELETE FROM $table" . self::where($where), $where);
     }
 
+    public function insert(string $table, array $row): void
+    {
+        $marks = implode(', ', array_fill(0, count($row), '?'));
+        $this->run("INSERT INTO $table (" . implode(', ', array_keys($row)) . ") VALUES ($marks)", $row);
+    }
+
     /** Adds the row with this key, or replaces it. */
     public function put(string $table, array $key, array $values = []): void
     {
@@ -85,7 +120,7 @@ final class Database
         }
     }
 
-    private function run(string $sql, array $parameters): \PDOStatement
+    public function run(string $sql, array $parameters): \PDOStatement
     {
         $statement = $this->connect()->prepare($sql);
         $statement->execute(array_values($parameters));

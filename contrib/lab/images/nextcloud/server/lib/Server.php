@@ -15,7 +15,14 @@ final class Server
     public readonly Files $files;
     public readonly Users $users;
 
-    public function __construct()
+    /** There is one, so that a script which goes on to run occ reads the configuration once. */
+    public static function instance(): self
+    {
+        static $instance = null;
+        return $instance ??= new self();
+    }
+
+    private function __construct()
     {
         $this->root = \OC::$SERVERROOT;
         require "$this->root/version.php";

@@ -64,11 +64,14 @@ final class Users
             return null;
         }
         $uid = $user['uid'];
+        $now = time();
         if ($this->setting($uid, 'login', 'firstLogin') === null) {
             $this->files->createHome($uid);
-            $this->setSetting($uid, 'login', 'firstLogin', (string) time());
+            $this->setSetting($uid, 'login', 'firstLogin', (string) $now);
         }
-        $this->setSetting($uid, 'login', 'lastLogin', (string) time());
+        if ($now - (int) $this->setting($uid, 'login', 'lastLogin') > 60) {
+            $this->setSetting($uid, 'login', 'lastLogin', (string) $now);
+        }
         return $uid;
     }
 
@@ -77,10 +80,21 @@ final class Users
         return (bool) $this->database->select('oc_groups', ['gid' => $group]);
     }
 
+    public function addGroup(string $group): void
+    {
+        $this->database->put('oc_groups', ['gid' => $group]);
+    }
+
+    public function deleteGroup(string $group): void
+    {
+        $this->database->delete('oc_group_user', ['gid' => $group]);
+        $this->database->delete('oc_groups', ['gid' => $group]);
+    }
+
     /** Creates the group if need be. */
     public function join(string $uid, string $group): void
     {
-        $this->database->put('oc_groups', ['gid' => $group]);
+        $this->addGroup($group);
         $this->database->put('oc_group_user', ['gid' => $group, 'uid' => $uid]);
     }
 

@@ -102,6 +102,7 @@ final class Apps
             throw new Refusal("Error: {$refusal->getMessage()}");
         }
         $apps->migrate($id);
+        $apps->disable($id);
         Output::line("$id {$apps->installedVersion($id)} installed");
         if (!$input->has('keep-disabled')) {
             $apps->enable($id, force: $input->has('force'));

@@ -1,6 +1,5 @@
 <?php
-// occ user_oidc:provider, with the options of user_oidc 8.4 that set and show one provider.
-// Providers are kept as that app's settings, where the real one has a table.
+// The commands of user_oidc 8.6 that set and show providers. Only the real one encrypts the secret.
 
 namespace StandIn\Commands;
 
@@ -12,6 +11,8 @@ use StandIn\Server;
 
 final class Oidc
 {
+    private const TABLE = 'oc_user_oidc_providers';
+
     public function __construct(private readonly Server $server)
     {
     }
@@ -25,25 +26,46 @@ final class Oidc
     )]
     public function provider(Input $input): int
     {
-        [$identifier] = $input->arguments;
-        $key = "provider-$identifier";
-        $stored = json_decode($this->server->appConfig->get('user_oidc', $key) ?? '[]', true);
+        $name = ['identifier' => $input->arguments[0]];
+        $stored = $this->server->database->select(self::TABLE, $name)[0] ?? null;
         $given = array_filter([
-            'clientId' => $input->option('clientid'),
-            'discoveryEndpoint' => $input->option('discoveryuri'),
-            'clientSecret' => self::secret($input),
+            'client_id' => $input->option('clientid'),
+            'discovery_endpoint' => $input->option('discoveryuri'),
+            'client_secret' => self::secret($input),
         ], fn (?string $value) => $value !== null);
 
-        if ($given) {
-            $provider = ['identifier' => $identifier] + $given + $stored;
-            $this->server->appConfig->set('user_oidc', $key, json_encode($provider));
+        if ($stored && $given) {
+            $this->server->database->put(self::TABLE, ['id' => $stored['id']], $given + $stored);
         } elseif ($stored) {
-            Output::value(array_diff_key($stored, ['clientSecret' => true]), $input->option('output'));
+            Output::value(self::shown($stored), $input->option('output'));
+        } elseif (count($given) === 3) {
+            $this->server->database->insert(self::TABLE, $name + $given + ['scope' => 'openid email profile']);
         } else {
-            Output::line('Provider not found');
+            Output::line($given ? 'Provider must be created. All provider parameters required.' : 'Provider not found');
             return 255;
         }
         return 0;
+    }
+
+    /** One JSON object for each, with its secret. */
+    #[Command('user_oidc:providers', '[--output [OUTPUT]]', Command::APPS_LOADED, app: 'user_oidc')]
+    public function providers(Input $input): void
+    {
+        foreach ($this->server->database->select(self::TABLE) as $row) {
+            $provider = self::shown($row) + ['clientSecret' => $row['client_secret']];
+            Output::value($provider, $input->option('output') ?? 'json_pretty');
+        }
+    }
+
+    private static function shown(array $row): array
+    {
+        return [
+            'id' => (int) $row['id'],
+            'identifier' => $row['identifier'],
+            'clientId' => $row['client_id'],
+            'discoveryEndpoint' => $row['discovery_endpoint'],
+            'scope' => $row['scope'],
+        ];
     }
 
     private static function secret(Input $input): ?string

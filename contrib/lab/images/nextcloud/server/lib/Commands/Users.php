@@ -1,5 +1,5 @@
 <?php
-// occ user:* and group:adduser.
+// occ user:* and group:*.
 
 namespace StandIn\Commands;
 
@@ -124,6 +124,41 @@ final class Users
             Output::line($users->setting($uid, $app, $key) ?? $input->option('default-value')
                 ?? throw new Refusal("The setting does not exist for user \"$uid\"."));
         }
+    }
+
+    /** The stand-in only keeps an app password. It logs nobody in with one. */
+    #[Command('user:auth-tokens:add', '[--] <user>')]
+    public function addToken(Input $input): void
+    {
+        $user = $this->server->users->find($input->arguments[0]) ?? throw new Refusal('Account does not exist');
+        $this->server->database->insert('oc_authtoken', ['uid' => $user['uid'], 'name' => 'cli']);
+        Output::line('app password:', bin2hex(random_bytes(36)));
+    }
+
+    #[Command('group:add', '<groupid>')]
+    public function addGroup(Input $input): void
+    {
+        [$group] = $input->arguments;
+        if ($this->server->users->hasGroup($group)) {
+            throw new Refusal("Group \"$group\" already exists.");
+        }
+        $this->server->users->addGroup($group);
+        Output::line("Created group \"$group\"");
+    }
+
+    #[Command('group:delete', '<groupid>')]
+    public function deleteGroup(Input $input): void
+    {
+        [$group] = $input->arguments;
+        if ($group === 'admin') {
+            throw new Refusal("Group \"$group\" could not be deleted.");
+        }
+        if (!$this->server->users->hasGroup($group)) {
+            throw new Refusal("Group \"$group\" does not exist.");
+        }
+        $this->server->users->deleteGroup($group);
+        $this->server->apps->forgetGroup($group);
+        Output::line("Group \"$group\" was removed");
     }
 
     #[Command('group:adduser', '<group> <user>')]

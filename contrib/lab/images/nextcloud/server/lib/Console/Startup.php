@@ -11,7 +11,7 @@ final class Startup
     public static function run(callable $program): int
     {
         try {
-            $server = new Server();
+            $server = Server::instance();
             if (!$server->config->isWritable() && !$server->config->get('config_is_read_only')) {
                 self::explainUnwritable($server);
                 return 0; // as the real one does, though nothing was done

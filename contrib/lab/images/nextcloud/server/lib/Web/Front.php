@@ -11,7 +11,7 @@ final class Front
     public static function serve(callable $answer): void
     {
         try {
-            $server = new Server();
+            $server = Server::instance();
             $server->boot();
             $path = explode('?', $_SERVER['REQUEST_URI'])[0];
             $response = self::refuseHost($server, $path) ?? $answer($server, $path);
