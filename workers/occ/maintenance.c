@@ -8,15 +8,17 @@ enum { TASK_SECONDS = 3600 };
 
 bool maintenance_leave_own_mode(struct configuration *configuration)
 {
-    json_object *state = configuration->state;
+    struct occ off = configuration->occ; /* its words outlast the status that follows */
 
     if (!json_flag(configuration->applied, "ownsMaintenanceMode", false) ||
-        json_flag(state, "needsDbUpgrade", false))
+        json_flag(configuration->state, "needsDbUpgrade", false))
         return true;
-    if (json_flag(state, "maintenance", false) &&
-        !(occ_run(&configuration->occ, TEXTS("maintenance:mode", "--off")) &&
+    if (json_flag(configuration->state, "maintenance", true) &&
+        !(occ_run(&off, TEXTS("maintenance:mode", "--off")) &&
           configuration_read_state(configuration)))
         return false;
+    if (json_flag(configuration->state, "maintenance", true))
+        return occ_complain(&off, NULL, "cannot end the operator's own maintenance mode");
     json_put(configuration->applied, "ownsMaintenanceMode", NULL);
     return configuration_save(configuration);
 }
