@@ -1,21 +1,26 @@
 # shellcheck shell=sh
-# Run by the before-starting hook. The operator adds lines for each declared app below.
+# Run by the before-starting hook, as the web user. The operator adds the steps below.
 # Every step may fail: one bad app must not keep Nextcloud from starting.
 cd /var/www/html || exit 0
 exec </dev/null
 in_time() { timeout -s KILL 300 "$@"; }
 
-umask_before=$(umask)
-umask 0
 exec 9>>config/.operator-lock
-umask "$umask_before"
 in_time flock 9 || exit 0
 
-# Not in maintenance mode, and not on a half-finished upgrade.
-in_time php occ status -e || exit 0
-listed=$(in_time php occ app:list --output=json) || exit 0
-enabled=${listed%%\"disabled\":*}
-is_present() { [ "${listed#*\""$1"\":}" != "$listed" ]; }
-# app:enable would lift a limit to groups from an app that is enabled already.
-is_enabled() { [ "${enabled#*\""$1"\":}" != "$enabled" ]; }
+# Nextcloud copies the image's Redis settings into config.php. Once that Redis is gone, they keep
+# the pod from getting ready and occ from removing them. Arguments: the keys to remove.
+forget_redis() {
+    [ -z "${REDIS_HOST:-}" ] && grep -q "'redis' =>" config/config.php || return 0
+    # shellcheck disable=SC2016
+    in_time php -r '
+        require "config/config.php";
+        $rest = array_diff_key($CONFIG, array_flip(array_slice($argv, 1)));
+        $text = "<?php\n\$CONFIG = " . var_export($rest, true) . ";\n";
+        $draft = "config/config.new.php";
+        umask(0027);
+        if ($rest !== $CONFIG && file_put_contents($draft, $text) === strlen($text)) {
+            rename($draft, "config/config.php");
+        }' -- "$@"
+}
 

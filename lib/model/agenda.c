@@ -7,6 +7,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
+#include "lib/model/oidc.h"
 #include "lib/model/schedule.h"
 
 json_object *agenda_requests(struct arena *arena, json_object *instance)
@@ -78,6 +79,7 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
     struct agenda agenda = {
         .check_pod = !facts->pod_checked,
         .leave_maintenance_mode = json_flag(applied, "ownsMaintenanceMode", false),
+        .retire_providers = oidc_has_leftovers(json_at(facts->setup, "oidc"), applied),
         .configure = !text_equal(json_text(desired, "configuration"),
                                  json_text(facts->instance, "status.achieved.configuration")),
         .note_requests =
@@ -103,6 +105,6 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
 bool agenda_has_work(const struct agenda *agenda)
 {
     return agenda->check_pod || agenda->leave_maintenance_mode || agenda->finish_upgrade ||
-           agenda->prepare_upgrade || agenda->configure || agenda->repair_apps ||
-           agenda->check_apps || agenda->maintain || agenda->note_requests;
+           agenda->prepare_upgrade || agenda->retire_providers || agenda->configure ||
+           agenda->repair_apps || agenda->check_apps || agenda->maintain || agenda->note_requests;
 }

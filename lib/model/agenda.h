@@ -16,6 +16,7 @@ struct agenda {
     bool leave_maintenance_mode; /* a run that may have switched it on was cut off */
     bool finish_upgrade; /* the release has a version that the apps have not caught up with */
     bool prepare_upgrade;
+    bool retire_providers; /* that have left the spec */
     bool configure;
     bool repair_apps;
     bool check_apps;

@@ -11,6 +11,8 @@
 #define ID_PATTERN "^[a-z0-9][-a-z0-9_]{0,63}$"
 
 EMBED_FILE(start_script_head, "conf/start-script.sh");
+EMBED_FILE(start_script_apps, "conf/start-apps.sh");
+EMBED_FILE(keep_limits_code, "conf/keep-limits.php");
 
 /* [{field, id, enabled}] for every entry, the reserved one too. */
 static json_object *entries_of(struct arena *arena, json_object *spec)
@@ -131,25 +133,55 @@ bool apps_setting_is_secret(const char *app, const char *key)
            text_is_among(key, TEXTS("turn_servers", "signaling_servers"));
 }
 
-const char *apps_start_script(struct arena *arena, json_object *declared)
+const char *apps_keep_limits_code(void)
 {
-    const char *script = start_script_head;
+    return keep_limits_code;
+}
+
+static const char *redis_step(struct arena *arena, json_object *system_settings)
+{
+    static const char *const keys[] = {"redis", "memcache.distributed", "memcache.locking"};
+    const char *step = "forget_redis";
+
+    array_each (key, keys)
+        if (!json_member(system_settings, *key))
+            step = text_format(arena, "%s %s", step, *key);
+    return text_format(arena, "%s || true\n", step);
+}
+
+static const char *app_steps(struct arena *arena, json_object *declared)
+{
+    const char *steps = "";
 
     json_each_member (app, declared) {
         const char *id = app.key;
         if (!text_matches(id, ID_PATTERN))
             continue;
         if (json_flag(app.value, "", true))
-            script = text_format(arena,
-                                 "%sis_present %s || in_time php occ app:install %s || true\n"
-                                 "is_enabled %s || in_time php occ app:enable %s || true\n",
-                                 script, id, id, id, id);
+            steps = text_format(arena,
+                                "%sis_present %s || occ app:install %s --keep-disabled || true\n"
+                                "is_enabled %s || occ app:enable %s || true\n",
+                                steps, id, id, id, id);
         else
-            script =
-                text_format(arena, "%s! is_enabled %s || in_time php occ app:disable %s || true\n",
-                            script, id, id);
+            steps = text_format(arena, "%s! is_enabled %s || occ app:disable %s || true\n", steps,
+                                id, id);
     }
-    return script;
+    if (!*steps)
+        return steps;
+    return text_format(arena, "\nkeep_limits=$(cat <<'END'\n%sEND\n)\n\n%s%s", keep_limits_code,
+                       start_script_apps, steps);
+}
+
+const char *start_script_build(struct arena *arena, json_object *declared,
+                               json_object *system_settings)
+{
+    return text_format(arena, "%s%s%s", start_script_head, redis_step(arena, system_settings),
+                       app_steps(arena, declared));
+}
+
+const char *apps_start_script(struct arena *arena, json_object *declared)
+{
+    return start_script_build(arena, declared, NULL);
 }
 
 /* PHP prints an empty map as []. */

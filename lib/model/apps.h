@@ -23,7 +23,15 @@ json_object *apps_settings(struct arena *arena, json_object *apps, const char *t
                            const char *signaling_secret);
 bool apps_setting_is_secret(const char *app, const char *key);
 
-/* The script for the before-starting hook. */
+/* For php -r: runs occ so that no app loses its limit to groups. */
+const char *apps_keep_limits_code(void);
+
+/*
+ * The script for the before-starting hook. It also removes the settings of a Redis that the pod no
+ * longer has, but for those in `system_settings`. Both may be NULL.
+ */
+const char *start_script_build(struct arena *arena, json_object *declared,
+                               json_object *system_settings);
 const char *apps_start_script(struct arena *arena, json_object *declared);
 
 /* `listed` is the JSON of `occ app:list`. */

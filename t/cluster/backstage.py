@@ -130,3 +130,38 @@ def await_check(instance):
 
 def enabled_apps(instance):
     return json.loads(instance.occ("app:list", "--output=json").splitlines()[-1])["enabled"]
+
+
+def applied(instance):
+    """What the configure job has noted in the record."""
+    return json.loads(instance.part("ConfigMap", "record").get()["data"]["applied"])
+
+
+def set_applied(instance, notes):
+    instance.part("ConfigMap", "record").patch(data={"applied": json.dumps(notes)})
+
+
+def as_web_user(instance, *command, **options):
+    drop = ("setpriv", "--reuid=www-data", "--regid=www-data", "--clear-groups")
+    return instance.exec(*drop, *command, **options).stdout
+
+
+def sql(instance, statement, *values):
+    """Runs it in Nextcloud's database, whichever that is, and returns the rows."""
+    code = """require '/var/www/html/lib/base.php';
+        $database = OCP\\Server::get(OCP\\IDBConnection::class);
+        echo json_encode($database->executeQuery($argv[1], array_slice($argv, 2))->fetchAll());"""
+    return json.loads(as_web_user(instance, "php", "-r", code, "--", statement, *map(str, values)))
+
+
+def providers(instance):
+    """Its OpenID Connect providers, by name."""
+    lines = instance.occ("user_oidc:providers", "--output=json").splitlines()
+    found = [json.loads(line) for line in lines if line.startswith("{")]
+    return {each["identifier"]: each for each in found}
+
+
+def await_new_pod(instance, before):
+    """Waits until it is Ready on a pod other than those of this earlier incarnation()."""
+    eventually(lambda: instance.status()["achieved"].get("pod") not in (None, *dict(before)))
+    instance.await_ready()

@@ -9,10 +9,12 @@ from backstage import (
     ask,
     await_check,
     await_condition,
+    await_new_pod,
     enabled_apps,
     events,
     kill_pod,
     occ_calls,
+    providers,
     window,
 )
 from kube import ApiError
@@ -90,15 +92,63 @@ def test_apps_follow_the_spec_from_the_hook_on_and_without_a_restart(lab, world)
     # The hook goes on past the apps that fail, and leaves alone what is as declared.
     instance.occ("app:disable", "calendar", "photos", "richdocuments")
     kill_pod(instance)
-    eventually(lambda: instance.status()["achieved"].get("pod") not in (None, pods[0][0]))
-    instance.await_ready()
+    await_new_pod(instance, pods)
     assert set(installed) <= set(enabled_apps(instance))
     assert instance.occ("config:app:get", "weather_status", "enabled") == '["admin"]'
 
     instance.change(apps=None).await_ready()
     assert "apps" not in instance.status()
     assert not instance.condition("AppsHealthy")
-    assert instance.part("ConfigMap", "start-script").get() is None
+    assert "app:" not in instance.part("ConfigMap", "start-script").get()["data"]["start.sh"]
+
+
+def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
+    apps = {"contacts": {}, "custom": {"weather_status": {}}}
+    instance = world.instance(version=32, apps=apps).await_ready()
+    groups = [f"-staff {NASTY}", "board"]
+
+    def audience(app):
+        value = instance.occ("config:app:get", app, "enabled")
+        return json.loads(value) if value.startswith("[") else value
+
+    def declare_weather(enabled):
+        instance.change(apps={"custom": {"weather_status": {"enabled": enabled}}}).await_ready()
+
+    for group in groups:
+        instance.occ("group:add", "--", group)
+    instance.occ("app:enable", *(f"--groups={group}" for group in groups), "weather_status")
+    declare_weather(False)
+    assert audience("weather_status") == "no"
+    declare_weather(True)
+    assert audience("weather_status") == groups
+
+    # The upgrade disables an app that does not fit, and the start hook enables the other one.
+    instance.change(settings={"system": {"appstoreenabled": False}}).await_ready()
+    instance.occ("app:enable", "--groups=board", "contacts")
+    instance.occ("app:disable", "weather_status")
+    instance.change(version=33)
+    assert "contacts" in await_condition(
+        instance, "AppsHealthy", "False", "PostUpgradeAppsDisabled"
+    )
+    assert audience("weather_status") == groups
+    instance.occ("config:system:delete", "appstoreenabled")
+    await_condition(instance, "AppsHealthy", "True", "AllAppsHealthy")
+    assert audience("contacts") == ["board"]
+
+    # Nextcloud disables an app when its last group goes, and would take no group for everybody.
+    instance.occ("group:delete", "board")
+    instance.change(settings=None, maintenance={"repairApps": True}).await_ready()
+    ask(instance, "check-apps")
+    assert "board" in eventually(lambda: report(instance).get("errors", {}).get("contacts"))
+    assert audience("contacts") == "no"
+    instance.occ("app:disable", "weather_status")
+    eventually(lambda: audience("weather_status") == groups[:1])
+
+    # A limit that an admin has lifted does not return.
+    instance.occ("app:enable", "weather_status")
+    declare_weather(False)
+    declare_weather(True)
+    assert audience("weather_status") == "yes"
 
 
 def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
@@ -259,24 +309,16 @@ def test_a_tenant_gets_apps_and_logins_and_does_not_wait_for_maintenance(lab, wo
         return json.loads(spare.occ("config:app:get", "--", app, key))
 
     values = secret.secret_data()
-    stored = setting("user_oidc", f"provider-{provider}")
+    stored = providers(spare)[provider]
     assert (stored["clientId"], stored["clientSecret"]) == (f"-{NASTY}", values["oidc"])
     assert setting("spreed", "stun_servers") == ["stun.example.com:443"]
     assert setting("spreed", "turn_servers")[0]["secret"] == values["turn"]
     assert setting("spreed", "signaling_servers")["secret"] == values["signaling"]
 
     secret.patch(stringData={"oidc": "hush-rotated"})
-    eventually(
-        lambda: setting("user_oidc", f"provider-{provider}")["clientSecret"] == "hush-rotated"
-    )
+    eventually(lambda: providers(spare)[provider]["clientSecret"] == "hush-rotated")
     seen = [audit.lines(), log.lines(), spare.get(), spare.part("ConfigMap", "record").get()]
     assert "hush-" not in json.dumps(seen)
-
-    claim.change(oidc={"providerName": "renamed"})
-    assert provider in await_condition(claim, "OidcConfigured", "True", "EarlierProviderKept")
-    spare.occ("config:app:delete", "--", "user_oidc", f"provider-{provider}")
-    claim.change(oidc={"clientId": "another"})
-    await_condition(claim, "OidcConfigured", "True", "ProviderSet")
 
     spare.occ("app:disable", "spreed")
     ask(claim, "check-apps")

@@ -8,6 +8,7 @@
 #define INTERVAL 900
 #define ASKS(request) "{metadata: {annotations: {k8s.bnerd.com/" request ": a}}}"
 #define LACKS_AN_APP "{status: {apps: {missing: [deck]}}}"
+#define OIDC "{oidc: {enabled: true, providerName: a}}"
 #define REPAIRS "{maintenance: {repairApps: true}}"
 
 static struct agenda_facts converged(const char *instance, const char *setup, const char *applied)
@@ -29,7 +30,8 @@ static const char *in_words(struct arena *arena, struct agenda agenda)
 {
     return text_trim(
         arena,
-        text_format(arena, "%s%s%s%s%s%s%s%s", agenda.leave_maintenance_mode ? "leave " : "",
+        text_format(arena, "%s%s%s%s%s%s%s%s%s", agenda.retire_providers ? "retire " : "",
+                    agenda.leave_maintenance_mode ? "leave " : "",
                     agenda.finish_upgrade ? "finish " : "",
                     agenda.prepare_upgrade ? "prepare " : "", agenda.configure ? "configure " : "",
                     agenda.repair_apps ? "repair " : "", agenda.check_apps ? "check " : "",
@@ -66,6 +68,12 @@ TEST(what_is_due)
         {"not for a spare", "", "{metadata: {labels: {assigned: 'false'}}}",
          "{maintenance: {windowStart: 10}}"},
         {"a repair was cut off", "leave", NULL, NULL, "{ownsMaintenanceMode: true}"},
+
+        {"the provider is the spec's", "", NULL, OIDC, "{providers: [a]}"},
+        {"an earlier one is still there", "retire", NULL, OIDC, "{providers: [b, a]}"},
+        {"spec.oidc is gone", "retire", NULL, NULL, "{providers: [a], keptProvider: a}"},
+        {"its new name was refused", "", NULL, OIDC, "{providers: [b], keptProvider: b}"},
+        {"the app is off", "", NULL, "{oidc: {enabled: false}}", "{providers: [b, a]}"},
 
         {"a step is due", "prepare", "{status: {desired: {next: 34.0.1}}}"},
         {"and prepared", "", "{status: {desired: {next: 34.0.1}}}", NULL,

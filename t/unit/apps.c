@@ -57,10 +57,26 @@ TEST(every_line_of_the_hook_may_fail)
 {
     const char *script = apps_start_script(arena, tree("{deck: true, mail: false}"));
 
-    expect_mention(script, "php occ app:install deck || true\n");
-    expect_mention(script, "php occ app:enable deck || true\n");
-    expect_mention(script, "php occ app:disable mail || true\n");
+    expect_mention(script, " occ app:install deck --keep-disabled || true\n");
+    expect_mention(script, " occ app:enable deck || true\n");
+    expect_mention(script, " occ app:disable mail || true\n");
     expect_no_mention(script, "app:install mail");
+}
+
+TEST(the_hook_forgets_only_the_redis_settings_that_the_spec_does_not_give)
+{
+    static const struct example rows[] = {
+        {"{}", "\nforget_redis redis memcache.distributed memcache.locking || true\n"},
+        {"{redis: {timeout: 1}}", "\nforget_redis memcache.distributed memcache.locking || true\n"},
+        {"{redis: {}, memcache.distributed: a, memcache.locking: a}", "\nforget_redis || true\n"},
+    };
+
+    array_each (row, rows) {
+        const char *script = start_script_build(arena, NULL, tree(row->given));
+        about(row->given);
+        expect_mention(script, row->expected);
+        expect_no_mention(script, "occ status");
+    }
 }
 
 TEST(oidc_drives_its_app)

@@ -1,8 +1,6 @@
 /* Apps: making them as declared, and checking that they are. Only app:list is believed. */
 #include "lib/model/apps.h"
 
-#include <string.h>
-
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
@@ -14,13 +12,13 @@
 #define FIRST_RETRY 5.0
 #define LONGEST_RETRY 3600.0
 
-enum { DOWNLOAD_SECONDS = 300, MOST_PROVIDERS_TRACKED = 8 };
+enum { DOWNLOAD_SECONDS = 300 };
 
 json_object *apps_list(struct configuration *configuration)
 {
     struct occ *occ = &configuration->occ;
 
-    if (!occ_run(occ, TEXTS("app:list", "--output=json")))
+    if (!occ_run_keeping_limits(occ, TEXTS("app:list", "--output=json")))
         return NULL;
     json_object *listed =
         occ->exit_code == 0 ? occ_output_json(occ->job->arena, occ->output) : NULL;
@@ -92,70 +90,10 @@ static void switch_app(struct configuration *configuration, const char *id, bool
 
     slow.seconds = DOWNLOAD_SECONDS;
     /* Not app:install, which fails on an app that is present, and leaves it disabled. */
-    bool ran = occ_run(&slow, TEXTS(enable ? "app:enable" : "app:disable", "--", id));
+    bool ran =
+        occ_run_keeping_limits(&slow, TEXTS(enable ? "app:enable" : "app:disable", "--", id));
     json_put(configuration->app_errors, id,
              json_string(job->arena, ran ? occ_words(&slow) : job->error.text));
-}
-
-/* Deleting a provider would cut its accounts off from their files, so that is left to a person. */
-static void report_provider(struct configuration *configuration, const char *present)
-{
-    struct job *job = configuration->job;
-    struct occ *occ = &configuration->occ;
-    json_object *kept = json_build(job->arena, "[]");
-
-    json_each (provider, json_at(configuration->applied, "providers")) {
-        const char *name = json_text(provider, "");
-        if (!text_equal(name, present) && json_count(kept) < MOST_PROVIDERS_TRACKED &&
-            !(occ_run(occ, TEXTS("user_oidc:provider", "--", name)) && occ->exit_code != 0 &&
-              strstr(occ->output, "Provider not found")))
-            json_append(kept, provider);
-    }
-    bool alone = json_count(kept) == 0;
-    status_set_condition(
-        job, configuration->status, "OidcConfigured", "True",
-        alone ? "ProviderSet" : "EarlierProviderKept",
-        alone
-            ? "the provider is as spec.oidc says"
-            : text_format(job->arena,
-                          "the provider is as spec.oidc says, but people can still log in through "
-                          "%s; run occ user_oidc:provider:delete once nobody needs that",
-                          json_join(job->arena, kept, ", ")));
-    json_append(kept, json_string(job->arena, present));
-    json_put(configuration->applied, "providers", kept);
-}
-
-static void set_provider(struct configuration *configuration, json_object *listed)
-{
-    struct job *job = configuration->job;
-    struct arena *arena = job->arena;
-    struct occ *occ = &configuration->occ;
-    json_object *oidc = json_at(configuration->setup, "oidc");
-    const char *digest = json_digest(arena, oidc), *secret;
-
-    if (!json_flag(oidc, "enabled", false)) {
-        json_put(configuration->applied, "oidc", NULL);
-        status_set_condition(job, configuration->status, "OidcConfigured", NULL, NULL, NULL);
-        return;
-    }
-    bool set = apps_is_enabled(listed, APP_OIDC) ||
-               fail(&job->error, "the app " APP_OIDC " cannot be enabled: %s",
-                    text_or(json_text(configuration->app_errors, APP_OIDC), "occ gave no reason"));
-    if (set && !text_equal(digest, json_text(configuration->applied, "oidc")))
-        set = configuration_secret_value(configuration, "oidc.clientSecret", &secret) &&
-              occ_run_with_password(
-                  occ, secret,
-                  TEXTS("user_oidc:provider",
-                        text_format(arena, "--clientid=%s", json_text(oidc, "clientId")),
-                        text_format(arena, "--discoveryuri=%s", json_text(oidc, "discoveryUri")),
-                        "--clientsecret-env=OC_PASS", "--", json_text(oidc, "providerName"))) &&
-              (occ->exit_code == 0 || occ_complain(occ, NULL, "cannot set the provider"));
-    json_put(configuration->applied, "oidc", json_string(arena, set ? digest : NULL));
-    if (set)
-        report_provider(configuration, json_text(oidc, "providerName"));
-    else
-        status_set_condition(job, configuration->status, "OidcConfigured", "False",
-                             "ProviderNotSet", job->error.text);
 }
 
 json_object *apps_assert(struct configuration *configuration)
@@ -165,7 +103,6 @@ json_object *apps_assert(struct configuration *configuration)
 
     json_each_member (app, listed ? apps_wanted(configuration) : NULL) {
         bool wanted = json_flag(app.value, "", true);
-        /* An enabled app is left alone, because app:enable would lift its limit to groups. */
         if (apps_is_enabled(listed, app.key) != wanted) {
             switch_app(configuration, app.key, wanted);
             switched = true;
@@ -173,9 +110,7 @@ json_object *apps_assert(struct configuration *configuration)
     }
     if (switched)
         listed = apps_list(configuration);
-    if (listed)
-        set_provider(configuration, listed);
-    return listed;
+    return listed && oidc_apply(configuration, listed) ? listed : NULL;
 }
 
 bool apps_apply(struct configuration *configuration)
@@ -187,9 +122,8 @@ bool apps_apply(struct configuration *configuration)
 
     if (!json_at(inputs, "apps") && !json_at(inputs, "oidc")) {
         json_put(configuration->applied, "apps", NULL);
-        set_provider(configuration, NULL);
         apps_report(configuration, NULL);
-        return true;
+        return oidc_apply(configuration, NULL);
     }
     /* Once for each change of the apps; a new host, say, does not try a failed one again. */
     if (text_equal(digest, json_text(configuration->applied, "apps")))

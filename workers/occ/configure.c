@@ -177,6 +177,12 @@ static bool apply(struct configuration *configuration)
     return true;
 }
 
+static bool retire_providers(struct configuration *configuration)
+{
+    json_object *listed = apps_list(configuration);
+    return listed && oidc_apply(configuration, listed);
+}
+
 static bool work(struct configuration *configuration)
 {
     struct agenda *agenda = &configuration->agenda;
@@ -192,7 +198,9 @@ static bool work(struct configuration *configuration)
          agenda->prepare_upgrade) &&
         !inspect(configuration))
         return false;
-    if (agenda->configure && !apply(configuration))
+    /* First, so that a refused login or setting keeps no provider in service. */
+    if ((agenda->retire_providers && !retire_providers(configuration)) ||
+        (agenda->configure && !apply(configuration)))
         return false;
     if (agenda->check_apps || agenda->repair_apps)
         apps_check(configuration, agenda->repair_apps);

@@ -46,6 +46,12 @@ bool apps_apply(struct configuration *configuration);
 void apps_check(struct configuration *configuration, bool repair);
 void apps_retry_later(struct configuration *configuration);
 
+/*
+ * oidc.c. `listed` is occ's list of apps. A provider that cannot be set is only reported; it fails
+ * if one that has left the spec may still be there.
+ */
+bool oidc_apply(struct configuration *configuration, json_object *listed);
+
 /* upgrade.c. Keeps the missing apps in the note of upgrade_prepare() up to date. */
 void upgrade_note_apps(struct configuration *configuration, json_object *listed);
 

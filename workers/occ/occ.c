@@ -6,13 +6,14 @@
 #include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "lib/base/embed.h"
-#include "lib/base/log.h"
+#include "lib/model/apps.h"
 #include "lib/model/names.h"
 #include "lib/model/occ_output.h"
 #include "workers/hush.h"
 
 enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, EXIT_KILLED = 137 };
 
+EMBED_FILE(as_web_user_script, "workers/occ/as-web-user.sh");
 EMBED_FILE(in_pod_script, "workers/occ/in-pod.sh");
 EMBED_FILE(first_login_code, "workers/occ/first-login.php");
 
@@ -48,8 +49,10 @@ static bool run_php(struct occ *occ, const char *mode, const char *input, json_o
         .namespace = occ->pod.namespace,
         .pod = occ->pod.name,
         .container = "nextcloud",
-        .command = json_build(job->arena, "['sh', '-c', %s, 'sh', %d, %s, %s, %ld]", in_pod_script,
-                              seconds, occ->tenant, mode, input ? (long)strlen(input) : 0L),
+        .command =
+            json_build(job->arena, "['sh', '-c', %s, 'sh', 'sh', '-c', %s, 'sh', %d, %s, %s, %ld]",
+                       as_web_user_script, in_pod_script, seconds, occ->tenant, mode,
+                       input ? (long)strlen(input) : 0L),
         .input = input,
         .timeout = 2.0 * seconds + TRAVEL_SECONDS, /* once for the lock, once for the command */
     };
@@ -96,6 +99,22 @@ bool occ_run(struct occ *occ, const char *const *arguments)
     return occ_run_list(occ, as_list(occ, arguments));
 }
 
+bool occ_run_keeping_limits(struct occ *occ, const char *const *arguments)
+{
+    json_object *all =
+        json_build(occ->job->arena, "['-r', %s, '--', 'occ', '-n']", apps_keep_limits_code());
+
+    json_each (argument, as_list(occ, arguments))
+        json_append(all, argument);
+    return run_php(occ, "plain", NULL, all);
+}
+
+bool occ_run_php(struct occ *occ, const char *code, json_object *order)
+{
+    struct arena *arena = occ->job->arena;
+    return run_php(occ, "input", json_print(arena, order), json_build(arena, "['-r', %s]", code));
+}
+
 bool occ_run_with_input(struct occ *occ, const char *input, const char *const *arguments)
 {
     return run_occ(occ, "input", input, as_list(occ, arguments));
@@ -133,10 +152,5 @@ bool occ_log_in(struct occ *occ, const char *username, const char *password)
                                                 text_for_url(arena, username)),
                                     base64_encode(arena, login, strlen(login)));
 
-    if (!run_php(occ, "input", json_print(arena, order),
-                 json_build(arena, "['-r', %s]", first_login_code)))
-        return false;
-    if (!occ_said(occ, " 207 "))
-        log_warning("the admin's first login gave \"%.100s\", so theirs will be slow", occ->output);
-    return true;
+    return occ_run_php(occ, first_login_code, order);
 }

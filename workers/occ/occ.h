@@ -30,6 +30,12 @@ bool occ_run_list(struct occ *occ, json_object *arguments);
 bool occ_run_with_input(struct occ *occ, const char *input, const char *const *arguments);
 bool occ_run_with_password(struct occ *occ, const char *password, const char *const *arguments);
 
+/* For listing, enabling and disabling apps; see conf/keep-limits.php. */
+bool occ_run_keeping_limits(struct occ *occ, const char *const *arguments);
+
+/* For what occ cannot do: PHP of ours, which reads its order as JSON from standard input. */
+bool occ_run_php(struct occ *occ, const char *code, json_object *order);
+
 /* Whether the last call exited 0 and printed this. */
 bool occ_said(const struct occ *occ, const char *words);
 
@@ -39,5 +45,5 @@ const char *occ_words(const struct occ *occ);
 /* Returns false, with those words. `reason` may be NULL, as in error_set(). */
 bool occ_complain(const struct occ *occ, const char *reason, const char *doing);
 
-/* Makes the user's slow first login now. That it fails is only logged. */
+/* Tries a login through WebDAV. The output is then the status line of the answer. */
 bool occ_log_in(struct occ *occ, const char *username, const char *password);
