@@ -21,6 +21,7 @@ static json_object *spec_of(struct arena *arena, json_object *given)
         {"ingress-class", "ingress.className"},
         {"tls", "ingress.tls.enabled"},
         {"tls-secret", "ingress.tls.secretName"},
+        {"tls-external", "ingress.tls.external"},
         {"admin-secret", "admin.credentialsSecret"},
         {"reclaim-policy", "reclaimPolicy"},
     };
@@ -43,15 +44,18 @@ json_object *order_claim(struct arena *arena, const struct options *options, str
 {
     json_object *given = options->flags;
     const char *host = json_text(given, "host");
+    bool external = json_flag(given, "tls-external", false);
 
     if (strchr(options->name, '/'))
         error_set(error, NULL, "create makes a Nextcloud; give its name alone");
     else if (host && strpbrk(host, ":/"))
-        error_set(error, NULL, "--host is \"%.200s\"; give a DNS name alone, and --tls for HTTPS",
-                  host);
-    else if (!host && (json_flag(given, "tls", false) || json_at(given, "tls-secret") ||
+        error_set(error, NULL, "--host is \"%.200s\"; give a DNS name alone", host);
+    else if (!host && (json_flag(given, "tls", false) || json_at(given, "tls-secret") || external ||
                        json_at(given, "ingress-class")))
-        error_set(error, NULL, "--tls, --tls-secret and --ingress-class need --host");
+        error_set(error, NULL,
+                  "--tls, --tls-secret, --tls-external and --ingress-class need --host");
+    else if (external && (json_at(given, "tls-secret") || !json_flag(given, "tls", true)))
+        error_set(error, NULL, "--tls-external goes with neither --tls-secret nor --tls=false");
     else {
         json_object *claim =
             kind_new_object(arena, KIND_CLAIM, (struct address){.name = options->name});

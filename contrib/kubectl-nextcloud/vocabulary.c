@@ -18,7 +18,7 @@ const struct verb verbs[] = {
      "kubectl nextcloud status files -n bakery\n"},
     {"create", NULL, "NAME", "Make a Nextcloud, and follow it until it is ready",
      "With --pool it takes a spare of that pool. Without, a fresh instance is made.\n",
-     "kubectl nextcloud create files -n bakery --pool standard --host files.bakery.example --tls\n"
+     "kubectl nextcloud create files -n bakery --pool standard --host files.bakery.example\n"
      "kubectl nextcloud create files --pool standard --app calendar --dry-run -o yaml\n"},
     {"wait", NULL, "NAME", "Follow a Nextcloud until it is ready",
      "Ready means that the operator has confirmed the present spec. Exits 3 if the Nextcloud is\n"
@@ -49,8 +49,10 @@ const struct flag flags[] = {
 
     {"pool", 0, "NAME", "create list", "The pool that it comes from", A_NAME},
     {"host", 0, "HOST", "create", "The DNS name that it is served at"},
-    {"tls", 0, NULL, "create", "Serve it over HTTPS"},
-    {"tls-secret", 0, "NAME", "create", "The same, with the certificate in this Secret", A_NAME},
+    {"tls", 0, NULL, "create", "HTTPS, which is the default; --tls=false is plain HTTP"},
+    {"tls-secret", 0, "NAME", "create", "The Secret with the certificate", A_NAME},
+    {"tls-external", 0, NULL, "create",
+     "HTTPS ends before the Ingress, which needs no certificate"},
     {"ingress-class", 0, "NAME", "create", "Another IngressClass than the default", A_NAME},
     {"profile", 0, "NAME", "create", "Another profile than the pool's", A_NAME},
     {"version", 0, "VERSION", "create", "Another version of Nextcloud than the pool's"},
