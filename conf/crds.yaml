@@ -888,11 +888,10 @@ items:
                       maximum: 262144
                       x-kubernetes-validations: *immutable
                     ttlSecondsAfterFinished:
-                      description: Delete this object so long after; 7 days by default. 0 keeps it.
+                      description: Delete this object so long after it has finished. Unset or 0 keeps it.
                       type: integer
                       format: int32
                       minimum: 0
-                      default: 604800
                       x-kubernetes-validations: *immutable
                 status:
                   description: How it went.

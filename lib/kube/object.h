@@ -5,6 +5,8 @@
 
 #include "lib/base/json.h"
 
+#define ANNOTATION_LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+
 const char *object_name(json_object *object);
 const char *object_namespace(json_object *object);
 const char *object_uid(json_object *object);

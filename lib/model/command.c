@@ -6,12 +6,15 @@
 
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
+#include "lib/kube/object.h"
 
+#define TTL "ttlSecondsAfterFinished"
 #define CUT_MARK "\n[cut]"
 #define TOO_LONG "is longer than 16 KiB; shorten it"
 
 /* A line has room for any quoting of the longest command. */
 enum { MAX_COMMAND_BYTES = 16 << 10, MAX_LINE_BYTES = 8 * MAX_COMMAND_BYTES };
+enum { FORMER_DEFAULT_TTL = 7 * 24 * 3600 };
 
 /* Copies one word to `out`, and returns what follows it, or NULL if a quote is left open. */
 static const char *read_word(const char *in, char *out)
@@ -152,4 +155,33 @@ bool command_snippet_is_cut(const char *snippet)
 bool command_is_finished(json_object *command)
 {
     return text_is_among(json_text(command, "status.phase"), TEXTS("Succeeded", "Failed"));
+}
+
+bool command_ttl_may_be_defaulted(json_object *command)
+{
+    return json_integer(command, "spec." TTL, 0) == FORMER_DEFAULT_TTL;
+}
+
+bool command_ttl_is_its_own(json_object *command)
+{
+    SCOPED_ARENA(arena);
+    const char *manifest = object_annotation(command, ANNOTATION_LAST_APPLIED);
+    struct error proves_nothing;
+    bool was_applied = false;
+
+    if (!command_ttl_may_be_defaulted(command))
+        return true;
+    if (manifest)
+        return json_at(intake_parse(arena, manifest, strlen(manifest), &proves_nothing),
+                       "spec." TTL);
+    /* Only a server-side apply owns what it wrote and no more. Other writers own defaults too. */
+    json_each (manager, json_at(command, "metadata.managedFields")) {
+        json_object *fields = json_at(manager, "fieldsV1.f:spec");
+        if (!fields || !text_equal(json_text(manager, "operation"), "Apply"))
+            continue;
+        if (json_member(fields, "f:" TTL))
+            return true;
+        was_applied = true;
+    }
+    return !was_applied && object_annotation(command, ANNOTATION_OWN_TTL);
 }

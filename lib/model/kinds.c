@@ -134,7 +134,7 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
         return NULL;
     json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
 
-    object_set_annotation(compact, "kubectl.kubernetes.io/last-applied-configuration", NULL);
+    object_set_annotation(compact, ANNOTATION_LAST_APPLIED, NULL);
     if (kind == KIND_SECRET) {
         json_put(compact, "dataDigest",
                  json_string(arena, json_digest(arena, json_at(object, "data"))));

@@ -51,7 +51,7 @@ def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     assert results[2]["stdoutSnippet"].endswith('$(id) "a" $HOME;id\n')
     assert lists.await_end("Succeeded")[1]["stdoutSnippet"].endswith(f"{text}\n")
     assert occ_calls(audit, instance).count("app:install contacts") == 1
-    assert lists.get()["spec"]["ttlSecondsAfterFinished"] == 604800
+    assert "ttlSecondsAfterFinished" not in lists.get()["spec"]
 
     halted = command(instance, ["-r", "echo 6 * 7;"], "status").await_end("Failed", "CommandFailed")
     assert exit_codes(halted) == [1]
@@ -190,3 +190,27 @@ def test_without_a_pod_it_waits_and_what_is_malformed_or_changed_fails(lab, worl
     instance.delete()
     waiting.await_end("Failed", "TargetGone")
     assert not audit.execs(instance.name)
+
+
+def test_only_a_ttl_that_its_author_gave_deletes_a_command(lab, world):
+    def finish_long_ago(order):
+        status = {"phase": "Succeeded", "finishedAt": "2020-01-01T00:00:00Z"}
+        path = f"{order.path}/status"
+        lab.kube.request("PATCH", path, {"status": status}, "application/merge-patch+json")
+
+    absent, week = Instance(lab, "absent", world.namespace), {"ttlSecondsAfterFinished": 604800}
+    without, given = command(absent, "status"), command(absent, "status", **week)
+    for each in (without, given):
+        each.await_pending("TargetNotFound")
+    lab.stop_operator()
+    # The CRD used to write this week into every command that had no TTL.
+    defaulted = command(absent, "status", **week)
+    for each in (without, given, defaulted):
+        finish_long_ago(each)
+
+    log = lab.log()
+    lab.configure({"log": {"level": "debug"}})
+
+    for each in (without, given, defaulted):
+        eventually(lambda each=each: log.lines(f"command {each.key}: done"))
+    assert [bool(each.get()) for each in (without, given, defaulted)] == [True, False, True]

@@ -73,3 +73,37 @@ TEST(a_snippet_is_valid_text_within_its_limit)
     expect_text(command_snippet(arena, "a\0b", 3, 10, false), "a?b");
     expect_text(command_snippet(arena, "ab", 2, 10, true), "ab\n[cut]");
 }
+
+#define WEEK "spec: {ttlSecondsAfterFinished: 604800}"
+#define NEW "k8s.bnerd.com/own-ttl: 'true'"
+#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration: "
+#define OWNS_TTL "fieldsV1: {'f:spec': {'f:ttlSecondsAfterFinished': {}}}"
+
+TEST(a_week_counts_only_if_the_author_gave_it)
+{
+    static const struct {
+        const char *metadata;
+        bool own;
+    } rows[] = {
+        {"{}", false},
+        {"{annotations: {" NEW "}}", true},
+        {"{annotations: {" NEW ", " LAST_APPLIED "'{\"spec\":{}}'}}", false},
+        {"{annotations: {" LAST_APPLIED "'{\"spec\":{\"ttlSecondsAfterFinished\":604800}}'}}",
+         true},
+        {"{managedFields: [{operation: Update, " OWNS_TTL "}]}", false},
+        {"{managedFields: [{operation: Apply, " OWNS_TTL "}]}", true},
+        {"{annotations: {" NEW "}, managedFields: [{operation: Apply, fieldsV1: {'f:spec': {}}}]}",
+         false},
+        {"{annotations: {" NEW
+         "}, managedFields: [{operation: Apply, fieldsV1: {'f:status': {}}}]}",
+         true},
+    };
+
+    array_each (row, rows) {
+        about(row->metadata);
+        expect_number(command_ttl_is_its_own(
+                          tree(text_format(arena, "{" WEEK ", metadata: %s}", row->metadata))),
+                      row->own);
+    }
+    expect(command_ttl_is_its_own(tree("{spec: {ttlSecondsAfterFinished: 3600}}")));
+}

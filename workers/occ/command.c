@@ -155,6 +155,28 @@ static bool start(struct job *job, const struct command_target *target, json_obj
     return finish(job, run.status, run_all(&run, commands));
 }
 
+/* Only one that no operator has answered yet is surely newer than the CRD's former default. */
+static bool note_own_ttl(struct job *job)
+{
+    if (!command_ttl_may_be_defaulted(job->object) || object_condition(job->object, "Complete") ||
+        object_annotation(job->object, ANNOTATION_STARTED))
+        return true;
+    json_object *edited = json_copy(job->arena, job->object);
+    object_set_annotation(edited, ANNOTATION_OWN_TTL, "true");
+    return store_update(job, KIND_COMMAND, &job->object, edited);
+}
+
+/* A command that is kept in git would be applied again, and so run again. */
+static bool delete_if_asked(struct job *job)
+{
+    json_object *whole = job->object;
+
+    if (command_ttl_may_be_defaulted(job->object) &&
+        !store_read(job, KIND_COMMAND, object_address(job->object), WHOLE, &whole))
+        return false;
+    return !command_ttl_is_its_own(whole) || store_delete(job, KIND_COMMAND, job->object);
+}
+
 static bool expire(struct job *job)
 {
     long lifetime = json_integer(job->object, "spec.ttlSecondsAfterFinished", 0);
@@ -164,7 +186,7 @@ static bool expire(struct job *job)
         return true;
     double left = difftime(finished + lifetime, time(NULL));
     if (left <= 0)
-        return store_delete(job, KIND_COMMAND, job->object);
+        return delete_if_asked(job);
     job_again_after(job, left);
     return true;
 }
@@ -215,6 +237,8 @@ bool command_job(struct job *job)
 
     if (command_is_finished(job->object))
         return expire(job);
+    if (!note_own_ttl(job))
+        return false;
     json_object *commands = check(job, &target);
     if (!commands)
         return job->error.reason && fail_for_good(job);
