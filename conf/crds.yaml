@@ -602,7 +602,8 @@ items:
                     poolSelector:
                       description: >-
                         Chooses pools by the labels of their templates. It counts only until the
-                        claim is bound. Without it, a fresh instance is made.
+                        claim is bound. Without it, a fresh instance is made. So is one if it matches
+                        no pool, and that instance is retained unless reclaimPolicy says Delete.
                       type: object
                       properties:
                         matchLabels:
@@ -651,6 +652,10 @@ items:
                     phase:
                       description: Pending, Assigning, Configuring, Ready, Upgrading, Suspended or Failed.
                       type: string
+                    refusedGeneration:
+                      description: The generation of a spec that its instance is not given.
+                      type: integer
+                      format: int64
                     instanceRef:
                       description: The NextcloudInstance that it is bound to.
                       type: object
@@ -733,6 +738,12 @@ items:
                               x-kubernetes-validations:
                                 - rule: "!('assigned' in self) && !('tenant' in self)"
                                   message: the operator sets assigned and tenant; remove them
+                                - rule: >-
+                                    self.all(key, key.matches('^([^/]{1,253}/)?[^/]{1,63}$') &&
+                                    key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'))
+                                  message: >-
+                                    a label's key is up to 63 letters, digits and - _ . after an
+                                    optional DNS name and /; give one such as example.com/plan
                         spec:
                           description: An instance's spec, without a database or admin Secret.
                           type: object

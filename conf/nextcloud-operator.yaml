@@ -76,4 +76,5 @@ nextcloud:
   # What a Nextcloud may set although it reaches beyond the tenant's own data.
   tenants:
     #allow: [helm, image, settings.system]
+    #profiles: [premium]  # that any Nextcloud may name although they hold a login
     #ingressAnnotations: [cert-manager.io/cluster-issuer]

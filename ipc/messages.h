@@ -5,7 +5,8 @@
  *   HELLO {config}                    -->
  *                                     <--      READY {}
  *   JOB {job, object, failures, access?, config?} -->
- *                                     <--      LOOKUP {kind, key} or {kind, link, target, limit}
+ *                                     <--      LOOKUP {kind, key} or
+ *                                                     {kind, link, target, limit, brief}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      BUSY {milliseconds}  (which were not waiting)
@@ -13,8 +14,9 @@
  *                                                      saw}
  *
  * `access` and `config` come only when they have changed. `againAfter` is in milliseconds, and
- * `saw` is the last resourceVersion that the job knew of its object. The supervisor closes the
- * socket to dismiss a worker. A worker's standard input is the fence.
+ * `saw` is the last resourceVersion that the job knew of its object. A `brief` lookup finds
+ * only {key, phase} of each object. The supervisor closes the socket to dismiss a worker. A
+ * worker's standard input is the fence.
  */
 #pragma once
 

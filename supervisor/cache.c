@@ -7,6 +7,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
+#include "lib/kube/intake.h"
 #include "supervisor/packer.h"
 #include "supervisor/table.h"
 
@@ -217,15 +218,33 @@ json_object *cache_keys(struct arena *arena, const struct cache *cache, enum kin
     return keys;
 }
 
-static const char *list_newest(struct arena *arena, const struct bucket *bucket, size_t limit)
+static const char *key_and_phase(struct arena *arena, const struct cache *cache, enum kind kind,
+                                 const char *key)
 {
-    struct buffer *list = buffer_new(arena, SIZE_MAX / 2);
+    return json_print(arena, json_build(arena, "{key: %s, phase: %s}", key,
+                                        cache_link_target(cache, kind, key, LINK_PHASE)));
+}
 
-    for (size_t i = 0; i < MIN(limit, bucket->count); i++) {
-        SCOPED_ARENA(scratch);
-        const char *text = cached_text(scratch, bucket->entries[bucket->count - 1 - i]);
-        buffer_append(list, ",", i > 0);
-        buffer_append(list, text, strlen(text));
+/* If they are too many the newest are left out, so that no newcomer can hide what was there. */
+static const char *list_linked(struct arena *arena, const struct cache *cache, enum kind kind,
+                               const struct bucket *bucket, json_object *lookup)
+{
+    size_t wanted = MIN((size_t)json_integer(lookup, "limit", 0), bucket->count), count = 0;
+    const char **texts = arena_alloc(arena, wanted * sizeof *texts);
+    struct buffer *list = buffer_new(arena, SIZE_MAX / 2);
+    bool brief = json_flag(lookup, "brief", false);
+    struct intake_budget budget = {0};
+
+    for (; count < wanted; count++) {
+        const struct cached *entry = bucket->entries[bucket->count - wanted + count];
+        texts[count] =
+            brief ? key_and_phase(arena, cache, kind, entry->key) : cached_text(arena, entry);
+        if (!intake_afford(&budget, texts[count]))
+            break;
+    }
+    while (count-- > 0) {
+        buffer_append(list, texts[count], strlen(texts[count]));
+        buffer_append(list, ",", count > 0);
     }
     return buffer_text(list);
 }
@@ -246,5 +265,5 @@ const char *cache_answer(struct arena *arena, const struct cache *cache, json_ob
         return NULL;
     const struct bucket *bucket = cache_linked(cache, kind, link, target);
     return text_format(arena, "{\"count\":%zu,\"objects\":[%s]}", bucket->count,
-                       list_newest(arena, bucket, (size_t)json_integer(lookup, "limit", 0)));
+                       list_linked(arena, cache, kind, bucket, lookup));
 }

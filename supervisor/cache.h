@@ -48,5 +48,5 @@ bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, 
 /* An array of strings. */
 json_object *cache_keys(struct arena *arena, const struct cache *cache, enum kind kind);
 
-/* The payload of FOUND for a worker's LOOKUP; NULL if that is malformed. */
+/* The payload of FOUND for a worker's LOOKUP, within the budget of intake.h; NULL if malformed. */
 const char *cache_answer(struct arena *arena, const struct cache *cache, json_object *lookup);

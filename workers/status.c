@@ -15,8 +15,8 @@ static const struct share {
                         "assigned", "available", "instances", "creating", "replacements"),
                   TEXTS("Ready")},
     [JOB_CLAIM] = {TEXTS("phase", "observedGeneration", "instanceRef", "url", "version",
-                         "helmRelease", "adminSecret", "apps", "maintenance"),
-                   TEXTS("Ready", CONDITIONS_MIRRORED)},
+                         "helmRelease", "adminSecret", "apps", "maintenance", "refusedGeneration"),
+                   TEXTS("Ready", "PoolMatched", "RetainedInstance", CONDITIONS_MIRRORED)},
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
                             "adminSecret"),
                       TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable",
@@ -122,6 +122,8 @@ static const struct tiding {
     {"RestartPending", "WaitingForSlot", "Normal", "RestartPending"},
     {"RestartPending", "ChangeHalted", "Warning", "RestartPending"},
     {"HttpsPending", "CertificateMissing", "Warning", "HttpsPending"},
+    {"PoolMatched", "NoMatchingPool", "Warning"},
+    {"RetainedInstance", "DueToBeErased", "Warning"},
     {"DeletionBlocked", "Assigned", "Warning", "DeletionBlocked"},
 };
 

@@ -3,8 +3,10 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/base/json_tree.h"
+#include "lib/base/log.h"
 #include "lib/model/names.h"
 
 #define MANAGER PACKAGE_NAME "-%s"
@@ -31,12 +33,26 @@ json_object *store_cached(struct job *job, enum kind kind, struct address addres
     return json_element(json_at(found, "objects"), 0);
 }
 
+static json_object *look_up_linked(struct job *job, enum kind kind, enum link link,
+                                   const char *target, int limit, bool brief)
+{
+    json_object *found = job_look_up(
+        job, json_build(job->arena, "{kind: %d, link: %d, target: %s, limit: %d, brief: %p}", kind,
+                        link, target, limit, json_boolean(job->arena, brief)));
+    long count = json_integer(found, "count", 0);
+    long given = (long)json_count(json_at(found, "objects"));
+
+    if (given < MIN(count, limit))
+        log_warning("the %ld %s of %s are too large together, and only the oldest %ld count; "
+                    "delete those that do not belong",
+                    count, kinds[kind].resource, target, given);
+    return found;
+}
+
 json_object *store_newest(struct job *job, enum kind kind, enum link link, const char *target,
                           int limit, long *count_r)
 {
-    json_object *found =
-        job_look_up(job, json_build(job->arena, "{kind: %d, link: %d, target: %s, limit: %d}", kind,
-                                    link, target, limit));
+    json_object *found = look_up_linked(job, kind, link, target, limit, true);
 
     *count_r = json_integer(found, "count", 0);
     return json_at(found, "objects");
@@ -44,8 +60,34 @@ json_object *store_newest(struct job *job, enum kind kind, enum link link, const
 
 json_object *store_linked(struct job *job, enum kind kind, enum link link, const char *target)
 {
+    return json_at(look_up_linked(job, kind, link, target, INT_MAX, false), "objects");
+}
+
+/* Giving up in time costs less than being killed at the deadline. */
+static bool check_time(struct job *job, enum kind kind)
+{
+    return job_seconds_left(job) > 0 ||
+           fail(&job->error, "there are more %s than it can look at before its deadline",
+                kinds[kind].resource);
+}
+
+bool store_visit_linked(struct job *job, enum kind kind, enum link link, const char *target,
+                        store_visitor *visitor, void *context)
+{
+    struct arena *arena = job->arena;
     long count;
-    return store_newest(job, kind, link, target, INT_MAX, &count);
+
+    json_each (brief, store_newest(job, kind, link, target, INT_MAX, &count)) {
+        SCOPED_ARENA(scratch);
+        job->arena = scratch;
+        json_object *object = store_cached(job, kind, key_split(scratch, json_text(brief, "key")));
+        bool is_still_linked = json_find(link_targets(scratch, kind, object, link), "", target);
+        bool visited = check_time(job, kind) && (!is_still_linked || visitor(job, object, context));
+        job->arena = arena;
+        if (!visited)
+            return false;
+    }
+    return true;
 }
 
 /* Names come from users' annotations too: ".." is another URL, and a "%" is a bad request. */
@@ -106,24 +148,78 @@ bool store_job_is_overtaken(const struct job *job)
            object_generation(cached) > object_generation(job->object);
 }
 
-static json_object *list(struct job *job, enum kube_verb verb, enum kind kind,
-                         const char *namespace, const char *selector)
+struct visit {
+    struct job *job;
+    enum kind kind;
+    store_visitor *visitor;
+    void *context;
+    bool failed;
+};
+
+static void visit_item(json_object *item, void *context)
 {
+    SCOPED_ARENA(scratch);
+    struct visit *visit = context;
+    struct arena *arena = visit->job->arena;
+
+    if (visit->failed)
+        return;
+    visit->job->arena = scratch;
+    visit->failed =
+        !visit->visitor(visit->job, kind_compact(scratch, visit->kind, item), visit->context);
+    visit->job->arena = arena;
+}
+
+static bool visit_pages(struct visit *visit, enum kube_verb verb, const char *namespace,
+                        const char *selector)
+{
+    struct job *job = visit->job;
+    struct arena *arena = job->arena;
     struct address collection = {.namespace = namespace};
     struct error error;
     const char *path =
-        text_format(job->arena, "%s?labelSelector=%s", kind_path(job->arena, kind, collection),
-                    text_for_url(job->arena, selector));
-    json_object *answer = kube_request(job->arena, job->kube, verb, path, NULL, &error);
-    json_object *objects = json_build(job->arena, "[]");
+        text_format(arena, "%s?labelSelector=%s", kind_path(arena, visit->kind, collection),
+                    text_for_url(arena, selector));
+    struct kube_listing listing = {verb, path, kind_paths(arena, visit->kind), visit_item, visit};
 
-    if (!answer) {
-        fail_on(job, &error, "list", kind, collection);
-        return NULL;
-    }
-    json_each (item, json_at(answer, "items"))
-        json_append(objects, kind_compact(job->arena, kind, item));
-    return objects;
+    do {
+        if (!kube_list_page(arena, job->kube, &listing, &error))
+            return fail_on(job, &error, "list", visit->kind, collection);
+    } while (!visit->failed && !listing.finished && check_time(job, visit->kind));
+    return listing.finished && !visit->failed;
+}
+
+bool store_visit_listed(struct job *job, enum kind kind, const char *namespace,
+                        const char *selector, store_visitor *visitor, void *context)
+{
+    return visit_pages(&(struct visit){job, kind, visitor, context}, KUBE_GET, namespace, selector);
+}
+
+struct collection {
+    enum kind kind;
+    json_object *objects;
+    struct intake_budget budget;
+};
+
+static bool collect(struct job *job, json_object *object, void *context)
+{
+    struct collection *collection = context;
+
+    json_append(collection->objects, object);
+    return intake_afford(&collection->budget, json_print(job->arena, object)) ||
+           fail(&job->error,
+                "the %s that it has to read, such as %s, are too large together; delete those "
+                "that do not belong",
+                kinds[collection->kind].resource, object_key(job->arena, object));
+}
+
+static json_object *list(struct job *job, enum kube_verb verb, enum kind kind,
+                         const char *namespace, const char *selector)
+{
+    struct collection collection = {kind, json_build(job->arena, "[]")};
+    struct visit visit = {job, kind, collect, &collection};
+
+    return visit_pages(&visit, verb, namespace, selector) ? collection.objects : NULL;
 }
 
 json_object *store_list(struct job *job, enum kind kind, const char *namespace,

@@ -27,16 +27,32 @@ bool store_confirm(struct job *job, enum kind kind, json_object *object);
 /* Whether the job is one that gives way to a newer spec, and the cache has seen one. */
 bool store_job_is_overtaken(const struct job *job);
 
-/* From the cache: an array, newest first. `count_r` gets the number of all, past the limit too. */
+/*
+ * From the cache: an array, newest first. Of more than the budget of intake.h allows, it has the
+ * oldest. Where strangers can add to the objects, visit them instead.
+ */
 json_object *store_linked(struct job *job, enum kind kind, enum link link, const char *target);
+
+/* Only {key, phase} of the newest. `count_r` gets the number of all, past the limit too. */
 json_object *store_newest(struct job *job, enum kind kind, enum link link, const char *target,
                           int limit, long *count_r);
 
-/* Live, by label; a NULL namespace is all of them. An array, or NULL on failure. */
+/* Live, by label; a NULL namespace is all of them. An array; NULL on failure, as past the budget.
+ */
 json_object *store_list(struct job *job, enum kind kind, const char *namespace,
                         const char *selector);
 json_object *store_list_metadata(struct job *job, enum kind kind, const char *namespace,
                                  const char *selector);
+
+/*
+ * The same objects one at a time, however many and large they are. Each visit has a job arena of
+ * its own, so a visitor keeps something by adding it to a tree in `context`. A failure ends all.
+ */
+typedef bool store_visitor(struct job *job, json_object *object, void *context);
+bool store_visit_linked(struct job *job, enum kind kind, enum link link, const char *target,
+                        store_visitor *visitor, void *context);
+bool store_visit_listed(struct job *job, enum kind kind, const char *namespace,
+                        const char *selector, store_visitor *visitor, void *context);
 
 /* Sets `created_r` to the new object, or to NULL if the name is taken. */
 bool store_create(struct job *job, enum kind kind, json_object *object, json_object **created_r);

@@ -6,9 +6,12 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
-#include "lib/kube/intake.h"
 
 enum { REQUEST_SECONDS = 30, MAX_ANSWER = 64 << 20, MAX_TRIES = 3, MAX_RETRY_AFTER = 5 };
+enum {
+    FIRST_PAGE_SIZE = 500,
+    MAX_PAGE = 20 << 20
+}; /* the largest object fits, however it is spelt */
 
 static const struct verb {
     const char *method, *content_type, *accept;
@@ -58,6 +61,9 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
         CURLcode code = curl_easy_perform(kube->curl);
         if (code == CURLE_OK)
             code = curl_easy_getinfo(kube->curl, CURLINFO_RESPONSE_CODE, &http_status);
+        if (code == CURLE_WRITE_ERROR)
+            return refuse(error, REASON_TOO_LARGE, "the API server's answer is larger than %zu MiB",
+                          answer->limit >> 20);
         if (code != CURLE_OK)
             return transport_failed(kube->access, transfer, code, error);
     } while (++tries < MAX_TRIES && wait_as_told(kube->curl, http_status));
@@ -75,4 +81,26 @@ json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb
 
     curl_easy_reset(kube->curl); /* it points into `scratch`; the connection stays */
     return answered ? intake_parse(arena, buffer_text(answer), answer->length, error) : NULL;
+}
+
+bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing *listing,
+                    struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct buffer *answer = buffer_new(scratch, MAX_PAGE);
+    int size = listing->page_size > 0 ? listing->page_size : FIRST_PAGE_SIZE;
+    const char *path = text_format(scratch, "%s&limit=%d&continue=%s", listing->path, size,
+                                   text_for_url(scratch, text_or(listing->next_page, "")));
+    bool answered = exchange(scratch, kube, &verbs[listing->verb], path, NULL, answer, error);
+
+    curl_easy_reset(kube->curl);
+    if (!answered) {
+        listing->page_size = (size + 7) / 8;
+        return size > 1 && text_equal(error->reason, REASON_TOO_LARGE);
+    }
+    json_object *rest = intake_list(arena, buffer_text(answer), answer->length, listing->fields,
+                                    listing->take, listing->context, error);
+    listing->next_page = text_or(json_text(rest, "metadata.continue"), "");
+    listing->finished = !*listing->next_page;
+    return rest;
 }

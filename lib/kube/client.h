@@ -1,6 +1,7 @@
 /* Blocking requests to the API server, over one connection that is kept alive. */
 #pragma once
 
+#include "lib/kube/intake.h"
 #include "lib/kube/transport.h"
 
 struct kube {
@@ -19,3 +20,20 @@ enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APP
  */
 json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
                           const char *path, json_object *body, struct error *error);
+
+/* A list that is read in pages, each as small as its objects' sizes require. */
+struct kube_listing {
+    enum kube_verb verb;
+    const char *path;          /* with a query */
+    const char *const *fields; /* these three as for intake_list() */
+    intake_taker *take;
+    void *context;
+
+    bool finished;
+    const char *next_page;
+    int page_size;
+};
+
+/* Hands the next page's items to `take`, which may send requests of its own. */
+bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing *listing,
+                    struct error *error);

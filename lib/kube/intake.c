@@ -129,6 +129,15 @@ bool intake_check(json_object *field, const char *name, struct error *error)
                             name, INTAKE_MAX_WEIGHT / 1000, JSON_CONTAINER_WEIGHT);
 }
 
+bool intake_afford(struct intake_budget *budget, const char *text)
+{
+    size_t length = strlen(text);
+
+    budget->bytes += length;
+    budget->weight += json_measure(text, text + length).weight;
+    return budget->bytes <= BUDGET_BYTES && budget->weight <= BUDGET_WEIGHT;
+}
+
 /* The rests of those paths that lead through the key. */
 static const char *const *paths_below(struct arena *arena, struct key key, const char *const *paths)
 {

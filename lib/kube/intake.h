@@ -19,6 +19,16 @@ json_object *intake_parse(struct arena *arena, const char *text, size_t length,
 /* Refuses a field, which may be NULL, that has the mark. */
 bool intake_check(json_object *field, const char *name, struct error *error);
 
+/* What a collection of objects may take together, so that it can be sent and parsed at once. */
+enum { BUDGET_BYTES = 16 << 20, BUDGET_WEIGHT = 2000000 };
+
+struct intake_budget {
+    size_t bytes, weight; /* spent */
+};
+
+/* Counts in one more object, given as text, and says whether all are still within the budget. */
+bool intake_afford(struct intake_budget *budget, const char *text);
+
 /* Gets one item of a list, which dies when it returns. */
 typedef void intake_taker(json_object *item, void *context);
 

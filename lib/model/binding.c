@@ -4,12 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
+#include "lib/kube/intake.h"
 #include "lib/model/names.h"
 #include "lib/model/schedule.h"
 #include "lib/model/spec.h"
+
+#define DNS_LABEL "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+#define LABEL_KEY \
+    "^(" DNS_LABEL "(\\." DNS_LABEL ")*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+
+/* An instance carries its template in an annotation, and all of those together have 256 KiB. */
+enum { MAX_TEMPLATE_BYTES = 250 << 10, MAX_LABEL_PREFIX = 253 };
 
 EMBED_FILE(name_words, "conf/names.yaml");
 
@@ -28,6 +37,18 @@ bool instance_is_assigned(json_object *instance)
 bool instance_is_retained(json_object *instance)
 {
     return text_equal(object_label(instance, LABEL_ASSIGNED), ASSIGNED_RETAINED);
+}
+
+bool instance_grace_ends(json_object *instance, time_t *end_r)
+{
+    return instance_is_retained(instance) &&
+           timestamp_parse(object_annotation(instance, ANNOTATION_DELETE_AFTER), end_r);
+}
+
+bool instance_is_due_to_be_erased(json_object *instance)
+{
+    time_t end;
+    return instance_grace_ends(instance, &end) && !object_annotation(instance, ANNOTATION_BIND_TO);
 }
 
 bool instance_is_ready(json_object *instance)
@@ -105,10 +126,46 @@ bool binding_holds(json_object *instance, json_object *claim)
             text_equal(token, object_annotation(claim, ANNOTATION_TOKEN)));
 }
 
+bool binding_is_awaited(json_object *instance, json_object *claim)
+{
+    SCOPED_ARENA(arena);
+    struct address served = key_split(arena, object_annotation(instance, ANNOTATION_CLAIM));
+
+    return instance_is_retained(instance) &&
+           text_equal(object_namespace(claim), served.namespace) &&
+           text_equal(object_annotation(claim, ANNOTATION_INSTANCE), object_key(arena, instance)) &&
+           text_equal(object_annotation(claim, ANNOTATION_TOKEN),
+                      object_annotation(instance, ANNOTATION_TOKEN));
+}
+
+bool binding_missed_pool(json_object *instance, json_object *claim)
+{
+    return instance && json_at(claim, "spec.poolSelector") && !object_label(instance, LABEL_POOL);
+}
+
 const char *binding_mark(struct arena *arena, json_object *instance)
 {
     const char *token = object_annotation(instance, ANNOTATION_TOKEN);
     return token ? digest_text(arena, token) : NULL;
+}
+
+bool pool_check_template(json_object *pool, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    json_object *template = json_at(pool, "spec.template");
+
+    json_each_member (label, json_at(template, "metadata.labels"))
+        if (!text_matches(label.key, LABEL_KEY) || strcspn(label.key, "/") > MAX_LABEL_PREFIX)
+            return refuse(
+                error, "InvalidSpec",
+                "\"%.100s\" in spec.template.metadata.labels of the pool %s is no label's "
+                "key; give one such as plan or example.com/plan",
+                label.key, object_name(pool));
+    return strlen(json_print(arena, template)) <= MAX_TEMPLATE_BYTES ||
+           refuse(error, REASON_TOO_LARGE,
+                  "spec.template is larger than %d KiB in the pool %s; shorten it, or move its "
+                  "settings and helm.values to a profile",
+                  MAX_TEMPLATE_BYTES >> 10, object_name(pool));
 }
 
 json_object *instance_template(struct arena *arena, json_object *instance)
@@ -141,7 +198,8 @@ bool instance_follows_claim(json_object *instance, json_object *claim)
     SCOPED_ARENA(arena);
     json_object *wanted = claim_instance_spec(arena, claim, instance_template(arena, instance));
 
-    return json_count(json_diff(arena, json_at(instance, "spec"), wanted)) == 0;
+    return json_integer(claim, "status.refusedGeneration", -1) == object_generation(claim) ||
+           json_count(json_diff(arena, json_at(instance, "spec"), wanted)) == 0;
 }
 
 json_object *instance_with_pool(struct arena *arena, json_object *instance, json_object *pool)
@@ -179,6 +237,9 @@ json_object *instance_with_claim(struct arena *arena, json_object *instance, jso
     /* A claim's own order to erase stands, even if the cache still shows that claim alive. */
     if (!instance_is_assigned(instance))
         object_set_annotation(edited, ANNOTATION_ERASE, NULL);
+    /* The pool that was meant may have said Retain. */
+    if (binding_missed_pool(instance, claim))
+        object_set_annotation(edited, ANNOTATION_POOL_POLICY, "Retain");
     requests_pass_down(claim, edited);
     json_put(edited, "spec", claim_instance_spec(arena, claim, instance_template(arena, instance)));
     return edited;
@@ -200,9 +261,11 @@ enum reclaim reclaim_decide(json_object *claim, json_object *instance, bool unin
     const char *policy = text_or(json_text(claim, "spec.reclaimPolicy"),
                                  object_annotation(instance, ANNOTATION_POOL_POLICY));
 
-    if (uninstalling || instance_has_foreign_data(instance) || text_equal(policy, "Retain"))
+    if (uninstalling || instance_has_foreign_data(instance))
         return RECLAIM_RETAIN;
-    return text_equal(policy, "Delete") ? RECLAIM_DELETE : RECLAIM_AFTER_GRACE;
+    if (!policy)
+        return RECLAIM_AFTER_GRACE;
+    return text_equal(policy, "Delete") ? RECLAIM_DELETE : RECLAIM_RETAIN;
 }
 
 enum teardown teardown_decide(const struct teardown_facts *facts)

@@ -11,6 +11,12 @@ bool instance_is_spare(json_object *instance);
 bool instance_is_assigned(json_object *instance);
 bool instance_is_retained(json_object *instance);
 
+/* Whether it is retained until a time, and which. */
+bool instance_grace_ends(json_object *instance, time_t *end_r);
+
+/* The same, and not on offer to anybody. */
+bool instance_is_due_to_be_erased(json_object *instance);
+
 /* Ready for the spec that it has now. */
 bool instance_is_ready(json_object *instance);
 
@@ -33,8 +39,20 @@ const char *instance_name_from_seed(struct arena *arena, const char *seed);
 /* Whether the instance is assigned to this claim: by UID, or after a restore by token. */
 bool binding_holds(json_object *instance, json_object *claim);
 
+/*
+ * Whether the instance is retained, and the claim waits for it: it names the instance, lies in the
+ * namespace that this served, and has its token. That keeps the instance, and does not bind it.
+ */
+bool binding_is_awaited(json_object *instance, json_object *claim);
+
+/* Whether the claim asks for a pool, and its instance comes from none. */
+bool binding_missed_pool(json_object *instance, json_object *claim);
+
 /* What stands for the token in status and on the volume; NULL if it never had a tenant. */
 const char *binding_mark(struct arena *arena, json_object *instance);
+
+/* Refuses a pool's template that no instance could carry. `pool` may be NULL. */
+bool pool_check_template(json_object *pool, struct error *error);
 
 /* The template that an instance was given, or NULL. */
 json_object *instance_template(struct arena *arena, json_object *instance);
@@ -42,7 +60,7 @@ json_object *instance_template(struct arena *arena, json_object *instance);
 /* A claim's spec as an instance's, over a template that may be NULL. */
 json_object *claim_instance_spec(struct arena *arena, json_object *claim, json_object *template);
 
-/* Whether the instance has the spec that its claim and template give. */
+/* Whether it has the spec that its claim and template give, or the claim job refuses to give it. */
 bool instance_follows_claim(json_object *instance, json_object *claim);
 
 /* With the pool's present template, labels and reclaim policy. `pool` may be NULL. */

@@ -69,6 +69,8 @@ static const struct key {
     {"nextcloud.restarts.timeout", DURATION, "10m"},
     {"nextcloud.tenants.allow", LIST, NULL, "^(helm|image|settings\\.system)$",
      "a list of helm, image and settings.system"},
+    {"nextcloud.tenants.profiles", LIST, NULL, "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$",
+     "a list of names of profiles"},
     {"nextcloud.tenants.ingressAnnotations", LIST, NULL, ".", "a list of annotation keys"},
 };
 

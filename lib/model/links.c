@@ -59,6 +59,10 @@ static const char *single_target(struct arena *arena, enum kind kind, json_objec
         return instance_of(arena, kind, object);
     case LINK_CLAIM:
         return claim_of(arena, kind, object);
+    case LINK_FORMER_CLAIM:
+        return kind == KIND_INSTANCE && instance_is_due_to_be_erased(object)
+                   ? object_annotation(object, ANNOTATION_CLAIM)
+                   : NULL;
     case LINK_PROFILE:
         return profile_of(kind, object);
     case LINK_POOL:
@@ -73,6 +77,8 @@ static const char *single_target(struct arena *arena, enum kind kind, json_objec
         return kind == KIND_APPLICATION ? json_text(object, "spec.applicationRef.name") : NULL;
     case LINK_RELEASE:
         return kind == KIND_APPLICATION ? application_release(arena, object).name : NULL;
+    case LINK_PHASE:
+        return kind == KIND_INSTANCE ? json_text(object, "status.phase") : NULL;
     default:
         return NULL;
     }

@@ -188,6 +188,16 @@ json_object *references_list(struct arena *arena, json_object *effective)
     return references;
 }
 
+const char *references_find_field(json_object *layer)
+{
+    array_each (purpose, purposes) {
+        json_object *named = json_at(layer, purpose->field);
+        if (json_text(named, "") || json_count(named) > 0)
+            return purpose->field;
+    }
+    return NULL;
+}
+
 bool reference_is_in(json_object *reference, json_object *layer)
 {
     json_object *named = json_at(layer, json_text(reference, "field"));

@@ -16,6 +16,9 @@
  */
 json_object *references_list(struct arena *arena, json_object *effective);
 
+/* The first field in which one layer of a spec names a Secret, switched on or not; or NULL. */
+const char *references_find_field(json_object *layer);
+
 /* Whether this one layer of a spec is what names the reference's Secret. */
 bool reference_is_in(json_object *reference, json_object *layer);
 

@@ -1,6 +1,9 @@
 /* Keeping the right number of spares. */
 #include "lib/model/spares.h"
 
+#include "lib/model/binding.h"
+#include "lib/model/record.h"
+
 /* Keeps up to `room` of one sort and dooms the rest; returns how many it kept. */
 static size_t keep(struct spare *spares, size_t count, bool ready, bool outdated, size_t room)
 {
@@ -25,4 +28,15 @@ size_t spares_decide(struct spare *spares, size_t count, size_t wanted)
     keep(spares, count, true, true, not_ready);
     keep(spares, count, false, true, 0);
     return not_ready - keep(spares, count, false, false, not_ready);
+}
+
+bool spare_may_hold_data(json_object *spare, json_object *record)
+{
+    SCOPED_ARENA(arena);
+    struct error is_damaged;
+
+    return instance_has_foreign_data(spare) ||
+           condition_has_reason(object_condition(spare, "Ready"), "RecordLost") ||
+           !record_check(record, &is_damaged) ||
+           json_flag(record_get(arena, record, "applied"), "inUse", false);
 }

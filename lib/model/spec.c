@@ -10,15 +10,12 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
-#include "lib/kube/intake.h"
 #include "lib/kube/object.h"
 #include "lib/model/apps.h"
 
 #define DEFAULT_PROFILE "production"
 #define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 #define INVALID "InvalidSpec"
-
-enum { MAX_SPEC_BYTES = 1 << 20 }; /* of the ConfigMap that is to record it */
 
 EMBED_FILE(builtin_profiles, "conf/profiles.yaml");
 
@@ -47,6 +44,21 @@ json_object *builtin_read(struct arena *arena, const char *text)
 const char *spec_profile_name(json_object *spec)
 {
     return text_or(json_text(spec, "profile"), DEFAULT_PROFILE);
+}
+
+bool spec_profile_is_built_in(const char *name)
+{
+    SCOPED_ARENA(arena);
+    return json_member(json_at(builtin_read(arena, builtin_profiles), "profiles"), name);
+}
+
+bool spec_check_profile_exists(const char *name, json_object *profile, struct error *error)
+{
+    return profile || spec_profile_is_built_in(name) ||
+           refuse(error, "ProfileNotFound",
+                  "spec.profile \"%s\" does not exist; create that NextcloudProfile, or use "
+                  "production, testing or development",
+                  name);
 }
 
 double quantity_bytes(const char *text)
@@ -217,18 +229,6 @@ static bool check_logins_of_apps(json_object *spec, struct error *error)
     return true;
 }
 
-bool spec_check_size(json_object *spec, struct error *error)
-{
-    SCOPED_ARENA(arena);
-
-    return intake_check(json_at(spec, "helm.values"), "spec.helm.values", error) &&
-           intake_check(json_at(spec, "settings.system"), "spec.settings.system", error) &&
-           (strlen(json_print(arena, spec)) <= MAX_SPEC_BYTES ||
-            refuse(error, REASON_TOO_LARGE,
-                   "the spec is larger than %d MiB; shorten spec.settings or spec.helm.values",
-                   MAX_SPEC_BYTES >> 20));
-}
-
 static bool check(json_object *spec, struct error *error)
 {
     const char *host = json_text(spec, "ingress.host");
@@ -264,13 +264,8 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
     const char *base = text_or(json_text(profile, "spec.base"), name);
     json_object *builtin = json_member(json_at(builtins, "profiles"), base);
 
-    if (!builtin && !profile) {
-        error_set(error, "ProfileNotFound",
-                  "spec.profile \"%s\" does not exist; create that NextcloudProfile, or use "
-                  "production, testing or development",
-                  name);
+    if (!builtin && !spec_check_profile_exists(name, profile, error))
         return NULL;
-    }
     if (!builtin)
         builtin = json_at(builtins, "profiles." DEFAULT_PROFILE);
     json_object *effective = json_merge(scratch, json_at(builtins, "common"), builtin);

@@ -8,15 +8,15 @@
 #pragma once
 
 #include "lib/base/json.h"
+#include "lib/model/spec_size.h"
 
 const char *spec_profile_name(json_object *spec);
+bool spec_profile_is_built_in(const char *name);
+bool spec_check_profile_exists(const char *name, json_object *profile, struct error *error);
 
 /* `profile` is the NextcloudProfile of that name, or NULL. Any failure is a refusal. */
 json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
                           struct error *error);
-
-/* Refuses a spec that is past a limit of size or depth. */
-bool spec_check_size(json_object *spec, struct error *error);
 
 /* Refuses what a tenant's own spec may not say, unless the configuration allows it. */
 bool spec_check_tenant(json_object *spec, json_object *config, struct error *error);

@@ -38,6 +38,7 @@ REFUSED_AT_APPLY = [
     (*pool(instanceNamespacePattern="*-*"), "one \\*"),
     (*pool(lifecycle={"maxUnassignedAge": "a week"}), "168h, 7d"),
     (*pool(template={"metadata": {"labels": {"assigned": "true"}}}), "remove them"),
+    (*pool(template={"metadata": {"labels": {"price plan": "gold"}}}), "label's key"),
     (*pool(template={"spec": {"database": {"credentialsSecret": "a"}}}), "share a database"),
     (*pool(template={"spec": {"admin": {"credentialsSecret": "a"}}}), "admin"),
     (*pool(template={"spec": {"ingress": {"host": "a.example.com"}}}), "share a host"),

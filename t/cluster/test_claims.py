@@ -2,8 +2,18 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+import yaml
 from history import history, phases, statuses
 from waiting import eventually
+from world import OPERATOR_NAMESPACE
+
+MAIL = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
+LONG_AGO = "2020-01-01T00:00:00Z"
+
+
+def annotations_of(handle):
+    return handle.get()["metadata"]["annotations"]
 
 
 def test_without_a_selector_or_a_spare_that_fits_a_claim_gets_a_fresh_instance(world):
@@ -237,3 +247,106 @@ def test_a_binding_that_was_cut_off_leaks_no_namespace(lab, world):
 
     claim.await_phase("Suspended")
     assert unused.status().get("phase") != "Active"
+
+
+def test_a_profile_with_a_login_is_only_for_those_who_were_given_it(lab, world):
+    secret = world.secret(MAIL, namespace=OPERATOR_NAMESPACE)
+    closed = world.profile(
+        {"replicas": 0, "mail": {"enabled": False, "credentialsSecret": secret.name}}
+    )
+    asks = {"profile": closed.name, "mail": {"enabled": True}}
+    plain, its_pool = world.pool(1, {"replicas": 0}), world.pool(0, {"profile": closed.name})
+    (spare,) = plain.await_spares(1)
+
+    strangers = [world.claim(**asks), world.claim(plain, **asks)]
+
+    for each in strangers:
+        assert "nextcloud.tenants.profiles" in each.await_failure("FieldNotAllowed")
+        assert "instanceRef" not in each.status()
+    strangers.pop().delete()
+    either = {"key": "pool", "operator": "In", "values": [plain.name, its_pool.name]}
+    member = world.claim(poolSelector={"matchExpressions": [either]}, **asks)
+    assert member.instance().labels()["k8s.bnerd.com/pool"] == its_pool.name
+
+    # Nor later, nor by naming one before it exists. Its instance is looked after all the same.
+    bound = world.claim(plain)
+    assert bound.instance().key == spare.key
+    bound.await_phase("Suspended")
+    bound.change(profile="not-yet").await_failure("ProfileNotFound")
+    assert spare.get()["spec"]["profile"] == "development"
+    bound.change(**asks).await_failure("FieldNotAllowed")
+    assert spare.get()["spec"]["profile"] == "development"
+    spare.nudge().await_phase("Suspended")
+    bound.delete()
+
+    lab.configure({"nextcloud": {"tenants": {"profiles": [closed.name]}}})
+    (listed,) = strangers
+    listed.await_phase("Suspended")
+    lab.restore_operator()
+    listed.nudge().await_phase("Suspended")
+    assert listed.instance().part("Secret", "copy-mail").get()
+
+
+def test_a_selector_that_matches_no_pool_says_so_and_keeps_the_data(world):
+    claim = world.claim(poolSelector={"matchLabels": {"pool": "misspelt"}}, replicas=0)
+    instance = claim.instance()
+
+    assert claim.condition("PoolMatched").items() >= {"status": "False"}.items()
+    eventually(lambda: "NoMatchingPool" in claim.warnings())
+    claim.delete()
+
+    claim.await_gone()
+    assert instance.labels()["assigned"] == "retained"
+    assert "k8s.bnerd.com/delete-after" not in annotations_of(instance)
+
+
+def test_the_grace_period_spares_what_its_claim_waits_for_and_what_is_on_offer(lab, world):
+    claim = world.claim(replicas=0)
+    instance = claim.instance()
+    claim.await_phase("Suspended")
+    claim.annotate("handed-over", LONG_AGO)
+    exported = claim.get()
+
+    def deadline():
+        metadata = (instance.get() or {}).get("metadata", {})
+        if not metadata or "deletionTimestamp" in metadata:
+            pytest.fail("the instance is being erased")
+        return metadata["annotations"]["k8s.bnerd.com/delete-after"]
+
+    def outlives_its_deadline():
+        instance.annotate("delete-after", LONG_AGO)
+        return eventually(lambda: deadline() != LONG_AGO)
+
+    lab.kubectl("replace", "--force", "--filename", "-", input=yaml.safe_dump(exported))
+
+    message = claim.await_failure("BindingLost")
+    assert outlives_its_deadline()
+    assert f"k8s.bnerd.com/bind-to={claim.key}" in message
+
+    soon = (datetime.now(UTC) + timedelta(hours=1)).strftime("%FT%TZ")
+    instance.annotate("delete-after", soon)
+    claim.delete()
+    claim.await_gone()
+    assert deadline() > soon
+
+    # Whoever has the name now, and whoever has the token elsewhere, keep nothing and get nothing.
+    copied = exported["metadata"]["annotations"]
+    guessed = {**copied, "k8s.bnerd.com/binding-token": "guessed"}
+    namesake = world.claim(name=claim.name, metadata={"annotations": guessed})
+    stranger = world.claim(
+        name=claim.name, namespace=world.new_namespace(), metadata={"annotations": copied}
+    )
+    for each in (namesake, stranger):
+        assert "bind-to" not in each.await_failure("BindingLost")
+    warning = namesake.condition("RetainedInstance")["message"]
+    assert instance.key in warning and deadline() in warning
+    eventually(lambda: "DueToBeErased" in namesake.warnings())
+    assert not stranger.condition("RetainedInstance")
+
+    instance.annotate("bind-to", f"{world.namespace}/heir")
+    assert outlives_its_deadline()
+    eventually(lambda: not namesake.condition("RetainedInstance"))
+
+    instance.annotate("bind-to", None)
+    instance.annotate("delete-after", LONG_AGO)
+    instance.await_erased()

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import re
+import secrets
 import tarfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from backstage import command
 from catalogue import CHART, Catalogue
 from chart_servers import Web, WebHandler
 from kube import ApiError
-from lab import run
+from lab import merged, run
 from sampling import EVERYTHING
 from test_application_sources import Repository, install_each
 from waiting import eventually
@@ -58,7 +59,7 @@ def test_fault_an_object_past_a_limit_is_refused_and_its_kind_still_watched(
         (world.claim(**wide), f"spec.settings.system {TOO_MANY}"),
         (world.instance(profile=world.profile(deep).name), f"spec.helm.values {TOO_DEEP}"),
         (world.pool(1, wide), f"spec.settings.system {TOO_MANY}"),
-        (world.instance(settings={"system": {"a": "x" * MIB}}), "spec is larger than 1 MiB"),
+        (world.instance(settings={"system": {"a": "x" * MIB}}), "larger than 512 KiB"),
     ]
     order = command(instance, "status", [nested(600)])
     apps = [
@@ -88,6 +89,82 @@ def test_fault_layers_that_are_only_too_large_together_are_refused(lab, world):
     claim = world.claim(pool, helm={"values": {"own": crowd(11_000)}})
 
     assert f"spec.helm.values {TOO_MANY}" in claim.await_failure("TooLarge")
+
+
+def settings_of(count, name_bytes, value_bytes, prefix="k"):
+    """Random, so that nothing on their way can compress them."""
+    apps = {}
+    for n in range(count):
+        key = f"{prefix}{n}".ljust(name_bytes, "_")
+        apps.setdefault(f"app{n // 128}", {})[key] = secrets.token_urlsafe(value_bytes)[
+            :value_bytes
+        ]
+    return {"settings": {"apps": apps}}
+
+
+def test_fault_what_could_not_be_stored_is_refused_before_anything_is_made(lab, world):
+    audit = lab.audit()
+    half = settings_of(20, 8, 15_000)
+    refused = [
+        (world.pool(1, settings_of(18, 8, 16_000)), "spec.template is larger than 250 KiB"),
+        (world.claim(**settings_of(8000, 64, 1)), "larger than 512 KiB"),
+        (world.claim(**settings_of(4000, 64, 1)), "names .* larger than 192 KiB"),
+        (
+            world.claim(profile=world.profile(half).name, **settings_of(20, 8, 15_000, "own")),
+            "larger than 512 KiB",
+        ),
+    ]
+
+    for each, words in refused:
+        assert re.search(words, each.await_failure("TooLarge"))
+    assert not [each for each in audit.writes() if each["objectRef"]["resource"] == "namespaces"]
+
+
+def test_fault_a_spec_from_before_the_limits_runs_on_and_cannot_grow(world):
+    claim = world.claim(replicas=0)
+    claim.await_phase("Suspended")
+    instance, large = claim.instance(), settings_of(34, 8, 16_000)
+
+    claim.change(**large).await_failure("TooLarge")
+    assert "settings" not in instance.get()["spec"]
+
+    # As an operator with higher limits has recorded it.
+    record = instance.part("ConfigMap", "record")
+    setup = {**json.loads(record.get()["data"]["setup"]), **large}
+    record.patch(data={"setup": json.dumps(setup)})
+    claim.change(reclaimPolicy="Delete").await_phase("Suspended")
+    claim.change(**settings_of(35, 8, 16_000)).await_failure("TooLarge")
+
+
+@pytest.mark.full_run_only
+def test_fault_a_spec_at_all_its_limits_is_stored(world):
+    noise = [{"name": f"NOISE_{n}", "value": secrets.token_urlsafe(12_000)} for n in range(15)]
+    pool = world.pool(0, {"helm": {"values": {"nextcloud": {"extraEnv": noise}}}})
+    before, after = (settings_of(2700, 64, 33, prefix)["settings"] for prefix in "ab")
+    claim = world.claim(pool, settings=before).await_ready()
+
+    # While they change, the record has the names of both.
+    gone = {app: dict.fromkeys(keys) for app, keys in before["apps"].items()}
+    claim.change(settings=merged({"apps": gone}, after)).await_ready()
+
+
+@pytest.mark.full_run_only
+def test_fault_large_objects_that_name_a_pool_or_a_claim_stop_neither(lab, world):
+    log, pool = lab.log(), world.pool(0, {"replicas": 0}).await_ready()
+    metadata = {
+        "labels": {"k8s.bnerd.com/pool": pool.name, "assigned": "false"},
+        "annotations": {"k8s.bnerd.com/claim": f"{world.namespace}/files"},
+    }
+    for _ in range(34):
+        world.instance(metadata=metadata, profile="none", **settings_of(64, 8, 16_000))
+
+    pool.change(replicas=1)
+
+    eventually(lambda: log.lines("killing") or pool.status().get("unassigned") == 1)
+    assert not log.lines("killing")
+    claim = world.claim(pool, name="files")
+    claim.await_phase("Suspended")
+    assert not log.lines("killing")
 
 
 def test_fault_many_large_objects_are_listed_in_bounded_memory(lab, world, figure):

@@ -1,8 +1,10 @@
 """A pool's life: its status, its size, its namespaces, and how its spares are replaced."""
 
+import contextlib
 from datetime import datetime, timedelta
 
 import pytest
+import yaml
 from history import history, phases, statuses
 from waiting import eventually
 
@@ -194,3 +196,83 @@ def test_a_template_whose_installs_keep_failing_backs_off(world):
     }
     _, second, third, *_ = sorted(map(datetime.fromisoformat, made.values()))
     assert third - second >= timedelta(seconds=10)
+
+
+@contextlib.contextmanager
+def deleted(handle):
+    spec = handle.get()["spec"]
+    handle.delete()
+    try:
+        yield
+    finally:
+        handle.kube.create(handle.kind, handle.name, spec=spec)
+
+
+def test_nothing_is_made_from_a_built_in_whose_override_has_gone(lab, world):
+    pool = world.pool(1, NO_PODS, {"recreateOnProfileChange": True})
+    (spare,) = pool.await_spares(1)
+    spare.await_phase("Suspended")
+    overrides = [
+        (lab.kube.at("NextcloudProfile", "development"), "ProfileNotFound"),
+        (lab.kube.at("NextcloudVersionMap", "default"), "VersionMapNotFound"),
+    ]
+
+    for override, reason in overrides:
+        with history(lab.kube, "NextcloudInstance") as states, deleted(override):
+            assert override.name in pool.await_failure(reason)
+            claim = world.claim(replicas=0)
+            assert override.name in claim.await_failure(reason)
+            pool.change(replicas=2).await_failure(reason)
+            pool.change(replicas=1).await_failure(reason)
+            made = {each["metadata"]["name"] for each in lab.kube.list("NextcloudInstance")}
+
+        assert made == set(states[0])
+        claim.await_phase("Suspended")
+        spare.await_phase("Suspended")
+        assert [each.key for each in pool.spares()] == [spare.key]
+
+
+def test_a_spare_that_cannot_be_made_costs_one_namespace_and_backs_off(lab, world):
+    name = world.name("no-spares")
+    rule = {"apiGroups": ["k8s.bnerd.com"], "apiVersions": ["*"], "operations": ["CREATE"]}
+    policy = {
+        "matchConstraints": {"resourceRules": [{**rule, "resources": ["nextcloudinstances"]}]},
+        "validations": [{"expression": "false", "message": "not today", "reason": "Forbidden"}],
+    }
+    parts = {
+        "ValidatingAdmissionPolicy": policy,
+        "ValidatingAdmissionPolicyBinding": {"policyName": name, "validationActions": ["Deny"]},
+    }
+    head = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": name}}
+    manifest = yaml.safe_dump_all({**head, "kind": kind, "spec": parts[kind]} for kind in parts)
+
+    def is_denied():
+        probe = {"apiVersion": "k8s.bnerd.com/v1alpha1", "kind": "NextcloudInstance"}
+        text = yaml.safe_dump({**probe, "metadata": {"name": "probe"}})
+        tried = lab.kubectl("create", "--dry-run=server", "-f", "-", input=text, check=False)
+        return "not today" in tried.stderr
+
+    def tries():
+        return [
+            datetime.fromisoformat(each["requestReceivedTimestamp"])
+            for each in audit.writes("nextcloudinstances")
+            if each["verb"] == "create"
+        ]
+
+    lab.kubectl("create", "-f", "-", input=manifest)
+    try:
+        eventually(is_denied)
+        audit = lab.audit()
+        pool = world.pool(2, NO_PODS)
+        assert "not today" in pool.await_failure("KeepsFailing")
+        eventually(lambda: len(tries()) >= 6)
+        namespaces = [
+            each for each in audit.writes() if each["objectRef"]["resource"] == "namespaces"
+        ]
+        assert [each["verb"] for each in namespaces] == ["create"]
+        assert tries()[5] - tries()[4] >= timedelta(seconds=2)
+    finally:
+        lab.kubectl("delete", "-f", "-", input=manifest)
+
+    spares = pool.await_spares(2)
+    assert namespaces[0]["objectRef"]["name"] in [each.namespace for each in spares]

@@ -43,6 +43,83 @@ TEST(a_binding_holds_by_uid_or_token)
     }
 }
 
+TEST(only_its_own_tenant_can_wait_for_a_retained_instance)
+{
+    static const struct {
+        const char *instance, *claim;
+        bool awaited;
+    } rows[] = {
+        {"{}", "{}", true},
+        {"{}", "{metadata: {name: renamed, uid: new}}", true},
+        {"{}", "{metadata: {namespace: stranger}}", false},
+        {"{}", NOTES("k8s.bnerd.com/binding-token: guessed"), false},
+        {"{}", NOTES("k8s.bnerd.com/instance: n/other"), false},
+        {NOTES("k8s.bnerd.com/binding-token: null"), NOTES("k8s.bnerd.com/binding-token: null"),
+         false},
+        {LABELS("assigned: 'true'"), "{}", false},
+    };
+    json_object *retained = instance_retained(arena, tree(BOUND), "2026-01-01T00:00:00Z");
+    json_object *waiting = tree_over(CLAIM, NOTES("k8s.bnerd.com/instance: n/i"));
+
+    array_each (row, rows) {
+        about(text_format(arena, "%s and %s", row->instance, row->claim));
+        expect_number(binding_is_awaited(json_merge(arena, retained, tree(row->instance)),
+                                         json_merge(arena, waiting, tree(row->claim))),
+                      row->awaited);
+    }
+    expect(!binding_holds(retained, waiting));
+    expect(instance_is_due_to_be_erased(retained));
+    object_set_annotation(retained, "k8s.bnerd.com/bind-to", "t/heir");
+    expect(!instance_is_due_to_be_erased(retained));
+    expect(!instance_is_due_to_be_erased(instance_retained(arena, tree(BOUND), "soon")));
+}
+
+TEST(a_selector_that_gave_no_pool_retains)
+{
+    json_object *asks = tree_over(CLAIM, "{spec: {poolSelector: {}}}");
+    json_object *missed = instance_with_claim(arena, tree(BY_HAND), asks);
+
+    expect_number(
+        reclaim_decide(tree(CLAIM), instance_with_claim(arena, missed, tree(CLAIM)), false),
+        RECLAIM_RETAIN);
+    expect_number(reclaim_decide(tree("{spec: {reclaimPolicy: Delete}}"), missed, false),
+                  RECLAIM_DELETE);
+    expect_number(reclaim_decide(asks, instance_with_claim(arena, tree(SPARE), asks), false),
+                  RECLAIM_AFTER_GRACE);
+}
+
+TEST(an_instance_does_not_wait_for_a_spec_that_is_refused)
+{
+    const char *claim = "{metadata: {generation: 2}, spec: {profile: closed}}";
+
+    expect(
+        !instance_follows_claim(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 1}}")));
+    expect(
+        instance_follows_claim(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 2}}")));
+}
+
+TEST(a_templates_labels_must_be_labels)
+{
+    static const struct example rows[] = {
+        {"plan", "ok"},
+        {"a.example/Plan_b-1.c", "ok"},
+        {"price plan", "InvalidSpec"},
+        {"", "InvalidSpec"},
+        {"a/b/c", "InvalidSpec"},
+        {"A.example/b", "InvalidSpec"},
+        {"plan-", "InvalidSpec"},
+        {"a123456789b123456789c123456789d123456789e123456789f123456789g123", "InvalidSpec"},
+    };
+
+    array_each (row, rows) {
+        json_object *pool = json_build(
+            arena, "{metadata: {name: 'p'}, spec: {template: {metadata: {labels: {%s: 'gold'}}}}}",
+            row->given);
+        about(row->given);
+        expect_text(outcome(pool_check_template(pool, error), error), row->expected);
+    }
+}
+
 TEST(once_used_never_a_spare)
 {
     json_object *bound = instance_with_claim(arena, tree(SPARE), tree(CLAIM));
@@ -118,6 +195,7 @@ TEST(reclaiming)
          RECLAIM_RETAIN},
         {"{spec: {reclaimPolicy: Delete}}", NOTES("k8s.bnerd.com/pool-reclaim-policy: Retain"),
          RECLAIM_DELETE},
+        {"{}", NOTES("k8s.bnerd.com/pool-reclaim-policy: Retian"), RECLAIM_RETAIN},
         {"{spec: {reclaimPolicy: Delete}}", FOREIGN_DATA, RECLAIM_RETAIN},
     };
 

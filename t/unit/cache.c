@@ -72,6 +72,8 @@ TEST(lookups)
         {"{target: p, limit: 2}",
          "{count: 3, objects: [{metadata: {name: c}}, {metadata: {name: b}}]}"},
         {"{target: p, limit: 0}", "{count: 3, objects: []}"},
+        {"{target: p, limit: 2, brief: true}",
+         "{count: 3, objects: [{key: n/c, phase: Ready, metadata: null}, {key: n/b}]}"},
         {"{}"},
         {"{kind: 999, key: n/a}"},
         {"{kind: -1, key: n/a}"},
@@ -82,7 +84,7 @@ TEST(lookups)
 
     store(arena, cache, "a", 1, NULL);
     store(arena, cache, "b", 2, NULL);
-    store(arena, cache, "c", 3, NULL);
+    store(arena, cache, "c", 3, "{status: {phase: Ready}}");
     array_each (row, rows) {
         const char *answer = cache_answer(arena, cache, tree_over(usual, row->given));
         about(row->given);

@@ -6,14 +6,18 @@
 
 #include "ipc/frame.h"
 #include "lib/base/file.h"
+#include "lib/base/json_scan.h"
 #include "lib/base/process.h"
 #include "lib/base/yaml.h"
 #include "lib/kube/intake.h"
 #include "lib/model/application_values.h"
+#include "lib/model/binding.h"
 #include "lib/model/command.h"
 #include "lib/model/occ_output.h"
+#include "lib/model/record.h"
 #include "lib/model/source.h"
 #include "lib/model/spec.h"
+#include "supervisor/cache.h"
 
 static const char *times(struct arena *arena, size_t count, const char *piece)
 {
@@ -79,14 +83,96 @@ TEST(the_deepest_field_still_fits_into_a_message)
            frame_decode(arena, wire, &message, error) && json_equal(message.body, found));
 }
 
-TEST(a_spec_has_1_mib)
+static json_object *spec_of_size(struct arena *arena, const char *path, size_t bytes)
+{
+    json_object *spec = json_build(arena, "{}");
+
+    json_set(spec, path, json_string(arena, times(arena, bytes, "x")));
+    return spec;
+}
+
+static json_object *spec_with_name(struct arena *arena, size_t bytes)
+{
+    return json_build(arena, "{settings: {system: {%s: 1}}}", times(arena, bytes, "x"));
+}
+
+TEST(a_spec_has_its_limits_unless_the_instance_has_more_already)
+{
+    const struct {
+        json_object *within, *past, *further;
+        const char *words;
+    } rows[] = {
+        {spec_of_size(arena, "settings.apps.a.b", (512 << 10) - 23),
+         spec_of_size(arena, "settings.apps.a.b", (512 << 10) - 22),
+         spec_of_size(arena, "settings.apps.a.b", 512 << 10), "together are larger than 512 KiB"},
+        {spec_of_size(arena, "helm.values.a", (256 << 10) - 8),
+         spec_of_size(arena, "helm.values.a", (256 << 10) - 7),
+         spec_of_size(arena, "helm.values.a", 256 << 10), "values is larger than 256 KiB"},
+        {spec_with_name(arena, (192 << 10) - 8), spec_with_name(arena, (192 << 10) - 7),
+         spec_with_name(arena, 192 << 10),
+         "names in spec.settings together are larger than 192 KiB"},
+    };
+
+    array_each (row, rows) {
+        json_object *record = tree("{}");
+        record_put(record, "setup", row->past);
+        record_put(record, "release", json_at(row->past, "helm"));
+        about(row->words);
+        expect(spec_check_growth(row->within, NULL, error));
+        expect_text(outcome(spec_check_growth(row->past, NULL, error), error), "TooLarge");
+        expect_mention(error->text, row->words);
+        expect(spec_check_tenant(
+            row->past, tree("{nextcloud: {tenants: {allow: [helm, settings.system]}}}"), error));
+        expect(spec_check_growth(row->past, record, error));
+        expect(!spec_check_growth(row->further, record, error));
+    }
+}
+
+TEST(a_spec_that_no_record_can_hold_is_always_refused)
+{
+    json_object *specs[] = {spec_of_size(arena, "settings.apps.a.b", 1 << 20),
+                            spec_with_name(arena, 569 << 10)};
+
+    array_each (spec, specs) {
+        expect_text(outcome(spec_resolve(arena, *spec, NULL, error), error), "TooLarge");
+        expect_text(outcome(spec_check_tenant(*spec, NULL, error), error), "TooLarge");
+    }
+}
+
+TEST(a_template_has_250_kib)
 {
     for (size_t past = 0; past <= 1; past++) {
-        const char *text = times(arena, (1 << 20) - (past ? 0 : 1000), "x");
-        json_object *spec = json_build(arena, "{settings: {apps: {a: {b: %s}}}}", text);
-        expect_text(outcome(spec_resolve(arena, spec, NULL, error), error),
-                    past ? "TooLarge" : "ok");
-        expect_text(outcome(spec_check_tenant(spec, NULL, error), error), past ? "TooLarge" : "ok");
+        json_object *pool = spec_of_size(arena, "spec.template.a", (250 << 10) - 8 + past);
+        json_set(pool, "metadata.name", json_string(arena, "p"));
+        expect_text(outcome(pool_check_template(pool, error), error), past ? "TooLarge" : "ok");
+    }
+}
+
+TEST(a_lookup_leaves_out_the_newest_and_always_fits_into_a_message)
+{
+    const char *fillings[] = {
+        text_format(arena, "{\"a\":\"%s\"}", times(arena, 1 << 20, "x")),
+        text_format(arena, "{\"a\":[%s{}]}", times(arena, 19000, "{},")),
+    };
+    json_object *lookup =
+        json_build(arena, "{kind: %d, link: %d, target: '', limit: 100}", KIND_INSTANCE, LINK_ALL);
+
+    array_each (filling, fillings) {
+        json_object *instance = claim_with(arena, *filling, error);
+        struct cache *cache = cache_new();
+        for (int i = 10; i < 45; i++) {
+            SCOPED_ARENA(scratch);
+            json_set(instance, "metadata.name",
+                     json_string(scratch, text_format(scratch, "i%d", i)));
+            cache_replace(scratch, cache, KIND_INSTANCE, object_name(instance), instance);
+        }
+        const char *answer = cache_answer(arena, cache, lookup);
+        expect(strlen(answer) < IPC_MAX_PAYLOAD);
+        expect(json_measure(answer, answer + strlen(answer)).weight < BUDGET_WEIGHT + 100);
+        expect(strstr(answer, "\"i10\"") && !strstr(answer, "\"i44\""));
+        answer = cache_answer(arena, cache, json_merge(arena, lookup, tree("{brief: true}")));
+        expect_number(json_count(json_at(tree(answer), "objects")), 35);
+        cache_free(cache);
     }
 }
 

@@ -66,6 +66,13 @@ TEST(changes)
          KIND_INSTANCE},
         {"a claim's spec", "t/c", "{}", "{spec: {replicas: 0}}",
          "{claim: {t/c: tenant}, instance: {n/bound: background}}", KIND_CLAIM},
+        {"its refusal", "t/c", "{}", "{status: {refusedGeneration: 2}}",
+         "{claim: {t/c: tenant}, instance: {n/bound: background}}", KIND_CLAIM},
+        {"a former instance is kept after all", "n/former",
+         "{metadata: {labels: {assigned: retained}, annotations: {k8s.bnerd.com/claim: t/c, "
+         "k8s.bnerd.com/delete-after: '2026-01-01T00:00:00Z'}}}",
+         "{metadata: {annotations: {k8s.bnerd.com/delete-after: null}}}", "{claim: {t/c: tenant}}",
+         KIND_INSTANCE},
         {"old news", "t/c", "{}", "{status: {phase: Ready}}", "{claim: {t/c: background}}",
          KIND_CLAIM, true},
         {"a pool's own conditions", "p", "{}", "{status: {conditions: []}}", "{}", KIND_POOL},

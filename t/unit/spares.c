@@ -35,3 +35,29 @@ TEST(decisions)
         expect_text(after, row->after);
     }
 }
+
+TEST(only_a_sound_record_shows_that_a_spare_is_unused)
+{
+    static const struct {
+        const char *spare, *record;
+        bool may_hold_data;
+    } rows[] = {
+        {"{}", "{}", false},
+        {"{}", "{data: {applied: '{\"inUse\":true}'}}", true},
+        {"{}", "{data: {applied: '{\"inUse\":tr'}}", true},
+        {"{status: {conditions: [{type: Ready, reason: RecordLost}]}}", NULL, true},
+        {"{status: {conditions: [{type: Configured, reason: VolumeInUse}]}}", "{}", true},
+        {"{}", NULL, false},
+    };
+    const char *sound =
+        "{metadata: {namespace: n, name: r}, data: {images: '{}', applied: '{}',"
+        " placement: '{\"spec.database.type\":\"sqlite\"}', version: "
+        "'{\"requested\":\"1\",\"version\":\"1\",\"image\":\"i\",\"chartVersion\":\"1\"}'}}";
+
+    array_each (row, rows) {
+        about(text_format(arena, "%s and %s", row->spare, text_or(row->record, "no record")));
+        expect_number(spare_may_hold_data(tree(row->spare),
+                                          row->record ? tree_over(sound, row->record) : NULL),
+                      row->may_hold_data);
+    }
+}

@@ -7,6 +7,7 @@
 #include "lib/model/names.h"
 #include "lib/model/spec.h"
 #include "workers/pool/fleet.h"
+#include "workers/pool/overrides.h"
 #include "workers/status.h"
 
 struct address claim_login_address(struct job *job, const char *instance_name)
@@ -71,6 +72,7 @@ static bool keep_in_step(struct job *job, json_object **instance)
     /* `kubectl replace` drops our annotations, and a restore changes the claim's UID. */
     return claim_note_choice(job, object_key(arena, *instance),
                              object_annotation(*instance, ANNOTATION_TOKEN)) &&
+           claim_check_instance(job, *instance) &&
            store_update(job, KIND_INSTANCE, instance,
                         instance_with_claim(arena, *instance, job->object));
 }
@@ -144,7 +146,11 @@ bool claim_job(struct job *job)
         return false;
     if (!served)
         status_set_verdict(job, status, verdict_from_error(job));
+    /* The instance job waits for a new spec to arrive, unless it hears that none will. */
+    json_put(status, "refusedGeneration",
+             instance && !served ? json_at(job->object, "metadata.generation") : NULL);
     mirror(job, instance, status);
+    claim_set_warnings(job, instance, status);
     fleet_warn_of_reserved_app(job, json_at(job->object, "spec"));
-    return status_publish(job, status) && served;
+    return status_publish(job, status) && served && overrides_note(job, json_at(instance, "spec"));
 }

@@ -35,16 +35,30 @@ static bool is_partner(struct job *job, json_object *instance, bool *partner_r)
     return true;
 }
 
+static bool collect_partner(struct job *job, json_object *instance, void *partners)
+{
+    bool partner;
+
+    if (!is_partner(job, instance, &partner))
+        return false;
+    if (partner)
+        json_append(partners, instance);
+    return true;
+}
+
 bool claim_find_instance(struct job *job, enum freshness freshness, json_object **instance_r)
 {
-    bool partner = false;
+    json_object *partners = json_build(job->arena, "[]");
+    bool partner = true;
 
-    json_each (cached,
-               store_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object))) {
+    if (!store_visit_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object),
+                            collect_partner, partners))
+        return false;
+    json_each (cached, partners) {
         *instance_r = cached;
-        if ((freshness == LIVE &&
-             !store_read(job, KIND_INSTANCE, object_address(cached), LIVE, instance_r)) ||
-            !is_partner(job, *instance_r, &partner))
+        if (freshness == LIVE &&
+            !(store_read(job, KIND_INSTANCE, object_address(cached), LIVE, instance_r) &&
+              is_partner(job, *instance_r, &partner)))
             return false;
         if (partner)
             return true;
@@ -52,6 +66,15 @@ bool claim_find_instance(struct job *job, enum freshness freshness, json_object 
     if (!read_choice(job, instance_r) || !is_partner(job, *instance_r, &partner))
         return false;
     if (!partner)
+        *instance_r = NULL;
+    return true;
+}
+
+bool claim_find_awaited(struct job *job, json_object **instance_r)
+{
+    if (!read_choice(job, instance_r))
+        return false;
+    if (!binding_is_awaited(*instance_r, job->object) || object_is_terminating(*instance_r))
         *instance_r = NULL;
     return true;
 }
@@ -70,10 +93,11 @@ bool claim_abandon_choice(struct job *job)
 {
     struct address choice =
         key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
-    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice);
+    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice), *namespace;
 
     object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
-    return !choice.namespace || fleet_abandon(job, unmade);
+    return !choice.namespace || (fleet_find_unused_namespace(job, unmade, &namespace) &&
+                                 store_delete(job, KIND_NAMESPACE, namespace));
 }
 
 /* `basis` is the instance as it is to be, but for the claim. */
@@ -87,48 +111,44 @@ static json_object *take(struct job *job, json_object *instance, json_object *ba
 }
 
 /* A retained instance that an administrator has offered to this claim. */
-static bool find_offer(struct job *job, json_object **offer_r)
+static bool collect_offer(struct job *job, json_object *instance, void *offers)
 {
-    *offer_r = NULL;
-    json_each (instance,
-               store_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object))) {
-        bool genuine = false;
-        if (instance_is_retained(instance) && !object_is_terminating(instance) &&
-            !fleet_is_genuine(job, instance, &genuine))
-            return false;
-        if (genuine)
-            *offer_r = instance;
-    }
+    bool genuine = false;
+
+    if (instance_is_retained(instance) && !object_is_terminating(instance) &&
+        !fleet_is_genuine(job, instance, &genuine))
+        return false;
+    if (genuine)
+        json_append(offers, instance);
     return true;
 }
 
-/* In the reverse order, which for the cache's is oldest first. */
-static json_object *select_pools(struct job *job, json_object *selector, json_object *all)
+static bool collect_matching_pool(struct job *job, json_object *pool, void *pools)
 {
-    json_object *pools = json_build(job->arena, "[]");
+    json_object *spare = instance_with_pool(job->arena, json_build(job->arena, "{}"), pool);
 
-    for (size_t i = json_count(all); i-- > 0;) {
-        json_object *pool = json_element(all, i);
-        json_object *spare = instance_with_pool(job->arena, json_build(job->arena, "{}"), pool);
-        if (!object_is_terminating(pool) &&
-            selector_matches(selector, json_at(spare, "metadata.labels")))
-            json_append(pools, pool);
-    }
-    return pools;
+    if (!object_is_terminating(pool) && selector_matches(json_at(job->object, "spec.poolSelector"),
+                                                         json_at(spare, "metadata.labels")))
+        json_append(pools, pool);
+    return true;
 }
 
-/* NULL on failure. */
+/* Oldest first; NULL on failure. */
 static json_object *matching_pools(struct job *job)
 {
-    json_object *selector = json_at(job->object, "spec.poolSelector");
-    json_object *pools =
-        select_pools(job, selector, selector ? store_linked(job, KIND_POOL, LINK_ALL, "") : NULL);
+    json_object *found = json_build(job->arena, "[]"), *pools = json_build(job->arena, "[]");
 
-    if (!selector || json_count(pools) > 0)
+    if (!json_at(job->object, "spec.poolSelector"))
         return pools;
+    if (!store_visit_linked(job, KIND_POOL, LINK_ALL, "", collect_matching_pool, found))
+        return NULL;
     /* A pool applied with its claim may not be cached yet, and a template cannot be added later. */
-    json_object *live = store_list(job, KIND_POOL, NULL, "");
-    return live ? select_pools(job, selector, live) : NULL;
+    if (json_count(found) == 0 &&
+        !store_visit_listed(job, KIND_POOL, NULL, "", collect_matching_pool, found))
+        return NULL;
+    for (size_t i = json_count(found); i-- > 0;)
+        json_append(pools, json_element(found, i));
+    return pools;
 }
 
 static json_object *spec_over(struct job *job, json_object *pool)
@@ -156,21 +176,20 @@ static bool find_spare(struct job *job, json_object *pools, struct candidate *be
         return true;
     json_each (pool, pools) {
         struct error reported_for_a_fresh_one;
+        json_object *spec = spec_over(job, pool), *spares = json_build(job->arena, "[]");
         json_object *effective =
-            fleet_resolve(job, spec_over(job, pool), &reported_for_a_fresh_one);
-        if (!effective)
+            fleet_resolve_for_spare(job, spec, fleet_profile(job, spec), &reported_for_a_fresh_one);
+        if (!effective || !pool_check_template(pool, &reported_for_a_fresh_one))
             continue;
-        json_each (spare, store_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool))) {
+        if (!store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool),
+                                fleet_collect_spare, spares))
+            return false;
+        json_each (spare, spares) {
             const char *rank = rank_of(job, spare);
-            bool genuine;
-            if ((best_r->rank && strcmp(rank, best_r->rank) > 0) ||
-                fleet_spare_was_used(job, spare) ||
-                text_equal(json_text(spare, "status.phase"), "Failed") ||
-                !fleet_spare_fits(job, spare, effective))
-                continue;
-            if (!fleet_is_genuine(job, spare, &genuine))
-                return false;
-            if (genuine)
+            if ((!best_r->rank || strcmp(rank, best_r->rank) < 0) &&
+                !fleet_spare_was_used(job, spare) &&
+                !text_equal(json_text(spare, "status.phase"), "Failed") &&
+                fleet_spare_fits(job, spare, effective))
                 *best_r = (struct candidate){spare, pool, rank};
         }
     }
@@ -199,10 +218,10 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
 {
     struct arena *arena = job->arena;
     json_object *blank = kind_new_object(arena, KIND_INSTANCE, fresh_address(job, pool, token));
-    json_object *created;
+    json_object *spec = spec_over(job, pool), *created;
 
-    if ((pool && !store_confirm(job, KIND_POOL, pool)) ||
-        !fleet_resolve_new(job, spec_over(job, pool), &job->error) ||
+    if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_check_template(pool, &job->error) ||
+        !fleet_resolve_new(job, spec, fleet_profile(job, spec), &job->error) ||
         !claim_note_choice(job, object_key(arena, blank), token) ||
         !fleet_create(
             job, instance_with_claim(arena, instance_with_pool(arena, blank, pool), job->object),
@@ -216,27 +235,54 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
     return created;
 }
 
+/* No other instance takes the place of one that the tenant may have used. */
+static void report_lost_binding(struct job *job, const char *choice)
+{
+    json_object *awaited;
+
+    /* With the finalizer, its own end can give that instance a new grace period. */
+    if (!claim_find_awaited(job, &awaited) || (awaited && !store_set_finalizer(job, true)))
+        return;
+    if (awaited)
+        error_set(&job->error, "BindingLost",
+                  "its instance %s was retained, and is kept while this Nextcloud waits; have an "
+                  "administrator annotate that instance with " ANNOTATION_BIND_TO "=%s",
+                  choice, object_key(job->arena, job->object));
+    else
+        error_set(&job->error, "BindingLost",
+                  "its instance %s is gone or no longer its own; restore it, have an administrator "
+                  "bind it again, or delete this Nextcloud and make a new one",
+                  text_or(choice, ""));
+}
+
+/* With its own token, which is the one on its volume. */
+static json_object *take_offer(struct job *job, json_object *offer, const char *new_token)
+{
+    const char *token = text_or(object_annotation(offer, ANNOTATION_TOKEN), new_token);
+    return claim_check_instance(job, offer) ? take(job, offer, offer, token) : NULL;
+}
+
 json_object *claim_bind(struct job *job)
 {
     const char *choice = object_annotation(job->object, ANNOTATION_INSTANCE);
     const char *old_token = object_annotation(job->object, ANNOTATION_TOKEN);
     const char *token = random_text(job->arena, TOKEN_LENGTH);
-    json_object *offer;
+    json_object *offers = json_build(job->arena, "[]");
     struct candidate best;
 
-    if (!find_offer(job, &offer))
+    if (!store_visit_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object),
+                            collect_offer, offers))
         return NULL;
-    if (offer) /* with its own token, which is the one on its volume */
-        return take(job, offer, offer, text_or(object_annotation(offer, ANNOTATION_TOKEN), token));
+    if (json_count(offers) > 0)
+        return take_offer(job, json_element(offers, json_count(offers) - 1), token);
     if (object_annotation(job->object, ANNOTATION_HANDED_OVER)) {
-        error_set(&job->error, "BindingLost",
-                  "its instance %s is gone or no longer its own; restore it, have an administrator "
-                  "bind it again, or delete this Nextcloud and make a new one",
-                  text_or(choice, ""));
+        report_lost_binding(job, choice);
         return NULL;
     }
 
-    json_object *pools = matching_pools(job), *first_pool = json_element(pools, 0);
+    json_object *matching = matching_pools(job);
+    json_object *pools = matching ? claim_pools_for_profile(job, matching) : NULL;
+    json_object *first_pool = json_element(pools, 0);
     if (!pools)
         return NULL;
     if (old_token && text_equal(choice, fresh_key(job, first_pool, old_token)))

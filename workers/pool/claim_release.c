@@ -1,7 +1,5 @@
 /* The end of a claim: the only place where a reclaim policy is carried out. */
-#include "lib/base/clock.h"
 #include "lib/model/binding.h"
-#include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "workers/pool/claim.h"
 #include "workers/pool/fleet.h"
@@ -10,7 +8,7 @@
 static bool reclaim(struct job *job, json_object *instance)
 {
     struct arena *arena = job->arena;
-    const char *key = object_key(arena, instance), *deadline = NULL;
+    const char *key = object_key(arena, instance);
     bool uninstalling;
 
     if (!fleet_is_uninstalling(job, &uninstalling))
@@ -23,15 +21,26 @@ static bool reclaim(struct job *job, json_object *instance)
                         text_format(arena, "deleting the instance %s and its data", key));
         return true;
     }
-    if (policy == RECLAIM_AFTER_GRACE)
-        deadline = timestamp_format(
-            arena, time(NULL) + (time_t)config_seconds(job->config, "nextcloud.deletionGrace") + 1);
-    if (!store_update(job, KIND_INSTANCE, &instance, instance_retained(arena, instance, deadline)))
+    if (!(policy == RECLAIM_AFTER_GRACE ? fleet_retain_for_grace(job, &instance)
+                                        : store_update(job, KIND_INSTANCE, &instance,
+                                                       instance_retained(arena, instance, NULL))))
         return false;
+    const char *deadline = object_annotation(instance, ANNOTATION_DELETE_AFTER);
     status_announce(job, "Normal", "InstanceRetained",
                     text_format(arena, "retaining the instance %s until %s", key,
                                 text_or(deadline, "somebody deletes it")));
     return true;
+}
+
+/* Or a second `kubectl replace --force` could find that no time is left. */
+static bool stop_waiting(struct job *job)
+{
+    json_object *awaited;
+
+    if (!object_has_finalizer(job->object, FINALIZER))
+        return true;
+    return claim_find_awaited(job, &awaited) &&
+           (!instance_is_due_to_be_erased(awaited) || fleet_retain_for_grace(job, &awaited));
 }
 
 static bool remove_login(struct job *job, const char *instance_name)
@@ -54,8 +63,9 @@ bool claim_release(struct job *job)
     struct address choice =
         instance ? object_address(instance)
                  : key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
-    if (choice.namespace && !((instance ? reclaim(job, instance) : claim_abandon_choice(job)) &&
-                              remove_login(job, choice.name)))
+    if (choice.namespace &&
+        !((instance ? reclaim(job, instance) : stop_waiting(job) && claim_abandon_choice(job)) &&
+          remove_login(job, choice.name)))
         return false;
     return store_set_finalizer(job, false);
 }

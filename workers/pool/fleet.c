@@ -1,18 +1,20 @@
 /* Making and ending instances, and their namespaces. */
 #include "workers/pool/fleet.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/apps.h"
 #include "lib/model/binding.h"
+#include "lib/model/config.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/placement.h"
 #include "lib/model/record.h"
+#include "lib/model/spares.h"
 #include "lib/model/spec.h"
 #include "lib/model/version.h"
+#include "workers/pool/overrides.h"
 #include "workers/status.h"
-
-#define VERSION_MAP "default"
 
 json_object *fleet_profile(struct job *job, json_object *spec)
 {
@@ -41,36 +43,57 @@ bool fleet_confirm_profile(struct job *job, json_object *spec, json_object *prof
 
 bool fleet_confirm_defaults(struct job *job, json_object *spec)
 {
-    return fleet_confirm_profile(job, spec, fleet_profile(job, spec)) &&
-           confirm(job, KIND_VERSION_MAP, VERSION_MAP, fleet_version_map(job));
+    json_object *profile = fleet_profile(job, spec), *map = fleet_version_map(job);
+
+    if (!fleet_confirm_profile(job, spec, profile) ||
+        !confirm(job, KIND_VERSION_MAP, VERSION_MAP, map))
+        return false;
+    /* One of them may have gone since a pool or claim made the instance. */
+    return !object_annotation(job->object, ANNOTATION_TEMPLATE) ||
+           (overrides_check_profile(job, spec, profile, &job->error) &&
+            overrides_check_version_map(job, map, &job->error));
 }
 
-json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error)
+bool fleet_check_size(struct job *job, json_object *instance, json_object *effective)
 {
-    return spec_resolve(job->arena, spec, fleet_profile(job, spec), error);
+    struct address address = part_address(job->arena, instance, PART_RECORD);
+    json_object *record;
+
+    return spec_check_growth(effective, NULL, &job->error) ||
+           (store_read(job, KIND_RECORD, address, WHOLE, &record) &&
+            spec_check_growth(effective, record, &job->error));
 }
 
-json_object *fleet_resolve_new(struct job *job, json_object *spec, struct error *error)
+json_object *fleet_resolve_for_spare(struct job *job, json_object *spec, json_object *profile,
+                                     struct error *error)
 {
-    json_object *effective = fleet_resolve(job, spec, error);
+    if (!overrides_check_profile(job, spec, profile, error))
+        return NULL;
+    json_object *effective = spec_resolve(job->arena, spec, profile, error);
+    return effective && spec_check_growth(effective, NULL, error) ? effective : NULL;
+}
+
+json_object *fleet_resolve_new(struct job *job, json_object *spec, json_object *profile,
+                               struct error *error)
+{
+    json_object *effective = fleet_resolve_for_spare(job, spec, profile, error);
+    json_object *map = fleet_version_map(job);
     bool possible = effective && spec_check_own_database(spec, effective, error) &&
                     placement_decide(job->arena, effective, NULL, NULL, error) &&
-                    version_pin(job->arena, NULL, json_text(effective, "version"),
-                                fleet_version_map(job), error);
+                    overrides_check_version_map(job, map, error) &&
+                    version_pin(job->arena, NULL, json_text(effective, "version"), map, error);
 
     return possible ? effective : NULL;
 }
 
-static json_object *recorded_of(struct job *job, json_object *spare, const char *key)
+static json_object *record_of(struct job *job, json_object *spare)
 {
-    struct address record = part_address(job->arena, spare, PART_RECORD);
-    return record_get(job->arena, store_cached(job, KIND_RECORD, record), key);
+    return store_cached(job, KIND_RECORD, part_address(job->arena, spare, PART_RECORD));
 }
 
 bool fleet_spare_was_used(struct job *job, json_object *spare)
 {
-    return instance_has_foreign_data(spare) ||
-           json_flag(recorded_of(job, spare, "applied"), "inUse", false);
+    return spare_may_hold_data(spare, record_of(job, spare));
 }
 
 static bool need_not_shrink(struct job *job, json_object *spare, const char *part, const char *size)
@@ -85,7 +108,7 @@ static bool need_not_shrink(struct job *job, json_object *spare, const char *par
 /* A spare's spec may mean something else than at its install, since its profile can change. */
 static bool data_fits(struct job *job, json_object *spare, json_object *effective)
 {
-    json_object *recorded = recorded_of(job, spare, "placement");
+    json_object *recorded = record_get(job->arena, record_of(job, spare), "placement");
     struct error does_not_fit;
 
     json_put(recorded, PLACE_BUCKET, NULL); /* only the Secret can tell */
@@ -98,7 +121,8 @@ static bool data_fits(struct job *job, json_object *spare, json_object *effectiv
 bool fleet_spare_fits(struct job *job, json_object *spare, json_object *effective)
 {
     struct error does_not_fit;
-    json_object *present = fleet_resolve(job, json_at(spare, "spec"), &does_not_fit);
+    json_object *spec = json_at(spare, "spec");
+    json_object *present = spec_resolve(job->arena, spec, fleet_profile(job, spec), &does_not_fit);
 
     return present &&
            spare_can_become(present, json_text(spare, "status.desired.version"), effective,
@@ -134,6 +158,17 @@ bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r)
     /* A shared namespace may also hold what people made, and they can copy labels. */
     *genuine_r = object_annotation(instance, ANNOTATION_TEMPLATE) &&
                  namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+    return true;
+}
+
+bool fleet_collect_spare(struct job *job, json_object *instance, void *spares)
+{
+    bool genuine = false;
+
+    if (instance_is_spare(instance) && !fleet_is_genuine(job, instance, &genuine))
+        return false;
+    if (genuine)
+        json_append(spares, instance);
     return true;
 }
 
@@ -202,20 +237,34 @@ bool fleet_create(struct job *job, json_object *instance, bool shared_namespace,
            (!usable || store_create(job, KIND_INSTANCE, instance, created_r));
 }
 
-bool fleet_abandon(struct job *job, json_object *instance)
+bool fleet_find_unused_namespace(struct job *job, json_object *instance, json_object **namespace_r)
 {
     json_object *namespace, *existing, *record;
 
+    *namespace_r = NULL;
     if (!fleet_read_namespace(job, instance, LIVE, &namespace))
         return false;
-    if (!was_made_for(namespace, instance))
+    if (!was_made_for(namespace, instance) || object_is_terminating(namespace))
         return true;
     if (!store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
         !store_read(job, KIND_RECORD, part_address(job->arena, instance, PART_RECORD), LIVE,
                     &record))
         return false;
     /* A record means that there was an instance, and so may be data. */
-    return existing || record || store_delete(job, KIND_NAMESPACE, namespace);
+    *namespace_r = existing || record ? NULL : namespace;
+    return true;
+}
+
+bool fleet_retain_for_grace(struct job *job, json_object **instance)
+{
+    time_t end = time(NULL) + (time_t)config_seconds(job->config, "nextcloud.deletionGrace") + 1;
+    time_t present_end;
+
+    if (instance_grace_ends(*instance, &present_end) && present_end > end)
+        return true;
+    return store_update(
+        job, KIND_INSTANCE, instance,
+        instance_retained(job->arena, *instance, timestamp_format(job->arena, end)));
 }
 
 bool fleet_erase(struct job *job, json_object *instance)

@@ -7,19 +7,24 @@
 json_object *fleet_profile(struct job *job, json_object *spec);
 json_object *fleet_version_map(struct job *job);
 
-/* Loses the race unless the cache has the latest of those two. */
+/* For an instance's first pass. Loses the race unless the cache has the latest of those two. */
 bool fleet_confirm_defaults(struct job *job, json_object *spec);
 
 /* The same for a profile that has been used already, since the cache may have moved on. */
 bool fleet_confirm_profile(struct job *job, json_object *spec, json_object *profile);
 
-/* spec_resolve() with that profile. */
-json_object *fleet_resolve(struct job *job, json_object *spec, struct error *error);
+/* spec_check_growth() for an instance that exists. It reads the record only past a limit. */
+bool fleet_check_size(struct job *job, json_object *instance, json_object *effective);
+
+/* spec_resolve() for a spare that is to take on the spec. `profile` is fleet_profile()'s. */
+json_object *fleet_resolve_for_spare(struct job *job, json_object *spec, json_object *profile,
+                                     struct error *error);
 
 /* The same for an instance that is yet to be made, which also needs a version that exists. */
-json_object *fleet_resolve_new(struct job *job, json_object *spec, struct error *error);
+json_object *fleet_resolve_new(struct job *job, json_object *spec, json_object *profile,
+                               struct error *error);
 
-/* Whether it has had a tenant after all, as one restored from before its handover has. */
+/* spare_may_hold_data() with its record. */
 bool fleet_spare_was_used(struct job *job, json_object *spare);
 
 /* Whether a spare can take on an effective spec and keep what it has. */
@@ -34,6 +39,9 @@ bool fleet_read_namespace(struct job *job, json_object *instance, enum freshness
 /* Whether the instance is one that we made, in a namespace that is not being deleted. */
 bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r);
 
+/* Adds an instance to the array in its context, if it is a spare and genuine. */
+store_visitor fleet_collect_spare;
+
 /*
  * Makes the instance and its namespace, or finishes doing so. Sets `created_r` to NULL if the name
  * of either belongs to something else.
@@ -41,8 +49,11 @@ bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r);
 bool fleet_create(struct job *job, json_object *instance, bool shared_namespace,
                   json_object **created_r);
 
-/* Deletes the namespace that was made for an instance, if the instance itself never was. */
-bool fleet_abandon(struct job *job, json_object *instance);
+/* The namespace that was made for an instance, if the instance itself never was; else NULL. */
+bool fleet_find_unused_namespace(struct job *job, json_object *instance, json_object **namespace_r);
+
+/* Retains an instance for a whole grace period from now, unless it has longer already. */
+bool fleet_retain_for_grace(struct job *job, json_object **instance);
 
 /* Deletes an instance together with its data. */
 bool fleet_erase(struct job *job, json_object *instance);

@@ -1,17 +1,16 @@
-/* The grace period of a retained instance, at whose end its data is erased. */
-#include "lib/base/clock.h"
+/* The grace period of a retained instance, at whose end its data is erased unless it is wanted. */
 #include "lib/base/log.h"
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "workers/pool/fleet.h"
 #include "workers/pool/instance.h"
+#include "workers/status.h"
 
 static bool has_expired(struct job *job)
 {
     time_t deadline;
 
-    if (!instance_is_retained(job->object) ||
-        !timestamp_parse(object_annotation(job->object, ANNOTATION_DELETE_AFTER), &deadline))
+    if (!instance_grace_ends(job->object, &deadline))
         return false;
     double left = difftime(deadline, time(NULL));
     if (left > 0)
@@ -19,10 +18,39 @@ static bool has_expired(struct job *job)
     return left <= 0;
 }
 
+static bool note_waiting_claim(struct job *job, json_object *claim, void *awaited)
+{
+    *(bool *)awaited |= binding_is_awaited(job->object, claim);
+    return true;
+}
+
+/* Live, since the cache may not show a claim that was made a moment ago. */
+static bool is_wanted(struct job *job, bool *wanted_r)
+{
+    struct address served = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
+
+    *wanted_r = !instance_is_due_to_be_erased(job->object);
+    return *wanted_r || !served.namespace ||
+           store_visit_listed(job, KIND_CLAIM, served.namespace, "", note_waiting_claim, wanted_r);
+}
+
+/* A new period, so that the end of an offer or of a claim is not at once the end of the data. */
+static bool extend(struct job *job)
+{
+    if (!fleet_retain_for_grace(job, &job->object))
+        return false;
+    status_announce(
+        job, "Normal", "GraceExtended",
+        text_format(job->arena,
+                    "it is on offer or a Nextcloud waits for it, so it is kept until %s",
+                    object_annotation(job->object, ANNOTATION_DELETE_AFTER)));
+    return true;
+}
+
 bool grace_erase_if_over(struct pass *pass, bool *erased_r)
 {
     struct job *job = pass->job;
-    bool uninstalling, genuine;
+    bool uninstalling, genuine, wanted;
 
     if (!has_expired(job))
         return true;
@@ -31,6 +59,10 @@ bool grace_erase_if_over(struct pass *pass, bool *erased_r)
         return false;
     if (uninstalling || !genuine || !has_expired(job))
         return true;
+    if (!is_wanted(job, &wanted))
+        return false;
+    if (wanted)
+        return extend(job);
     log_info("its grace period is over; deleting it and its data");
     *erased_r = fleet_erase(job, job->object);
     return *erased_r;

@@ -9,6 +9,7 @@
 #include "lib/model/binding.h"
 #include "lib/model/names.h"
 #include "workers/pool/fleet.h"
+#include "workers/pool/overrides.h"
 #include "workers/status.h"
 
 enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100, LONGEST_REFILL_DELAY = 2 };
@@ -26,14 +27,52 @@ static json_object *instance_named(struct arena *arena, json_object *key)
     return kind_new_object(arena, KIND_INSTANCE, key_split(arena, json_text(key, "")));
 }
 
-/* A run that was cut off may have made a namespace and not its instance. */
-static bool clear_unfinished(struct job *job, json_object *status)
+/*
+ * A run that failed or was cut off may have made a namespace and not its instance. That namespace
+ * serves the next try, so a failure that lasts costs only one. Without a next try it is deleted.
+ */
+static bool sort_out_unfinished(const struct stock *stock, json_object *status)
 {
-    json_each (key, json_at(status, "creating"))
-        if (!fleet_abandon(job, instance_named(job->arena, key)))
+    struct job *job = stock->job;
+    const char *pattern = json_text(job->object, "spec.instanceNamespacePattern");
+    json_object *kept = json_build(job->arena, "[]"), *namespace;
+
+    json_each (key, json_at(status, "creating")) {
+        json_object *unmade = instance_named(job->arena, key);
+        const char *home = namespace_from_pattern(job->arena, pattern, object_name(unmade));
+        if (!fleet_find_unused_namespace(job, unmade, &namespace))
             return false;
-    json_put(status, "creating", NULL);
+        if (json_count(kept) < stock->missing && text_equal(object_name(namespace), home))
+            json_append(kept, key);
+        else if (!store_delete(job, KIND_NAMESPACE, namespace))
+            return false;
+    }
+    json_put(status, "creating", json_count(kept) > 0 ? kept : NULL);
     return true;
+}
+
+static json_object *new_keys(struct arena *arena, const char *pattern, size_t count)
+{
+    json_object *keys = json_build(arena, "[]");
+
+    while (json_count(keys) < count) {
+        const char *name = instance_name_from_seed(arena, random_text(arena, 32));
+        json_append(
+            keys, json_string(arena,
+                              key_join(arena, namespace_from_pattern(arena, pattern, name), name)));
+    }
+    return keys;
+}
+
+/* After a failure the rest stands until a try has worked: a new phase would end the back-off. */
+static bool write_down_names(struct job *job, json_object *status)
+{
+    json_object *as_it_is = status_draft(job);
+
+    if (!json_at(as_it_is, "creating") || !text_equal(json_text(as_it_is, "phase"), "Failed"))
+        return status_publish(job, status);
+    json_put(as_it_is, "creating", json_at(status, "creating"));
+    return status_publish(job, as_it_is);
 }
 
 static bool make_spares(const struct stock *stock, json_object *status)
@@ -41,20 +80,16 @@ static bool make_spares(const struct stock *stock, json_object *status)
     struct job *job = stock->job;
     struct arena *arena = job->arena;
     const char *pattern = json_text(job->object, "spec.instanceNamespacePattern");
-    json_object *keys = json_build(arena, "[]"), *created;
+    json_object *created;
 
     if (stock->missing == 0)
         return true;
-    while (json_count(keys) < MIN(stock->missing, MOST_MADE_AT_ONCE)) {
-        const char *name = instance_name_from_seed(arena, random_text(arena, 32));
-        json_append(
-            keys, json_string(arena,
-                              key_join(arena, namespace_from_pattern(arena, pattern, name), name)));
-    }
-    json_put(status, "creating", keys);
-    if (!status_publish(job, status))
+    if (!json_at(status, "creating"))
+        json_put(status, "creating",
+                 new_keys(arena, pattern, MIN(stock->missing, MOST_MADE_AT_ONCE)));
+    if (!write_down_names(job, status))
         return false;
-    json_each (key, keys) {
+    json_each (key, json_at(status, "creating")) {
         if (!fleet_create(job, as_spare(stock, instance_named(arena, key)),
                           pattern_is_shared(pattern), &created))
             return false;
@@ -93,7 +128,7 @@ static bool set_aside(struct job *job, json_object *instance)
         return false;
     status_announce(job, "Warning", REASON_VOLUME_IN_USE,
                     text_format(job->arena,
-                                "the spare %s holds a tenant's data, and is now retained",
+                                "the spare %s may hold a tenant's data, and is now retained",
                                 object_key(job->arena, instance)));
     return true;
 }
@@ -103,19 +138,18 @@ static bool act(struct stock *stock, json_object *status)
     struct job *job = stock->job;
     json_object *refreshed = stock->to_refresh;
 
-    return clear_unfinished(job, status) &&
+    return sort_out_unfinished(stock, status) &&
            (!stock->to_set_aside || set_aside(job, stock->to_set_aside)) &&
            (!refreshed ||
             store_update(job, KIND_INSTANCE, &refreshed, as_spare(stock, refreshed))) &&
            drop_spares(stock, status) && make_spares(stock, status);
 }
 
-static json_object *listed(struct arena *arena, json_object *instance)
+static json_object *listed(struct arena *arena, struct address instance, const char *phase,
+                           bool assigned)
 {
-    return json_build(arena, "{name: %s, namespace: %s, phase: %s, assigned: %p}",
-                      object_name(instance), object_namespace(instance),
-                      text_or(json_text(instance, "status.phase"), "Pending"),
-                      json_boolean(arena, instance_is_assigned(instance)));
+    return json_build(arena, "{name: %s, namespace: %s, phase: %s, assigned: %p}", instance.name,
+                      instance.namespace, text_or(phase, "Pending"), json_boolean(arena, assigned));
 }
 
 static struct verdict judge(const struct stock *stock, long available)
@@ -125,8 +159,7 @@ static struct verdict judge(const struct stock *stock, long available)
     const char *progress = text_format(arena, "%ld of %ld spares are ready", available, wanted);
 
     if (!stock->effective)
-        return (struct verdict){"Failed", stock->refusal.reason,
-                                text_format(arena, "in spec.template: %s", stock->refusal.text)};
+        return (struct verdict){"Failed", stock->refusal.reason, stock->refusal.text};
     for (const struct spare *spare = stock->spares; spare < stock->spares + stock->count; spare++) {
         json_object *ready = object_condition(spare->instance, "Ready");
         if (!spare->doomed && text_equal(json_text(spare->instance, "status.phase"), "Failed"))
@@ -149,13 +182,16 @@ static void describe(const struct stock *stock, json_object *status)
     long available = 0, assigned, serving;
 
     for (size_t i = 0; i < stock->count; i++) {
-        json_append(instances, listed(arena, stock->spares[i].instance));
+        json_object *spare = stock->spares[i].instance;
+        json_append(instances,
+                    listed(arena, object_address(spare), json_text(spare, "status.phase"), false));
         available += stock->spares[i].ready;
     }
     store_newest(job, KIND_INSTANCE, LINK_SERVING_OF, pool, 0, &serving);
-    json_each (instance, store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, pool,
-                                      MOST_ASSIGNED_LISTED, &assigned))
-        json_append(instances, listed(arena, instance));
+    json_each (brief, store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, pool, MOST_ASSIGNED_LISTED,
+                                   &assigned))
+        json_append(instances, listed(arena, key_split(arena, json_text(brief, "key")),
+                                      json_text(brief, "phase"), true));
 
     json_each_member (field,
                       json_build(arena,
@@ -213,7 +249,9 @@ bool pool_job(struct job *job)
 
     if (object_is_terminating(job->object))
         return close_pool(job);
-    if (!store_set_finalizer(job, true) || !stock_take(job, CACHED, &stock))
+    if (!store_set_finalizer(job, true) ||
+        !overrides_note(job, json_at(job->object, "spec.template.spec")) ||
+        !stock_take(job, CACHED, &stock))
         return false;
 
     bool waits = refill_can_wait(&stock);

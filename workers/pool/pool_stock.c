@@ -69,23 +69,20 @@ static bool gather(struct stock *stock, enum freshness freshness)
 {
     struct job *job = stock->job;
     const char *pool = object_name(job->object);
-    json_object *instances =
-        freshness == CACHED
-            ? store_linked(job, KIND_INSTANCE, LINK_SPARE_OF, pool)
-            : store_list(
-                  job, KIND_INSTANCE, NULL,
-                  text_format(job->arena, LABEL_POOL "=%s," LABEL_ASSIGNED "=" ASSIGNED_NO, pool));
+    const char *selector =
+        text_format(job->arena, LABEL_POOL "=%s," LABEL_ASSIGNED "=" ASSIGNED_NO, pool);
+    json_object *instances = json_build(job->arena, "[]");
 
-    if (!instances)
+    if (!(freshness == CACHED ? store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, pool,
+                                                   fleet_collect_spare, instances)
+                              : store_visit_listed(job, KIND_INSTANCE, NULL, selector,
+                                                   fleet_collect_spare, instances)))
         return false;
     stock->spares = arena_alloc(job->arena, json_count(instances) * sizeof *stock->spares);
     json_each (instance, instances) {
-        bool genuine = false;
-        if (instance_is_spare(instance) && !fleet_is_genuine(job, instance, &genuine))
-            return false;
-        if (genuine && fleet_spare_was_used(job, instance))
+        if (fleet_spare_was_used(job, instance))
             stock->to_set_aside = instance;
-        else if (genuine)
+        else
             stock->spares[stock->count++] = (struct spare){instance, instance_is_ready(instance)};
     }
     qsort(stock->spares, stock->count, sizeof *stock->spares, by_age);
@@ -111,17 +108,29 @@ static json_object *choose_to_refresh(const struct stock *stock)
     return one_under_way ? NULL : ready_one;
 }
 
+static void read_template(struct stock *stock)
+{
+    struct job *job = stock->job;
+    json_object *template = json_at(job->object, "spec.template"),
+                *spec = json_at(template, "spec");
+    json_object *profile = fleet_profile(job, spec);
+
+    stock->digest = json_digest(job->arena, json_build(job->arena, "{template: %p, profile: %p}",
+                                                       template, json_at(profile, "spec")));
+    if (!pool_check_template(job->object, &stock->refusal))
+        return;
+    stock->effective = fleet_resolve_new(job, spec, profile, &stock->refusal);
+    if (!stock->effective)
+        error_add_context(&stock->refusal, "in spec.template");
+}
+
 bool stock_take(struct job *job, enum freshness freshness, struct stock *stock_r)
 {
-    json_object *pool = job->object, *spec = json_at(pool, "spec.template.spec");
+    json_object *pool = job->object;
     long wanted = object_is_terminating(pool) ? 0 : json_integer(pool, "spec.replicas", 0);
 
     *stock_r = (struct stock){.job = job};
-    stock_r->effective = fleet_resolve_new(job, spec, &stock_r->refusal);
-    stock_r->digest =
-        json_digest(job->arena, json_build(job->arena, "{template: %p, profile: %p}",
-                                           json_at(pool, "spec.template"),
-                                           json_at(fleet_profile(job, spec), "spec")));
+    read_template(stock_r);
     if (!gather(stock_r, freshness))
         return false;
 
