@@ -365,7 +365,7 @@ items:
                       description: A digest of what the last successful pass was based on.
                       type: string
                     conditions:
-                      description: ManifestsRetrieved and Ready, by type.
+                      description: ManifestsRetrieved, Ready and ReleaseVerified, by type.
                       type: object
                       additionalProperties:
                         type: object

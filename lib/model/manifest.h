@@ -21,3 +21,20 @@ const char *manifest_unknown_fields(struct arena *arena, const char *words);
  * of a List are among them.
  */
 const char *manifest_outline(struct arena *arena, const char *one, const char *other);
+
+/*
+ * Whether a chart that rendered as `rendered`, and a second later as `again`, could have given
+ * `claimed`. It may differ in the values on lines where those two differ, and in checksums. Keys,
+ * punctuation and the number of lines must be the same, so it is YAML of the same shape.
+ */
+bool manifest_matches(const char *claimed, const char *rendered, const char *again);
+
+/* The objects, as manifest_split() gives them, in which such a manifest does differ. */
+json_object *manifest_differing(struct arena *arena, const char *claimed, const char *rendered);
+
+/*
+ * A document for one of the objects that an outline names, with the fields that `objects` give it.
+ * Whoever wrote those, no reader of YAML finds in it any other object than that one. Scalars
+ * other than integers become text: it is only for helm to see which fields a later revision drops.
+ */
+const char *manifest_restate(struct arena *arena, json_object *named, json_object *objects);

@@ -92,3 +92,17 @@ const char *url_host(struct arena *arena, const char *url)
 
     return text_copy(arena, host, strcspn(host, "/?#"));
 }
+
+/* In a range, a comma is "and", and binds closer than "||". */
+const char *source_narrow_range(struct arena *arena, const char *range, const char *exact)
+{
+    json_object *choices = json_build(arena, "[]");
+
+    if (!range || !text_matches(exact, "^v?[0-9][-+.0-9A-Za-z]{0,63}$"))
+        return NULL;
+    char *rest = text_copy(arena, range, strlen(range));
+    for (const char *choice; (choice = strsep(&rest, "|"));)
+        if (*(choice = text_trim(arena, choice)))
+            json_append(choices, json_string(arena, text_format(arena, "%s, =%s", choice, exact)));
+    return json_join(arena, choices, " || ");
+}

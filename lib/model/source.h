@@ -14,3 +14,7 @@ bool source_check_listing(const char *listing, struct error *error);
 
 /* The host of a URL, with its port if it names one; "" for what is no URL. */
 const char *url_host(struct arena *arena, const char *url);
+
+/* A `chartVersion` that only `exact` meets, and only if `range` covers it; NULL if it is no
+ * version. */
+const char *source_narrow_range(struct arena *arena, const char *range, const char *exact);

@@ -1,6 +1,8 @@
 """Charts, definitions and installations as a test makes and observes them."""
 
+import base64
 import contextlib
+import gzip
 import json
 import os
 import shutil
@@ -26,6 +28,17 @@ def write_chart(folder, **metadata):
     metadata = {**yaml.safe_load((CHART / "Chart.yaml").read_text()), **metadata}
     (folder / "Chart.yaml").write_text(yaml.safe_dump(metadata))
     return metadata
+
+
+def read_revision(secret):
+    return json.loads(gzip.decompress(base64.b64decode(secret.secret_data()["release"])))
+
+
+def edit_revision(secret, change):
+    release = read_revision(secret)
+    change(release)
+    packed = base64.b64encode(gzip.compress(json.dumps(release).encode()))
+    secret.patch(data={"release": base64.b64encode(packed).decode()})
 
 
 def children_of(pid):

@@ -1,10 +1,11 @@
 """The release engine with the real helm: both versions, killed, hung, failing and left in peace."""
 
 import contextlib
+import json
 import shutil
 
 import pytest
-from catalogue import Catalogue
+from catalogue import Catalogue, edit_revision
 from daemon import TOOLS, time_of
 from errands import ask_for_helm, await_release, revisions
 from lab import Tail
@@ -157,6 +158,22 @@ def test_somebody_elses_release_is_left_alone(daemon, stage):
     eventually(lambda: not instance.get())
     assert revisions(instance) == ["pending-install"]
     assert not any(daemon.helm_runs(verb) for verb in ("install", "upgrade", "uninstall"))
+
+
+def test_an_instances_uninstall_runs_no_hook_from_the_stored_release(daemon, stage):
+    daemon.start()
+    instance = stage.instance(replicas=0)
+    await_release(instance)
+    planted = stage.kube.at("ConfigMap", "planted", instance.namespace)
+    manifest = {"apiVersion": "v1", "kind": planted.kind, "metadata": {"name": planted.name}}
+    hooks = [{"manifest": json.dumps(manifest), "events": ["pre-delete"]}]
+    secret = stage.kube.at("Secret", f"sh.helm.release.v1.{instance.name}.v1", instance.namespace)
+    edit_revision(secret, lambda release: release.update(hooks=hooks))
+
+    instance.delete()
+
+    eventually(lambda: not instance.get())
+    assert not planted.get()
 
 
 def test_the_chart_is_downloaded_once_for_all_workers_and_starts(vacant_lab, daemon, stage):

@@ -1,6 +1,8 @@
 /* Finding the objects in a release's manifest. */
 #include "t/unit/harness.h"
 
+#include <string.h>
+
 #include "lib/model/manifest.h"
 
 #define FIRST \
@@ -75,4 +77,73 @@ TEST(an_outline_names_the_items_of_a_list)
     expect_number(json_count(objects), 1);
     expect_fields(json_element(objects, 0), "{kind: Secret, name: a}");
     expect_number(json_count(manifest_split(arena, list)), 0);
+}
+
+#define SUM(digit) digit "123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
+TEST(a_manifest_may_differ_only_in_what_the_chart_draws)
+{
+    const char *rendered = "user: ann\nurl: \"db://u:Abc1@h\"\nsum: " SUM("0") "\n";
+    const char *again = "user: ann\nurl: \"db://u:xY2=@h\"\nsum: " SUM("0") "\n";
+    static const struct {
+        const char *claimed;
+        bool matches;
+    } cases[] = {
+        {"user: ann\nurl: \"db://u:other+/@h\"\nsum: " SUM("f") "\n", true},
+        {"user: bob\nurl: \"db://u:Abc1@h\"\nsum: " SUM("0") "\n", false},
+        {"user: ann\nuri: \"db://u:Abc1@h\"\nsum: " SUM("0") "\n", false},
+        {"user: ann\nurl: \"db://u:null@h\"\nsum: " SUM("0") "\n", false},
+        {"user: ann\nurl: \"db://u:@h\"\nsum: " SUM("0") "\n", false},
+        {"user: ann\nurl: \"db://u:a\"\r---\r\"@h\"\nsum: " SUM("0") "\n", false},
+        {"user: ann\nurl: \"db://u:Abc1@h\"\nsum: word\n", false},
+        {"user: ann\nurl: \"db://u:Abc1@h\"\nsum: " SUM("0") "\n---\nkind: More\n", false},
+        {"user: ann\n", false},
+        {NULL, false},
+    };
+
+    array_each (each, cases) {
+        about(text_or(each->claimed, "none"));
+        expect_number(manifest_matches(each->claimed, rendered, again), each->matches);
+    }
+    expect(manifest_matches(NULL, "", NULL));
+}
+
+#define LIST_OF(pod) \
+    "---\nkind: List\nitems: [{apiVersion: v1, kind: Pod, metadata: {name: " pod "}}]\n"
+
+TEST(the_objects_that_differ_include_a_lists_items)
+{
+    json_object *differing = manifest_differing(arena, FIRST LIST_OF("a"), FIRST LIST_OF("b"));
+
+    expect_number(json_count(differing), 1);
+    expect_fields(json_element(differing, 0), "{kind: Pod, name: a}");
+}
+
+TEST(a_restated_object_hides_no_other)
+{
+    static const struct example examples[] = {
+        {"data: {a: b}\n", "{data: {a: b}}"},
+        {"Kind: Node\nitems: [{kind: Node}]\ndata: {a: b}\n", "{data: {a: b}}"},
+        {"data: {a: b}\n--- # more\nkind: Node\n", "{data: {a: b}}"},
+        {"ports: [{port: 1, port: 80, name: '80'}]\n", "{ports: [{port: 80, name: '80'}]}"},
+    };
+    const char *identity = "{apiVersion: v1, kind: Secret, metadata: {name: a}}";
+
+    array_each (example, examples) {
+        const char *manifest = text_format(
+            arena, "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n%s", example->given);
+        json_object *objects = manifest_split(arena, manifest);
+        const char *document = manifest_restate(arena, json_element(objects, 0), objects);
+        about(example->given);
+        expect(
+            json_equal(tree(document + strlen("---\n")), tree_over(identity, example->expected)));
+    }
+}
+
+TEST(an_object_that_contains_itself_is_restated_within_bounds)
+{
+    const char *manifest = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: &s [*s, *s, *s]";
+    json_object *objects = manifest_split(arena, manifest);
+
+    expect(strlen(manifest_restate(arena, json_element(objects, 0), objects)) < 1000);
 }

@@ -69,3 +69,12 @@ TEST(hosts)
     array_each (row, rows)
         expect_text(url_host(arena, row->given), row->expected);
 }
+
+TEST(a_range_is_narrowed_and_never_widened)
+{
+    expect_text(source_narrow_range(arena, "^1.0", "1.2.3"), "^1.0, =1.2.3");
+    expect_text(source_narrow_range(arena, "1.x || >=3", "1.2.3"), "1.x, =1.2.3 || >=3, =1.2.3");
+    expect_text(source_narrow_range(arena, "^1.0", "1.2.3 || *"), NULL);
+    expect_text(source_narrow_range(arena, "^1.0", NULL), NULL);
+    expect_text(source_narrow_range(arena, NULL, "1.2.3"), NULL);
+}

@@ -20,7 +20,7 @@ static struct pass begin(struct job *job)
 {
     json_object *definition = definition_of(job, job->object);
     struct release release = {application_release(job->arena, job->object), APPLICATIONS_USER,
-                              application_options(job->object, definition)};
+                              application_options(job->object, definition), .is_in_vault = true};
 
     return (struct pass){job, definition, pass_draft_status(job), release};
 }
@@ -64,6 +64,13 @@ static json_object *wanting(struct job *job, const struct address *release)
     return found;
 }
 
+/* Once the vault has the release, a label that anybody can set does not take it from us. */
+static bool is_an_instances(const struct pass *pass)
+{
+    return history_label(&pass->shown, LABEL_RELEASED_BY) &&
+           (!pass->kept.latest || store_cached(pass->job, KIND_INSTANCE, pass->release.address));
+}
+
 static bool check_release_is_free(struct pass *pass)
 {
     struct job *job = pass->job;
@@ -71,7 +78,7 @@ static bool check_release_is_free(struct pass *pass)
     const char *key = key_join(job->arena, address->namespace, address->name);
     json_object *rival = application_outranked_by(job->arena, job->object, wanting(job, address));
 
-    if (!rival && !history_label(&pass->history, LABEL_RELEASED_BY))
+    if (!rival && !is_an_instances(pass))
         return true;
     job_again_after(job, SECONDS_BETWEEN_LOOKS);
     return refuse(&job->error, REASON_INSTALLATION_FAILED,
@@ -153,17 +160,42 @@ static bool claim_release(struct pass *pass)
     return is_recorded && begins;
 }
 
+/* Whether the last pass ran to its end, and nothing calls for another. */
+static bool is_at_rest(const struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    return !object_is_terminating(job->object) &&
+           (application_interval(job->object, pass->definition) == 0 || is_out_of_tries(pass)) &&
+           text_equal(json_text(job->object, "status.observedInputs"),
+                      application_occasion(job->arena, job->object, pass->definition));
+}
+
+/* A release at rest that only lacks its proof is left as it runs, unless that proves it edited. */
+static bool prove_at_rest(struct pass *pass, bool *is_done_r)
+{
+    if (!pass_choose_values(pass))
+        return false;
+    bool can_be_proven = pass_is_up_to_date(pass);
+    if (can_be_proven && !pass_verify(pass))
+        return false;
+    *is_done_r = !can_be_proven || pass_is_up_to_date(pass);
+    return true;
+}
+
 static bool converge(struct pass *pass)
 {
     struct job *job = pass->job;
+    bool is_done = false;
 
     if (!retrieve(pass))
         return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
     pass->release.address.namespace = application_target(job->arena, job->object, pass->definition);
-    if (!release_read(job, &pass->release, &pass->history))
+    if (!pass_read_release(pass) || (is_at_rest(pass) && !prove_at_rest(pass, &is_done)))
         return false;
     /* An attempt that was cut off is not the last one, whatever the count. */
-    if (is_out_of_tries(pass) && !history_is_unfinished(&pass->history)) {
+    if (is_done || (is_out_of_tries(pass) && !history_is_unfinished(&pass->history))) {
+        pass_put_off_proof(pass);
         confirm_retrieval(pass);
         return settle(pass);
     }
@@ -198,25 +230,21 @@ static bool tear_down(struct pass *pass)
         return report(pass, "Ready", "UninstallFailed");
     if (object_is_terminating(crd) || !pass->release.address.namespace)
         return let_go(job);
-    if (!release_read(job, &pass->release, &pass->history))
+    if (!pass_read_release(pass))
         return report(pass, "Ready", "UninstallFailed");
     if (!check_release_is_free(pass))
         return let_go(job);
+    bool exists = pass->kept.latest || pass->shown.latest;
     if (!pass_uninstall(pass))
         return report(pass, "Ready", "UninstallFailed");
-    if (pass->history.latest)
+    if (exists)
         status_announce(job, "Normal", "Uninstalled", "its Helm release has been removed");
     return let_go(job);
 }
 
 static bool is_settled(const struct pass *pass)
 {
-    struct job *job = pass->job;
-
-    return !object_is_terminating(job->object) &&
-           (application_interval(job->object, pass->definition) == 0 || is_out_of_tries(pass)) &&
-           text_equal(json_text(pass->status, "observedInputs"),
-                      application_occasion(job->arena, job->object, pass->definition));
+    return is_at_rest(pass) && json_at(pass->status, "conditions." CONDITION_VERIFIED);
 }
 
 bool application_job(struct job *job)

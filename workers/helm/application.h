@@ -3,6 +3,8 @@
 
 #include "workers/helm/release.h"
 
+#define CONDITION_VERIFIED "ReleaseVerified"
+
 job_function application_job;
 
 /* The definition job: says so when an ApplicationDefinition asks for what we do not do. */
@@ -14,7 +16,10 @@ struct pass {
     json_object *definition; /* NULL if there is none */
     json_object *status;     /* a draft */
     struct release release;
-    struct history history;
+    struct history kept, shown; /* see revision.h; the shown ones are whole Secrets */
+    struct history history;     /* the kept one, but the shown one until that has been adopted */
+    json_object *misnamed; /* a Secret that has a revision's labels and not its name, or NULL */
+    bool has_mended;       /* so `kept` and `shown` have to be read again */
 
     const char *archive;
     json_object *origin; /* what tells this chart from any other; no login is in it */
@@ -26,10 +31,33 @@ struct pass {
 /* application_source.c: sets `archive` and `origin` from an entry of the definition's versions. */
 bool pass_fetch_chart(struct pass *pass, json_object *version);
 
+/* Afterwards: the archive of this version of the chart; NULL unless `chartVersion` covers it. */
+const char *pass_fetch_within_range(struct pass *pass, const char *exact);
+
 /* application_release.c. The first sets `values`, the next `unknown_fields`; all need `history`. */
 bool pass_choose_values(struct pass *pass);
 bool pass_install(struct pass *pass);
 bool pass_uninstall(struct pass *pass);
+bool pass_is_up_to_date(const struct pass *pass); /* as far as the labels say */
+
+/* application_proof.c. The first sets the three histories, which the others need. */
+bool pass_read_release(struct pass *pass);
+
+/*
+ * Reports and undoes what others have done to the shown revisions, and adopts a release that the
+ * vault lacks, for which it needs `archive` and `values`. Afterwards `history` is the kept one.
+ */
+bool pass_verify(struct pass *pass);
+
+/* In place of that, says that there is no proof, unless the status says something already. */
+void pass_put_off_proof(struct pass *pass);
+
+/* After a success. Helm has superseded only the stand-in, and not what that stands for. */
+bool pass_supersede_claims(struct pass *pass);
+
+/* Around an uninstall: the first leaves in `history` what helm may remove. */
+bool pass_prepare_uninstall(struct pass *pass);
+bool pass_finish_uninstall(struct pass *pass);
 
 /* application_status.c. Conditions are a map here, so status.h does not serve. */
 json_object *pass_draft_status(struct job *job);

@@ -50,7 +50,7 @@ static const char *digest_for(const struct pass *pass, long revision)
                                          pass->values, pass->release.options.enable_dns));
 }
 
-static bool is_up_to_date(const struct pass *pass)
+bool pass_is_up_to_date(const struct pass *pass)
 {
     const struct history *history = &pass->history;
 
@@ -102,6 +102,11 @@ static bool take_stock_of_failure(struct pass *pass)
     return false;
 }
 
+static bool clear_up(struct pass *pass, json_object *revision)
+{
+    return wrecks_sweep(pass->job, &pass->release, revision) && pass_supersede_claims(pass);
+}
+
 static bool upgrade(struct pass *pass)
 {
     struct job *job = pass->job;
@@ -127,7 +132,7 @@ static bool upgrade(struct pass *pass)
         return take_stock_of_failure(pass);
     pass->unknown_fields = strict ? json_text(revision, "unknownFields") : NULL;
     pass_set_release(pass, revision);
-    return wrecks_sweep(job, release, revision);
+    return clear_up(pass, revision);
 }
 
 bool pass_install(struct pass *pass)
@@ -135,20 +140,22 @@ bool pass_install(struct pass *pass)
     struct job *job = pass->job;
     struct repair repair;
 
-    if (!ensure_namespace(job))
+    if (!ensure_namespace(job) || !pass_verify(pass))
         return false;
-    if (!is_up_to_date(pass))
+    if (!pass_is_up_to_date(pass))
         return upgrade(pass);
     json_object *revision = describe_latest(pass);
     if (!revision || !objects_repair(job, &pass->release, revision, &repair))
         return false;
     pass_set_release(pass, revision);
     pass->unknown_fields = is_strict(&pass->history) ? repair.unknown_fields : NULL;
-    return repair.whole ? wrecks_sweep(job, &pass->release, revision) : upgrade(pass);
+    return repair.whole ? clear_up(pass, revision) : upgrade(pass);
 }
 
 bool pass_uninstall(struct pass *pass)
 {
-    return wrecks_remove(pass->job, &pass->release, &pass->history) &&
-           (!pass->history.latest || release_remove(pass->job, &pass->release));
+    return pass_prepare_uninstall(pass) &&
+           wrecks_remove(pass->job, &pass->release, &pass->history) &&
+           (!pass->history.latest || release_remove(pass->job, &pass->release)) &&
+           pass_finish_uninstall(pass);
 }

@@ -8,18 +8,32 @@
 #include "workers/helm/git.h"
 #include "workers/helm/login.h"
 
-static bool fetch_from_helm(struct pass *pass, json_object *source)
+static const char *download(struct job *job, json_object *source, const char *version)
 {
-    struct job *job = pass->job;
     struct chart chart = {.repository = json_text(source, "url"),
                           .name = json_text(source, "chartName"),
-                          .version = json_text(source, "chartVersion"),
+                          .version = version,
                           .insecure = json_flag(source, "insecure", false),
                           .plain_http = json_flag(source, "plainHTTP", false)};
 
-    pass->origin = json_pick(job->arena, source, TEXTS("url", "chartName", "chartVersion"));
-    return login_read(job, json_at(source, "credentials"), &chart.login) &&
-           (pass->archive = chart_fetch(job, &chart));
+    return login_read(job, json_at(source, "credentials"), &chart.login) ? chart_fetch(job, &chart)
+                                                                         : NULL;
+}
+
+static bool fetch_from_helm(struct pass *pass, json_object *source)
+{
+    pass->origin = json_pick(pass->job->arena, source, TEXTS("url", "chartName", "chartVersion"));
+    pass->archive = download(pass->job, source, json_text(source, "chartVersion"));
+    return pass->archive;
+}
+
+const char *pass_fetch_within_range(struct pass *pass, const char *exact)
+{
+    struct job *job = pass->job;
+    json_object *source = json_at(pass->status, "applicationVersion.template.source.helm");
+    const char *range = source_narrow_range(job->arena, json_text(source, "chartVersion"), exact);
+
+    return range ? download(job, source, range) : NULL;
 }
 
 static bool fetch_from_git(struct pass *pass, json_object *source, json_object *for_dependencies)

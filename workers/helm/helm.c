@@ -50,6 +50,14 @@ static void was_busy(void *job, double seconds)
     job_was_busy(job, seconds);
 }
 
+static const char *kubeconfig_for(struct arena *arena, struct job *job,
+                                  const struct helm_call *call)
+{
+    if (call->filter)
+        return relay_open(arena, job, call->acting_as, call->filter, call->filter_context);
+    return call->acting_as ? access_as_kubeconfig(arena, job->kube->access, call->acting_as) : "";
+}
+
 static bool run(struct job *job, const char *path, const struct helm_call *call,
                 struct process *process_r)
 {
@@ -57,17 +65,17 @@ static bool run(struct job *job, const char *path, const struct helm_call *call,
     const char *home = call->home ? call->home : helm_folder(job, "home");
     /* Empty, because helm prefers a folder with a chart's name to the chart. */
     const char *folder = helm_folder(job, "empty");
+    SCOPED_ARENA(while_it_runs);
+    const char *kubeconfig = home && folder ? kubeconfig_for(while_it_runs, job, call) : NULL;
 
-    if (!home || !folder)
+    if (!kubeconfig)
         return false;
     struct program program = {
         .arguments = json_build(arena, "[%s]", path),
         .environment = json_merge(arena, environment(arena, home), call->environment),
         .folder = folder,
         .input = call->input,
-        .private_file = call->acting_as
-                            ? access_as_kubeconfig(arena, job->kube->access, call->acting_as)
-                            : NULL,
+        .private_file = kubeconfig,
         .timeout = job_seconds_left(job),
         .memory_limit = (size_t)MAX_MEMORY_GIB << 30,
         .in_background = true,

@@ -1,7 +1,7 @@
 /* Running helm, apart from the home, plugins and kubeconfig of whoever runs the operator. */
 #pragma once
 
-#include "workers/job.h"
+#include "workers/helm/relay.h"
 
 struct helm_call {
     json_object *arguments; /* after "helm" */
@@ -10,6 +10,8 @@ struct helm_call {
     const char *home;         /* for what it caches; NULL is one that all calls share */
     json_object *environment; /* more variables */
     const char **warnings_r;  /* if given, gets what helm wrote to standard error */
+    relay_filter *filter;     /* if given, helm reaches the cluster through a relay with this */
+    const void *filter_context;
 };
 
 /*

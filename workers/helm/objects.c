@@ -251,6 +251,43 @@ static bool is_marked(const struct visit *visit, json_object *live)
            text_equal(object_annotation(live, OWNER_NAMESPACE), visit->release->address.namespace);
 }
 
+bool objects_are_as_written(struct job *job, const struct release *release, json_object *objects,
+                            bool *answer_r)
+{
+    struct visit visit = visit_of(job, release);
+    struct found found;
+
+    *answer_r = true;
+    json_each (object, objects) {
+        if (!find(&visit, object, &found))
+            return false;
+        *answer_r &=
+            is_marked(&visit, found.live) && !has_drifted(&visit, &found, json_at(object, "text"));
+    }
+    return true;
+}
+
+bool objects_sift(struct job *job, const struct release *release, const char *manifest,
+                  struct sifted *sifted_r)
+{
+    struct arena *arena = job->arena;
+    struct visit visit = visit_of(job, release);
+    json_object *objects = manifest_split(arena, manifest), *own = json_build(arena, "[]");
+    struct found found;
+
+    sifted_r->foreign = NULL;
+    json_each (named, manifest_split(arena, manifest_outline(arena, manifest, NULL))) {
+        if (!find(&visit, named, &found))
+            return false;
+        if (is_marked(&visit, found.live))
+            json_append(own, json_string(arena, manifest_restate(arena, named, objects)));
+        else if (found.live)
+            sifted_r->foreign = found.title;
+    }
+    sifted_r->own = json_join(arena, own, "");
+    return true;
+}
+
 bool objects_remove_strays(struct job *job, const struct release *release, const char *manifest,
                            json_object *successor)
 {

@@ -18,6 +18,19 @@ struct repair {
 bool objects_repair(struct job *job, const struct release *release, json_object *described,
                     struct repair *repair_r);
 
+/* Whether each of these objects exists, is marked as the release's and needs no repair. */
+bool objects_are_as_written(struct job *job, const struct release *release, json_object *objects,
+                            bool *answer_r);
+
+struct sifted {
+    const char *own;     /* a manifest of the objects that exist and are marked as the release's */
+    const char *foreign; /* the kind and name of one that exists and is not; or NULL */
+};
+
+/* For a manifest that anybody may have written. */
+bool objects_sift(struct job *job, const struct release *release, const char *manifest,
+                  struct sifted *sifted_r);
+
 /* Deletes the hooks of a revision that did not succeed, where helm would stumble over them. */
 bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described);
 

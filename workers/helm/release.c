@@ -8,37 +8,39 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/model/manifest.h"
+#include "lib/model/revision.h"
 #include "workers/helm/helm.h"
+#include "workers/helm/vault.h"
 #include "workers/status.h"
 #include "workers/store.h"
 
-static long number_of(json_object *revision)
+#define WITHOUT_SCHEMAS "--disable-openapi-validation"
+
+struct history history_of(json_object *revisions)
 {
-    long number;
-    return text_to_integer(object_label(revision, "version"), &number) ? number : 0;
+    json_object *latest = NULL;
+
+    json_each (revision, revisions)
+        if (revision_number(revision) > revision_number(latest))
+            latest = revision;
+    return (struct history){revisions, latest, revision_number(latest),
+                            object_label(latest, "status")};
 }
 
 bool release_read(struct job *job, const struct release *release, struct history *history_r)
 {
-    json_object *latest = NULL;
-    json_object *revisions =
-        store_list_metadata(job, KIND_ANY_SECRET, release->address.namespace,
-                            text_format(job->arena, "owner=helm,name=%s", release->address.name));
+    const char *selector = text_format(job->arena, "owner=helm,name=%s", release->address.name);
 
-    json_each (revision, revisions)
-        if (number_of(revision) > number_of(latest))
-            latest = revision;
-    *history_r =
-        (struct history){revisions, latest, number_of(latest), object_label(latest, "status")};
-    return revisions;
+    *history_r = history_of(
+        release->is_in_vault
+            ? vault_list(job, release->address)
+            : store_list_metadata(job, KIND_ANY_SECRET, release->address.namespace, selector));
+    return history_r->revisions;
 }
 
 const char *history_state_of(const struct history *history, long number)
 {
-    json_each (revision, history->revisions)
-        if (number_of(revision) == number)
-            return object_label(revision, "status");
-    return NULL;
+    return object_label(revision_find(history->revisions, number), "status");
 }
 
 long history_before(const struct history *history, long number)
@@ -46,8 +48,8 @@ long history_before(const struct history *history, long number)
     long before = 0;
 
     json_each (revision, history->revisions)
-        if (number_of(revision) < number && number_of(revision) > before)
-            before = number_of(revision);
+        if (revision_number(revision) < number && revision_number(revision) > before)
+            before = revision_number(revision);
     return before;
 }
 
@@ -81,15 +83,31 @@ static void allow_for_timeout(struct job *job, const struct deploy_options *opti
         job_extend_deadline(job, STEPS * options->timeout);
 }
 
+static const char *run(struct job *job, const struct release *release, struct helm_call call)
+{
+    call.acting_as = release->acting_as;
+    call.filter = release->is_in_vault ? vault_answer : NULL;
+    call.filter_context = &release->address;
+    return helm_run(job, &call);
+}
+
 bool release_remove(struct job *job, const struct release *release)
 {
-    json_object *arguments = json_build(
-        job->arena, "['uninstall', '--namespace', %s, %s, '--', %s]", release->address.namespace,
-        timeout_flag(job->arena, &release->options), release->address.name);
+    json_object *arguments =
+        json_build(job->arena, "['uninstall', '--namespace', %s, %s, %s, '--', %s]",
+                   release->address.namespace, release->is_in_vault ? NULL : "--no-hooks",
+                   timeout_flag(job->arena, &release->options), release->address.name);
 
     allow_for_timeout(job, &release->options);
-    return helm_run(job, &(struct helm_call){arguments, .acting_as = release->acting_as}) ||
+    return run(job, release, (struct helm_call){arguments}) ||
            strstr(job->error.text, "release: not found");
+}
+
+static bool drop_latest(struct job *job, const struct release *release,
+                        const struct history *history)
+{
+    return release->is_in_vault ? vault_drop(job, release->address, history->number)
+                                : store_delete(job, KIND_ANY_SECRET, history->latest);
 }
 
 /*
@@ -101,16 +119,16 @@ bool release_recover(struct job *job, const struct release *release, struct hist
     if (!history_is_unfinished(history))
         return true;
     log_info("dropping revision %ld, which was cut off in %s", history->number, history->state);
-    bool cleared = text_equal(history->state, "uninstalling")
-                       ? release_remove(job, release)
-                       : store_delete(job, KIND_ANY_SECRET, history->latest);
+    bool cleared = text_equal(history->state, "uninstalling") ? release_remove(job, release)
+                                                              : drop_latest(job, release, history);
     return cleared && release_read(job, release, history) &&
            (!history_is_unfinished(history) || job_lost_race(job));
 }
 
-static json_object *run_for_revision(struct job *job, const struct helm_call *call)
+static json_object *run_for_revision(struct job *job, const struct release *release,
+                                     struct helm_call call)
 {
-    const char *output = helm_run(job, call);
+    const char *output = run(job, release, call);
     json_object *printed =
         output ? json_parse(job->arena, output, strlen(output), &job->error) : NULL;
 
@@ -157,42 +175,77 @@ static json_object *verb_for(struct arena *arena, const struct history *history)
                : json_build(arena, "['install']");
 }
 
-json_object *release_apply(struct job *job, const struct release *release,
+/* An install or an upgrade, with more flags. */
+static json_object *deploy(struct job *job, const struct release *release,
                            const struct history *history, const char *chart_path,
-                           const char *values, const char *labels)
+                           struct helm_call call)
 {
     struct arena *arena = job->arena;
+    json_object *arguments = verb_for(arena, history);
     int major = helm_major_version(job);
-    const char *warnings = "";
 
     if (!major)
         return NULL;
-    json_object *arguments = verb_for(arena, history);
-    json_each (flag,
-               json_build(arena,
-                          "['--namespace', %s, '--values=-', '--output=json', '--labels', %s, %s]",
-                          release->address.namespace, labels,
-                          release->without_schemas ? "--disable-openapi-validation" : NULL))
+    json_each (flag, json_build(arena, "['--namespace', %s, '--values=-', '--output=json']",
+                                release->address.namespace))
+        json_append(arguments, flag);
+    json_each (flag, call.arguments)
         json_append(arguments, flag);
     json_each (flag, option_flags(arena, &release->options, major))
         json_append(arguments, flag);
     json_each (operand, json_build(arena, "['--', %s, %s]", release->address.name, chart_path))
         json_append(arguments, operand);
+    call.arguments = arguments;
+    return run_for_revision(job, release, call);
+}
+
+json_object *release_apply(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
+                           const char *values, const char *labels)
+{
+    const char *warnings = "";
+    json_object *flags = json_build(job->arena, "['--labels', %s, %s]", labels,
+                                    release->without_schemas ? WITHOUT_SCHEMAS : NULL);
+
     allow_for_timeout(job, &release->options);
-    json_object *revision = run_for_revision(
-        job, &(struct helm_call){arguments, values, release->acting_as, .warnings_r = &warnings});
+    json_object *revision = deploy(job, release, history, chart_path,
+                                   (struct helm_call){flags, values, .warnings_r = &warnings});
     if (revision)
         note_unknown_fields(job, revision, warnings);
     return revision;
 }
 
+json_object *release_render(struct job *job, const struct release *release,
+                            const struct history *history, const char *chart_path,
+                            const char *values)
+{
+    json_object *flags = json_build(job->arena, "['--dry-run=server', %s]", WITHOUT_SCHEMAS);
+
+    return deploy(job, release, history, chart_path, (struct helm_call){flags, values});
+}
+
+static json_object *describe_kept(struct job *job, struct address release, long number)
+{
+    json_object *kept;
+
+    if (!vault_read(job, release, number, &kept))
+        return NULL;
+    json_object *content = revision_content(job->arena, kept);
+    if (!content)
+        error_set(&job->error, NULL,
+                  "the Secret %s in the operator's namespace holds no revision; delete it",
+                  revision_kept_name(job->arena, release, number));
+    return content;
+}
+
 json_object *release_describe(struct job *job, const struct release *release, long number)
 {
+    if (release->is_in_vault)
+        return describe_kept(job, release->address, number);
     json_object *arguments = json_build(
         job->arena, "['status', '--namespace', %s, '--revision', %ld, '--output=json', '--', %s]",
         release->address.namespace, number, release->address.name);
-
-    return run_for_revision(job, &(struct helm_call){arguments, .acting_as = release->acting_as});
+    return run_for_revision(job, release, (struct helm_call){arguments});
 }
 
 static const char *in_utc(struct arena *arena, const char *timestamp)

@@ -13,6 +13,7 @@ struct release {
     const char *acting_as;         /* the cluster user that helm impersonates */
     struct deploy_options options; /* zeroed, it neither waits nor rolls back */
     bool without_schemas;          /* helm skips the cluster's OpenAPI; see release_apply() */
+    bool is_in_vault;              /* helm is given the revisions that vault.h keeps */
 };
 
 /* What the labels of a release's Secrets say. Reading them takes no helm. */
@@ -24,6 +25,7 @@ struct history {
 };
 
 bool release_read(struct job *job, const struct release *release, struct history *history_r);
+struct history history_of(json_object *revisions);
 
 /* Of the revision with this number; NULL if there is none. */
 const char *history_state_of(const struct history *history, long number);
@@ -53,10 +55,16 @@ json_object *release_apply(struct job *job, const struct release *release,
                            const char *values, const char *labels);
 json_object *release_describe(struct job *job, const struct release *release, long number);
 
+/* The revision that release_apply() would make. Nothing is written. */
+json_object *release_render(struct job *job, const struct release *release,
+                            const struct history *history, const char *chart_path,
+                            const char *values);
+
 /* Unknown fields, as a message. */
 const char *release_blame_fields(struct arena *arena, const char *fields);
 
 /* What status.helmRelease is to be for such a revision, but for its notes. */
 json_object *release_summary(struct arena *arena, json_object *described);
 
+/* Hooks run only from the vault: anywhere else, who writes the Secret would choose them. */
 bool release_remove(struct job *job, const struct release *release);

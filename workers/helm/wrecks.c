@@ -9,8 +9,12 @@
 
 static struct address note_address(struct job *job, const struct release *release)
 {
-    return (struct address){release->address.namespace,
-                            text_format(job->arena, LEFTOVERS_OF "%s", release->address.name)};
+    const char *namespace = release->address.namespace, *name = release->address.name;
+
+    if (release->is_in_vault)
+        return (struct address){json_text(job->config, "namespace"),
+                                text_format(job->arena, LEFTOVERS_OF "%s.%s", namespace, name)};
+    return (struct address){namespace, text_format(job->arena, LEFTOVERS_OF "%s", name)};
 }
 
 static bool read_note(struct job *job, const struct release *release, json_object **note_r)
@@ -57,19 +61,16 @@ static bool clear_hooks(struct job *job, const struct release *release,
     return true;
 }
 
-bool wrecks_prepare(struct job *job, const struct release *release, const struct history *history)
+bool wrecks_note(struct job *job, const struct release *release, const char *manifest)
 {
-    const char *outline;
     json_object *note;
 
-    if (!clear_hooks(job, release, history, &outline))
-        return false;
-    if (!*outline)
+    if (!manifest || !*manifest)
         return true;
     if (!read_note(job, release, &note))
         return false;
     const char *noted = json_text(note, "data.manifest");
-    outline = manifest_outline(job->arena, noted, outline);
+    const char *outline = manifest_outline(job->arena, noted, manifest);
     note = kind_new_object(job->arena, KIND_RECORD, note_address(job, release));
     json_set(note, "data.manifest", json_string(job->arena, outline));
     if (text_equal(outline, noted) || store_apply(job, KIND_RECORD, note, ""))
@@ -77,8 +78,24 @@ bool wrecks_prepare(struct job *job, const struct release *release, const struct
     if (job->error.http_status != HTTP_FORBIDDEN)
         return false;
     /* As by a full quota, which may be just what the coming revision cures. */
-    log_warning("revision %ld may leave objects behind: %s", history->number, job->error.text);
+    log_warning("a revision may leave objects behind: %s", job->error.text);
     return true;
+}
+
+bool wrecks_fetch_note(struct job *job, const struct release *release, bool is_believed)
+{
+    json_object *note;
+
+    return read_note(job, &(struct release){release->address}, &note) &&
+           (!is_believed || wrecks_note(job, release, json_text(note, "data.manifest"))) &&
+           store_delete(job, KIND_RECORD, note);
+}
+
+bool wrecks_prepare(struct job *job, const struct release *release, const struct history *history)
+{
+    const char *outline;
+
+    return clear_hooks(job, release, history, &outline) && wrecks_note(job, release, outline);
 }
 
 bool wrecks_sweep(struct job *job, const struct release *release, json_object *described)

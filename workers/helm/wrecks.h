@@ -8,9 +8,16 @@
 
 /*
  * Before helm runs again: deletes the hooks that it would stumble over, and notes the wrecks'
- * objects in a ConfigMap beside the release, since the wrecks themselves may be dropped.
+ * objects in a ConfigMap beside the revisions, since the wrecks themselves may be dropped.
  */
 bool wrecks_prepare(struct job *job, const struct release *release, const struct history *history);
+
+/* Notes the objects of any other manifest, which may be NULL, in the same way. */
+bool wrecks_note(struct job *job, const struct release *release, const char *manifest);
+
+/* For a release that enters the vault: deletes the note beside it, and takes over its objects if it
+ * is believed. */
+bool wrecks_fetch_note(struct job *job, const struct release *release, bool is_believed);
 
 /* After helm has succeeded: removes the noted objects and fields that this revision lacks. */
 bool wrecks_sweep(struct job *job, const struct release *release, json_object *described);
