@@ -249,7 +249,7 @@ def test_a_side_that_is_off_is_not_watched(catalogue, lab, world, side):
     on, off = (pool, app) if side == "applications" else (app, pool)
     on.await_ready()
     assert not off.condition("Ready")
-    lists = [each for each in audit.requests("limit=") if "impersonatedUser" not in each]
+    lists = [each for each in audit.requests("?limit=") if "impersonatedUser" not in each]
     groups = {each["objectRef"].get("apiGroup") for each in lists}
     if side == "applications":
         assert "k8s.bnerd.com" in groups and "apps.kubermatic.k8c.io" not in groups
