@@ -120,7 +120,7 @@ def test_fault_what_could_not_be_stored_is_refused_before_anything_is_made(lab, 
     assert not [each for each in audit.writes() if each["objectRef"]["resource"] == "namespaces"]
 
 
-def test_fault_a_spec_from_before_the_limits_runs_on_and_cannot_grow(world):
+def test_fault_a_spec_from_before_the_limits_runs_on_and_cannot_grow(lab, world):
     claim = world.claim(replicas=0)
     claim.await_phase("Suspended")
     instance, large = claim.instance(), settings_of(34, 8, 16_000)
@@ -128,11 +128,16 @@ def test_fault_a_spec_from_before_the_limits_runs_on_and_cannot_grow(world):
     claim.change(**large).await_failure("TooLarge")
     assert "settings" not in instance.get()["spec"]
 
-    # As an operator with higher limits has recorded it.
+    # As an operator with higher limits has left it.
+    lab.stop_operator()
+    instance.change(**large)
     record = instance.part("ConfigMap", "record")
     setup = {**json.loads(record.get()["data"]["setup"]), **large}
     record.patch(data={"setup": json.dumps(setup)})
-    claim.change(reclaimPolicy="Delete").await_phase("Suspended")
+    lab.start_operator()
+
+    claim.await_phase("Suspended")
+    claim.change(resources={"limits": {"cpu": "3"}}).await_phase("Suspended")
     claim.change(**settings_of(35, 8, 16_000)).await_failure("TooLarge")
 
 
