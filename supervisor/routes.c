@@ -69,6 +69,8 @@ static const struct route {
     {KIND_STATEFUL_SET, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_DEPLOYMENT, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    /* A restart waits for a command that is running. */
+    {KIND_COMMAND, JOB_INSTANCE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
     {KIND_APPLICATION, JOB_APPLICATION, ITSELF,
      .fields = TEXTS("metadata.uid", "metadata.generation", "metadata.annotations",

@@ -64,6 +64,14 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage
+  # To look into an external database before the first install.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, create, delete]
+  # To see whether somebody else serves a host.
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [list]
 
   - apiGroups: [apps]
     resources: [deployments]
@@ -327,7 +335,12 @@ items:
                             type: object
                             properties:
                               enabled:
-                                description: True by default when there is a secretName.
+                                description: True by default. False serves the host over plain HTTP.
+                                type: boolean
+                              external:
+                                description: >-
+                                  TLS ends before the Ingress. Links use https, and the Ingress names
+                                  no certificate.
                                 type: boolean
                               secretName:
                                 description: >-
@@ -719,6 +732,10 @@ items:
                       properties:
                         secrets: {description: Those that it reads., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
+                        ingresses:
+                          description: Those that serve the host which it waits for.
+                          type: array
+                          items: {type: string}
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
@@ -758,7 +775,8 @@ items:
                     poolSelector:
                       description: >-
                         Chooses pools by the labels of their templates. It counts only until the
-                        claim is bound. Without it, a fresh instance is made.
+                        claim is bound. Without it, a fresh instance is made. So is one if it matches
+                        no pool, and that instance is retained unless reclaimPolicy says Delete.
                       type: object
                       properties:
                         matchLabels:
@@ -807,6 +825,10 @@ items:
                     phase:
                       description: Pending, Assigning, Configuring, Ready, Upgrading, Suspended or Failed.
                       type: string
+                    refusedGeneration:
+                      description: The generation of a spec that its instance is not given.
+                      type: integer
+                      format: int64
                     instanceRef:
                       description: The NextcloudInstance that it is bound to.
                       type: object
@@ -889,6 +911,12 @@ items:
                               x-kubernetes-validations:
                                 - rule: "!('assigned' in self) && !('tenant' in self)"
                                   message: the operator sets assigned and tenant; remove them
+                                - rule: >-
+                                    self.all(key, key.matches('^([^/]{1,253}/)?[^/]{1,63}$') &&
+                                    key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'))
+                                  message: >-
+                                    a label's key is up to 63 letters, digits and - _ . after an
+                                    optional DNS name and /; give one such as example.com/plan
                         spec:
                           description: An instance's spec, without a database or admin Secret.
                           type: object
@@ -1044,11 +1072,10 @@ items:
                       maximum: 262144
                       x-kubernetes-validations: *immutable
                     ttlSecondsAfterFinished:
-                      description: Delete this object so long after; 7 days by default. 0 keeps it.
+                      description: Delete this object so long after it has finished. Unset or 0 keeps it.
                       type: integer
                       format: int32
                       minimum: 0
-                      default: 604800
                       x-kubernetes-validations: *immutable
                 status:
                   description: How it went.

@@ -163,7 +163,7 @@ def test_a_mistake_in_a_template_shows_on_the_pool_and_costs_no_spare(world):
     eventually(lambda: [each.key for each in pool.spares()] == [spare.key])
 
 
-def test_a_database_cannot_move_by_way_of_its_secret_or_the_charts_values(world):
+def test_without_pods_a_database_is_corrected_and_the_charts_values_move_no_volume(world):
     secret = world.secret(servers.database_login("db.lab.test", "-dash"))
     instance = world.instance(
         replicas=0, database={"type": "mysql", "credentialsSecret": secret.name}
@@ -174,10 +174,12 @@ def test_a_database_cannot_move_by_way_of_its_secret_or_the_charts_values(world)
 
     secret.patch(stringData={"host": "other.lab.test"})
 
-    assert "db.lab.test:3306/files" in instance.await_failure("DataWouldMove")
-    assert instance.part("Secret", "copy-database").secret_data()["host"] == "db.lab.test"
-    secret.patch(stringData={"host": "DB.lab.test\n", "port": "3306"})
-    instance.await_phase("Suspended")
+    copy = instance.part("Secret", "copy-database")
+    eventually(lambda: copy.secret_data()["host"] == "other.lab.test")
+    eventually(lambda: instance.locks() == ["other.lab.test:3306/files"])
+    eventually(
+        lambda: instance.part("PersistentVolumeClaim", "nextcloud").status()["phase"] == "Bound"
+    )
     for values, reason, field in [
         ({"persistence": {"existingClaim": "other"}}, "DataWouldMove", "existingClaim"),
         ({"fullnameOverride": "other"}, "InvalidSpec", "fullnameOverride"),

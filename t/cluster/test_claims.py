@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import yaml
 from history import history, phases, statuses
+from hosts import host_lock
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
 
@@ -96,7 +97,9 @@ def test_a_host_belongs_to_the_first_and_passes_on_when_it_is_free(world):
 
     first.change(ingress={"enabled": False}).await_ready()
 
-    assert second.await_ready().status()["url"] == f"http://{host}"
+    eventually(lambda: "reserved" in second.await_failure("HostTaken"))
+    host_lock(world, host).delete()
+    assert second.await_ready().status()["url"] == f"https://{host}"
     assert (holder.locks(), waiter.locks()) == ([], [host])
     assert not holder.part("Ingress").get()
     assert holder.http("GET", "/status.php", host)[0] == 400
@@ -129,7 +132,7 @@ def test_a_retained_instance_is_closed_until_an_administrator_binds_it_again(lab
 
     assert heir.instance().key == instance.key
     assert {each.get("url") for each in statuses(states, heir) if each["phase"] == "Ready"} == {
-        f"http://{host}"
+        f"https://{host}"
     }
     assert instance.labels()["assigned"] == "true"
     assert instance.part("Ingress").get()

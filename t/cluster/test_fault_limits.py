@@ -127,6 +127,7 @@ def test_fault_a_spec_from_before_the_limits_runs_on_and_cannot_grow(lab, world)
 
     claim.change(**large).await_failure("TooLarge")
     assert "settings" not in instance.get()["spec"]
+    world.instance(replicas=0, **large).await_failure("TooLarge")
 
     # As an operator with higher limits has left it.
     lab.stop_operator()

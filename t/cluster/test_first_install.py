@@ -57,8 +57,10 @@ def test_a_mistyped_database_and_password_are_corrected(world):
     instance.await_ready().store_data()
     assert len(instance.locks()) == 1
     secret.patch(stringData={"name": "other"})
-    instance.await_failure("DataWouldMove")
-    instance.check_data()
+    assert f"{server.host}:5432/files" in instance.await_failure("DataWouldMove")
+    assert instance.part("Secret", "copy-database").secret_data()["name"] == "files"
+    secret.patch(stringData={"name": "files", "host": f"{server.host.upper()}\n", "port": ""})
+    instance.await_ready().check_data()
 
 
 def test_an_install_that_failed_on_its_password_is_tried_again(world):
@@ -77,9 +79,8 @@ def test_an_install_that_failed_on_its_password_is_tried_again(world):
     secret.patch(stringData={"password": "changed"})
 
     # The image's script ignores SIGTERM, and would use up its 30 s of grace.
-    old = world.kube.at("Pod", pod, instance.namespace)
-    eventually(lambda: "deletionTimestamp" in old.get()["metadata"])
-    world.kube.request("DELETE", f"{old.path}?gracePeriodSeconds=1")
+    eventually(lambda: pod not in [each["metadata"]["name"] for each in instance.pods()])
+    world.lab.kubectl("delete", "pod", *logs[1:], "--now", "--ignore-not-found")
     assert instance.await_ready().dav("PROPFIND")[0] == 207
 
 

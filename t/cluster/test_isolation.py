@@ -138,9 +138,9 @@ def test_a_template_written_in_a_shared_namespace_opens_no_secret_of_the_operato
     assert claim.instance().key == spare.key
     pool.delete()
     pool.await_gone()
-    claim.change(profile="missing")
+    claim.change(ingress={"host": "10.0.0.1"})
     spare.await_phase("Failed")
-    claim.change(profile=None)
+    claim.change(ingress=None)
     spare.await_phase("Suspended")
     pools.patch(stringData={"smtpHost": "other.lab.test"})
     eventually(lambda: spare.part("Secret", "copy-mail").secret_data()["smtpHost"][0] == "o")

@@ -146,7 +146,7 @@ static bool merge_layers(struct pass *pass)
     pass->profile = layers.profile;
     pass->version_map = layers.version_map;
     pass->effective = layers.effective = spec_resolve(arena, spec, layers.profile, error);
-    if (!pass->effective)
+    if (!pass->effective || !fleet_check_size(pass->job, pass->instance, pass->effective))
         return false;
     json_object *after = layers_remember(arena, &layers, before);
     record_put(pass->draft, "layers", after);

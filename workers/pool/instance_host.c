@@ -45,22 +45,22 @@ static bool check_ingresses(struct pass *pass, const char *host, json_object *ow
     return true;
 }
 
-/* Most clusters lack this kind, so it is not watched. */
-static bool check_routes(struct pass *pass, const char *host)
+static bool check_route(struct job *job, json_object *route, void *host)
 {
-    struct job *job = pass->job;
-    json_object *routes = store_list(job, KIND_HTTP_ROUTE, NULL, "");
+    if (!json_find(json_at(route, "spec.hostnames"), "", host))
+        return true;
+    job_again_after(job, config_seconds(job->config, "timers.drift"));
+    return refuse(&job->error, REASON_TAKEN,
+                  "spec.ingress.host: an HTTPRoute already serves %s; use another host, or have an "
+                  "administrator remove that HTTPRoute",
+                  (const char *)host);
+}
 
-    json_each (route, routes) {
-        if (!json_find(json_at(route, "spec.hostnames"), "", host))
-            continue;
-        job_again_after(job, config_seconds(job->config, "timers.drift"));
-        return refuse(&job->error, REASON_TAKEN,
-                      "spec.ingress.host: an HTTPRoute already serves %s; use another host, or "
-                      "have an administrator remove that HTTPRoute",
-                      host);
-    }
-    return routes || job->error.http_status == HTTP_NOT_FOUND;
+/* Many clusters lack this kind, so it is not watched. */
+static bool check_routes(struct job *job, const char *host)
+{
+    return store_visit_listed(job, KIND_HTTP_ROUTE, NULL, "", check_route, (void *)host) ||
+           job->error.http_status == HTTP_NOT_FOUND;
 }
 
 /* Anybody can write a Nextcloud's name on an instance, so only one that we made speaks for it. */
@@ -101,7 +101,7 @@ static bool acquire(struct pass *pass, const char *host, json_object *own_ingres
     if (lock_is_held(job, lock))
         return true;
     return check_lock(pass, host, lock) && check_ingresses(pass, host, own_ingress) &&
-           (text_equal(host_of_ingress(own_ingress), host) || check_routes(pass, host)) &&
+           (text_equal(host_of_ingress(own_ingress), host) || check_routes(job, host)) &&
            lock_take_over(job, LOCK_HOST, host, lock);
 }
 
