@@ -37,6 +37,8 @@ def await_report(subject, **expected):
     eventually(reached)
 
 
+@pytest.mark.real
+@pytest.mark.app_store
 def test_apps_follow_the_spec_from_the_hook_on_and_without_a_restart(lab, world):
     audit, url = lab.audit(), f"https://office.example.com/{NASTY}"
     instance = world.instance(
@@ -102,6 +104,8 @@ def test_apps_follow_the_spec_from_the_hook_on_and_without_a_restart(lab, world)
     assert "app:" not in instance.part("ConfigMap", "start-script").get()["data"]["start.sh"]
 
 
+@pytest.mark.real
+@pytest.mark.app_store
 def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
     apps = {"contacts": {}, "custom": {"weather_status": {}}}
     instance = world.instance(version=32, apps=apps).await_ready()
@@ -151,6 +155,7 @@ def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
     assert audience("weather_status") == "yes"
 
 
+@pytest.mark.app_store
 def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     plain = world.instance()
@@ -196,6 +201,7 @@ def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
     ]
 
 
+@pytest.mark.stand_in("it prints from a config file, which the real one takes for damage")
 def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     instance = world.instance(apps={"calendar": {}}).await_ready()
@@ -235,6 +241,7 @@ def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
     await_report(instance, desired=1, installed=["calendar"])
 
 
+@pytest.mark.app_store
 def test_a_failed_app_is_tried_again_only_when_that_is_asked_for(lab, world):
     instance = world.instance(settings={"system": {"appstoreenabled": False}}).await_ready()
     audit = lab.audit()
@@ -267,6 +274,8 @@ def test_a_failed_app_is_tried_again_only_when_that_is_asked_for(lab, world):
     await_condition(instance, "AppsHealthy", "True", "AllAppsHealthy")
 
 
+@pytest.mark.real
+@pytest.mark.app_store
 def test_a_tenant_gets_apps_and_logins_and_does_not_wait_for_maintenance(lab, world):
     pool = world.pool(1).await_ready()
     (spare,) = pool.spares()

@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from backstage import Volume, applied, await_condition, events, providers, set_applied, sql
 from waiting import eventually
+
+pytestmark = pytest.mark.real
 
 ADD_USER = "php /var/www/html/occ user:add --password-from-env"
 
@@ -61,6 +64,7 @@ def test_an_admin_secret_takes_over_no_account_and_deletes_none_that_was_given(w
     eventually(lambda: opens("ada", "rotated for ada"))
 
 
+@pytest.mark.app_store
 def test_a_provider_keeps_its_accounts_and_logs_nobody_in_once_it_has_left(lab, world):
     """An account's id is made from the id of its provider's row, so that id is what must last."""
     secret = {"name": world.secret({"key": "hush"}).name, "key": "key"}

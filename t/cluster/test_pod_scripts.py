@@ -1,8 +1,11 @@
 """What the operator runs in a Nextcloud's pod: with whose rights, and what it leaves behind."""
 
+import pytest
 import servers
 from backstage import Volume, applied, as_web_user, await_new_pod, set_applied
 from waiting import eventually
+
+pytestmark = pytest.mark.real
 
 LOCK = "/var/www/html/config/.operator-lock"
 MARK = "/var/www/html/config/.operator-tenant"
