@@ -1,6 +1,7 @@
 """Upgrades and maintenance: when they happen, and that they end well or say why not."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -42,6 +43,16 @@ def in_maintenance(instance):
 def cut_off_upgrade(instance, major):
     Volume(instance).await_mark(f"upgrading-{major}")
     kill_pod(instance)
+
+
+def outdate(instance, app):
+    """Makes it an old release that fits only 32. One from the store may fit several majors."""
+    info = Volume(instance).root / "custom_apps" / app / "appinfo/info.xml"
+    text = re.sub(r"(?<=<version>)[^<]+", "0.0.1", info.read_text(), count=1)
+    info.write_text(
+        re.sub(r"<nextcloud .*/>", '<nextcloud min-version="32" max-version="32"/>', text)
+    )
+    instance.occ("config:app:set", app, "installed_version", "--value=0.0.1")
 
 
 @pytest.fixture
@@ -105,6 +116,8 @@ def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepte
         },
         settings={"system": {"appstoreenabled": False}},
     ).await_ready()
+    for app in ("contacts", "user_oidc"):
+        outdate(instance, app)
 
     def await_left_behind():
         return await_condition(instance, "AppsHealthy", "False", "PostUpgradeAppsDisabled")
