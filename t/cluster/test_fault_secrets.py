@@ -48,6 +48,7 @@ def note_generated(marks, kube):
             marks.add(name, base64.b64decode(secret["data"]["password"]).decode())
 
 
+@pytest.mark.stand_in("a real install writes to its bucket, and the lab has no S3 server")
 def test_fault_no_secret_of_an_instance_leaks(stage, marks, lookout, figure):
     def password(purpose):
         return f"{marks.new(purpose)} /?='"
