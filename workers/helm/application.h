@@ -52,6 +52,9 @@ bool pass_verify(struct pass *pass);
 /* In place of that, says that there is no proof, unless the status says something already. */
 void pass_put_off_proof(struct pass *pass);
 
+/* After helm has succeeded, which it does even if a write of an earlier revision has failed. */
+bool pass_catch_up(struct pass *pass);
+
 /* After a success. Helm has superseded only the stand-in, and not what that stands for. */
 bool pass_supersede_claims(struct pass *pass);
 

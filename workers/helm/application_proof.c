@@ -153,6 +153,14 @@ static bool put_back(struct pass *pass, json_object *kept)
            (whole ? vault_store(job, pass->release.address, whole, shown) : job_lost_race(job));
 }
 
+static bool put_each_back(struct pass *pass)
+{
+    json_each (kept, pass->kept.revisions)
+        if (!put_back(pass, kept))
+            return false;
+    return true;
+}
+
 /* As after an upgrade by hand. A failed copy of our latest revision makes helm undo that. */
 static bool overrule(struct pass *pass, json_object *added)
 {
@@ -193,9 +201,8 @@ static bool mend(struct pass *pass)
     /* A release that is gone, as with its namespace, needs its install hooks again. */
     if (!pass->shown.latest)
         return forget(pass);
-    json_each (kept, pass->kept.revisions)
-        if (!put_back(pass, kept))
-            return false;
+    if (!put_each_back(pass))
+        return false;
     json_each (shown, has_proof(pass) ? pass->shown.revisions : NULL)
         if (!revision_find(pass->kept.revisions, revision_number(shown)) && !overrule(pass, shown))
             return false;
@@ -375,6 +382,11 @@ bool pass_verify(struct pass *pass)
     return true;
 }
 
+bool pass_catch_up(struct pass *pass)
+{
+    return pass_read_release(pass) && report_change(pass) && put_each_back(pass);
+}
+
 bool pass_supersede_claims(struct pass *pass)
 {
     struct job *job = pass->job;
@@ -382,7 +394,8 @@ bool pass_supersede_claims(struct pass *pass)
     json_each (kept, pass->kept.revisions) {
         long number = revision_number(kept);
         json_object *shown = revision_find(pass->shown.revisions, number), *whole;
-        if (!revision_is_stand_in(kept) || !text_equal(object_label(shown, "status"), "deployed"))
+        if (!revision_is_stand_in(kept) || !text_equal(object_label(shown, "status"), "deployed") ||
+            revision_standing(job->arena, kept, shown) == STANDING_CHANGED)
             continue;
         if (!vault_read(job, pass->release.address, number, &whole))
             return false;

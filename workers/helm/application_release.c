@@ -132,7 +132,7 @@ static bool upgrade(struct pass *pass)
         return take_stock_of_failure(pass);
     pass->unknown_fields = strict ? json_text(revision, "unknownFields") : NULL;
     pass_set_release(pass, revision);
-    return clear_up(pass, revision);
+    return pass_catch_up(pass) && clear_up(pass, revision);
 }
 
 bool pass_install(struct pass *pass)

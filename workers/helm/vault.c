@@ -151,7 +151,7 @@ static struct relay_answer answer_write(struct job *job, struct address release,
     if (store_apply(job, KIND_ANY_SECRET, wanted, ""))
         return (struct relay_answer){HTTP_OK, wanted};
     if (!is_new) {
-        log_debug("the next pass will show the revision: %s", job->error.text);
+        log_debug("the revision will be shown later: %s", job->error.text);
         return (struct relay_answer){HTTP_OK, wanted};
     }
     /* What was refused for certain has not begun, and must not look as if it were cut off. */
