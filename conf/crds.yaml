@@ -540,6 +540,7 @@ items:
                       properties:
                         version: {description: The pinned version., type: string}
                         next: {description: The version that it is about to go to., type: string}
+                        turn: {description: 'The restart slot that it holds, while occ looks once more before that step.', type: string}
                         release: {description: A digest of the chart version and values., type: string}
                         replicas: {description: The pods that this release has., type: integer}
                         configuration: {description: A digest of all that occ sets., type: string}

@@ -72,7 +72,7 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
 {
     SCOPED_ARENA(arena);
     json_object *desired = json_at(facts->instance, "status.desired"), *applied = facts->applied;
-    const char *next = json_text(desired, "next");
+    const char *next = json_text(desired, "next"), *turn = json_text(desired, "turn");
     time_t retry_at = json_integer(applied, "retry.at", 0);
     bool upgrading = json_at(applied, "version") &&
                      !text_equal(json_text(applied, "version"), json_text(desired, "version"));
@@ -92,7 +92,8 @@ struct agenda agenda_decide(const struct agenda_facts *facts)
                                 is_requested(facts, REQUEST_ACCEPT_APPS);
     else
         agenda.prepare_upgrade =
-            !json_equal(json_string(arena, next), json_at(applied, "prepared.version"));
+            !json_equal(json_string(arena, next), json_at(applied, "prepared.version")) ||
+            (next && turn && !text_equal(turn, json_text(applied, "prepared.turn")));
     agenda.repair_apps = !upgrading && json_flag(facts->setup, "maintenance.repairApps", false) &&
                          apps_are_amiss(facts->instance) && is_due(facts, retry_at, &agenda);
     agenda.check_apps = json_at(facts->setup, "apps") &&

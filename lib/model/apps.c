@@ -173,15 +173,14 @@ static const char *app_steps(struct arena *arena, json_object *declared)
 }
 
 const char *start_script_build(struct arena *arena, json_object *declared,
-                               json_object *system_settings)
+                               json_object *system_settings, json_object *applied)
 {
-    return text_format(arena, "%s%s%s", start_script_head, redis_step(arena, system_settings),
-                       app_steps(arena, declared));
-}
+    /* One that an admin has set with occ is not ours to remove. */
+    bool redis_may_be_ours = !json_at(applied, "keys") || json_at(applied, "keys.system.redis");
 
-const char *apps_start_script(struct arena *arena, json_object *declared)
-{
-    return start_script_build(arena, declared, NULL);
+    return text_format(arena, "%s%s%s", start_script_head,
+                       redis_may_be_ours ? redis_step(arena, system_settings) : "",
+                       app_steps(arena, declared));
 }
 
 /* PHP prints an empty map as []. */

@@ -28,11 +28,10 @@ const char *apps_keep_limits_code(void);
 
 /*
  * The script for the before-starting hook. It also removes the settings of a Redis that the pod no
- * longer has, but for those in `system_settings`. Both may be NULL.
+ * longer has, but for those in `system_settings`. `applied` is the record's. Each may be NULL.
  */
 const char *start_script_build(struct arena *arena, json_object *declared,
-                               json_object *system_settings);
-const char *apps_start_script(struct arena *arena, json_object *declared);
+                               json_object *system_settings, json_object *applied);
 
 /* `listed` is the JSON of `occ app:list`. */
 bool apps_list_is_sound(json_object *listed);

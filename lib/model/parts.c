@@ -8,6 +8,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/apps.h"
 #include "lib/model/names.h"
+#include "lib/model/record.h"
 
 enum { PASSWORD_LENGTH = 32, POSTGRESQL_PORT = 5432, REDIS_PORT = 6379, CHART_PORT = 8080 };
 
@@ -163,13 +164,19 @@ json_object *part_server_service(struct arena *arena, json_object *instance, con
     return service;
 }
 
-json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared,
-                               const char *retrying)
+json_object *part_start_script(struct arena *arena, json_object *instance, json_object *effective,
+                               json_object *record)
 {
-    const char *script = apps_start_script(arena, declared);
+    json_object *applied = record_get(arena, record, "applied");
+    json_object *released = record_get(arena, record, "released");
+    json_object *apps =
+        apps_with_oidc(arena, apps_declared(arena, effective), json_at(effective, "oidc"));
+    const char *script =
+        start_script_build(arena, apps, json_at(effective, "settings.system"), applied);
 
-    if (retrying)
-        script = text_format(arena, "release=%s\n%s%s", retrying, retry_install, script);
+    if (json_flag(released, "retriesInstall", false) && !json_flag(applied, "installed", false))
+        script = text_format(arena, "release=%s\n%s%s", json_text(released, "digest"),
+                             retry_install, script);
     return json_merge(arena, part_new(arena, KIND_RECORD, instance, PART_START_SCRIPT),
                       json_build(arena, "{data: {start.sh: %s}}", script));
 }

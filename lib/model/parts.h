@@ -24,12 +24,9 @@ json_object *part_server(struct arena *arena, json_object *instance, const char 
                          const char *image, bool running);
 json_object *part_server_service(struct arena *arena, json_object *instance, const char *part);
 
-/*
- * What the before-starting hook runs. `declared` is as apps_declared() gives it. `retrying` is
- * NULL, or the digest of a release whose pods are to try a failed install once more.
- */
-json_object *part_start_script(struct arena *arena, json_object *instance, json_object *declared,
-                               const char *retrying);
+/* What the before-starting hook runs. */
+json_object *part_start_script(struct arena *arena, json_object *instance, json_object *effective,
+                               json_object *record);
 
 json_object *part_ingress(struct arena *arena, json_object *instance, json_object *effective);
 

@@ -17,6 +17,9 @@
  *   applied    what the configure job has done:
  *                installed, inUse     it has seen it installed; somebody may have logged in
  *                admin, apps, oidc    digests of what it has set
+ *                newAdmin             {digest, taken}: a user:add that may have been cut off
+ *                providers            the names of our OpenID Connect providers that are in service
+ *                keptProvider         the one that stays because its new name was refused
  *                keys                 the settings that it has to unset when they leave the spec
  *                version              the last one whose upgrade is finished
  *                prepared             how things stood before the next or the present upgrade

@@ -25,6 +25,8 @@ enum restart_outcome restart_judge(const struct restart_facts *facts)
     const struct verdict *health = &facts->health;
     bool failed = verdict_is(health, "Failed");
 
+    if (facts->awaits_last_look)
+        return facts->is_overdue ? RESTART_OVER : RESTART_UNDER_WAY;
     if (verdict_is(health, "Ready") || verdict_is(health, "Suspended"))
         return RESTART_OVER;
     if (!failed && !facts->is_overdue)

@@ -12,7 +12,8 @@ bool restart_has_begun(json_object *instance, const char *release);
 struct restart_facts {
     struct verdict health;
     bool pods_complete;
-    bool was_healthy; /* restart_can_testify(), when the change was admitted */
+    bool was_healthy;      /* restart_can_testify(), when the change was admitted */
+    bool awaits_last_look; /* of occ, before an upgrade's step; nothing has changed yet */
     bool has_begun, is_overdue;
 };
 

@@ -1,8 +1,10 @@
 """An edited profile or a rotated Secret reaches its instances, a few at a time."""
 
+import hashlib
+
 import pytest
 import servers
-from backstage import Volume, await_condition, command
+from backstage import Volume, ask, await_condition, command, window
 from history import history
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
@@ -138,3 +140,35 @@ def test_an_evicted_pod_does_not_count(world):
     instance.nudge().await_ready()
     assert instance.status()["achieved"]["pod"] != evicted.get()["metadata"]["uid"]
     instance.change(replicas=0).await_phase("Suspended")
+
+
+def test_an_update_that_has_waited_for_its_turn_looks_again_for_an_admin_at_work(lab, world):
+    versions = lab.kube.at("NextcloudVersionMap", "default")
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
+    name = f"restart-slot-{hashlib.sha256(b'0').hexdigest()[:32]}"
+    slot = world.create(
+        "ConfigMap",
+        name,
+        OPERATOR_NAMESPACE,
+        metadata={"labels": {"k8s.bnerd.com/lock": "restart-slot"}},
+    )
+    instance = world.instance(
+        version=33, maintenance={"windowStart": window(is_open=False)}
+    ).await_ready()
+    pods = instance.incarnation()
+    versions.patch(spec={"versions": {"33.0.99": {"image": "lab.test/absent:33"}}})
+    try:
+        instance.change(maintenance={"autoUpdate": True})
+        ask(instance, "run-maintenance")
+        await_condition(instance, "RestartPending", "True", "WaitingForSlot")
+        eventually(lambda: instance.status().get("maintenance"))
+        instance.occ("maintenance:mode", "--on")
+
+        slot.delete()
+
+        instance.await_failure("MaintenanceMode")
+        eventually(lambda: not instance.locks())
+        assert instance.status()["desired"]["version"] == lab.versions[33]
+        assert instance.incarnation() == pods
+    finally:
+        versions.patch(spec={"versions": {"33.0.99": None}})

@@ -43,19 +43,19 @@ TEST(what_is_no_id_is_refused_and_stays_out_of_the_hook)
 {
     static const char *const ids[] = {"",    "-f",  "a b", "a\n",  "a\nreboot", "a'",
                                       "a\"", "a;b", "a.b", "../a", "$(id)",     "`id`"};
-    const char *empty = apps_start_script(arena, NULL);
+    const char *empty = start_script_build(arena, NULL, NULL, NULL);
 
     array_each (id, ids) {
         json_object *spec = json_build(arena, "{apps: {custom: {%s: {}}}}", *id);
         about(*id);
         expect_text(outcome(apps_validate(spec, error), error), "InvalidSpec");
-        expect_text(apps_start_script(arena, apps_declared(arena, spec)), empty);
+        expect_text(start_script_build(arena, apps_declared(arena, spec), NULL, NULL), empty);
     }
 }
 
 TEST(every_line_of_the_hook_may_fail)
 {
-    const char *script = apps_start_script(arena, tree("{deck: true, mail: false}"));
+    const char *script = start_script_build(arena, tree("{deck: true, mail: false}"), NULL, NULL);
 
     expect_mention(script, " occ app:install deck --keep-disabled || true\n");
     expect_mention(script, " occ app:enable deck || true\n");
@@ -72,11 +72,15 @@ TEST(the_hook_forgets_only_the_redis_settings_that_the_spec_does_not_give)
     };
 
     array_each (row, rows) {
-        const char *script = start_script_build(arena, NULL, tree(row->given));
+        const char *script = start_script_build(arena, NULL, tree(row->given),
+                                                tree("{keys: {system: {redis: true}}}"));
         about(row->given);
         expect_mention(script, row->expected);
         expect_no_mention(script, "occ status");
     }
+    about("a Redis that the operator has never set");
+    expect_no_mention(start_script_build(arena, NULL, NULL, tree("{keys: {system: {}}}")),
+                      "forget_redis redis");
 }
 
 TEST(oidc_drives_its_app)

@@ -25,6 +25,8 @@ TEST(only_an_instance_that_the_change_broke_halts_it)
          RESTART_BROKE},
         {{rejected, .pods_complete = true, .was_healthy = true, .has_begun = true}, RESTART_OVER},
         {{helm_failed, .has_begun = true}, RESTART_OVER},
+        {{ready, .was_healthy = true, .awaits_last_look = true}, RESTART_UNDER_WAY},
+        {{ready, .was_healthy = true, .awaits_last_look = true, .is_overdue = true}, RESTART_OVER},
         {{starting, .has_begun = true, .is_overdue = true}, RESTART_OVER},
         {{parked, .was_healthy = true}, RESTART_UNDER_WAY},
         {{parked, .was_healthy = true, .is_overdue = true}, RESTART_OVER},

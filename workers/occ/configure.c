@@ -67,6 +67,10 @@ static bool observe(struct configuration *configuration, enum freshness freshnes
     if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), freshness,
                     &configuration->record))
         return false;
+    if (!record_check(configuration->record, &job->error)) {
+        job_again_after(job, RECHECK_SECONDS); /* the instance job reports it */
+        return false;
+    }
     configuration->setup = record_get(arena, configuration->record, "setup");
     configuration->applied = record_get(arena, configuration->record, "applied");
     const char *digest =

@@ -28,8 +28,9 @@ bool upgrade_prepare(struct configuration *configuration)
     if (next && !listed)
         return false;
     json_put(configuration->applied, "prepared",
-             next ? json_build(job->arena, "{version: %s, maintenance: %p}", next,
-                               json_at(configuration->state, "maintenance"))
+             next ? json_build(job->arena, "{version: %s, maintenance: %p, turn: %s}", next,
+                               json_at(configuration->state, "maintenance"),
+                               json_text(job->object, "status.desired.turn"))
                   : NULL);
     upgrade_note_apps(configuration, listed);
     return true;

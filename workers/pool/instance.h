@@ -35,6 +35,10 @@ struct pass {
     bool servers_ready;                     /* parts_provide() */
     bool release_held_back, release_is_new; /* plan_update() */
     json_object *unchecked_values; /* the same: of a release that waits for database_check() */
+
+    bool awaits_last_look; /* restart_admit(): it holds a slot for a step, which occ has yet to see
+                            */
+    const char *turn;      /* the same: that slot's UID, once the cache shows it */
 };
 
 /* Reads an instance's part, refusing one that is not its own. */

@@ -1,7 +1,6 @@
 /* An instance's volumes, servers and start script. */
 #include <string.h>
 
-#include "lib/model/apps.h"
 #include "lib/model/layers.h"
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
@@ -128,15 +127,9 @@ bool parts_provide(struct pass *pass)
 
 bool parts_provide_start_script(struct pass *pass)
 {
-    struct arena *arena = pass->arena;
-    json_object *released = record_get(arena, pass->record, "released");
-    json_object *apps = apps_with_oidc(arena, apps_declared(arena, pass->effective),
-                                       json_at(pass->effective, "oidc"));
-    bool retries = !pass->installed && json_flag(released, "retriesInstall", false);
-
-    return store_ensure(pass->job, KIND_RECORD,
-                        part_start_script(arena, pass->instance, apps,
-                                          retries ? json_text(released, "digest") : NULL));
+    return store_ensure(
+        pass->job, KIND_RECORD,
+        part_start_script(pass->arena, pass->instance, pass->effective, pass->record));
 }
 
 bool parts_prune(struct pass *pass)

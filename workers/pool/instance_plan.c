@@ -207,6 +207,8 @@ bool plan_update(struct pass *pass)
                    binding_mark(arena, pass->instance));
     if (pass->pin != pass->upgrade.next)
         json_put(desired, "next", json_at(pass->upgrade.next, "version"));
+    if (pass->awaits_last_look)
+        json_put(desired, "turn", json_string(arena, pass->turn));
     if (instance_is_retained(pass->instance))
         json_put(desired, "retained", json_boolean(arena, true));
     json_put(desired, "configuration",

@@ -76,6 +76,16 @@ static bool waits_for_command(struct pass *pass)
     return busy;
 }
 
+/* A step may have waited long for its slot, and an admin may have begun to work meanwhile. */
+static bool awaits_last_look(struct pass *pass)
+{
+    json_object *applied = record_get(pass->arena, pass->record, "applied");
+
+    pass->turn = object_uid(json_element(locks_held(pass->job, LOCK_SLOT), 0));
+    pass->awaits_last_look = !text_equal(pass->turn, json_text(applied, "prepared.turn"));
+    return pass->awaits_last_look;
+}
+
 bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r)
 {
     json_object *changed = json_at(after, "changed");
@@ -105,6 +115,8 @@ bool restart_admit(struct pass *pass, json_object *before, json_object *after, b
         if (!has_slot)
             return true;
     }
+    if (pass->upgrade.prepared && rollout.pod && rollout.complete && awaits_last_look(pass))
+        return true;
     /* A slot is freed after its halt is written, and the cache may show only the first. */
     if (!check_halts(pass, changed, LIVE, &halted))
         return false;
@@ -160,7 +172,9 @@ bool restart_settle(struct pass *pass, const struct verdict *health, const struc
         .health = *health,
         .pods_complete = rollout->complete,
         .was_healthy = json_flag(released, "wasHealthy", false),
-        .has_begun = restart_has_begun(pass->instance, json_text(released, "digest")),
+        .awaits_last_look = pass->awaits_last_look,
+        .has_begun = !pass->awaits_last_look &&
+                     restart_has_begun(pass->instance, json_text(released, "digest")),
     };
     double left;
 
