@@ -18,6 +18,9 @@ nextcloud_operator_LDADD = libsupervisor.a $(COMMON_LIBS) -lev $(MICROHTTPD_LIBS
 LDADD = libworker.a $(COMMON_LIBS)
 
 libcommon_a_SOURCES = \
+	ipc/fence.c ipc/fence.h \
+	ipc/frame.c ipc/frame.h \
+	ipc/messages.c ipc/messages.h \
 	lib/base/buffer.c lib/base/buffer.h \
 	lib/base/clock.c lib/base/clock.h \
 	lib/base/crypto.c lib/base/crypto.h \
@@ -44,6 +47,7 @@ libcommon_a_SOURCES = \
 	lib/kube/object.c lib/kube/object.h \
 	lib/kube/transport.c lib/kube/transport.h \
 	lib/kube/websocket.c lib/kube/websocket.h \
+	lib/model/accounts.c lib/model/accounts.h \
 	lib/model/agenda.c lib/model/agenda.h \
 	lib/model/application.c lib/model/application.h \
 	lib/model/application_values.c lib/model/application_values.h \
@@ -61,21 +65,22 @@ libcommon_a_SOURCES = \
 	lib/model/manifest.c lib/model/manifest.h \
 	lib/model/names.h \
 	lib/model/occ_output.c lib/model/occ_output.h \
+	lib/model/oidc.c lib/model/oidc.h \
 	lib/model/parts.c lib/model/parts.h \
 	lib/model/placement.c lib/model/placement.h \
+	lib/model/profile_access.c lib/model/profile_access.h \
 	lib/model/record.c lib/model/record.h \
 	lib/model/references.c lib/model/references.h \
 	lib/model/restart.c lib/model/restart.h \
+	lib/model/revision.c lib/model/revision.h \
 	lib/model/schedule.c lib/model/schedule.h \
 	lib/model/source.c lib/model/source.h \
 	lib/model/spares.c lib/model/spares.h \
 	lib/model/spec.c lib/model/spec.h \
+	lib/model/spec_size.c lib/model/spec_size.h \
 	lib/model/upgrade.c lib/model/upgrade.h \
 	lib/model/values.c lib/model/values.h \
-	lib/model/version.c lib/model/version.h \
-	ipc/fence.c ipc/fence.h \
-	ipc/frame.c ipc/frame.h \
-	ipc/messages.c ipc/messages.h
+	lib/model/version.c lib/model/version.h
 
 libsupervisor_a_SOURCES = \
 	supervisor/cache.c supervisor/cache.h \
@@ -109,7 +114,7 @@ libworker_a_SOURCES = \
 include contrib/kubectl-nextcloud/Makemodule.am
 
 # What EMBED_FILE compiles in, which the compiler's own dependency tracking does not see.
-lib/model/apps.$(OBJEXT): conf/start-script.sh
+lib/model/apps.$(OBJEXT): conf/keep-limits.php conf/start-apps.sh conf/start-script.sh
 lib/model/binding.$(OBJEXT): conf/names.yaml
 lib/model/database_check.$(OBJEXT): conf/database-check.yaml conf/database-check.php
 lib/model/parts.$(OBJEXT): conf/retry-install.sh
@@ -117,7 +122,8 @@ lib/model/spec.$(OBJEXT): conf/profiles.yaml
 lib/model/values.$(OBJEXT): conf/values.yaml
 lib/model/version.$(OBJEXT): conf/versions.yaml
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
-	conf/database-check.yaml conf/database-check.php conf/retry-install.sh conf/start-script.sh
+	conf/database-check.yaml conf/database-check.php conf/keep-limits.php \
+	conf/retry-install.sh conf/start-apps.sh conf/start-script.sh
 
 include contrib/Makemodule.am
 include t/fuzz/Makemodule.am
@@ -125,11 +131,8 @@ include t/unit/Makemodule.am
 include workers/helm/Makemodule.am
 include workers/occ/Makemodule.am
 include workers/pool/Makemodule.am
-pool_worker_SOURCES += workers/pool/instance_database.c workers/pool/instance_host.c \
-	workers/pool/instance_placement.c
 
 # BENCH holds its arguments, such as `handover` or `--help`. The lab builds the programs itself.
 .PHONY: bench
 bench:
 	$(srcdir)/t/bench/run $(BENCH)
-unit_tests_SOURCES += t/unit/database_check.c t/unit/host.c t/unit/layers.c t/unit/record.c t/unit/restart.c

@@ -96,7 +96,10 @@ def is_history(kind, found):
     return (
         kind == "NextcloudCommand"
         or (kind == "Pod" and label(found, "job-name"))
-        or (label(found, "owner") == "helm" and label(found, "status") in ("superseded", "failed"))
+        or (
+            label(found, "owner") in ("helm", "nextcloud-operator")
+            and label(found, "status") in ("superseded", "failed")
+        )
     )
 
 

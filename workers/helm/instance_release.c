@@ -97,7 +97,8 @@ static bool install(struct job *job, json_object *status)
     json_object *record;
 
     if (!store_read(job, KIND_RECORD, part_address(arena, job->object, PART_RECORD), WHOLE,
-                    &record))
+                    &record) ||
+        !record_check(record, &job->error))
         return false;
     json_object *wanted = record_get(arena, record, "release");
     /* The record is written first, so a newer digest is on its way to the status. */
