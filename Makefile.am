@@ -119,11 +119,11 @@ lib/model/binding.$(OBJEXT): conf/names.yaml
 lib/model/database_check.$(OBJEXT): conf/database-check.yaml conf/database-check.php
 lib/model/parts.$(OBJEXT): conf/retry-install.sh
 lib/model/spec.$(OBJEXT): conf/profiles.yaml
-lib/model/values.$(OBJEXT): conf/values.yaml
+lib/model/values.$(OBJEXT): conf/values.yaml conf/values-late.yaml
 lib/model/version.$(OBJEXT): conf/versions.yaml
 EXTRA_DIST = README.md conf/names.yaml conf/profiles.yaml conf/values.yaml conf/versions.yaml \
 	conf/database-check.yaml conf/database-check.php conf/keep-limits.php \
-	conf/retry-install.sh conf/start-apps.sh conf/start-script.sh
+	conf/retry-install.sh conf/start-apps.sh conf/start-script.sh conf/values-late.yaml
 
 include contrib/Makemodule.am
 include t/fuzz/Makemodule.am

@@ -176,9 +176,20 @@ json_object *instance_template(struct arena *arena, json_object *instance)
     return text ? json_parse(arena, text, strlen(text), &counts_as_absent) : NULL;
 }
 
+bool instance_check_template(json_object *instance, struct error *error)
+{
+    SCOPED_ARENA(arena);
+
+    return json_object_is_type(instance_template(arena, instance), json_type_object) ||
+           refuse(error, "TemplateDamaged",
+                  "the annotation " ANNOTATION_TEMPLATE " of the instance %s is missing or "
+                  "damaged; have an administrator restore it from a backup",
+                  object_key(arena, instance));
+}
+
 json_object *claim_instance_spec(struct arena *arena, json_object *claim, json_object *template)
 {
-    json_object *spec = json_merge(arena, json_at(template, "spec"), json_at(claim, "spec"));
+    json_object *spec = spec_merge(arena, json_at(template, "spec"), json_at(claim, "spec"));
 
     json_put(spec, "poolSelector", NULL);
     json_put(spec, "reclaimPolicy", NULL);

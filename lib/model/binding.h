@@ -57,6 +57,9 @@ bool pool_check_template(json_object *pool, struct error *error);
 /* The template that an instance was given, or NULL. */
 json_object *instance_template(struct arena *arena, json_object *instance);
 
+/* Refuses a claim's instance without one, whose version and size would come from other layers. */
+bool instance_check_template(json_object *instance, struct error *error);
+
 /* A claim's spec as an instance's, over a template that may be NULL. */
 json_object *claim_instance_spec(struct arena *arena, json_object *claim, json_object *template);
 

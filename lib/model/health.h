@@ -12,7 +12,7 @@ struct rollout {
     json_object *pod;    /* a ready one, and the one that occ checked if that still is */
     bool pod_checked;    /* by the configure job */
     bool broken;         /* a pod has trouble that waiting is unlikely to end */
-    bool lacks_image;    /* that trouble is an image which cannot be had */
+    bool lacks_image;    /* that trouble is that Nextcloud's image cannot be had */
     const char *trouble; /* why a pod is not running, or NULL */
 };
 

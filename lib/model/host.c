@@ -1,6 +1,8 @@
 /* The rules for hosts. */
 #include "lib/model/host.h"
 
+#include <string.h>
+
 #include "lib/base/json_tree.h"
 #include "lib/model/names.h"
 
@@ -15,13 +17,15 @@ const char *host_of_ingress(json_object *ingress)
     return json_text(json_element(json_at(ingress, "spec.rules"), 0), "host");
 }
 
-bool host_is_served_by(const char *host, json_object *ingress, json_object *own)
+bool host_is_served_by(const char *host, json_object *ingress, json_object *own, const char *url)
 {
-    /* An instance that has lost only its lock keeps the host against whoever came later. */
-    bool own_was_first =
-        text_equal(host_of_ingress(own), host) && object_created(own) <= object_created(ingress);
+    const char *scheme_end = url ? strstr(url, "://") : NULL;
+    bool had_the_lock = scheme_end && text_equal(scheme_end + strlen("://"), host);
+    /* One that has lost only its lock keeps the host. After a restore, only age can tell. */
+    bool keeps_it = text_equal(host_of_ingress(own), host) &&
+                    (had_the_lock || object_created(own) <= object_created(ingress));
 
-    return json_find(json_at(ingress, "spec.rules"), "host", host) && !own_was_first;
+    return json_find(json_at(ingress, "spec.rules"), "host", host) && !keeps_it;
 }
 
 json_object *host_lock_reserved(struct arena *arena, json_object *lock, const char *tenant,

@@ -9,8 +9,11 @@ const char *host_tenant_of(struct arena *arena, json_object *instance);
 /* The host that one of our Ingresses serves. */
 const char *host_of_ingress(json_object *ingress);
 
-/* Whether another's Ingress keeps an instance from a host. `own` is the instance's, or NULL. */
-bool host_is_served_by(const char *host, json_object *ingress, json_object *own);
+/*
+ * Whether another's Ingress keeps an instance from a host. `own` and `url` are the instance's
+ * Ingress and status.url.
+ */
+bool host_is_served_by(const char *host, json_object *ingress, json_object *own, const char *url);
 
 /* A host's lock with no holder, which only `tenant` may take before `until`. An edited copy. */
 json_object *host_lock_reserved(struct arena *arena, json_object *lock, const char *tenant,

@@ -74,7 +74,7 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes",
                          .fields = TEXTS("spec.hostnames")},
-    [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.failed")},
+    [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
     [KIND_EVENT] = {"Event", "v1", "events"},
     [KIND_DEFINITION] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                          "customresourcedefinitions"},

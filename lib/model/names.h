@@ -70,7 +70,10 @@
 #define LABEL_INPUTS API_GROUP "/inputs"
 #define LABEL_STRICT API_GROUP "/strict" /* an unknown field fails the installation */
 
-/* And a release's name: the ConfigMap that names what its unsuccessful revisions have made. */
+/*
+ * And a release's name, for an application after its namespace: the ConfigMap that names what its
+ * unsuccessful revisions have made. revision.h has the names of the revisions that we keep.
+ */
 #define LEFTOVERS_OF "nextcloud-operator.leftovers."
 
 #define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */

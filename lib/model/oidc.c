@@ -43,13 +43,14 @@ static bool is_ours(json_object *row, json_object *oidc, json_object *applied)
             agree_on("clientId", row, oidc));
 }
 
-/* A provider in use may move. A retired one's name alone must not give its accounts to another. */
+/* A provider in use may move, with its client. A name alone must not give accounts to another. */
 static enum likeness likeness_of(json_object *row, json_object *oidc)
 {
     bool same_name = agree_on("providerName", row, oidc);
 
     if (!agree_on("discoveryUri", row, oidc))
-        return same_name && !is_retired(row) ? SAME_NAME : STRANGER;
+        return same_name && agree_on("clientId", row, oidc) && !is_retired(row) ? SAME_NAME
+                                                                                : STRANGER;
     if (same_name)
         return is_retired(row) ? SAME_BOTH_RETIRED : SAME_BOTH;
     return is_retired(row) ? SAME_ISSUER_RETIRED : SAME_ISSUER;

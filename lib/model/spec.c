@@ -75,10 +75,19 @@ double quantity_bytes(const char *text)
     return amount * pow(unit[1] == 'i' ? 1024 : 1000, (double)power);
 }
 
+json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper)
+{
+    json_object *merged = json_merge(arena, lower, upper), *tls = json_at(upper, "ingress.tls");
+
+    if (json_at(tls, "secretName") || json_flag(tls, "external", false))
+        json_set(merged, "ingress.tls", tls);
+    return merged;
+}
+
 /* To ask for a managed database is to ask for PostgreSQL, whatever lies below. */
 static json_object *lay_over(struct arena *arena, json_object *lower, json_object *upper)
 {
-    json_object *merged = json_merge(arena, lower, upper);
+    json_object *merged = spec_merge(arena, lower, upper);
 
     if (json_flag(upper, "database.managed", false)) {
         json_set(merged, "database.credentialsSecret", NULL);

@@ -13,6 +13,7 @@
 #define START_HOOK "nextcloud.hooks.before-starting"
 
 EMBED_FILE(fixed_values, "conf/values.yaml");
+EMBED_FILE(late_values, "conf/values-late.yaml");
 
 struct builder {
     struct arena *arena;
@@ -225,4 +226,12 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     if (replicas == 0 || !json_flag(builder.spec, "persistence.enabled", true))
         json_set(builder.values, "cronjob.enabled", json_boolean(scratch, false));
     return json_copy(arena, builder.values);
+}
+
+json_object *values_for_helm(struct arena *arena, json_object *values, const char *digest)
+{
+    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
+    return json_merge(
+        arena, json_merge(arena, builtin_read(arena, late_values), values),
+        json_build(arena, "{deploymentAnnotations: {%s: %s}}", ANNOTATION_DIGEST, digest));
 }

@@ -15,3 +15,6 @@ struct values_input {
 };
 
 json_object *values_build(struct arena *arena, const struct values_input *input);
+
+/* A release's values with what is added when it is applied, and so is no part of its `digest`. */
+json_object *values_for_helm(struct arena *arena, json_object *values, const char *digest);

@@ -150,7 +150,8 @@ static json_object *step_back(struct arena *arena, const struct pin_facts *facts
     json_object *previous = json_at(facts->pinned, "previous");
     struct error stays;
 
-    if (!text_equal(json_text(previous, "version"), facts->installed))
+    if (facts->step_has_run || !text_equal(json_text(previous, "version"), facts->installed) ||
+        (!request_changed && is_listed(facts->map, facts->pinned)))
         return NULL;
     json_object *back = version_pin(arena, previous, requested, facts->map, &stays);
     const char *target = json_text(back, "target");
@@ -204,7 +205,9 @@ const char *version_newer_patch(struct arena *arena, const char *version, json_o
     const char *series =
         last_dot ? text_copy(arena, version, (size_t)(last_dot - version)) : version;
 
-    return if_newer(newest_known(arena, map, series), version);
+    /* Or dropping a series from the cluster's map would update its tenants to a built-in one. */
+    json_object *listed = json_at(map, "spec.versions");
+    return if_newer(json_count(listed) ? newest_among(listed, series) : newest_known(arena, map, series), version);
 }
 
 const char *version_newer(struct arena *arena, const char *version, json_object *map)

@@ -57,6 +57,12 @@ def test_a_deleted_profile_or_field_neither_upgrades_nor_grows(removable, world)
         each.await_phase("Suspended")
         assert (pin_of(each.instance()), size_of(each.instance())) == (("32.0.2", None), "1Gi")
 
+    instance = by_spec.instance()
+    template = instance.get()["metadata"]["annotations"]["k8s.bnerd.com/template"]
+    instance.annotate("template", "{")
+    instance.await_failure("TemplateDamaged")
+    instance.annotate("template", template)
+
     by_spec.change(version=33, persistence={"size": "2Gi"}).await_phase("Suspended")
     assert (pin_of(by_spec.instance()), size_of(by_spec.instance())) == (
         ("32.0.2", "33.0.2"),

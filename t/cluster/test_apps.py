@@ -201,6 +201,7 @@ def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
     ]
 
 
+@pytest.mark.app_store
 @pytest.mark.stand_in("it prints from a config file, which the real one takes for damage")
 def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})

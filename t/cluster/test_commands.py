@@ -27,6 +27,8 @@ def test_occ_runs_as_the_web_server_with_and_without_setpriv(world):
     assert with_setpriv["stdoutSnippet"] == with_su["stdoutSnippet"] == "[33,33]"
 
 
+@pytest.mark.real
+@pytest.mark.app_store
 def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     audit, instance = lab.audit(), world.instance()
     text = "-a 'b' \"c\" $(id) `id` $HOME *\nd"

@@ -1,5 +1,6 @@
 """The Events that tell users of each step."""
 
+import pytest
 from backstage import Volume, command
 from waiting import eventually
 
@@ -26,6 +27,7 @@ def await_told(subject, *reasons):
     eventually(arrived)
 
 
+@pytest.mark.app_store
 def test_each_step_of_a_tenants_life_is_told_once(world):
     pool = world.pool(1).await_ready()
     (instance,) = pool.spares()

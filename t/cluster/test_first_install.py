@@ -1,5 +1,6 @@
 """Before the first install: no foreign database is used, and any mistake can be corrected."""
 
+import pytest
 import servers
 from backstage import Volume, hooks
 from waiting import eventually
@@ -14,6 +15,7 @@ def accounts(server):
     return server.exec("psql", "-At", "-U", "cloud", "-d", "files", "-c", "table oc_users")
 
 
+@pytest.mark.real
 def test_no_instance_installs_into_a_database_that_holds_a_nextcloud(world):
     postgresql, mysql = servers.postgresql(world, "secret"), servers.mysql(world, "secret")
     _, database = external(world, postgresql.await_ready())
@@ -63,6 +65,7 @@ def test_a_mistyped_database_and_password_are_corrected(world):
     instance.await_ready().check_data()
 
 
+@pytest.mark.real
 def test_an_install_that_failed_on_its_password_is_tried_again(world):
     server = servers.postgresql(world, "secret").await_ready()
     secret, database = external(world, server)
@@ -70,6 +73,16 @@ def test_an_install_that_failed_on_its_password_is_tried_again(world):
     instance = world.instance(database=database, helm=hooks(pre_installation=hold))
     volume = Volume(instance)
     volume.await_mark("installing")
+
+    # Cron must leave the data folder alone meanwhile.
+    cron = f"--from=cronjob/{instance.name}-cron"
+    world.lab.kubectl("create", "job", "early", "-n", world.namespace, cron)
+    ended = eventually(
+        lambda: world.kube.at("Job", "early", world.namespace).status().get("conditions")
+    )
+    assert ended[0]["type"] in ("SuccessCriteriaMet", "Complete")
+    assert not (volume.root / "data/nextcloud.log").exists()
+
     server.exec("psql", "-U", "cloud", "-d", "files", "-c", "alter user cloud password 'changed'")
     (volume.root / "data/go").touch()
     pod = instance.pods()[0]["metadata"]["name"]

@@ -165,6 +165,13 @@ def test_https_is_the_default_and_cuts_nobody_off(world):
     message = await_condition(claim, "HttpsPending", "True", "CertificateMissing")
     assert f"{instance.namespace}/{instance.name}-tls" in message
 
+    claim.change(reclaimPolicy="Retain").delete()
+    claim.await_gone()
+    instance.nudge().await_ready().annotate("bind-to", claim.key)
+    instance.change(settings=None).await_ready()
+    world.claim(name=claim.name, ingress={"host": host}).await_ready()
+    assert served() == plain
+
     world.secret({"tls.crt": "crt", "tls.key": "key"}, f"{instance.name}-tls", instance.namespace)
 
     eventually(lambda: served() == secure)

@@ -3,7 +3,16 @@
 import json
 
 import pytest
-from backstage import Volume, applied, await_condition, events, providers, set_applied, sql
+from backstage import (
+    Volume,
+    applied,
+    await_condition,
+    enabled_apps,
+    events,
+    providers,
+    set_applied,
+    sql,
+)
 from waiting import eventually
 
 pytestmark = pytest.mark.real
@@ -16,6 +25,7 @@ def account(instance, name):
     return found["groups"], found["email"]
 
 
+@pytest.mark.real
 def test_an_admin_secret_takes_over_no_account_and_deletes_none_that_was_given(world):
     pool = world.pool(1).await_ready()
     (instance,) = pool.spares()
@@ -60,10 +70,14 @@ def test_an_admin_secret_takes_over_no_account_and_deletes_none_that_was_given(w
     assert account(instance, "eve") == ([], "")
     assert opens("eve", "known-only-to-eve")
 
+    claim.change(apps={"custom": {"dashboard": {"enabled": False}}})
+    eventually(lambda: "dashboard" not in enabled_apps(instance))  # despite the refusal
+
     name_admin("ADA", "rotated for ada").await_ready()
     eventually(lambda: opens("ada", "rotated for ada"))
 
 
+@pytest.mark.real
 @pytest.mark.app_store
 def test_a_provider_keeps_its_accounts_and_logs_nobody_in_once_it_has_left(lab, world):
     """An account's id is made from the id of its provider's row, so that id is what must last."""

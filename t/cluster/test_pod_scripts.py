@@ -11,6 +11,7 @@ LOCK = "/var/www/html/config/.operator-lock"
 MARK = "/var/www/html/config/.operator-tenant"
 
 
+@pytest.mark.real
 def test_links_in_the_config_folder_gain_nothing_and_files_left_by_root_still_work(world):
     claim = world.claim().await_ready()
     instance = claim.instance()
@@ -50,6 +51,7 @@ def test_our_maintenance_mode_stays_ours_until_it_is_off(world):
     assert "ownsMaintenanceMode" not in applied(instance)
 
 
+@pytest.mark.real
 def test_a_redis_that_is_gone_can_be_switched_off(world):
     instance = world.instance(redis={"enabled": True}).await_ready()
     instance.store_data()

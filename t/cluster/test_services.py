@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
 import servers
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
 
+COUNT_KEPT = "select count(*) from oc_filecache where path = 'files/kept.txt'"
 AWKWARD = 'it\'s "$HOME" `id` \\ ü'
 
 
@@ -17,8 +19,8 @@ def test_managed_postgresql_and_redis(world):
     instance = world.instance(database={"managed": True}, redis={"enabled": True}).await_ready()
     instance.store_data()
 
-    query = ("psql", "-At", "-U", "nextcloud", "-c", "select path from oc_filecache")
-    assert instance.exec(*query, component="database").stdout == "kept.txt\n"
+    query = ("psql", "-At", "-U", "nextcloud", "-c", COUNT_KEPT)
+    assert instance.exec(*query, component="database").stdout == "1\n"
     assert instance.config()["redis"]["host"] == f"{instance.name}-redis"
     assert "NOAUTH" in instance.exec("redis-cli", "ping", component="redis", check=False).stdout
 
@@ -29,6 +31,7 @@ def test_managed_postgresql_and_redis(world):
     instance.check_data()
 
 
+@pytest.mark.real
 def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     redis_password = "-it's $5 `id`"
     postgresql, mysql = servers.postgresql(world, AWKWARD), servers.mysql(world, AWKWARD)
@@ -52,7 +55,7 @@ def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     on_postgresql.store_data()
     on_mysql.await_ready().store_data()
 
-    assert postgresql.exec(*psql("select path from oc_filecache")) == "kept.txt\n"
+    assert postgresql.exec(*psql(COUNT_KEPT)) == "1\n"
     assert on_mysql.config()["dbtype"] == "mysql"
     on_mysql.check_data()
     assert on_mysql.config()["redis"].items() >= {"port": 6380, "password": redis_password}.items()
@@ -75,6 +78,7 @@ def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     assert on_mysql.nudge().await_ready().incarnation() == others
 
 
+@pytest.mark.stand_in("a real install writes to its bucket, and the lab has no S3 server")
 def test_a_pools_s3_gives_each_instance_a_prefix_of_its_own(world):
     keys = {"bucket": "files\n", "accessKey": "access", "secretKey": "s3/+$ecret", "region": "eu"}
     secret = world.secret(
@@ -104,6 +108,7 @@ def test_a_pools_s3_gives_each_instance_a_prefix_of_its_own(world):
     assert world.claim(pool).await_ready().instance().key in [each.key for each in spares]
 
 
+@pytest.mark.real
 def test_mail_settings_and_tls_come_and_go_without_a_restart(world):
     sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test\n"}
     mail = world.secret({**sender, "smtpSecure": "ssl", "smtpName": "me", "smtpPassword": AWKWARD})
@@ -162,6 +167,7 @@ def test_mail_settings_and_tls_come_and_go_without_a_restart(world):
     assert instance.incarnation() == pods
 
 
+@pytest.mark.real
 def test_a_tenants_own_admin_is_set_only_when_its_secret_changes(world):
     pool = world.pool(1).await_ready()
     (spare,) = pool.spares()

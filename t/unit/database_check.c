@@ -2,6 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/model/database_check.h"
+#include "lib/model/kinds.h"
 
 #define POD(job, message)                                                          \
     "{metadata: {labels: {batch.kubernetes.io/controller-uid: " job "}}, status: " \
@@ -25,9 +26,10 @@ TEST(findings)
     };
 
     array_each (row, rows) {
+        json_object *job = kind_compact(arena, KIND_JOB, tree_over("{metadata: {uid: j}}", row->job));
         const char *cause = NULL;
         about(text_format(arena, "row %td", row - rows));
-        expect_number(database_check_finding(arena, tree_over("{metadata: {uid: j}}", row->job),
+        expect_number(database_check_finding(arena, job,
                                              json_build(arena, "[%p]", tree(row->pod)), &cause),
                       row->finding);
         if (row->cause)

@@ -14,6 +14,7 @@ TEST(anothers_ingress_takes_a_host_unless_ours_was_first)
     static const struct {
         const char *other, *own;
         bool taken;
+        const char *url;
     } rows[] = {
         {INGRESS("a", "2"), NULL, true},
         {INGRESS("a", "2"), INGRESS("b", "1"), true},
@@ -21,11 +22,13 @@ TEST(anothers_ingress_takes_a_host_unless_ours_was_first)
         {INGRESS("a", "2"), INGRESS("a", "1"), false},
         {INGRESS("b", "2"), NULL, false},
         {NULL, NULL, false},
+        {INGRESS("a", "2"), INGRESS("a", "3"), false, "https://a"},
+        {INGRESS("a", "2"), NULL, true, "https://a"},
     };
 
     array_each (row, rows) {
         about(text_format(arena, "row %td", row - rows));
-        expect(host_is_served_by("a", tree(row->other), tree(row->own)) == row->taken);
+        expect(host_is_served_by("a", tree(row->other), tree(row->own), row->url) == row->taken);
     }
 }
 
@@ -69,5 +72,20 @@ TEST(https)
         expect_text(spec_url(arena, effective), row->url);
         expect_fields(part_ingress(arena, tree("{metadata: {name: nc}}"), effective),
                       row->expected);
+    }
+}
+
+TEST(a_certificate_is_used_whatever_the_profile_says)
+{
+    static const struct example rows[] = {
+        {"{enabled: false}", "{enabled: true, secretName: mine}"},
+        {"{external: true}", "{enabled: true, secretName: mine}"},
+    };
+
+    array_each (row, rows) {
+        json_object *profile = json_build(arena, "{spec: {defaults: {ingress: {tls: %p}}}}", tree(row->given));
+        json_object *effective = spec_resolve(arena, tree("{ingress: {tls: {secretName: mine}}}"), profile, error);
+        about(row->given);
+        expect_json(json_at(effective, "ingress.tls"), row->expected);
     }
 }

@@ -5,7 +5,7 @@
 #include "lib/model/names.h"
 #include "lib/model/spec.h"
 
-/* A scene is {own, template, profile}: a claim's spec, and the two below it. */
+/* A scene is {own, template, profile, base}: a claim's spec, and what lies below it. */
 static struct layers layers_of(struct arena *arena, const char *yaml, struct error *error)
 {
     json_object *scene = tree(yaml);
@@ -19,8 +19,8 @@ static struct layers layers_of(struct arena *arena, const char *yaml, struct err
         layers.instance, ANNOTATION_TEMPLATE,
         json_print(arena, json_build(arena, "{spec: %p}", json_at(scene, "template"))));
     if (json_at(scene, "profile"))
-        layers.profile = json_build(arena, "{metadata: {name: %s}, spec: {defaults: %p}}",
-                                    spec_profile_name(spec), json_at(scene, "profile"));
+        layers.profile = json_build(arena, "{metadata: {name: %s}, spec: {base: %s, defaults: %p}}",
+                                    spec_profile_name(spec), json_text(scene, "base"), json_at(scene, "profile"));
     layers.effective = spec_resolve(arena, spec, layers.profile, error);
     return layers;
 }
@@ -67,6 +67,8 @@ TEST(what_is_left_over)
          {"{own: {profile: a}, profile: {version: 32}}", "{profile: {version: 33}}"},
          true},
         {"persistence.size", {small, "{own: {}}"}, true},
+        {"persistence.size", {"{profile: {}, base: testing}", "{profile: {}}"}, true},
+        {"persistence.size", {"{profile: {}, base: testing}", "{profile: {}, base: production}"}, false},
         {"persistence.size", {small, "{own: {}}", small}, false},
         {"persistence.size",
          {"{own: {helm: {values: {persistence: {size: 1Gi}}}}}", "{own: {}}"},

@@ -152,6 +152,8 @@ TEST(a_pin_binds_once_it_has_run_and_no_absence_moves_it)
          STEPPED,
          {.requested = "90", .installed = "90.0.9"},
          NULL},
+        {"back from a step that has migrated", STEPPED,
+         {.requested = "90", .installed = "90.0.9", .lacks_image = true, .step_has_run = true}, NULL},
         {"a step whose entry is corrected",
          "{requested: '91', version: 91.0.1, image: typo, previous: {version: 90.0.9}}",
          {.requested = "91", .installed = "90.0.9", .lacks_image = true},
@@ -169,4 +171,10 @@ TEST(a_pin_binds_once_it_has_run_and_no_absence_moves_it)
         else
             expect(!pin && error->reason);
     }
+}
+
+TEST(a_map_that_lists_versions_gets_no_built_in_patch)
+{
+    expect_text(version_newer_patch(arena, "33.0.2", tree(MAP)), NULL);
+    expect(version_newer_patch(arena, "33.0.2", tree("{spec: {}}")));
 }

@@ -5,6 +5,7 @@
 #include "lib/model/names.h"
 #include "lib/model/parts.h"
 #include "lib/model/record.h"
+#include "lib/model/values.h"
 #include "workers/helm/chart.h"
 #include "workers/helm/release.h"
 #include "workers/helm/wrecks.h"
@@ -112,10 +113,7 @@ static bool install(struct job *job, json_object *status)
     if (!archive)
         return fail(&job->error, "%s; check nextcloud.chart and the chart version",
                     job->error.text);
-    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
-    json_object *values = json_merge(arena, json_at(wanted, "values"),
-                                     json_build(arena, "{deploymentAnnotations: {%s: %s}}",
-                                                ANNOTATION_DIGEST, desired_digest(job)));
+    json_object *values = values_for_helm(arena, json_at(wanted, "values"), desired_digest(job));
     json_object *revision = grant_rights(job) ? apply(job, archive, values) : NULL;
     if (!revision)
         return false;

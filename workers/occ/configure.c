@@ -174,7 +174,14 @@ static bool apply(struct configuration *configuration)
 {
     /* A failure may leave it half done, so what was achieved no longer stands. */
     json_set(configuration->status, "achieved.configuration", NULL);
-    if (!admin_apply(configuration) || !apps_apply(configuration) || !settings_apply(configuration))
+    if (!admin_apply(configuration)) {
+        /* A refused login may stand for long, and must keep no app or provider in service. */
+        struct error trouble = configuration->job->error;
+        if (trouble.reason && apps_apply(configuration) && configuration_save(configuration))
+            configuration->job->error = trouble;
+        return false;
+    }
+    if (!apps_apply(configuration) || !settings_apply(configuration))
         return false;
     json_set(configuration->status, "achieved.configuration",
              json_at(configuration->job->object, "status.desired.configuration"));

@@ -19,8 +19,10 @@ try {
             $retired[$id] = ['client_secret' => ''] + $active[$id];
             $database->executeStatement("DELETE FROM $table WHERE id = ?", [$id]);
             // An account does not say which provider it is from. Only a session does.
-            $rows() ? $database->executeStatement("{$log_out}_sessions WHERE provider_id = ?)", [$id])
-                : $database->executeStatement("$log_out)");
+            $database->executeStatement("{$log_out}_sessions WHERE provider_id = ?)", [$id]);
+            if (!$rows()) {
+                $database->executeStatement("$log_out)");
+            }
         }
         if (isset($order['keep'])) {
             $id = $order['keep'];

@@ -65,11 +65,6 @@ bool claim_check_instance(struct job *job, json_object *instance)
 {
     json_object *template = instance_template(job->arena, instance);
 
-    /* Without it the instance would fall back to its profile's version and size. */
-    if (!json_object_is_type(template, json_type_object))
-        return refuse(&job->error, "TemplateDamaged",
-                      "the annotation " ANNOTATION_TEMPLATE " of its instance %s is missing or "
-                      "damaged; have an administrator restore it from a backup",
-                      object_key(job->arena, instance));
-    return check_profile(job, instance, template) && check_size(job, instance, template);
+    return instance_check_template(instance, &job->error) &&
+           check_profile(job, instance, template) && check_size(job, instance, template);
 }

@@ -141,7 +141,9 @@ static bool merge_layers(struct pass *pass)
                             .profile = fleet_profile(pass->job, spec),
                             .version_map = fleet_version_map(pass->job)};
 
-    if (!layers_check_profile(&layers, before, error))
+    if ((object_annotation(pass->instance, ANNOTATION_CLAIM) &&
+         !instance_check_template(pass->instance, error)) ||
+        !layers_check_profile(&layers, before, error))
         return false;
     pass->profile = layers.profile;
     pass->version_map = layers.version_map;

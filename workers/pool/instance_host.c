@@ -1,6 +1,7 @@
 /* An instance's host: its lock, its Ingress and HTTPS. An Ingress never names an unlocked host. */
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/model/binding.h"
 #include "lib/model/config.h"
 #include "lib/model/host.h"
 #include "lib/model/names.h"
@@ -34,7 +35,7 @@ static bool check_ingresses(struct pass *pass, const char *host, json_object *ow
             continue;
         if (!store_read(job, KIND_ANY_INGRESS, object_address(cached), LIVE, &other))
             return false;
-        if (!host_is_served_by(host, other, own))
+        if (!host_is_served_by(host, other, own, json_text(pass->status, "url")))
             continue;
         pass_depend_on(pass, "ingresses", object_address(other));
         return refuse(&job->error, REASON_TAKEN,
@@ -156,7 +157,9 @@ bool host_decide_https(struct pass *pass)
 
     const char *host = json_text(pass->effective, "ingress.host");
     bool plain = host && !json_flag(pass->effective, "ingress.tls.enabled", false);
-    record_put(pass->draft, "plainHttp", plain ? json_build(arena, "{host: %s}", host) : NULL);
+    /* A retained instance has no host, and may get its old one back. */
+    if (!instance_is_retained(pass->instance))
+        record_put(pass->draft, "plainHttp", plain ? json_build(arena, "{host: %s}", host) : NULL);
     return true;
 }
 

@@ -102,9 +102,14 @@ json_object *locks_held(struct job *job, const char *type)
 
 bool locks_free(struct job *job, const char *type, const char *kept)
 {
-    json_each (lock, locks_held(job, type))
-        if (!text_equal(json_text(lock, "data.subject"), kept) && !give_up(job, lock))
+    json_each (cached, locks_held(job, type)) {
+        json_object *lock;
+        if (text_equal(json_text(cached, "data.subject"), kept))
+            continue;
+        if (!store_read(job, KIND_LOCK, object_address(cached), LIVE, &lock) ||
+            (lock_is_held(job, lock) && !give_up(job, lock)))
             return false;
+    }
     return true;
 }
 

@@ -34,12 +34,12 @@ final class Apps
         return array_filter($this->onDisk(), $this->isEnabled(...), ARRAY_FILTER_USE_KEY);
     }
 
-    /** @return array<string, App> the enabled apps whose code is newer than their data */
+    /** @return array<string, App> the enabled apps whose code is of another version than their data */
     public function outdated(): array
     {
         return array_filter(
             $this->enabled(),
-            fn (App $app, string $id) => version_compare($app->version, $this->installedVersion($id) ?? '0', '>'),
+            fn (App $app, string $id) => version_compare($app->version, $this->installedVersion($id) ?? '0', '!='),
             ARRAY_FILTER_USE_BOTH,
         );
     }

@@ -29,7 +29,8 @@ final class Files
     /** Maps name to size. */
     public function list(string $uid): array
     {
-        return array_column($this->database->select('oc_filecache', ['uid' => $uid]), 'size', 'path');
+        $rows = $this->database->select('oc_filecache', ['uid' => $uid]);
+        return array_combine(array_map('basename', array_column($rows, 'path')), array_column($rows, 'size'));
     }
 
     public function read(string $uid, string $name): ?string
@@ -44,7 +45,7 @@ final class Files
         if (file_put_contents("{$this->home($uid)}/files/$name", $content) === false) {
             throw new \RuntimeException("Could not write $name into {$this->home($uid)}/files");
         }
-        $this->database->put('oc_filecache', ['uid' => $uid, 'path' => $name], ['size' => strlen($content)]);
+        $this->database->put('oc_filecache', ['uid' => $uid, 'path' => "files/$name"], ['size' => strlen($content)]);
     }
 
     public static function remove(string $path): void
