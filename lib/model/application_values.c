@@ -134,16 +134,34 @@ static const char *render(struct arena *arena, const struct values *values, json
     return text && yaml_vet(name, text, error) ? text : NULL;
 }
 
+static struct values own_values(json_object *installation)
+{
+    return (struct values){"spec.values", "spec.valuesBlock", json_at(installation, "spec.values"),
+                           json_at(installation, "spec.valuesBlock")};
+}
+
+static struct values default_values(json_object *definition)
+{
+    return (struct values){
+        "the definition's spec.defaultValues", "the definition's spec.defaultValuesBlock",
+        json_at(definition, "spec.defaultValues"), json_at(definition, "spec.defaultValuesBlock")};
+}
+
+static bool is_given(struct values values)
+{
+    return json_count(values.tree) > 0 || has_block(&values);
+}
+
+bool application_needs_defaults(json_object *installation, json_object *definition)
+{
+    return !is_given(own_values(installation)) && is_given(default_values(definition));
+}
+
 const char *application_values(struct arena *arena, json_object *installation,
                                json_object *definition, json_object *cluster, struct error *error)
 {
-    struct values own = {"spec.values", "spec.valuesBlock", json_at(installation, "spec.values"),
-                         json_at(installation, "spec.valuesBlock")};
-    struct values defaults = {
-        "the definition's spec.defaultValues", "the definition's spec.defaultValuesBlock",
-        json_at(definition, "spec.defaultValues"), json_at(definition, "spec.defaultValuesBlock")};
-    bool has_own = json_count(own.tree) > 0 || has_block(&own);
-    const char *text = render(arena, has_own ? &own : &defaults, cluster, error);
+    struct values own = own_values(installation), defaults = default_values(definition);
+    const char *text = render(arena, is_given(own) ? &own : &defaults, cluster, error);
 
     if (!text)
         error->reason = REASON_INSTALLATION_FAILED;

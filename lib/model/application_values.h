@@ -9,6 +9,9 @@
 /* Kubermatic's `.Cluster`, from applications.cluster of the configuration and GET /version. */
 json_object *cluster_facts(struct arena *arena, json_object *configured, json_object *server);
 
+/* Whether the installation gives no values and its definition has defaults. */
+bool application_needs_defaults(json_object *installation, json_object *definition);
+
 /*
  * The installation's values, or else the defaults of `definition`, which may be NULL. Fields of
  * `cluster` and backtick escapes are expanded, and the result is known to be YAML of a sane size.

@@ -8,8 +8,9 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from catalogue import CHART, edit_revision, read_revision, waiting
+from catalogue import CHART, edit_revision, read_revision, waiting, write_chart
 from chart_servers import basic
+from test_application_sources import Repository
 from waiting import eventually
 from world import OPERATOR_NAMESPACE
 
@@ -190,6 +191,31 @@ def test_a_release_whose_namespace_is_gone_is_removed_without_its_hooks(catalogu
 
 
 @with_one_helm
+def test_a_release_that_has_been_ours_is_never_taken_over(catalogue):
+    definition = catalogue.define(defaultValues={"colour": "default"})
+    app, deleted = apps = [catalogue.install(definition) for _ in range(2)]
+    for each in apps:
+        genuine = stored(each.await_ready(), 1).get()
+        stored(each, 1).delete()
+        catalogue.kube.create("Secret", stored(each, 1).name, each.namespace, data=genuine["data"])
+        each.patch(metadata={"annotations": {"nudge": "once"}})
+        each.await_failure("immutable")
+    part, labels = deleted.part(), {"owner": "helm", "status": "deployed", "version": "1"}
+
+    stored(app, 1).patch(metadata={"labels": {**labels, "name": app.release}})
+    app.patch(metadata={"annotations": {"nudge": "twice"}})
+    labels |= {"name": deleted.release, "k8s.bnerd.com/released-by": "somebody"}
+    stored(deleted, 1).patch(metadata={"labels": labels})
+    deleted.delete()
+
+    deleted.await_gone()
+    assert (app.await_ready().values()["colour"], part.get()) == ("default", None)
+    await_alarm(app)
+    notes = catalogue.kube.list("ConfigMap", OPERATOR_NAMESPACE)
+    assert not [each for each in notes if app.namespace in each["metadata"]["name"]]
+
+
+@with_one_helm
 def test_the_leftovers_that_an_earlier_operator_noted_are_cleared(catalogue, bystanders):
     app = catalogue.at()
     stray = catalogue.kube.create("ConfigMap", "stray", app.namespace, marks_of(app))
@@ -274,3 +300,66 @@ def test_a_release_without_proof_gets_one_only_if_it_is_sound(catalogue, lab, by
     hooked.delete()
     hooked.await_gone()
     bystanders.check()
+
+
+def test_an_object_that_has_lost_its_marks_hinders_no_proof_and_no_upgrade(catalogue, lab):
+    definition = catalogue.define()
+    resting, changed = apps = [
+        catalogue.install(definition, values={"random": True}) for _ in range(2)
+    ]
+    for app in apps:
+        app.await_ready()
+    lab.stop_operator()
+    for app in apps:
+        forget_proof(app)
+        app.part().patch(metadata={"annotations": None})
+    changed.patch(spec={"values": {"colour": "new"}})
+
+    lab.start_operator()
+
+    for app in apps:
+        app.await_condition("ReleaseVerified", "True", "StoredReleaseIntact")
+    assert resting.revisions() == {1: "deployed"}
+    resting.patch(spec={"values": {"colour": "new"}})
+    for app in apps:
+        assert app.await_ready().values()["colour"] == "new"
+    assert "StoredReleaseUnproven" in changed.reasons()
+
+
+@with_one_helm
+def test_a_release_at_rest_stays_so_until_it_is_proven(catalogue, lab):
+    repository = Repository(catalogue.repository)
+    repository.commit(version="1.0.0")
+    following = catalogue.define(repository.source())
+    moved, due = (catalogue.install(following).await_ready() for _ in range(2))
+    served = catalogue.serve(versions=["1.0.0"])
+    broken = catalogue.install(catalogue.define(catalogue.source(served))).await_ready()
+    versioned = catalogue.install(catalogue.define(), values={"colour": "{{ .Cluster.Name }}"})
+    catalogue.configure({"applications": {"cluster": {"name": "before"}}})
+    versioned.patch(metadata={"annotations": {"nudge": "once"}})
+    versioned.await_ready()
+    catalogue.configure({"applications": {"cluster": {"name": "after"}}})
+    lab.stop_operator()
+    for app in (moved, due, broken, versioned):
+        forget_proof(app)
+    due.patch(metadata={"annotations": {"nudge": "once"}})
+    repository.commit(version="2.0.0")
+    away = repository.folder.rename(repository.folder.with_name("away"))
+    write_chart(catalogue.folder / "unfit", kubeVersion="<1.0.0")
+    catalogue.helm("package", catalogue.folder / "unfit", "--destination", served.folder)
+    shutil.rmtree(lab.folder / "cache/charts")
+
+    lab.start_operator()
+    for app in (moved, due):
+        app.await_no_source("git")
+    away.rename(repository.folder)
+
+    moved.await_condition("ReleaseVerified", "True", "StoredReleaseIntact")
+    assert (moved.await_ready().revisions(), moved.data()["chart"]) == ({1: "deployed"}, "1.0.0")
+    broken.await_condition("ReleaseVerified", "Unknown", "VerificationFailed", "kubeVersion")
+    versioned.await_condition("ReleaseVerified", "Unknown", "StoredReleaseUnproven", "delete hooks")
+    assert broken.await_ready().status()["observedInputs"]
+    moved.nudge()
+    assert moved.data()["chart"] == "2.0.0"
+    eventually(lambda: due.data()["chart"] == "2.0.0")
+    assert "StoredReleaseUnproven" not in due.await_ready().reasons()

@@ -155,6 +155,7 @@ def test_a_release_of_the_same_name_is_taken_over_in_place(catalogue, lab, world
     app.nudge()
 
     assert (app.part().get()["metadata"]["uid"], app.values()["colour"]) == (uid, "grey")
+    assert "DefaultValuesLeftOut" in app.reasons()
     (listed,) = json.loads(catalogue.helm("list", "--output=json", *where))
     assert (listed["name"], listed["chart"]) == (app.release, "demo-2.0.0")
     history = json.loads(catalogue.helm("history", app.release, "--output=json", *where))

@@ -28,7 +28,10 @@ TEST(own_values_replace_the_defaults)
         about(row->given);
         expect_text(application_values(arena, tree(row->given), definition, NULL, error),
                     row->expected);
+        expect(application_needs_defaults(tree(row->given), definition) ==
+               text_equal(row->expected, "default: 1"));
     }
+    expect(!application_needs_defaults(tree("{}"), NULL));
     expect_text(application_values(arena, tree("{}"), NULL, NULL, error), "");
 }
 

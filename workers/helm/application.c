@@ -64,11 +64,16 @@ static json_object *wanting(struct job *job, const struct address *release)
     return found;
 }
 
-/* Once the vault has the release, a label that anybody can set does not take it from us. */
+static bool has_been_kept(const struct pass *pass)
+{
+    return pass->kept.latest || pass->former_origin;
+}
+
+/* Once the vault has had the release, a label that anybody can set does not take it from us. */
 static bool is_an_instances(const struct pass *pass)
 {
     return history_label(&pass->shown, LABEL_RELEASED_BY) &&
-           (!pass->kept.latest || store_cached(pass->job, KIND_INSTANCE, pass->release.address));
+           (!has_been_kept(pass) || store_cached(pass->job, KIND_INSTANCE, pass->release.address));
 }
 
 static bool check_release_is_free(struct pass *pass)
@@ -171,16 +176,30 @@ static bool is_at_rest(const struct pass *pass)
                       application_occasion(job->arena, job->object, pass->definition));
 }
 
-/* A release at rest that only lacks its proof is left as it runs, unless that proves it edited. */
+/* If only its proof was being sought, a release stays at rest: the retry must upgrade nothing. */
+static bool report_download(struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    if (job->stale || !is_at_rest(pass))
+        return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
+    pass_set_condition(pass, "ManifestsRetrieved", "False", REASON_DOWNLOAD_FAILED,
+                       job->error.text);
+    settle(pass);
+    return false;
+}
+
+/* Once an alarm is raised, the release is at rest no more. */
 static bool prove_at_rest(struct pass *pass, bool *is_done_r)
 {
-    if (!pass_choose_values(pass))
-        return false;
-    bool can_be_proven = pass_is_up_to_date(pass);
-    if (can_be_proven && !pass_verify(pass))
-        return false;
-    *is_done_r = !can_be_proven || pass_is_up_to_date(pass);
-    return true;
+    if (pass_choose_values(pass) && pass_verify_at_rest(pass, is_done_r))
+        return true;
+    if (!pass->job->stale && is_at_rest(pass)) {
+        confirm_retrieval(pass);
+        pass_report_failed_proof(pass);
+        settle(pass);
+    }
+    return false;
 }
 
 static bool converge(struct pass *pass)
@@ -189,7 +208,7 @@ static bool converge(struct pass *pass)
     bool is_done = false;
 
     if (!retrieve(pass))
-        return report(pass, "ManifestsRetrieved", REASON_DOWNLOAD_FAILED);
+        return report_download(pass);
     pass->release.address.namespace = application_target(job->arena, job->object, pass->definition);
     if (!pass_read_release(pass) || (is_at_rest(pass) && !prove_at_rest(pass, &is_done)))
         return false;
@@ -234,7 +253,7 @@ static bool tear_down(struct pass *pass)
         return report(pass, "Ready", "UninstallFailed");
     if (!check_release_is_free(pass))
         return let_go(job);
-    bool exists = pass->kept.latest || pass->shown.latest;
+    bool exists = has_been_kept(pass) || pass->shown.latest;
     if (!pass_uninstall(pass))
         return report(pass, "Ready", "UninstallFailed");
     if (exists)
@@ -244,7 +263,7 @@ static bool tear_down(struct pass *pass)
 
 static bool is_settled(const struct pass *pass)
 {
-    return is_at_rest(pass) && json_at(pass->status, "conditions." CONDITION_VERIFIED);
+    return is_at_rest(pass) && pass_has_verdict(pass);
 }
 
 bool application_job(struct job *job)

@@ -4,6 +4,7 @@
 #include "workers/helm/release.h"
 
 #define CONDITION_VERIFIED "ReleaseVerified"
+#define REASON_PROOF_FAILED "VerificationFailed"
 
 job_function application_job;
 
@@ -18,6 +19,7 @@ struct pass {
     struct release release;
     struct history kept, shown; /* see revision.h; the shown ones are whole Secrets */
     struct history history;     /* the kept one, but the shown one until that has been adopted */
+    const char *former_origin;  /* of a release that the vault has had and has no more, or NULL */
     json_object *misnamed; /* a Secret that has a revision's labels and not its name, or NULL */
     bool has_mended;       /* so `kept` and `shown` have to be read again */
 
@@ -34,11 +36,17 @@ bool pass_fetch_chart(struct pass *pass, json_object *version);
 /* Afterwards: the archive of this version of the chart; NULL unless `chartVersion` covers it. */
 const char *pass_fetch_within_range(struct pass *pass, const char *exact);
 
+/* Afterwards, for a git branch: the archive of the chart as the branch had it then, or NULL. */
+bool pass_follows_branch(const struct pass *pass);
+const char *pass_fetch_as_of(struct pass *pass, const char *timestamp);
+
 /* application_release.c. The first sets `values`, the next `unknown_fields`; all need `history`. */
 bool pass_choose_values(struct pass *pass);
 bool pass_install(struct pass *pass);
 bool pass_uninstall(struct pass *pass);
-bool pass_is_up_to_date(const struct pass *pass); /* as far as the labels say */
+bool pass_is_up_to_date(const struct pass *pass);  /* as far as the labels say */
+const char *pass_origin(const struct pass *pass);  /* whether we installed it or took it over */
+bool pass_lacks_defaults(const struct pass *pass); /* because it was taken over */
 
 /* application_proof.c. The first sets the three histories, which the others need. */
 bool pass_read_release(struct pass *pass);
@@ -49,8 +57,13 @@ bool pass_read_release(struct pass *pass);
  */
 bool pass_verify(struct pass *pass);
 
-/* In place of that, says that there is no proof, unless the status says something already. */
+/* The same for a release at rest, which is left alone if it cannot be proven. */
+bool pass_verify_at_rest(struct pass *pass, bool *is_done_r);
+
+/* In place of those: they say why there is no proof, unless the status has a verdict already. */
 void pass_put_off_proof(struct pass *pass);
+void pass_report_failed_proof(struct pass *pass); /* with the job's error */
+bool pass_has_verdict(const struct pass *pass);
 
 /* After helm has succeeded, which it does even if a write of an earlier revision has failed. */
 bool pass_catch_up(struct pass *pass);

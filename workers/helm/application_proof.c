@@ -16,17 +16,27 @@
 #include "workers/store.h"
 
 #define REASON_CHANGED "StoredReleaseChanged"
+#define REASON_UNPROVEN "StoredReleaseUnproven"
+#define UNPROVEN                                                                                  \
+    "the stored release cannot be shown to come from this spec; until an upgrade has succeeded, " \
+    "there is no rollback to it and none of its delete hooks run"
 
 /* Far below where revision_number() ends, so that helm can count on from any claim. */
 enum { HIGHEST_CLAIM = 1000000000, MOST_STAND_INS = 10 };
 
-/* Whether the operator has made or proven any revision. From then on no claim counts. */
+/* Whether the operator has made or proven any revision that the vault has. */
 static bool has_proof(const struct pass *pass)
 {
     json_each (kept, pass->kept.revisions)
         if (!revision_is_stand_in(kept))
             return true;
     return false;
+}
+
+/* From then on no claim counts. */
+static bool has_been_ours(const struct pass *pass)
+{
+    return has_proof(pass) || pass->former_origin;
 }
 
 bool pass_read_release(struct pass *pass)
@@ -36,6 +46,9 @@ bool pass_read_release(struct pass *pass)
     json_object *found = vault_list_shown(job, release), *shown = json_build(job->arena, "[]");
 
     if (!found || !release_read(job, &pass->release, &pass->kept))
+        return false;
+    pass->former_origin = NULL;
+    if (!has_proof(pass) && !wrecks_read_origin(job, &pass->release, &pass->former_origin))
         return false;
     pass->misnamed = NULL;
     json_each (secret, found) {
@@ -48,7 +61,7 @@ bool pass_read_release(struct pass *pass)
             json_append(shown, secret);
     }
     pass->shown = history_of(shown);
-    pass->history = has_proof(pass) ? pass->kept : pass->shown;
+    pass->history = has_been_ours(pass) ? pass->kept : pass->shown;
     return true;
 }
 
@@ -98,12 +111,27 @@ static void conclude(struct pass *pass)
                            "the stored release is what the operator stored");
 }
 
+bool pass_has_verdict(const struct pass *pass)
+{
+    const char *reason = json_text(pass->status, "conditions." CONDITION_VERIFIED ".reason");
+    return reason && !text_equal(reason, REASON_PROOF_FAILED);
+}
+
 void pass_put_off_proof(struct pass *pass)
 {
-    if (!json_at(pass->status, "conditions." CONDITION_VERIFIED))
-        pass_set_condition(pass, CONDITION_VERIFIED, "Unknown", "StoredReleaseUnproven",
-                           "the stored release was not made from this spec, and cannot be checked; "
-                           "the next upgrade replaces it");
+    if (!pass_has_verdict(pass))
+        pass_set_condition(pass, CONDITION_VERIFIED, "Unknown", REASON_UNPROVEN, UNPROVEN);
+}
+
+void pass_report_failed_proof(struct pass *pass)
+{
+    if (!pass_has_verdict(pass))
+        pass_set_condition(
+            pass, CONDITION_VERIFIED, "Unknown", REASON_PROOF_FAILED,
+            text_format(
+                pass->job->arena,
+                "the stored release is left as it is, and checking it will be tried again: %s",
+                pass->job->error.text));
 }
 
 static const char *find_change(const struct pass *pass)
@@ -116,7 +144,7 @@ static const char *find_change(const struct pass *pass)
             return text_format(arena, "revision %ld was %s", revision_number(kept),
                                shown ? "changed" : "deleted");
     }
-    json_each (shown, has_proof(pass) ? pass->shown.revisions : NULL)
+    json_each (shown, has_been_ours(pass) ? pass->shown.revisions : NULL)
         if (!revision_find(pass->kept.revisions, revision_number(shown)))
             return text_format(arena, "revision %ld was added", revision_number(shown));
     return NULL;
@@ -168,7 +196,8 @@ static bool overrule(struct pass *pass, json_object *added)
     struct arena *arena = job->arena;
 
     pass->has_mended = true;
-    if (revision_number(added) < pass->kept.number || revision_number(added) < pass->shown.number)
+    if (!pass->kept.latest || revision_number(added) < pass->kept.number ||
+        revision_number(added) < pass->shown.number)
         return store_delete(job, KIND_ANY_SECRET, added);
     json_object *content = release_describe(job, &pass->release, pass->kept.number);
     if (!content)
@@ -181,11 +210,22 @@ static bool overrule(struct pass *pass, json_object *added)
     return vault_store(job, pass->release.address, revision_secret(arena, content, labels), added);
 }
 
-/* Leaves of the kept revisions only the note of their objects. */
+/* A full quota must not stop an uninstall. */
+static bool note_origin(struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    return wrecks_note_origin(job, &pass->release, pass_origin(pass)) ||
+           (object_is_terminating(job->object) && job->error.http_status == HTTP_FORBIDDEN);
+}
+
+/* Leaves of the kept revisions only the note of their objects, and that they were ours. */
 static bool forget(struct pass *pass)
 {
     struct job *job = pass->job;
 
+    if (has_proof(pass) && !note_origin(pass))
+        return false;
     json_each (kept, pass->kept.revisions) {
         json_object *content = release_describe(job, &pass->release, revision_number(kept));
         if (!content || !wrecks_note(job, &pass->release, json_text(content, "manifest")))
@@ -203,7 +243,7 @@ static bool mend(struct pass *pass)
         return forget(pass);
     if (!put_each_back(pass))
         return false;
-    json_each (shown, has_proof(pass) ? pass->shown.revisions : NULL)
+    json_each (shown, has_been_ours(pass) ? pass->shown.revisions : NULL)
         if (!revision_find(pass->kept.revisions, revision_number(shown)) && !overrule(pass, shown))
             return false;
     return true;
@@ -258,11 +298,11 @@ static json_object *render(struct pass *pass, const char *archive)
 }
 
 /* What the chart drew at random cannot be rendered again, so there the cluster must bear it out. */
-static bool judge(struct pass *pass, json_object *claimed, json_object **rendered_r,
-                  bool *is_sound_r)
+static bool judge(struct pass *pass, const char *archive, json_object *claimed,
+                  json_object **rendered_r, bool *is_sound_r)
 {
     struct job *job = pass->job;
-    const char *version = json_text(claimed, "chart.metadata.version"), *archive = pass->archive;
+    const char *version = json_text(claimed, "chart.metadata.version");
     json_object *rendered = render(pass, archive);
 
     /* A range of versions may have moved on since. */
@@ -283,30 +323,61 @@ static bool judge(struct pass *pass, json_object *claimed, json_object **rendere
     }
     json_object *differing = manifest_differing(job->arena, json_text(claimed, "manifest"),
                                                 json_text(rendered, "manifest"));
-    return !*is_sound_r || objects_are_as_written(job, &pass->release, differing, is_sound_r);
+    return !*is_sound_r || objects_are_as_written(job, &pass->release, differing,
+                                                  json_text(rendered, "manifest"), is_sound_r);
+}
+
+static bool keep_proven(struct pass *pass, json_object *claimed, json_object *rendered)
+{
+    struct job *job = pass->job;
+    json_object *secret =
+        revision_secret(job->arena, revision_proven(job->arena, claimed, rendered),
+                        json_at(pass->shown.latest, "metadata.labels"));
+
+    return vault_keep(job, pass->release.address,
+                      revision_to_show(job->arena, pass->release.address, secret),
+                      pass->shown.latest);
 }
 
 /* For a revision whose label says that the operator made it from the present spec. */
 static bool prove(struct pass *pass)
 {
-    struct job *job = pass->job;
     long number = pass->shown.number;
     json_object *claimed = claim_of(pass, number), *rendered;
     bool is_sound;
 
-    if (!judge(pass, claimed, &rendered, &is_sound))
+    if (!judge(pass, pass->archive, claimed, &rendered, &is_sound))
         return false;
-    if (!is_sound)
-        return raise_alarm(pass,
-                           text_format(job->arena, "revision %ld differs from what its chart gives",
-                                       number)) &&
-               keep_stand_in(pass, number, json_text(rendered, "manifest"));
-    json_object *secret =
-        revision_secret(job->arena, revision_proven(job->arena, claimed, rendered),
-                        json_at(pass->shown.latest, "metadata.labels"));
-    return vault_keep(job, pass->release.address,
-                      revision_to_show(job->arena, pass->release.address, secret),
-                      pass->shown.latest);
+    if (is_sound)
+        return keep_proven(pass, claimed, rendered);
+    return raise_alarm(pass,
+                       text_format(pass->job->arena,
+                                   "revision %ld differs from what its chart gives", number)) &&
+           keep_stand_in(pass, number, json_text(rendered, "manifest"));
+}
+
+/*
+ * For a revision that the present spec made from a branch that has moved since. The status says
+ * when, so whoever wrote the claim does not choose the commit. That commit is only a good guess,
+ * so a difference is no alarm.
+ */
+static bool prove_from_branch(struct pass *pass, bool *is_proven_r)
+{
+    json_object *installation = pass->job->object,
+                *ready = json_at(installation, "status.conditions.Ready");
+    const char *deployed = json_text(installation, "status.helmRelease.info.lastDeployed");
+
+    *is_proven_r = false;
+    if (!pass_follows_branch(pass) || !deployed || !text_equal(pass->shown.state, "deployed") ||
+        !text_equal(json_text(ready, "status"), "True") ||
+        json_integer(ready, "observedGeneration", 0) != object_generation(installation) ||
+        json_integer(installation, "status.helmRelease.version", 0) != pass->shown.number)
+        return true;
+    json_object *claimed = claim_of(pass, pass->shown.number), *rendered;
+    const char *archive = pass_fetch_as_of(pass, deployed);
+    return archive && stand_in_for_earlier(pass) &&
+           judge(pass, archive, claimed, &rendered, is_proven_r) &&
+           (!*is_proven_r || keep_proven(pass, claimed, rendered));
 }
 
 /* The revision that helm would upgrade from. */
@@ -332,22 +403,47 @@ static bool note_claims(struct pass *pass)
 }
 
 /* A release that helm had not finished installing or removing is installed anew. */
+static bool drop_unfinished(struct pass *pass)
+{
+    struct job *job = pass->job;
+
+    return note_claims(pass) &&
+           (text_starts_with(pass->shown.state, "uninstall")
+                ? delete_each(job, pass->shown.revisions)
+                : store_delete(job, KIND_ANY_SECRET, pass->shown.latest)) &&
+           job_lost_race(job);
+}
+
+/* Only an object that lacks its marks is worth a rendering, to see if the chart names it too. */
+static bool sift_claim(struct pass *pass, struct sifted *sifted_r)
+{
+    const char *manifest = json_text(claim_of(pass, last_deployed(&pass->shown)), "manifest");
+
+    if (!objects_sift(pass->job, &pass->release, manifest, NULL, sifted_r))
+        return false;
+    if (!sifted_r->foreign)
+        return true;
+    json_object *rendered = render(pass, pass->archive);
+    return rendered && objects_sift(pass->job, &pass->release, manifest,
+                                    json_text(rendered, "manifest"), sifted_r);
+}
+
 static bool take_over(struct pass *pass)
 {
     struct job *job = pass->job;
-    const char *manifest = json_text(claim_of(pass, last_deployed(&pass->shown)), "manifest");
     struct sifted sifted;
+    bool is_proven;
 
-    if (!objects_sift(job, &pass->release, manifest, &sifted) || !note_claims(pass))
+    /* A chart that cannot be had as it was must not hold up the upgrade. */
+    if (prove_from_branch(pass, &is_proven) && is_proven)
+        return true;
+    if (job->stale || !sift_claim(pass, &sifted) || !note_claims(pass))
         return false;
     if (sifted.foreign &&
         !raise_alarm(pass, text_format(job->arena, "it names the %s, which is not the release's",
                                        sifted.foreign)))
         return false;
-    if (text_starts_with(pass->shown.state, "uninstall"))
-        return delete_each(job, pass->shown.revisions) && job_lost_race(job);
-    if (history_is_unfinished(&pass->shown))
-        return store_delete(job, KIND_ANY_SECRET, pass->shown.latest) && job_lost_race(job);
+    status_announce(job, "Warning", REASON_UNPROVEN, UNPROVEN);
     return keep_stand_in(pass, pass->shown.number, sifted.own);
 }
 
@@ -357,7 +453,7 @@ static bool fetch_leftovers(struct pass *pass)
     const char *ready = json_text(pass->job->object, "status.conditions.Ready.status");
 
     return wrecks_fetch_note(pass->job, &pass->release,
-                             !has_proof(pass) && !text_equal(ready, "True"));
+                             !has_been_ours(pass) && !text_equal(ready, "True"));
 }
 
 /* The latest revision is kept last, so whoever comes after a crash takes up the work. */
@@ -368,6 +464,12 @@ static bool adopt(struct pass *pass)
     if (pass->shown.number <= pass->kept.number)
         return true;
     pass->has_mended = true;
+    if (history_is_unfinished(&pass->shown) || text_starts_with(pass->shown.state, "uninstall"))
+        return drop_unfinished(pass);
+    if (pass_lacks_defaults(pass))
+        status_announce(pass->job, "Warning", "DefaultValuesLeftOut",
+                        "the release was there before this installation, so it does not get the "
+                        "definition's default values; copy those that it needs into spec.values");
     return stand_in_for_earlier(pass) && (pass_is_up_to_date(pass) ? prove : take_over)(pass);
 }
 
@@ -375,11 +477,26 @@ bool pass_verify(struct pass *pass)
 {
     if (!report_change(pass) || !mend(pass) || (pass->has_mended && !pass_read_release(pass)))
         return false;
-    if (!has_proof(pass) && (!adopt(pass) || (pass->has_mended && !pass_read_release(pass))))
+    if (!has_been_ours(pass) && (!adopt(pass) || (pass->has_mended && !pass_read_release(pass))))
         return false;
     pass->history = pass->kept;
     conclude(pass);
     return true;
+}
+
+bool pass_verify_at_rest(struct pass *pass, bool *is_done_r)
+{
+    bool is_proven = has_proof(pass);
+
+    if (pass_is_up_to_date(pass)) {
+        bool is_verified = pass_verify(pass);
+        *is_done_r = pass_is_up_to_date(pass);
+        return is_verified;
+    }
+    *is_done_r = true;
+    if (!is_proven && !prove_from_branch(pass, &is_proven))
+        return false;
+    return !is_proven || (pass_read_release(pass) && pass_verify(pass));
 }
 
 bool pass_catch_up(struct pass *pass)
@@ -425,7 +542,7 @@ bool pass_prepare_uninstall(struct pass *pass)
         return false;
     if (pass->shown.latest && has_proof(pass))
         return true;
-    return fetch_leftovers(pass) && note_claims(pass) && forget(pass) &&
+    return fetch_leftovers(pass) && (pass->former_origin || note_claims(pass)) && forget(pass) &&
            release_read(job, &pass->release, &pass->history);
 }
 

@@ -14,15 +14,28 @@
 #define ORIGIN_INSTALLED "installed"
 #define ORIGIN_TAKEN_OVER "taken-over"
 
-static bool was_taken_over(const struct history *history)
+static bool was_taken_over(const struct pass *pass)
 {
-    return history->latest && !text_equal(history_label(history, LABEL_ORIGIN), ORIGIN_INSTALLED);
+    const char *origin = pass->history.latest ? history_label(&pass->history, LABEL_ORIGIN)
+                                              : text_or(pass->former_origin, ORIGIN_INSTALLED);
+    return !text_equal(origin, ORIGIN_INSTALLED);
+}
+
+const char *pass_origin(const struct pass *pass)
+{
+    return was_taken_over(pass) ? ORIGIN_TAKEN_OVER : ORIGIN_INSTALLED;
+}
+
+bool pass_lacks_defaults(const struct pass *pass)
+{
+    return was_taken_over(pass) && application_needs_defaults(pass->job->object, pass->definition);
 }
 
 /* A release that has run without this check may have had an unknown field all along. */
-static bool is_strict(const struct history *history)
+static bool is_strict(const struct pass *pass)
 {
-    return !history->latest || history_label(history, LABEL_STRICT);
+    return pass->history.latest ? history_label(&pass->history, LABEL_STRICT) != NULL
+                                : !was_taken_over(pass);
 }
 
 bool pass_choose_values(struct pass *pass)
@@ -35,7 +48,7 @@ bool pass_choose_values(struct pass *pass)
         return fail_within(&job->error, "cannot read the cluster's version");
     /* Kubermatic never applied the defaults, so they would change a running application. */
     pass->values = application_values(
-        job->arena, job->object, was_taken_over(&pass->history) ? NULL : pass->definition,
+        job->arena, job->object, was_taken_over(pass) ? NULL : pass->definition,
         cluster_facts(job->arena, json_at(job->config, "applications.cluster"), server),
         &job->error);
     return pass->values;
@@ -111,8 +124,8 @@ static bool upgrade(struct pass *pass)
 {
     struct job *job = pass->job;
     const struct release *release = &pass->release;
-    const char *origin = was_taken_over(&pass->history) ? ORIGIN_TAKEN_OVER : ORIGIN_INSTALLED;
-    bool strict = is_strict(&pass->history);
+    const char *origin = pass_origin(pass);
+    bool strict = is_strict(pass);
 
     pass->release.without_schemas = strict;
     pass_set_condition(pass, "Ready", "Unknown", "InstallationInProgress",
@@ -148,7 +161,7 @@ bool pass_install(struct pass *pass)
     if (!revision || !objects_repair(job, &pass->release, revision, &repair))
         return false;
     pass_set_release(pass, revision);
-    pass->unknown_fields = is_strict(&pass->history) ? repair.unknown_fields : NULL;
+    pass->unknown_fields = is_strict(pass) ? repair.unknown_fields : NULL;
     return repair.whole ? clear_up(pass, revision) : upgrade(pass);
 }
 

@@ -36,18 +36,38 @@ const char *pass_fetch_within_range(struct pass *pass, const char *exact)
     return range ? download(job, source, range) : NULL;
 }
 
-static bool fetch_from_git(struct pass *pass, json_object *source, json_object *for_dependencies)
+static const char *check_out(struct job *job, json_object *version, struct git_chart *chart)
 {
-    struct job *job = pass->job;
-    struct git_chart chart = {source};
+    chart->source = json_at(version, "template.source.git");
+    return login_read(job, json_at(chart->source, "credentials"), &chart->login) &&
+                   login_read(job, json_at(version, "template.templateCredentials.helmCredentials"),
+                              &chart->dependency_login)
+               ? git_chart_fetch(job, chart)
+               : NULL;
+}
 
-    if (!login_read(job, json_at(source, "credentials"), &chart.login) ||
-        !login_read(job, for_dependencies, &chart.dependency_login))
-        return false;
-    pass->archive = git_chart_fetch(job, &chart);
-    pass->origin =
-        json_build(job->arena, "{commit: %s, path: %s}", chart.commit, json_text(source, "path"));
+static bool fetch_from_git(struct pass *pass, json_object *version)
+{
+    struct git_chart chart = {0};
+
+    pass->archive = check_out(pass->job, version, &chart);
+    pass->origin = json_build(pass->job->arena, "{commit: %s, path: %s}", chart.commit,
+                              json_text(chart.source, "path"));
     return pass->archive;
+}
+
+bool pass_follows_branch(const struct pass *pass)
+{
+    json_object *ref = json_at(pass->status, "applicationVersion.template.source.git.ref");
+
+    return text_matches(json_text(ref, "branch"), ".") &&
+           !text_matches(json_text(ref, "commit"), ".");
+}
+
+const char *pass_fetch_as_of(struct pass *pass, const char *timestamp)
+{
+    return check_out(pass->job, json_at(pass->status, "applicationVersion"),
+                     &(struct git_chart){.as_of = timestamp});
 }
 
 bool pass_fetch_chart(struct pass *pass, json_object *version)
@@ -57,11 +77,8 @@ bool pass_fetch_chart(struct pass *pass, json_object *version)
 
     if (!source_check(source, error))
         return false;
-    bool fetched =
-        json_at(source, "helm")
-            ? fetch_from_helm(pass, json_at(source, "helm"))
-            : fetch_from_git(pass, json_at(source, "git"),
-                             json_at(version, "template.templateCredentials.helmCredentials"));
+    bool fetched = json_at(source, "helm") ? fetch_from_helm(pass, json_at(source, "helm"))
+                                           : fetch_from_git(pass, version);
     return fetched ||
            fail(error, "%.800s; check version %s of the ApplicationDefinition %s", error->text,
                 json_text(version, "version"), object_name(pass->definition));

@@ -68,14 +68,30 @@ static const char *find_commit(struct job *job, const struct git_chart *chart)
 }
 
 /* A commit of a few kilobytes can name the same folder a billion times. */
-static bool check_size(struct job *job, const struct git_chart *chart, const char *folder)
+static bool check_size(struct job *job, const struct git_chart *chart, const char *folder,
+                       const char *commit)
 {
-    const char *listing =
-        run_in(job, chart, folder,
-               json_build(job->arena, "['ls-tree', '-r', '-t', '-l', %s]", chart->commit));
+    const char *listing = run_in(
+        job, chart, folder, json_build(job->arena, "['ls-tree', '-r', '-t', '-l', %s]", commit));
 
     return listing ? source_check_listing(listing, &job->error)
                    : fail_within(&job->error, "cannot count the repository's files");
+}
+
+/* A branch that has been rewritten may have no commit of that age, and gives its newest. */
+static const char *choose_commit(struct job *job, const struct git_chart *chart, const char *folder)
+{
+    struct arena *arena = job->arena;
+
+    if (!chart->as_of)
+        return chart->commit;
+    const char *line =
+        run_in(job, chart, folder,
+               json_build(arena, "['rev-list', '--max-count=1', '--first-parent', %s, %s, '--']",
+                          text_format(arena, "--before=%s", chart->as_of), chart->commit));
+    if (!line)
+        return NULL;
+    return *line ? text_copy(arena, line, strcspn(line, "\n")) : chart->commit;
 }
 
 static bool clone_and_package(struct job *job, const void *recipe, const char *folder)
@@ -89,14 +105,17 @@ static bool clone_and_package(struct job *job, const void *recipe, const char *f
      * is one file, and so within the limit that process.h sets for one. */
     json_object *fetch =
         json_build(arena, "['fetch', '--quiet', '--no-tags', '--keep', %s, '--', %s, %s]",
-                   field_of(chart, "ref.commit") ? NULL : "--depth=1", field_of(chart, "remote"),
-                   ref_of(arena, chart));
+                   field_of(chart, "ref.commit") || chart->as_of ? NULL : "--depth=1",
+                   field_of(chart, "remote"), ref_of(arena, chart));
 
-    return folder_make_private(checkout.root, &job->error) &&
-           run_in(job, chart, folder, json_build(arena, "['init', '--quiet', '--template=']")) &&
-           run_in(job, chart, folder, fetch) && check_size(job, chart, folder) &&
+    if (!folder_make_private(checkout.root, &job->error) ||
+        !run_in(job, chart, folder, json_build(arena, "['init', '--quiet', '--template=']")) ||
+        !run_in(job, chart, folder, fetch))
+        return false;
+    const char *commit = choose_commit(job, chart, folder);
+    return commit && check_size(job, chart, folder, commit) &&
            run_in(job, chart, folder,
-                  json_build(arena, "['checkout', '--quiet', %s, '--']", chart->commit)) &&
+                  json_build(arena, "['checkout', '--quiet', %s, '--']", commit)) &&
            checkout_package(job, &checkout, folder);
 }
 
@@ -107,9 +126,9 @@ const char *git_chart_fetch(struct job *job, struct git_chart *chart)
     chart->commit = field_of(chart, "ref.commit");
     if (!chart->commit && !(chart->commit = find_commit(job, chart)))
         return NULL;
-    json_object *identity =
-        json_build(arena, "{remote: %s, commit: %s, path: %s, login: %p, dependencies: %p}",
-                   field_of(chart, "remote"), chart->commit, field_of(chart, "path"), chart->login,
-                   chart->dependency_login);
+    json_object *identity = json_build(
+        arena, "{remote: %s, commit: %s, path: %s, login: %p, dependencies: %p, asOf: %s}",
+        field_of(chart, "remote"), chart->commit, field_of(chart, "path"), chart->login,
+        chart->dependency_login, chart->as_of);
     return chart_cache_get(job, json_print(arena, identity), clone_and_package, chart);
 }

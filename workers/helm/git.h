@@ -6,7 +6,8 @@
 struct git_chart {
     json_object *source; /* a definition's source.git that has passed source_check() */
     json_object *login, *dependency_login; /* as login.h has them, or NULL */
-    const char *commit;                    /* set by git_chart_fetch() */
+    const char *as_of;  /* a timestamp, for the last commit up to then; or NULL */
+    const char *commit; /* where the ref is; set by git_chart_fetch() */
 };
 
 /* Asks the remote where a branch or tag is now. The path of the chart's archive, or NULL. */

@@ -251,35 +251,54 @@ static bool is_marked(const struct visit *visit, json_object *live)
            text_equal(object_annotation(live, OWNER_NAMESPACE), visit->release->address.namespace);
 }
 
+/* By their paths, since here a namesake in another namespace or group must not pass. */
+static bool check_own(struct visit *visit, const struct found *found, const char *rendered,
+                      bool *is_own_r)
+{
+    struct arena *arena = visit->job->arena;
+
+    *is_own_r = is_marked(visit, found->live);
+    if (*is_own_r || !found->live)
+        return true;
+    json_each (named, manifest_split(arena, manifest_outline(arena, rendered, NULL))) {
+        const char *path = NULL;
+        if (!find_path(visit, named, &path))
+            return false;
+        *is_own_r |= text_equal(path, found->path);
+    }
+    return true;
+}
+
 bool objects_are_as_written(struct job *job, const struct release *release, json_object *objects,
-                            bool *answer_r)
+                            const char *rendered, bool *answer_r)
 {
     struct visit visit = visit_of(job, release);
     struct found found;
+    bool is_own;
 
     *answer_r = true;
     json_each (object, objects) {
-        if (!find(&visit, object, &found))
+        if (!find(&visit, object, &found) || !check_own(&visit, &found, rendered, &is_own))
             return false;
-        *answer_r &=
-            is_marked(&visit, found.live) && !has_drifted(&visit, &found, json_at(object, "text"));
+        *answer_r &= is_own && !has_drifted(&visit, &found, json_at(object, "text"));
     }
     return true;
 }
 
 bool objects_sift(struct job *job, const struct release *release, const char *manifest,
-                  struct sifted *sifted_r)
+                  const char *rendered, struct sifted *sifted_r)
 {
     struct arena *arena = job->arena;
     struct visit visit = visit_of(job, release);
     json_object *objects = manifest_split(arena, manifest), *own = json_build(arena, "[]");
     struct found found;
+    bool is_own;
 
     sifted_r->foreign = NULL;
     json_each (named, manifest_split(arena, manifest_outline(arena, manifest, NULL))) {
-        if (!find(&visit, named, &found))
+        if (!find(&visit, named, &found) || !check_own(&visit, &found, rendered, &is_own))
             return false;
-        if (is_marked(&visit, found.live))
+        if (is_own)
             json_append(own, json_string(arena, manifest_restate(arena, named, objects)));
         else if (found.live)
             sifted_r->foreign = found.title;

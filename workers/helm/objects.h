@@ -18,18 +18,23 @@ struct repair {
 bool objects_repair(struct job *job, const struct release *release, json_object *described,
                     struct repair *repair_r);
 
-/* Whether each of these objects exists, is marked as the release's and needs no repair. */
+/*
+ * Below, an object is the release's if it is marked so, or if `rendered` names it. That is a
+ * manifest that we have made from the chart, or NULL.
+ */
+
+/* Whether each of these objects exists, is the release's and needs no repair. */
 bool objects_are_as_written(struct job *job, const struct release *release, json_object *objects,
-                            bool *answer_r);
+                            const char *rendered, bool *answer_r);
 
 struct sifted {
-    const char *own;     /* a manifest of the objects that exist and are marked as the release's */
+    const char *own;     /* a manifest of the objects that exist and are the release's */
     const char *foreign; /* the kind and name of one that exists and is not; or NULL */
 };
 
 /* For a manifest that anybody may have written. */
 bool objects_sift(struct job *job, const struct release *release, const char *manifest,
-                  struct sifted *sifted_r);
+                  const char *rendered, struct sifted *sifted_r);
 
 /* Deletes the hooks of a revision that did not succeed, where helm would stumble over them. */
 bool objects_remove_hooks(struct job *job, const struct release *release, json_object *described);

@@ -219,7 +219,8 @@ json_object *release_render(struct job *job, const struct release *release,
                             const struct history *history, const char *chart_path,
                             const char *values)
 {
-    json_object *flags = json_build(job->arena, "['--dry-run=server', %s]", WITHOUT_SCHEMAS);
+    json_object *flags =
+        json_build(job->arena, "['--dry-run=server', '--take-ownership', %s]", WITHOUT_SCHEMAS);
 
     return deploy(job, release, history, chart_path, (struct helm_call){flags, values});
 }

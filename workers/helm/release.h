@@ -55,7 +55,7 @@ json_object *release_apply(struct job *job, const struct release *release,
                            const char *values, const char *labels);
 json_object *release_describe(struct job *job, const struct release *release, long number);
 
-/* The revision that release_apply() would make. Nothing is written. */
+/* The revision that release_apply() would make, whoever has its objects. Nothing is written. */
 json_object *release_render(struct job *job, const struct release *release,
                             const struct history *history, const char *chart_path,
                             const char *values);

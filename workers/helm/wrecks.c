@@ -61,6 +61,15 @@ static bool clear_hooks(struct job *job, const struct release *release,
     return true;
 }
 
+static bool write_note(struct job *job, const struct release *release, const char *outline,
+                       const char *origin)
+{
+    json_object *note = kind_new_object(job->arena, KIND_RECORD, note_address(job, release));
+
+    json_put(note, "data", json_build(job->arena, "{manifest: %s, origin: %s}", outline, origin));
+    return store_apply(job, KIND_RECORD, note, "");
+}
+
 bool wrecks_note(struct job *job, const struct release *release, const char *manifest)
 {
     json_object *note;
@@ -71,14 +80,32 @@ bool wrecks_note(struct job *job, const struct release *release, const char *man
         return false;
     const char *noted = json_text(note, "data.manifest");
     const char *outline = manifest_outline(job->arena, noted, manifest);
-    note = kind_new_object(job->arena, KIND_RECORD, note_address(job, release));
-    json_set(note, "data.manifest", json_string(job->arena, outline));
-    if (text_equal(outline, noted) || store_apply(job, KIND_RECORD, note, ""))
+    if (text_equal(outline, noted) ||
+        write_note(job, release, outline, json_text(note, "data.origin")))
         return true;
     if (job->error.http_status != HTTP_FORBIDDEN)
         return false;
     /* As by a full quota, which may be just what the coming revision cures. */
     log_warning("a revision may leave objects behind: %s", job->error.text);
+    return true;
+}
+
+bool wrecks_note_origin(struct job *job, const struct release *release, const char *origin)
+{
+    json_object *note;
+
+    return read_note(job, release, &note) &&
+           (json_text(note, "data.origin") ||
+            write_note(job, release, json_text(note, "data.manifest"), origin));
+}
+
+bool wrecks_read_origin(struct job *job, const struct release *release, const char **origin_r)
+{
+    json_object *note;
+
+    if (!read_note(job, release, &note))
+        return false;
+    *origin_r = json_text(note, "data.origin");
     return true;
 }
 

@@ -15,6 +15,13 @@ bool wrecks_prepare(struct job *job, const struct release *release, const struct
 /* Notes the objects of any other manifest, which may be NULL, in the same way. */
 bool wrecks_note(struct job *job, const struct release *release, const char *manifest);
 
+/*
+ * The note also holds the origin of a release that the vault has had and has no more, until helm
+ * has succeeded again or the release is uninstalled. The origin is NULL if none is noted.
+ */
+bool wrecks_note_origin(struct job *job, const struct release *release, const char *origin);
+bool wrecks_read_origin(struct job *job, const struct release *release, const char **origin_r);
+
 /* For a release that enters the vault: deletes the note beside it, and takes over its objects if it
  * is believed. */
 bool wrecks_fetch_note(struct job *job, const struct release *release, bool is_believed);
