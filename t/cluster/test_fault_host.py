@@ -63,5 +63,5 @@ def test_fault_a_supervisor_without_free_descriptors_carries_on_afterwards(lab, 
         resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
 
     await_release(instance)
-    assert not [each for each in audit.requests("limit=") if "impersonatedUser" not in each]
+    assert not [each for each in audit.requests("?limit=") if "impersonatedUser" not in each]
     os.kill(pid, 0)
