@@ -61,8 +61,9 @@ namespaces_destroy() {
 		die "process $init of the lab in $DIR does not end; run 'lab down $DIR' again once it has"
 }
 
+# Every thread, since a process keeps its ports until the last of them has ended.
 has_ended() {
-	! grep --quiet --no-messages '^State:.[^ZX]' "/proc/$1/status"
+	! grep --quiet --no-messages '^State:.[^ZX]' "/proc/$1"/task/*/status
 }
 
 # No route leads out of a lab, so a proxy could only get in the way.
