@@ -14,7 +14,8 @@ static void note_trouble(struct arena *arena, json_object *pod, struct rollout *
     const char *const *lasting = TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull",
                                        "ErrImageNeverPull", "InvalidImageName");
     const char *unscheduled = json_text(object_condition(pod, "PodScheduled"), "message");
-    bool is_server = text_is_among(object_label(pod, "app.kubernetes.io/component"), TEXTS("database", "redis"));
+    bool is_server =
+        text_is_among(object_label(pod, "app.kubernetes.io/component"), TEXTS("database", "redis"));
 
     if (unscheduled && !rollout->broken)
         rollout->trouble =
@@ -25,7 +26,8 @@ static void note_trouble(struct arena *arena, json_object *pod, struct rollout *
         if (rollout->broken || !message)
             continue;
         rollout->broken = text_is_among(reason, lasting);
-        rollout->lacks_image = rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
+        rollout->lacks_image =
+            rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
         rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
                                        object_key(arena, pod), text_or(reason, "trouble"),
                                        text_shorten(arena, message, 500));

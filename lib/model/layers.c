@@ -67,7 +67,8 @@ json_object *layers_remember(struct arena *arena, const struct layers *layers, j
         json_object *field = observe(arena, layers, *path, were);
         long layer = json_integer(field, "layer", 0);
         /* A built-in value changes by nobody's word, unless a profile names another base. */
-        if (layer == LAYER_BUILT_IN && json_member(were, *path) && !json_at(layers->profile, "spec.base") &&
+        if (layer == LAYER_BUILT_IN && json_member(were, *path) &&
+            !json_at(layers->profile, "spec.base") &&
             !json_equal(json_at(json_member(were, *path), "value"), json_at(field, "value")))
             json_put(field, "leftOver", json_boolean(arena, true));
         /* To name another profile is to ask for what it has, and to stop naming one is not. */

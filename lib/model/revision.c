@@ -36,9 +36,9 @@ json_object *revision_find(json_object *secrets, long number)
     return NULL;
 }
 
-bool revision_is_stand_in(json_object *kept)
+bool revision_is_placeholder(json_object *kept)
 {
-    return object_label(kept, LABEL_STAND_IN);
+    return object_label(kept, LABEL_PLACEHOLDER);
 }
 
 struct address revision_shown_at(struct arena *arena, struct address release, long number)
@@ -245,7 +245,7 @@ json_object *revision_to_show(struct arena *arena, struct address release, json_
 
     object_set_label(shown, "owner", "helm");
     object_set_label(shown, LABEL_RELEASE_NAMESPACE, NULL);
-    object_set_label(shown, LABEL_STAND_IN, NULL);
+    object_set_label(shown, LABEL_PLACEHOLDER, NULL);
     return shown;
 }
 
@@ -279,8 +279,8 @@ static json_object *info_of(struct arena *arena, json_object *claimed, const cha
         json_text(claimed, "info.notes"));
 }
 
-json_object *revision_stand_in(struct arena *arena, struct address release, long number,
-                               json_object *claimed, const char *manifest)
+json_object *revision_placeholder(struct arena *arena, struct address release, long number,
+                                  json_object *claimed, const char *manifest)
 {
     return json_build(arena, "{name: %s, namespace: %s, version: %ld, info: %p, manifest: %s}",
                       release.name, release.namespace, number, info_of(arena, claimed, "failed"),

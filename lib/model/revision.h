@@ -12,15 +12,16 @@
 
 /* On a kept revision. These are stored in clusters, and never change. */
 #define LABEL_RELEASE_NAMESPACE API_GROUP "/release-namespace"
-#define LABEL_STAND_IN API_GROUP "/stand-in" /* for a revision that we cannot prove to be ours */
-#define ANNOTATION_SHOWN API_GROUP "/shown"  /* a digest of each form shown, the newest last */
+#define LABEL_PLACEHOLDER \
+    API_GROUP "/placeholder"                /* for a revision that we cannot prove to be ours */
+#define ANNOTATION_SHOWN API_GROUP "/shown" /* a digest of each form shown, the newest last */
 
 #define REVISION_PREFIX "sh.helm.release.v1."
 
 /* By its label; 0 if that is no number that helm could count on from. */
 long revision_number(json_object *secret);
 json_object *revision_find(json_object *secrets, long number);
-bool revision_is_stand_in(json_object *kept);
+bool revision_is_placeholder(json_object *kept);
 
 struct address revision_shown_at(struct arena *arena, struct address release, long number);
 const char *revision_kept_name(struct arena *arena, struct address release, long number);
@@ -52,11 +53,11 @@ enum standing {
 enum standing revision_standing(struct arena *arena, json_object *kept, json_object *shown);
 
 /*
- * The content of a stand-in. It has no hooks, and counts as failed so that helm never rolls back to
- * it. Of `claimed`, which anybody may have written, it takes only times and words.
+ * The content of a placeholder. It has no hooks, and counts as failed so that helm never rolls back
+ * to it. Of `claimed`, which anybody may have written, it takes only times and words.
  */
-json_object *revision_stand_in(struct arena *arena, struct address release, long number,
-                               json_object *claimed, const char *manifest);
+json_object *revision_placeholder(struct arena *arena, struct address release, long number,
+                                  json_object *claimed, const char *manifest);
 
 /* Whether `claimed` is what the chart gives, judged by two renderings; see manifest_matches(). */
 bool revision_matches(struct arena *arena, json_object *claimed, json_object *rendered,

@@ -207,7 +207,9 @@ const char *version_newer_patch(struct arena *arena, const char *version, json_o
 
     /* Or dropping a series from the cluster's map would update its tenants to a built-in one. */
     json_object *listed = json_at(map, "spec.versions");
-    return if_newer(json_count(listed) ? newest_among(listed, series) : newest_known(arena, map, series), version);
+    return if_newer(json_count(listed) ? newest_among(listed, series)
+                                       : newest_known(arena, map, series),
+                    version);
 }
 
 const char *version_newer(struct arena *arena, const char *version, json_object *map)

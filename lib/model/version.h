@@ -28,7 +28,7 @@ struct pin_facts {
     const char *installed;  /* the last version that has been seen to run, or NULL */
     bool request_left_over; /* as in layers.h */
     bool map_is_lost;       /* the instance has seen one, and there is none now */
-    bool step_has_run; /* occ has seen the pinned version, which is not finished yet */
+    bool step_has_run;      /* occ has seen the pinned version, which is not finished yet */
     bool never_released, never_had_pods, lacks_image;
 };
 

@@ -26,12 +26,13 @@ TEST(findings)
     };
 
     array_each (row, rows) {
-        json_object *job = kind_compact(arena, KIND_JOB, tree_over("{metadata: {uid: j}}", row->job));
+        json_object *job =
+            kind_compact(arena, KIND_JOB, tree_over("{metadata: {uid: j}}", row->job));
         const char *cause = NULL;
         about(text_format(arena, "row %td", row - rows));
-        expect_number(database_check_finding(arena, job,
-                                             json_build(arena, "[%p]", tree(row->pod)), &cause),
-                      row->finding);
+        expect_number(
+            database_check_finding(arena, job, json_build(arena, "[%p]", tree(row->pod)), &cause),
+            row->finding);
         if (row->cause)
             expect_text(cause, row->cause);
     }

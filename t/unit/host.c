@@ -83,8 +83,10 @@ TEST(a_certificate_is_used_whatever_the_profile_says)
     };
 
     array_each (row, rows) {
-        json_object *profile = json_build(arena, "{spec: {defaults: {ingress: {tls: %p}}}}", tree(row->given));
-        json_object *effective = spec_resolve(arena, tree("{ingress: {tls: {secretName: mine}}}"), profile, error);
+        json_object *profile =
+            json_build(arena, "{spec: {defaults: {ingress: {tls: %p}}}}", tree(row->given));
+        json_object *effective =
+            spec_resolve(arena, tree("{ingress: {tls: {secretName: mine}}}"), profile, error);
         about(row->given);
         expect_json(json_at(effective, "ingress.tls"), row->expected);
     }

@@ -20,7 +20,8 @@ static struct layers layers_of(struct arena *arena, const char *yaml, struct err
         json_print(arena, json_build(arena, "{spec: %p}", json_at(scene, "template"))));
     if (json_at(scene, "profile"))
         layers.profile = json_build(arena, "{metadata: {name: %s}, spec: {base: %s, defaults: %p}}",
-                                    spec_profile_name(spec), json_text(scene, "base"), json_at(scene, "profile"));
+                                    spec_profile_name(spec), json_text(scene, "base"),
+                                    json_at(scene, "profile"));
     layers.effective = spec_resolve(arena, spec, layers.profile, error);
     return layers;
 }
@@ -68,7 +69,9 @@ TEST(what_is_left_over)
          true},
         {"persistence.size", {small, "{own: {}}"}, true},
         {"persistence.size", {"{profile: {}, base: testing}", "{profile: {}}"}, true},
-        {"persistence.size", {"{profile: {}, base: testing}", "{profile: {}, base: production}"}, false},
+        {"persistence.size",
+         {"{profile: {}, base: testing}", "{profile: {}, base: production}"},
+         false},
         {"persistence.size", {small, "{own: {}}", small}, false},
         {"persistence.size",
          {"{own: {helm: {values: {persistence: {size: 1Gi}}}}}", "{own: {}}"},

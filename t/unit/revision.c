@@ -95,13 +95,13 @@ TEST(only_a_form_that_we_never_wrote_counts_as_changed)
     }
 }
 
-TEST(a_stand_in_takes_nothing_that_helm_acts_on)
+TEST(a_placeholder_takes_nothing_that_helm_acts_on)
 {
     json_object *claimed =
         tree("{name: other, namespace: kube-system, version: 9, manifest: theirs,"
              " hooks: [{}], info: {status: deployed, first_deployed: never}}");
 
-    expect_json(revision_stand_in(arena, release, 2, claimed, "ours"),
+    expect_json(revision_placeholder(arena, release, 2, claimed, "ours"),
                 "{name: app, namespace: team, version: 2, info: {status: failed}, manifest: ours}");
 }
 

@@ -68,7 +68,7 @@ bool pass_has_verdict(const struct pass *pass);
 /* After helm has succeeded, which it does even if a write of an earlier revision has failed. */
 bool pass_catch_up(struct pass *pass);
 
-/* After a success. Helm has superseded only the stand-in, and not what that stands for. */
+/* After a success. Helm has superseded only the placeholder, and not what that stands for. */
 bool pass_supersede_claims(struct pass *pass);
 
 /* Around an uninstall: the first leaves in `history` what helm may remove. */

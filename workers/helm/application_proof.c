@@ -1,6 +1,7 @@
 /*
  * What the release's namespace shows, held against what the vault keeps. A revision that is only
- * shown is a claim that anybody may have written: it is proven from the chart, or gets a stand-in.
+ * shown is a claim that anybody may have written: it is proven from the chart, or gets a
+ * placeholder.
  */
 #include "workers/helm/application.h"
 
@@ -22,13 +23,13 @@
     "there is no rollback to it and none of its delete hooks run"
 
 /* Far below where revision_number() ends, so that helm can count on from any claim. */
-enum { HIGHEST_CLAIM = 1000000000, MOST_STAND_INS = 10 };
+enum { HIGHEST_CLAIM = 1000000000, MOST_PLACEHOLDERS = 10 };
 
 /* Whether the operator has made or proven any revision that the vault has. */
 static bool has_proof(const struct pass *pass)
 {
     json_each (kept, pass->kept.revisions)
-        if (!revision_is_stand_in(kept))
+        if (!revision_is_placeholder(kept))
             return true;
     return false;
 }
@@ -164,7 +165,7 @@ static bool delete_each(struct job *job, json_object *secrets)
     return true;
 }
 
-/* What a stand-in stands for was never ours, so it cannot be brought back. */
+/* What a placeholder stands for was never ours, so it cannot be brought back. */
 static bool put_back(struct pass *pass, json_object *kept)
 {
     struct job *job = pass->job;
@@ -172,10 +173,10 @@ static bool put_back(struct pass *pass, json_object *kept)
     json_object *shown = revision_find(pass->shown.revisions, number), *whole;
     enum standing standing = revision_standing(job->arena, kept, shown);
 
-    if (standing == STANDING_SAME || (revision_is_stand_in(kept) && standing == STANDING_BEHIND))
+    if (standing == STANDING_SAME || (revision_is_placeholder(kept) && standing == STANDING_BEHIND))
         return true;
     pass->has_mended = true;
-    if (revision_is_stand_in(kept))
+    if (revision_is_placeholder(kept))
         return store_delete(job, KIND_ANY_SECRET, shown);
     return vault_read(job, pass->release.address, number, &whole) &&
            (whole ? vault_store(job, pass->release.address, whole, shown) : job_lost_race(job));
@@ -254,28 +255,28 @@ static json_object *claim_of(const struct pass *pass, long number)
     return revision_content(pass->job->arena, revision_find(pass->shown.revisions, number));
 }
 
-static bool keep_stand_in(struct pass *pass, long number, const char *manifest)
+static bool keep_placeholder(struct pass *pass, long number, const char *manifest)
 {
     struct arena *arena = pass->job->arena;
     json_object *shown = revision_find(pass->shown.revisions, number);
-    json_object *content =
-        revision_stand_in(arena, pass->release.address, number, claim_of(pass, number), manifest);
+    json_object *content = revision_placeholder(arena, pass->release.address, number,
+                                                claim_of(pass, number), manifest);
     json_object *secret = revision_secret(
         arena, content, json_at(shown ? shown : pass->shown.latest, "metadata.labels"));
 
-    object_set_label(secret, LABEL_STAND_IN, "true");
+    object_set_label(secret, LABEL_PLACEHOLDER, "true");
     return vault_keep(pass->job, pass->release.address, secret, shown);
 }
 
 /* With these, helm prunes the earlier revisions in time, and a change to one shows. */
-static bool stand_in_for_earlier(struct pass *pass)
+static bool placeholder_for_earlier(struct pass *pass)
 {
     json_each (shown, pass->shown.revisions) {
         long number = revision_number(shown);
         if (number == pass->shown.number || revision_find(pass->kept.revisions, number))
             continue;
-        if (!(number > pass->shown.number - MOST_STAND_INS
-                  ? keep_stand_in(pass, number, NULL)
+        if (!(number > pass->shown.number - MOST_PLACEHOLDERS
+                  ? keep_placeholder(pass, number, NULL)
                   : store_delete(pass->job, KIND_ANY_SECRET, shown)))
             return false;
     }
@@ -290,7 +291,7 @@ static json_object *render(struct pass *pass, const char *archive)
     struct history history;
 
     if (before > 0 && !revision_find(pass->shown.revisions, before) &&
-        !keep_stand_in(pass, before, NULL))
+        !keep_placeholder(pass, before, NULL))
         return NULL;
     return release_read(job, &pass->release, &history)
                ? release_render(job, &pass->release, &history, archive, pass->values)
@@ -353,7 +354,7 @@ static bool prove(struct pass *pass)
     return raise_alarm(pass,
                        text_format(pass->job->arena,
                                    "revision %ld differs from what its chart gives", number)) &&
-           keep_stand_in(pass, number, json_text(rendered, "manifest"));
+           keep_placeholder(pass, number, json_text(rendered, "manifest"));
 }
 
 /*
@@ -375,7 +376,7 @@ static bool prove_from_branch(struct pass *pass, bool *is_proven_r)
         return true;
     json_object *claimed = claim_of(pass, pass->shown.number), *rendered;
     const char *archive = pass_fetch_as_of(pass, deployed);
-    return archive && stand_in_for_earlier(pass) &&
+    return archive && placeholder_for_earlier(pass) &&
            judge(pass, archive, claimed, &rendered, is_proven_r) &&
            (!*is_proven_r || keep_proven(pass, claimed, rendered));
 }
@@ -444,7 +445,7 @@ static bool take_over(struct pass *pass)
                                        sifted.foreign)))
         return false;
     status_announce(job, "Warning", REASON_UNPROVEN, UNPROVEN);
-    return keep_stand_in(pass, pass->shown.number, sifted.own);
+    return keep_placeholder(pass, pass->shown.number, sifted.own);
 }
 
 /* A pass that ended Ready has cleared its leftovers, so then any note is somebody else's. */
@@ -470,7 +471,7 @@ static bool adopt(struct pass *pass)
         status_announce(pass->job, "Warning", "DefaultValuesLeftOut",
                         "the release was there before this installation, so it does not get the "
                         "definition's default values; copy those that it needs into spec.values");
-    return stand_in_for_earlier(pass) && (pass_is_up_to_date(pass) ? prove : take_over)(pass);
+    return placeholder_for_earlier(pass) && (pass_is_up_to_date(pass) ? prove : take_over)(pass);
 }
 
 bool pass_verify(struct pass *pass)
@@ -511,7 +512,8 @@ bool pass_supersede_claims(struct pass *pass)
     json_each (kept, pass->kept.revisions) {
         long number = revision_number(kept);
         json_object *shown = revision_find(pass->shown.revisions, number), *whole;
-        if (!revision_is_stand_in(kept) || !text_equal(object_label(shown, "status"), "deployed") ||
+        if (!revision_is_placeholder(kept) ||
+            !text_equal(object_label(shown, "status"), "deployed") ||
             revision_standing(job->arena, kept, shown) == STANDING_CHANGED)
             continue;
         if (!vault_read(job, pass->release.address, number, &whole))
@@ -532,7 +534,7 @@ bool pass_supersede_claims(struct pass *pass)
 
 /*
  * Two releases are removed as leftovers, without helm: one that has gone with its namespace, where
- * no hook can run, and a stand-in, whose manifest cannot be trusted to say what is to be kept.
+ * no hook can run, and a placeholder, whose manifest cannot be trusted to say what is to be kept.
  */
 bool pass_prepare_uninstall(struct pass *pass)
 {

@@ -131,7 +131,7 @@ static struct relay_answer answer_list(struct job *job, struct address release, 
 }
 
 /*
- * A stand-in stays as it is, or helm might come to roll back to it. A namespace that refuses a
+ * A placeholder stays as it is, or helm might come to roll back to it. A namespace that refuses a
  * new revision stops helm, but one that is being deleted must not stop an uninstall.
  */
 static struct relay_answer answer_write(struct job *job, struct address release,
@@ -143,7 +143,7 @@ static struct relay_answer answer_write(struct job *job, struct address release,
         return failure(job);
     if (former && is_new)
         return relay_refusal(job->arena, HTTP_CONFLICT, "AlreadyExists", "the revision exists");
-    if (revision_is_stand_in(former))
+    if (revision_is_placeholder(former))
         return (struct relay_answer){HTTP_OK, wanted};
     json_object *kept = keep(job, release, wanted, wanted, former);
     if (!kept)

@@ -21,7 +21,8 @@ static json_object *find_pin(struct pass *pass, const struct upgrade_facts *upgr
         .map_is_lost = upgrade->map_is_lost,
         .step_has_run = json_at(upgrade->applied, "unconverged") ||
                         json_at(upgrade->applied, "prepared.attempts") ||
-                        !text_equal(json_text(pass->instance, "status.version"), json_text(upgrade->applied, "version")),
+                        !text_equal(json_text(pass->instance, "status.version"),
+                                    json_text(upgrade->applied, "version")),
         .never_released = !released,
         .never_had_pods = pass_never_had_pods(pass),
         .lacks_image = pass_rollout(pass, json_text(released, "digest")).lacks_image,
