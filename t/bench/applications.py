@@ -3,7 +3,7 @@
 import time
 
 from client import await_all
-from lab import run
+from harness.lab import run
 from report import Figure, Samples, faster, progress
 
 REPOSITORY = "http://127.0.0.1:8879"
@@ -21,7 +21,7 @@ def is_ready(installation):
     return ready.get("status") == "True"
 
 
-class Shelf:
+class WebChart:
     """The chart in the lab's repository and in the operator's cache, and its definition."""
 
     def __init__(self, rig):
@@ -64,23 +64,23 @@ class Shelf:
         return time.monotonic() - started
 
 
-def best_parallelism(shelf, count):
-    shelf.install_by_hand(1, 1)  # fills helm's caches
+def best_parallelism(web_chart, count):
+    web_chart.install_by_hand(1, 1)  # fills helm's caches
     seconds = {}
     for parallel in PARALLELISMS:
-        shelf.rig.await_quiet()
-        seconds[parallel] = shelf.install_by_hand(count, parallel)
+        web_chart.rig.await_quiet()
+        seconds[parallel] = web_chart.install_by_hand(count, parallel)
         progress(f"helm at -P {parallel}: {count / seconds[parallel]:.1f} releases a second")
     return min(seconds, key=seconds.get)
 
 
 def against_helm(rig, sizes):
-    shelf, count = Shelf(rig), sizes.applications
-    parallel = best_parallelism(shelf, min(count, 50))
+    web_chart, count = WebChart(rig), sizes.applications
+    parallel = best_parallelism(web_chart, min(count, 50))
     ours, plain = Samples("s"), Samples("s")
     sides = [
-        (ours, lambda: shelf.install(count)),
-        (plain, lambda: shelf.install_by_hand(count, parallel)),
+        (ours, lambda: web_chart.install(count)),
+        (plain, lambda: web_chart.install_by_hand(count, parallel)),
     ]
     audit = rig.lab.audit()
     for _ in range(sizes.turns):
@@ -90,7 +90,7 @@ def against_helm(rig, sizes):
             samples.append(install())
         progress(f"operator {ours[-1]:.1f} s, helm {plain[-1]:.1f} s")
     rig.await_quiet()
-    tuned = Samples("s", [shelf.install_by_hand(count, parallel, shortcuts=True)])
+    tuned = Samples("s", [web_chart.install_by_hand(count, parallel, shortcuts=True)])
 
     what = f"{count} applications, against helm under `xargs -P {parallel}` (no pods)"
     yield faster(what, ours, plain, 1.5)

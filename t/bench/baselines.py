@@ -4,9 +4,9 @@ import json
 import time
 
 from client import host_answers
-from kube import OURS
-from lab import merged
-from waiting import TIMEOUT, eventually
+from harness.kube import OURS
+from harness.lab import merged
+from harness.waiting import TIMEOUT, eventually
 
 # Or every five minutes a pod would start for each instance, into whatever is being timed.
 NO_CRON = {"cronjob": {"enabled": False}}

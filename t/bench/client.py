@@ -8,7 +8,7 @@ import ssl
 import struct
 import urllib.parse
 
-from kube import ApiError, Kube, path_of
+from harness.kube import ApiError, Kube, path_of
 
 PATIENCE = 900  # seconds without an event, after which a run is given up
 INPUT, STATUS, CLOSE_STREAM = b"\x00", b"\x03", b"\xff"

@@ -5,12 +5,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from applications import Shelf
+from applications import WebChart
 from client import Client, await_all
-from daemon import WORKERS, time_of
+from harness.daemon import WORKERS, time_of
+from harness.waiting import eventually
 from report import Figure, Growth, Samples, Target, number, progress, within
 from rig import cpu_between, cpu_seconds, mebibytes, read_proc
-from waiting import eventually
 
 CHANGES = 40
 GLANCES = 5  # at the idle memory, a second apart
@@ -34,7 +34,7 @@ class Start(NamedTuple):
 
 class Fleet:
     def __init__(self, rig):
-        self.rig, self.tenants, self.shelf = rig, [], Shelf(rig)
+        self.rig, self.tenants, self.web_chart = rig, [], WebChart(rig)
         self.pool = rig.world.pool(0).await_ready()
         self.starts = []
         self.restart()  # of no tenants: what does not grow with them
@@ -54,7 +54,7 @@ class Fleet:
         seconds = time.monotonic() - started
         self.tenants += added
         progress(f"{size} tenants; {count} took {seconds:.0f} s")
-        progress(f"{size} applications; {count} took {self.shelf.install(count):.0f} s")
+        progress(f"{size} applications; {count} took {self.web_chart.install(count):.0f} s")
         self.rig.await_quiet(limit=15)
         return seconds
 

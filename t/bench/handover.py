@@ -2,17 +2,17 @@
 
 import time
 
-from applications import Shelf, is_ready
+from applications import WebChart, is_ready
 from baselines import NO_CRON, Floor, WarmRelease, await_host
-from catalogue import waiting
 from client import await_all
+from harness.catalogue import waiting
+from harness.waiting import eventually
 from report import Figure, Samples, Target, faster, number, progress, within
-from waiting import eventually
 
 SECONDS_BETWEEN_TENANTS = 0.5  # under load, where the pool cannot be waited for
 
 
-class Desk:
+class StockedPool:
     """A pool, and tenants who come to it."""
 
     def __init__(self, rig, spares):
@@ -46,18 +46,18 @@ class Desk:
 
 
 def against_baselines(rig, sizes):
-    desk = Desk(rig, 2)
-    spare = desk.pool.spares()[0]
+    stocked = StockedPool(rig, 2)
+    spare = stocked.pool.spares()[0]
     floor, release = Floor(rig, spare), WarmRelease(rig, spare)
     ours, bare, by_helm = Samples("ms"), Samples("ms"), Samples("ms")
     requests, writes, execs = Samples(""), Samples(""), Samples("")
 
     for _ in range(1 + sizes.handovers):
-        desk.await_full()
+        stocked.await_full()
         audit = rig.lab.audit()
-        claim, milliseconds = desk.hand_over()
+        claim, milliseconds = stocked.hand_over()
         ours.append(milliseconds)
-        desk.await_full()
+        stocked.await_full()
         sent = audit.of_handover(claim)
         requests.append(len(sent))
         writes.append(sum(each["verb"] not in ("get", "list") for each in sent))
@@ -76,22 +76,22 @@ def against_baselines(rig, sizes):
     yield Figure("Execs among them, each of which starts PHP once", execs)
 
 
-def hang(rig, shelf, count):
+def hang(rig, web_chart, count):
     """Each waits for a load balancer, which the lab does not have."""
     values, namespace = {"service": {"type": "LoadBalancer"}}, rig.world.new_namespace()
-    hanging = shelf.order(namespace, count, values, deployOptions=waiting("30m"))
+    hanging = web_chart.order(namespace, count, values, deployOptions=waiting("30m"))
     eventually(lambda: len(rig.kube.list("Service", namespace)) == count)
     return hanging
 
 
-def hand_over_amid_installs(rig, desk, shelf, sizes):
+def hand_over_amid_installs(rig, stocked, web_chart, sizes):
     """Only handovers that end before the installs do are counted."""
-    hanging = hang(rig, shelf, max(sizes.applications // 10, 1))
+    hanging = hang(rig, web_chart, max(sizes.applications // 10, 1))
     namespace, samples = rig.world.new_namespace(), []
     with rig.kube.watch("ApplicationInstallation", namespace) as states:
-        installing = shelf.order(namespace, sizes.applications)
+        installing = web_chart.order(namespace, sizes.applications)
         for _ in range(sizes.handovers):
-            _, milliseconds = desk.hand_over()
+            _, milliseconds = stocked.hand_over()
             if is_ready(installing[-1].get()):
                 break
             samples.append(milliseconds)
@@ -105,15 +105,15 @@ def hand_over_amid_installs(rig, desk, shelf, sizes):
 
 
 def under_load(rig, sizes):
-    desk, shelf = Desk(rig, sizes.handovers), Shelf(rig)
+    stocked, web_chart = StockedPool(rig, sizes.handovers), WebChart(rig)
     idle, loaded = Samples("ms"), Samples("ms")
 
     for _ in range(max(sizes.turns - 1, 1)):
         for _ in range(sizes.handovers):
-            desk.await_full()
-            idle.append(desk.hand_over()[1])
-        desk.await_full()
-        loaded += hand_over_amid_installs(rig, desk, shelf, sizes)
+            stocked.await_full()
+            idle.append(stocked.hand_over()[1])
+        stocked.await_full()
+        loaded += hand_over_amid_installs(rig, stocked, web_chart, sizes)
         assert loaded, "the installs ended before any handover; use more --applications"
         progress(f"idle {idle}, under load {loaded}")
 

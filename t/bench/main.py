@@ -13,7 +13,7 @@ import applications
 import fleet
 import handover
 import operations
-from lab import Lab
+from harness.lab import Lab
 from report import print_tables, progress
 from rig import Rig, describe_machine
 

@@ -3,7 +3,7 @@
 import signal
 import time
 
-from daemon import Daemon, free_port, time_of
+from harness.daemon import Daemon, free_port, time_of
 from report import Samples, Target
 
 LEADS = "this operator now leads"

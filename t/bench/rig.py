@@ -7,11 +7,11 @@ import threading
 import time
 from pathlib import Path
 
-from catalogue import children_of
 from client import Client
-from daemon import TOOLS, Daemon
-from lab import run
-from world import World
+from harness.catalogue import children_of
+from harness.daemon import TOOLS, Daemon
+from harness.lab import run
+from harness.world import World
 
 DAEMONS = ("kube-apiserver", "kube-controller-manager", "etcd", "kubelet", "containerd")
 

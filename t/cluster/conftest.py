@@ -6,11 +6,14 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from catalogue import Catalogue
-from lab import Lab
-from real import MAJORS, REAL, has_app_store
-from sampling import EVERYTHING, SEED, sample
-from world import OPERATOR_NAMESPACE, World
+
+from harness.catalogue import Catalogue
+from harness.lab import Lab
+from harness.real import MAJORS, REAL, has_app_store
+from harness.sampling import EVERYTHING, SEED, sample
+from harness.world import OPERATOR_NAMESPACE, World
+
+pytest_plugins = ["harness.daemon_fixtures"]
 
 
 def pytest_addoption(parser):

@@ -1,0 +1,146 @@
+"""What a revision that did not succeed has left goes, and what anybody needs stays."""
+
+import pytest
+
+from harness.catalogue import waiting
+from harness.waiting import eventually
+
+BRIEFLY = waiting("1s")
+VOLUME = {
+    "apiVersion": "v1",
+    "kind": "PersistentVolumeClaim",
+    "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}},
+}
+
+with_one_helm = pytest.mark.parametrize("catalogue", ["helm"], indirect=True)
+
+
+def lasting_hook(name, event, body):
+    annotations = {"helm.sh/hook": event, "helm.sh/hook-delete-policy": "hook-failed"}
+    return {"apiVersion": "v1", **body, "metadata": {"name": name, "annotations": annotations}}
+
+
+def living_uid(part):
+    metadata = part.get()["metadata"]
+    assert "deletionTimestamp" not in metadata
+    return metadata["uid"]
+
+
+def await_failed_revision(app):
+    eventually(lambda: "failed" in app.revisions().values())
+
+
+def test_nothing_stays_of_a_revision_that_was_cut_off(catalogue):
+    definition = catalogue.define()
+    growing = catalogue.install(definition)
+    shrinking = catalogue.install(definition, values={"random": True})
+    growing.await_ready().patch(spec={"values": {"random": True, "hooks": ["post-upgrade"]}})
+    shrinking.await_ready().patch(spec={"values": {"random": False, "hooks": ["pre-upgrade"]}})
+    growing.await_hook("post-upgrade")
+    shrinking.await_hook("pre-upgrade")
+    added, dropped = growing.part("Secret"), shrinking.part("Secret")
+    assert added.get() and dropped.get()
+
+    shrinking.delete()
+    growing.patch(spec={"values": {"random": False, "hooks": "no list"}})
+    growing.await_failure("helm upgrade failed")
+    growing.patch(spec={"values": None})
+
+    growing.await_ready()
+    shrinking.await_gone()
+    assert not added.get() and not dropped.get()
+    assert "random" not in growing.data()
+    assert growing.part().get()["metadata"]["labels"]["app.kubernetes.io/managed-by"] == "Helm"
+    names = [each["metadata"]["name"] for each in catalogue.kube.list("ConfigMap", growing.target)]
+    assert sorted(names) == sorted(["kube-root-ca.crt", growing.release])
+
+
+def test_a_failed_revision_is_cleared_even_if_its_release_is_gone(catalogue):
+    """As after a kill between dropping a first revision and installing anew."""
+    app = catalogue.install(catalogue.define()).await_ready()
+    for revision in catalogue.kube.list("Secret", app.target, "owner=helm"):
+        catalogue.kube.at("Secret", revision["metadata"]["name"], app.target).delete()
+    stray = f"---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {app.release}\n"
+    name = f"nextcloud-operator.leftovers.{app.release}"
+    note = catalogue.kube.create("ConfigMap", name, app.target, data={"manifest": stray})
+    configmap = app.part()
+
+    app.delete()
+
+    app.await_gone()
+    assert not note.get() and not configmap.get()
+
+
+def test_what_a_hook_has_made_for_good_outlives_a_failed_install(catalogue):
+    password = catalogue.kube.at("Secret", "password", catalogue.world.namespace)
+    values = {
+        "stuck": True,
+        "extra": lasting_hook(password.name, "pre-install", {"kind": "Secret"}),
+    }
+    app = catalogue.install(catalogue.define(), values=values, deployOptions=BRIEFLY)
+    uid = eventually(password.get)["metadata"]["uid"]
+    await_failed_revision(app)
+
+    app.patch(spec={"values": {"stuck": False}, "deployOptions": None})
+
+    app.await_ready()
+    assert living_uid(password) == uid
+
+
+@with_one_helm
+def test_a_hooks_volume_stays_even_where_it_is_in_the_way(catalogue):
+    volume = catalogue.kube.at("PersistentVolumeClaim", "data", catalogue.world.namespace)
+    values = {"stuck": True, "extra": lasting_hook(volume.name, "pre-install", VOLUME)}
+    app = catalogue.install(catalogue.define(), values=values, deployOptions=waiting())
+    eventually(app.part("Service").get)
+    uid = living_uid(volume)
+
+    app.patch(spec={"values": {"stuck": False}, "deployOptions": None})
+
+    await_failed_revision(app)
+    assert living_uid(volume) == uid
+
+
+@with_one_helm
+def test_a_failed_revisions_object_stays_if_it_has_moved_into_a_list(catalogue):
+    volume = catalogue.kube.at("PersistentVolumeClaim", "data", catalogue.world.namespace)
+    alone = {**VOLUME, "metadata": {"name": volume.name}}
+    values = {"stuck": True, "extra": alone}
+    app = catalogue.install(catalogue.define(), values=values, deployOptions=waiting())
+    uid = eventually(volume.get)["metadata"]["uid"]
+
+    listed = {"kind": "List", "metadata": None, "spec": None, "items": [alone]}
+    app.patch(spec={"values": {"stuck": False, "extra": listed}, "deployOptions": None})
+
+    app.await_ready()
+    assert living_uid(volume) == uid
+
+
+@with_one_helm
+def test_an_uninstall_finds_the_last_good_revision_behind_a_gap(catalogue):
+    app = catalogue.install(catalogue.define(), values={"random": True}).await_ready()
+    dropped = app.part("Secret")
+    invalid = lasting_hook("No Name", "pre-upgrade", {"kind": "Secret"})
+    app.patch(spec={"values": {"random": False, "extra": invalid}})
+    eventually(lambda: 2 not in (kept := app.revisions()) and max(kept) > 2)
+    assert dropped.get() and app.revisions()[1] == "deployed"
+
+    app.delete()
+
+    app.await_gone()
+    assert not dropped.get()
+
+
+@with_one_helm
+def test_a_full_quota_does_not_stop_the_revision_that_fits(catalogue):
+    app = catalogue.install(catalogue.define()).await_ready()
+    spec = {"hard": {"configmaps": len(catalogue.kube.list("ConfigMap", app.target))}}
+    quota = catalogue.kube.create("ResourceQuota", "full", app.target, spec=spec)
+    eventually(lambda: quota.status().get("used"))
+    extra = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "too-many"}}
+    app.patch(spec={"values": {"extra": extra}})
+    await_failed_revision(app)
+
+    app.patch(spec={"values": {"extra": None, "colour": "new"}})
+
+    assert app.await_ready().values()["colour"] == "new"

@@ -1,0 +1,48 @@
+"""The harness can fail: it catches an operator that is built without one of its safeguards."""
+
+import shutil
+
+import pytest
+
+from harness.faults.crash_points import AFTER, CONFIG, Campaign
+from harness.faults.flows import PoolTenant
+from harness.faults.random_run import play
+from harness.faults.witness import Violation
+from harness.lab import CHECKOUT, run
+from harness.sampling import SEED
+
+pytestmark = pytest.mark.full_run_only  # each builds the whole tree
+
+
+class CommandTenant(PoolTenant):
+    FLOWS = ("fill_a_pool", "claim", "command")
+
+
+def mutate(daemon, path, original, replacement):
+    """Gives the daemon a build of a copy of this tree, with that one change."""
+    copy = daemon.folder / "mutant"
+    shutil.copytree(CHECKOUT, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    source = (copy / path).read_text()
+    assert source.count(original) == 1, f"{path} has changed; find its safeguard anew"
+    (copy / path).write_text(source.replace(original, replacement))
+    as_the_labs = ["--sanitize"] if (daemon.lab.folder / "sanitize").exists() else []
+    built = run(copy / "contrib/build", *as_the_labs).stdout.strip()
+    daemon.program = f"{built}/nextcloud-operator"
+
+
+def test_fault_in_the_binds_compare_and_swap_is_caught(daemon_world, daemon, proxy, figure):
+    swap = "store_update(job, KIND_INSTANCE, &instance,"
+    mutate(daemon, "workers/pool/claim_bind.c", swap, swap.replace("update", "update_own"))
+    with pytest.raises(Violation, match="an instance had two tenants") as caught:
+        play(daemon_world, daemon, proxy, SEED, decks=1)
+    figure(f"without the bind's compare-and-swap: {caught.value}")
+
+
+def test_fault_in_the_commands_record_is_caught(daemon_world, daemon, proxy, figure):
+    mutate(daemon, "workers/occ/command.c", "if (started_at(job->object))", "if (false)")
+    daemon.start(**CONFIG)
+    campaign = Campaign(daemon, proxy, CommandTenant)
+    campaign.record()
+    with pytest.raises(Violation, match="a command ran twice") as caught:
+        campaign.strike([each for each in campaign.points([AFTER]) if each[0] == "command"])
+    figure(f"without the command's record: {caught.value}")

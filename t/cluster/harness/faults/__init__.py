@@ -1,0 +1,1 @@
+"""Injecting faults, and the rules that must hold whichever of them strikes."""

@@ -1,0 +1,93 @@
+"""Asking things of an instance, and seeing what the operator and Nextcloud have done."""
+
+import json
+import secrets
+import time
+import urllib.parse
+
+from harness.waiting import eventually
+
+
+def ask(subject, request):
+    subject.annotate(request, secrets.token_hex(4))
+
+
+def window(is_open):
+    """A windowStart that is two hours or more from opening or closing, at any time of day."""
+    return time.strftime("%H:%M", time.gmtime(time.time() + (-2 if is_open else 6) * 3600))
+
+
+def occ_calls(audit, instance):
+    """What the operator has asked occ, each as one line."""
+    calls = []
+    for entry in audit.execs(instance.name):
+        words = urllib.parse.parse_qs(urllib.parse.urlsplit(entry["requestURI"]).query)["command"]
+        if "occ" in words:
+            calls.append(" ".join(words[words.index("occ") + 2 :]))
+    return calls
+
+
+def events(subject, reason):
+    """Their messages, sorted."""
+    return sorted(
+        event["message"]
+        for event in subject.kube.list("Event", subject.namespace)
+        if event["involvedObject"]["name"] == subject.name and event["reason"] == reason
+    )
+
+
+def await_condition(subject, kind, status, reason):
+    """Returns its message."""
+
+    def reached():
+        condition = subject.condition(kind)
+        assert (condition.get("status"), condition.get("reason")) == (status, reason), condition
+        return condition["message"]
+
+    return eventually(reached)
+
+
+def await_check(instance):
+    """Waits for an apps check that has begun after now, with short ticks."""
+    for _ in range(2):
+        seen = instance.status()["apps"]["lastCheckedAt"]
+        eventually(lambda seen=seen: instance.status()["apps"]["lastCheckedAt"] != seen)
+
+
+def enabled_apps(instance):
+    return json.loads(instance.occ("app:list", "--output=json").splitlines()[-1])["enabled"]
+
+
+def applied(instance):
+    """What the configure job has noted in the record."""
+    return json.loads(instance.part("ConfigMap", "record").get()["data"]["applied"])
+
+
+def set_applied(instance, notes):
+    instance.part("ConfigMap", "record").patch(data={"applied": json.dumps(notes)})
+
+
+def as_web_user(instance, *command, **options):
+    drop = ("setpriv", "--reuid=www-data", "--regid=www-data", "--clear-groups")
+    return instance.exec(*drop, *command, **options).stdout
+
+
+def sql(instance, statement, *values):
+    """Runs it in Nextcloud's database, whichever that is, and returns the rows."""
+    code = """require '/var/www/html/lib/base.php';
+        $database = OCP\\Server::get(OCP\\IDBConnection::class);
+        echo json_encode($database->executeQuery($argv[1], array_slice($argv, 2))->fetchAll());"""
+    return json.loads(as_web_user(instance, "php", "-r", code, "--", statement, *map(str, values)))
+
+
+def providers(instance):
+    """Its OpenID Connect providers, by name."""
+    lines = instance.occ("user_oidc:providers", "--output=json").splitlines()
+    found = [json.loads(line) for line in lines if line.startswith("{")]
+    return {each["identifier"]: each for each in found}
+
+
+def await_new_pod(instance, before):
+    """Waits until it is Ready on a pod other than those of this earlier incarnation()."""
+    eventually(lambda: instance.status()["achieved"].get("pod") not in (None, *dict(before)))
+    instance.await_ready()

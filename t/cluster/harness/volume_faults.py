@@ -1,0 +1,54 @@
+"""Faults on an instance's volume and in its pod."""
+
+import secrets
+from pathlib import Path
+
+from harness.waiting import eventually
+
+
+class Volume:
+    """An instance's files, reached from the host, which is cheaper than an exec."""
+
+    def __init__(self, instance):
+        claim = instance.part("PersistentVolumeClaim", "nextcloud")
+        name = eventually(lambda: (claim.get() or {}).get("spec", {}).get("volumeName"))
+        self.root = Path(instance.kube.at("PersistentVolume", name).get()["spec"]["local"]["path"])
+
+    def await_mark(self, name):
+        eventually((self.root / "data" / name).exists)
+
+    def before(self, command, php):
+        """Runs PHP ahead of each such occ command. Returns the mark that it leaves first.
+
+        `$first` is true the first time."""
+        mark = secrets.token_hex(4)
+        draft = self.root / "config/fault.draft"
+        draft.write_text(
+            f"<?php if (in_array('{command}', $_SERVER['argv'] ?? [], true)) {{"
+            f" $first = !file_exists('/var/www/html/data/{mark}');"
+            f" touch('/var/www/html/data/{mark}'); {php} }}"
+        )
+        draft.chmod(0o644)
+        draft.rename(self.root / "config/fault.config.php")
+        return mark
+
+    def hold(self, command):
+        """Keeps such an occ command waiting until mend()."""
+        wait = "while (file_exists(__FILE__)) { usleep(50000); clearstatcache(); }"
+        return self.before(command, wait)
+
+    def mend(self):
+        (self.root / "config/fault.config.php").unlink()
+
+
+def kill_pod(instance):
+    """With hardly any time to finish what it is doing."""
+    pod = instance.kube.at("Pod", instance.pods()[0]["metadata"]["name"], instance.namespace)
+    instance.kube.request("DELETE", f"{pod.path}?gracePeriodSeconds=1")
+    eventually(lambda: pod.get() is None)
+
+
+def hooks(**scripts):
+    """The spec.helm that gives the chart these hooks."""
+    named = {name.replace("_", "-"): f"#!/bin/sh\n{script}\n" for name, script in scripts.items()}
+    return {"values": {"nextcloud": {"hooks": named}}}

@@ -1,0 +1,177 @@
+"""An edited profile or a rotated Secret reaches its instances, a few at a time."""
+
+import hashlib
+
+import pytest
+
+from harness import servers
+from harness.commands import command
+from harness.history import history
+from harness.instance_probes import ask, await_condition, window
+from harness.volume_faults import Volume
+from harness.waiting import eventually
+from harness.world import OPERATOR_NAMESPACE
+
+pytestmark = pytest.mark.usefixtures("forget_halts")
+
+
+def start(world, count, profile):
+    made = [world.instance(profile=profile.name) for _ in range(count)]
+    return [each.await_ready() for each in made]
+
+
+def memory_limit(instance):
+    return instance.container()["resources"]["limits"]["memory"]
+
+
+def is_restarting(deployment):
+    status = deployment["status"]
+    return status["observedGeneration"] < deployment["metadata"]["generation"] or not status.get(
+        "readyReplicas"
+    )
+
+
+def await_halted(instances, count):
+    def halted():
+        found = [
+            each
+            for each in instances
+            if each.condition("RestartPending").get("reason") == "ChangeHalted"
+        ]
+        assert len(found) == count
+        return found
+
+    return eventually(halted)
+
+
+def test_an_edited_profile_restarts_its_own_instances_two_at_a_time(lab, world):
+    profile = world.profile({})
+    bystander = world.instance(namespace=world.new_namespace(), profile=world.profile({}).name)
+    users = start(world, 4, profile)
+    pods, audit = bystander.await_ready().incarnation(), lab.audit()
+
+    with history(lab.kube, "Deployment", world.namespace) as states:
+        profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
+        for each in users:
+            eventually(lambda each=each: memory_limit(each) == "700Mi")
+            each.await_ready()
+
+    assert max(sum(map(is_restarting, state.values())) for state in states) == 2
+    assert bystander.incarnation() == pods
+    assert not audit.writes(bystander.name)
+    eventually(lambda: not any(each.locks() for each in users))
+
+
+def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected(lab, world):
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
+    profile = world.profile({})
+    users = start(world, 3, profile)
+    pods = {each.name: each.incarnation() for each in users}
+
+    profile.patch(spec={"defaults": {"image": {"tag": "absent", "pullPolicy": "Never"}}})
+
+    spared = await_halted(users, 2)
+    (broken,) = [each for each in users if each not in spared]
+    broken.await_failure("PodFailing")
+    assert profile.name in spared[0].condition("RestartPending")["message"]
+    eventually(lambda: "RestartPending" in spared[0].warnings())
+    lab.stop_operator()
+    lab.start_operator()
+    for each in spared:
+        assert each.nudge().await_ready().incarnation() == pods[each.name]
+
+    profile.patch(spec={"defaults": {"image": None, "resources": {"limits": {"memory": "700Mi"}}}})
+
+    for each in users:
+        eventually(lambda each=each: memory_limit(each) == "700Mi")
+        assert not each.await_ready().condition("RestartPending")
+
+
+def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_the_rest(lab, world):
+    redis = servers.redis(world, "right").await_ready()
+    login = {"host": redis.host, "port": "6380", "password": "right"}
+    secret = world.secret(login, namespace=OPERATOR_NAMESPACE)
+    users = start(world, 2, world.profile({"redis": {"credentialsSecret": secret.name}}))
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "3s"}}})
+
+    secret.patch(stringData={"password": "wrong"})
+
+    (spared,) = await_halted(users, 1)
+    assert spared.part("Secret", "copy-redis").secret_data()["password"] == "right"
+    assert spared.await_ready().dav("PROPFIND")[0] == 207
+
+    secret.patch(stringData={"password": "right"})
+
+    eventually(lambda: not spared.condition("RestartPending"))
+    for each in users:
+        assert each.await_ready().dav("PROPFIND")[0] == 207
+
+
+def test_an_instance_that_is_broken_or_busy_halts_nothing(lab, world):
+    profile = world.profile({})
+    broken, busy, last = start(world, 3, profile)
+    broken.change(resources={"requests": {"cpu": "9"}}).await_failure("HelmFailed")
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "60s"}}})
+    volume = Volume(busy)
+    mark = volume.hold("files:scan")
+    held = command(busy, "files:scan --all")
+    volume.await_mark(mark)
+    last.change(mail={"credentialsSecret": "absent"}).await_failure("SecretNotFound")
+    before = broken.status()["desired"]["release"]
+
+    profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
+
+    eventually(lambda: broken.status()["desired"]["release"] != before and not broken.locks())
+    await_condition(busy, "RestartPending", "True", "WaitingForCommand")
+    last.change(mail=None)
+    eventually(lambda: memory_limit(last) == "700Mi")
+    last.await_ready()
+    volume.mend()
+    eventually(lambda: held.condition("Complete").get("status") == "True")
+    eventually(lambda: memory_limit(busy) == "700Mi")
+    busy.await_ready()
+    assert not lab.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=halted-change")
+
+
+def test_an_evicted_pod_does_not_count(world):
+    instance = world.instance().await_ready()
+    evicted = world.kube.at("Pod", instance.pods()[0]["metadata"]["name"], world.namespace)
+
+    evicted.patch(spec={"activeDeadlineSeconds": 1})
+
+    eventually(lambda: evicted.status()["phase"] in ("Failed", "Succeeded"))
+    instance.nudge().await_ready()
+    assert instance.status()["achieved"]["pod"] != evicted.get()["metadata"]["uid"]
+    instance.change(replicas=0).await_phase("Suspended")
+
+
+def test_an_update_that_has_waited_for_its_turn_looks_again_for_an_admin_at_work(lab, world):
+    versions = lab.kube.at("NextcloudVersionMap", "default")
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
+    name = f"restart-slot-{hashlib.sha256(b'0').hexdigest()[:32]}"
+    slot = world.create(
+        "ConfigMap",
+        name,
+        OPERATOR_NAMESPACE,
+        metadata={"labels": {"k8s.bnerd.com/lock": "restart-slot"}},
+    )
+    instance = world.instance(
+        version=33, maintenance={"windowStart": window(is_open=False)}
+    ).await_ready()
+    pods = instance.incarnation()
+    versions.patch(spec={"versions": {"33.0.99": {"image": "lab.test/absent:33"}}})
+    try:
+        instance.change(maintenance={"autoUpdate": True})
+        ask(instance, "run-maintenance")
+        await_condition(instance, "RestartPending", "True", "WaitingForSlot")
+        eventually(lambda: instance.status().get("maintenance"))
+        instance.occ("maintenance:mode", "--on")
+
+        slot.delete()
+
+        instance.await_failure("MaintenanceMode")
+        eventually(lambda: not instance.locks())
+        assert instance.status()["desired"]["version"] == lab.versions[33]
+        assert instance.incarnation() == pods
+    finally:
+        versions.patch(spec={"versions": {"33.0.99": None}})

@@ -1,0 +1,526 @@
+"""This tree takes over from each earlier release, and honours what that one's manual showed.
+
+With SAVE_RECORDS=1 the takeover also writes the fixtures in t/unit/fixtures.
+"""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+
+import pytest
+import yaml
+
+from harness import servers
+from harness.catalogue import Catalogue
+from harness.commands import command
+from harness.faults.witness import Witness, await_rest, key_of, label
+from harness.instance_probes import enabled_apps, events, occ_calls
+from harness.kube import condition_of
+from harness.lab import CHECKOUT, merged, run
+from harness.plugin import Plugin
+from harness.release_records import save_record
+from harness.releases import Manual, Release
+from harness.volume_faults import Volume
+from harness.waiting import eventually
+from harness.world import OPERATOR_NAMESPACE, Claim, Instance
+
+# A new release is one more row, and a run with SAVE_RECORDS=1.
+RELEASES = [
+    Release("11a086315106a0b054c1184dd37721097556762e"),
+]
+
+LOCK_LABEL = "k8s.bnerd.com/lock"
+CRDS = ("conf/crds.yaml", "conf/applications-crds.yaml")
+RBAC = ("conf/rbac.yaml", "conf/applications-rbac.yaml")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda each: each.name)
+def release(request):
+    return request.param.unpack()
+
+
+def apply_crds_and_rbac(lab, tree):
+    lab.kubectl("apply", "--server-side", *(f"--filename={tree / each}" for each in CRDS + RBAC))
+
+
+def apply(lab, manifest, namespace, *flags):
+    """As a user would, but a field that the CRDs do not know is an error."""
+    where = manifest["metadata"].get("namespace", namespace)
+    flags = ("--server-side", "--force-conflicts", "--validate=strict", *flags)
+    lab.kubectl("apply", *flags, "--namespace", where, "--filename=-", input=json.dumps(manifest))
+    return manifest["metadata"]["name"], where
+
+
+def known_to(sample, config):
+    """Without the keys that are newer than the sample."""
+    if not isinstance(config, dict):
+        return config
+    return {key: known_to(sample[key], value) for key, value in config.items() if key in sample}
+
+
+def paths_in(value, prefix=""):
+    if isinstance(value, list):
+        return {path for each in value for path in paths_in(each, f"{prefix}[]")}
+    if isinstance(value, dict):
+        return {path for key, each in value.items() for path in paths_in(each, f"{prefix}.{key}")}
+    return {prefix}
+
+
+class Takeover:
+    """One cluster's way from a release to this tree. Its instances start side by side."""
+
+    def __init__(self, release, world, daemon, cleanup):
+        self.release, self.world, self.daemon, self.cleanup = release, world, daemon, cleanup
+        self.lab, self.kube = world.lab, world.kube
+        self.catalogue = Catalogue(self.lab, world, daemon.folder)
+        cleanup.callback(lambda: [server.close() for server in self.catalogue.servers])
+
+    # The release at work.
+
+    def start_the_release(self):
+        manual, daemon = Manual(self.release), self.daemon
+        self.old_programs, self.new_operator = self.release.build(), daemon.program
+        self.cleanup.callback(apply_crds_and_rbac, self.lab, CHECKOUT)
+        apply_crds_and_rbac(self.lab, self.release.tree)
+
+        # Both operators get the release's sample file and flags, with the lab's addresses.
+        sample = yaml.safe_load(manual.sample_configuration())
+        every_key = yaml.safe_load(manual.sample_configuration(with_optional_keys=True))
+        labs = known_to(every_key, yaml.safe_load(daemon.config_file.read_text()))
+        daemon.config_file.write_text(yaml.safe_dump(merged(sample, labs)))
+        daemon.arguments += ["--context", "lab"]
+        daemon.program = self.old_programs / "nextcloud-operator"
+        daemon.start()
+
+    def order_tenants(self):
+        world = self.world
+        database = servers.postgresql(world, password := secrets.token_hex(8))
+        login = world.secret(servers.database_login(database.host, password))
+        self.external = {"type": "postgresql", "credentialsSecret": login.name}
+        self.pool = world.pool(2)
+        self.full = self.order_a_tenant_with_everything()
+        self.upgrading = world.claim(version=32, apps={"calendar": {}}, reclaimPolicy="Delete")
+        self.suspended = world.claim(ingress={"host": world.host()}, reclaimPolicy="Delete")
+        self.pool.await_spares(2)
+        self.plain = world.claim(self.pool, ingress={"host": world.host()})
+        self.plain.instance()
+        self.pool.change(replicas=1)
+        database.await_ready()
+        self.leaving = world.claim(database=self.external, reclaimPolicy="Retain")
+
+    def order_a_tenant_with_everything(self):
+        world = self.world
+        sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
+        mail = world.secret(sender, namespace=OPERATOR_NAMESPACE)
+        profile = world.profile({"mail": {"credentialsSecret": mail.name}}, base="production")
+        admin = world.secret({"username": "ada", "password": secrets.token_hex(12)})
+        certificate = world.secret({"tls.crt": "certificate", "tls.key": "key"})
+        return world.claim(
+            profile=profile.name,
+            redis={"enabled": True},
+            admin={"credentialsSecret": admin.name},
+            ingress={"host": world.host(), "tls": {"secretName": certificate.name}},
+            apps={"calendar": {}, "contacts": {"enabled": False}},
+            oidc={
+                "providerName": "Staff",
+                "clientId": "cloud",
+                "discoveryUri": "https://id.example.com/",
+                "clientSecretRef": {"name": world.secret({"key": "hush"}).name, "key": "key"},
+            },
+            settings={"apps": {"theming": {"slogan": "Fresh every day"}}},
+            reclaimPolicy="Delete",
+        )
+
+    def install_an_application(self):
+        """Its chart draws random text, so no second rendering equals the stored one."""
+        values = {"random": True, "colour": "blue"}
+        self.application = self.catalogue.install(self.catalogue.define(), values=values)
+        self.application.await_ready()
+
+    def bring_tenants_into_their_states(self):
+        claims = {
+            "upgrading": self.upgrading,
+            "suspended": self.suspended,
+            "retained": self.leaving,
+            "plain": self.plain,
+            "full": self.full,
+        }
+        self.instances = {title: claim.instance() for title, claim in claims.items()}
+
+        def put_to_use(title):
+            claims[title].await_ready()
+            self.instances[title].store_data()
+            return self.instances[title]
+
+        self.volume = Volume(put_to_use("upgrading"))
+        upgrade_has_begun = self.volume.hold("upgrade")
+        self.upgrading.change(version=34)
+        put_to_use("suspended")
+        self.suspended.change(replicas=0)
+        put_to_use("retained")
+        self.leaving.delete()
+        put_to_use("plain")
+        self.command = command(self.plain, "config:system:set ran --value=once")
+        put_to_use("full")
+
+        self.command.await_end("Succeeded")
+        self.leaving.await_gone()
+        self.instances["retained"].await_ready()
+        self.suspended.await_phase("Suspended")
+        self.pool.await_ready()
+        (self.instances["spare"],) = self.pool.await_spares(1)
+        self.volume.await_mark(upgrade_has_begun)
+        self.settled = [each for title, each in self.instances.items() if title != "upgrading"]
+
+    def note_how_things_stand(self):
+        self.await_idle()
+        if os.environ.get("SAVE_RECORDS") == "1":
+            for title, instance in self.instances.items():
+                save_record(self.release, title, instance)
+        self.machinery = {each: self.machinery_of(each) for each in self.settled}
+        self.urls = {title: each.status().get("url") for title, each in self.instances.items()}
+        self.installed = self.application.revisions(), self.application.data()
+        self.plugin_keys = self.keys_of(self.old_programs)
+        self.metric_types = self.types_of_metrics()
+        self.audit = self.lab.audit()
+
+    def await_idle(self):
+        def is_idle():
+            metrics = self.daemon.metrics().items()
+            return not any(v for k, v in metrics if re.search('^queue_depth|"busy"|"waiting"', k))
+
+        eventually(is_idle)
+
+    def machinery_of(self, instance):
+        """Differs once Helm has run, or a pod of the instance or its servers has restarted."""
+        found = {}
+        for kind in ("Pod", "Deployment", "StatefulSet", "CronJob"):
+            for each in self.kube.list(kind, instance.namespace):
+                if label(each, "app.kubernetes.io/component") == "cronjob" and kind == "Pod":
+                    continue
+                containers = each["status"].get("containerStatuses", [])
+                found[kind, key_of(each)] = (
+                    each["metadata"]["uid"],
+                    each["metadata"].get("generation"),
+                    [container["restartCount"] for container in containers],
+                )
+        revisions = self.kube.list("Secret", instance.namespace, "owner=helm")
+        return found, sorted(map(key_of, revisions))
+
+    def keys_of(self, programs):
+        """What scripts can read from the plugin in that folder."""
+        plugin = Plugin(self.lab, "-n", self.full.namespace, PATH=str(programs))
+        about_one = {verb: [self.full.name] for verb in ("status", "wait", "credentials")}
+        return {
+            path
+            for verb, words in {**about_one, "list": [], "doctor": []}.items()
+            for path in paths_in(plugin.json(verb, *words), verb)
+        }
+
+    def types_of_metrics(self):
+        return set(re.findall(r"# TYPE (.*)", self.daemon.get("/metrics")[1]))
+
+    # This tree at work.
+
+    def upgrade_the_operator(self):
+        """In the manual's order. It may write what it newly needs, but must come to rest."""
+        apply_crds_and_rbac(self.lab, CHECKOUT)
+        self.await_idle()
+        # No sooner, since a change of a CRD ends all watches on its objects.
+        self.witness = self.cleanup.enter_context(contextlib.closing(Witness(self.lab)))
+        self.daemon.program = self.new_operator
+        await_rest(self.daemon, self.witness)
+
+        def a_restart_is_silent():
+            self.await_idle()
+            assert await_rest(self.daemon, self.witness) == []
+            return True
+
+        eventually(a_restart_is_silent)
+
+    def check_that_nobody_noticed(self):
+        self.witness.catch_up()
+        for instance in self.settled:
+            self.check_undisturbed(instance)
+        for kind in ("NextcloudPool", "Nextcloud", "NextcloudInstance"):
+            for life in self.witness.lives(kind):
+                seen = [
+                    (each["phase"], condition_of(each, "Ready")["status"], each.get("url"))
+                    for each in (state["status"] for state in life)
+                ]
+                last = condition_of(life[-1]["status"], "Ready")
+                assert len(set(seen)) == 1, f"{kind} {key_of(life[0])}: {seen}, {last}"
+        for life in self.witness.lives("Ingress"):
+            assert key_of(life[0]) in self.witness.mirrors["Ingress"].present
+            assert all(state["spec"] == life[0]["spec"] for state in life)
+        self.command.await_end("Succeeded")
+        assert not self.audit.execs("value%3Donce")
+
+    def check_undisturbed(self, instance):
+        assert self.machinery_of(instance) == self.machinery[instance], instance
+        assert not self.audit.by_helm(f"/{instance.namespace}/"), instance
+
+    def check_served_at(self, claim, instance, url):
+        scheme, host = url.split("://")
+        ingress = instance.part("Ingress").get()["spec"]
+        assert claim.status()["url"] == url
+        assert (ingress["rules"][0]["host"], "tls" in ingress) == (host, scheme == "https")
+        assert instance.config().get("overwriteprotocol", "http") == scheme
+        assert claim.login() == instance.stored[0]
+        instance.check_data(host=host)
+        name = f"{secrets.token_hex(4)}.txt"
+        assert instance.dav("PUT", name, claim.login(), host=host, body="new")[0] == 201
+
+    def check_that_tenants_can_work(self):
+        for title, claim in (("plain", self.plain), ("full", self.full)):
+            claim.nudge().await_ready()  # so that this tree has applied their settings too
+            self.check_served_at(claim, self.instances[title], self.urls[title])
+            self.check_undisturbed(self.instances[title])
+
+        full = self.instances["full"]
+        assert full.occ("config:app:get", "theming", "slogan") == "Fresh every day"
+        assert full.config()["mail_smtphost"] == "smtp.lab.test"
+        assert self.full.condition("AppsHealthy")["status"] == "True"
+        assert self.full.condition("OidcConfigured")["status"] == "True"
+        assert {"calendar", "user_oidc"} <= set(enabled_apps(full))
+
+    def check_that_http_ends_with_a_certificate(self):
+        instance, url = self.instances["plain"], self.urls["plain"].replace("http:", "https:")
+        if url == self.urls["plain"]:
+            return  # the release had HTTPS by default already
+        assert self.plain.condition("HttpsPending")["status"] == "True"
+        pair = {f"tls.{end}": (self.lab.folder / f"ca.{end}").read_text() for end in ("crt", "key")}
+        self.world.secret(pair, f"{instance.name}-tls", instance.namespace)
+        eventually(lambda: self.plain.status()["url"] == url)
+        self.check_served_at(self.plain.await_ready(), instance, url)
+        self.check_undisturbed(instance)
+
+    def check_the_application(self):
+        application = self.application
+        application.nudge()
+        application.await_ready()
+        assert (application.revisions(), application.data()) == self.installed
+        application.part().delete()
+        application.nudge()
+        eventually(application.part().get)
+        application.await_ready()
+        assert (application.revisions(), application.data()) == self.installed
+
+    def set_the_rest_in_motion(self):
+        self.volume.mend()
+        self.suspended.change(replicas=None)
+        name = self.world.name("back")
+        self.instances["retained"].annotate("bind-to", f"{self.world.namespace}/{name}")
+        self.returning = self.world.claim(name=name, database=self.external, reclaimPolicy="Delete")
+
+    def check_the_rest(self):
+        assert self.returning.await_ready().instance().key == self.instances["retained"].key
+        self.check_undisturbed(self.instances["retained"])
+        resumed = self.instances["suspended"]
+        self.check_served_at(self.suspended.await_ready(), resumed, self.urls["suspended"])
+        steps = [self.lab.versions[major] for major in (33, 34)]
+        eventually(lambda: self.upgrading.status().get("version") == steps[-1])
+        self.upgrading.await_ready()
+        upgraded = self.instances["upgrading"]
+        assert events(upgraded, "Upgraded") == [f"it runs {version}" for version in steps]
+        assert occ_calls(self.audit, upgraded).count("app:update --all") == 2
+        assert self.audit.by_helm(f"/{upgraded.namespace}/")
+        assert "calendar" in enabled_apps(upgraded)
+        for title in ("retained", "upgrading"):
+            self.instances[title].check_data()
+
+    # The release's manual, followed on this tree.
+
+    def open_the_manual(self):
+        world = self.world
+        names = {
+            "bakery": world.namespace,
+            "office": world.new_namespace(),
+            "namespace: default": f"namespace: {world.namespace}",
+            "frontend": world.name("frontend"),
+            "standard": self.pool.name,
+            "https://charts.example.com": self.catalogue.serve("apache", ["9.2.9"]).url,
+        }
+        self.manual = Manual(self.release, names)
+
+    def run_the_manuals_plugin_commands(self):
+        """The one that makes a tenant gets the release's spare. Others like it are tried dry."""
+        plugin, commands = Plugin(self.lab), self.manual.plugin_commands()
+        creations = [words for words in commands if words[0] == "create"]
+        for words in creations[1:]:
+            plugin(*words, "--dry-run=server")
+        plugin(*creations[0])
+        self.newcomer = Claim(self.lab, creations[0][1], self.world.namespace)
+        spare = self.instances["spare"]
+        assert self.newcomer.instance().key == spare.key
+        self.check_undisturbed(spare)
+        host = self.newcomer.get()["spec"]["ingress"]["host"]
+        assert spare.dav("PROPFIND", login=self.newcomer.login(), host=host)[0] == 207
+
+        for words in commands:
+            assert words in creations or plugin(*words).stdout
+        assert self.plugin_keys <= self.keys_of(self.lab.folder / "bin")
+
+    def apply_the_manuals_manifests(self):
+        lab, world, examples = self.lab, self.world, self.manual.examples
+        for each in examples("NextcloudPool"):  # a template is judged without spares too
+            apply(lab, merged(each, {"spec": {"replicas": 0}}), world.namespace)
+            self.pool.await_ready()
+        own = [
+            Instance(lab, *apply(lab, each, world.namespace))
+            for each in examples("NextcloudInstance")
+        ]
+        for each in examples("Nextcloud"):
+            Claim(lab, *apply(lab, each, world.namespace)).await_ready()
+        for each in examples("NextcloudCommand"):
+            made = self.kube.at(each["kind"], *apply(lab, each, world.namespace))
+            eventually(lambda made=made: made.condition("Complete").get("status") == "True")
+            assert made.status()["phase"] == "Succeeded", made.status()
+
+        for each in examples("ApplicationDefinition"):
+            definition = world.create(each["kind"], each["metadata"]["name"], spec=each["spec"])
+        for each in examples("ApplicationInstallation"):
+            self.catalogue.at(*apply(lab, each, world.namespace)).await_ready()
+        for each in examples("chart source"):  # nothing serves these
+            patch = {"spec": {"versions": self.catalogue.versions(each["source"])}}
+            path = f"{definition.path}?dryRun=All&fieldValidation=Strict"
+            self.kube.request("PATCH", path, patch, "application/merge-patch+json")
+        return own
+
+    def apply_the_manuals_parts_of_specs(self):
+        """To the tenant that has the newest version already, since one of them asks for that."""
+        self.world.secret({"turn": secrets.token_hex(8)}, name="talk")
+        self.world.secret({"secret": secrets.token_hex(8)}, name="oidc")
+        for each in self.manual.examples("part of a spec"):
+            self.upgrading.change(**each["spec"])
+        self.upgrading.await_ready()
+
+    def check_the_manuals_metrics(self):
+        assert self.metric_types <= self.types_of_metrics()
+        shown, metrics = self.manual.metrics(), self.daemon.metrics()
+        for series in metrics:
+            name = re.sub(r"_(bucket|sum|count)$", "", series.partition("{")[0])
+            labels = set(re.findall(r'(\w+)="', series)) - {"le"}
+            assert shown.get(name, labels) == labels, series
+        assert metrics['handover_seconds_count{source="spare"}'] == 1
+        assert metrics[f'pool_spares_wanted{{pool="{self.pool.name}"}}'] == 0
+        assert self.daemon.get("/healthz")[0] == 200
+        assert self.daemon.get("/readyz") == (200, "leading\n")
+
+
+@pytest.fixture
+def forget_locks(vacant_lab):
+    """The lock on a retained instance's database outlives it, if the test ends early."""
+
+    def locks():
+        return {key_of(each) for each in vacant_lab.kube.list("ConfigMap", labels=LOCK_LABEL)}
+
+    before = locks()
+    yield
+    for key in locks() - before:
+        vacant_lab.kube.at("ConfigMap", key.partition("/")[2], OPERATOR_NAMESPACE).delete()
+
+
+@pytest.fixture
+def takeover(release, forget_locks, daemon_world, daemon):
+    with contextlib.ExitStack() as cleanup:
+        yield Takeover(release, daemon_world, daemon, cleanup)
+
+
+@pytest.mark.app_store
+def test_this_tree_takes_over_and_no_tenant_notices(takeover):
+    takeover.start_the_release()
+    takeover.order_tenants()
+    takeover.install_an_application()
+    takeover.bring_tenants_into_their_states()
+    takeover.note_how_things_stand()
+
+    takeover.upgrade_the_operator()
+    takeover.check_that_nobody_noticed()
+
+    takeover.set_the_rest_in_motion()
+    takeover.open_the_manual()
+    takeover.run_the_manuals_plugin_commands()
+    own_instances = takeover.apply_the_manuals_manifests()
+    takeover.check_that_tenants_can_work()
+    takeover.check_that_http_ends_with_a_certificate()
+    takeover.check_the_application()
+    takeover.check_the_rest()
+    takeover.apply_the_manuals_parts_of_specs()
+    for instance in own_instances:
+        assert instance.await_ready().dav("PROPFIND")[0] == 207
+    takeover.check_the_manuals_metrics()
+    takeover.witness.check()
+
+
+def test_its_configuration_and_chart_values_are_still_accepted(release, running_lab, tmp_path):
+    manual, file = Manual(release), tmp_path / "operator.yaml"
+    defaults = yaml.safe_load(manual.read("contrib/chart/values.yaml"))
+    values = [merged(defaults, each) for each in manual.examples("chart values")]
+    for each in values:
+        run("helm", "template", CHECKOUT / "contrib/chart", "--values=-", input=json.dumps(each))
+
+    for text in (
+        manual.sample_configuration(),
+        manual.sample_configuration(with_optional_keys=True),
+        *re.findall(r"(?s)\.EX\n(.*?)\.EE", manual.read("docs/man/nextcloud-operator.yaml.5.in")),
+        *map(yaml.safe_dump, manual.examples("configuration")),
+        *(yaml.safe_dump(each["config"]) for each in values),
+    ):
+        file.write_text(text)
+        run(running_lab.folder / "bin/nextcloud-operator", "--check-config", file)
+
+
+def flags_in(text):
+    return set(re.findall(r"(?<![-\w])(?:--[a-z][-a-z]*|-[a-zA-Z]\b)", text))
+
+
+def test_its_flags_still_exist(release, running_lab):
+    def offered(program, *verb):
+        return flags_in(run(running_lab.folder / "bin" / program, *verb, "--help").stdout)
+
+    def section(page, title):
+        return Manual(release).read(page).partition(f"\n.SH {title}\n")[2].partition("\n.SH ")[0]
+
+    shown = flags_in(section("docs/man/nextcloud-operator.8.in", "OPTIONS"))
+    assert "--config" in shown
+    assert shown <= offered("nextcloud-operator")
+
+    page, common = "contrib/kubectl-nextcloud/kubectl-nextcloud.1", offered("kubectl-nextcloud")
+    shown, verbs = flags_in(section(page, "OPTIONS")), section(page, "COMMANDS").split(".SS ")[1:]
+    assert "--namespace" in shown and verbs
+    assert shown <= common
+    for text in verbs:
+        assert flags_in(text) <= common | offered("kubectl-nextcloud", text.split()[0])
+
+
+def fields_of(tree):
+    """Each field of each served kind, with its type and each value that it lists."""
+
+    def below(schema, path):
+        yield path, schema.get("type")
+        yield from ((path, value) for value in schema.get("enum", []))
+        for name, each in schema.get("properties", {}).items():
+            yield from below(each, f"{path}.{name}")
+        for key in ("items", "additionalProperties"):
+            if isinstance(schema.get(key), dict):
+                yield from below(schema[key], f"{path}.*")
+
+    return {
+        field
+        for file in CRDS
+        for crd in yaml.safe_load((tree / file).read_text())["items"]
+        for version in crd["spec"]["versions"]
+        if version["served"]
+        for field in below(
+            version["schema"]["openAPIV3Schema"], f"{crd['metadata']['name']}/{version['name']}"
+        )
+    }
+
+
+def test_its_fields_still_exist(release):
+    fields = fields_of(release.tree)
+    assert ("nextclouds.k8s.bnerd.com/v1alpha1.spec.ingress.host", "string") in fields
+    assert fields <= fields_of(CHECKOUT)
