@@ -1,9 +1,10 @@
-# The operator's configuration, for --config. Every key is shown with its default, so no file is
-# needed. A duration is bare seconds, or is written like 500ms, 30s, 15m, 1h30m or 7d.
-# SIGHUP applies a change, except to the keys marked "restart".
+# The operator's configuration, for --config. Every key is shown with its default, so the file is
+# optional. Write a duration as a number of seconds, or like 500ms, 30s, 15m, 1h30m or 7d.
+# SIGHUP reloads the file. Some keys are marked as needing a restart instead.
 
-# min and max count processes; a bare number sets both. A job that has run for 5 s stops counting
-# towards max and counts towards maxWaiting. A worker is killed when its job passes the deadline.
+# The worker processes. The operator keeps min of them ready, and runs at most max jobs at once.
+# A single number sets both. After 5 s, a job counts towards maxWaiting instead of max, so that slow
+# jobs do not block others. A worker is killed if its job takes longer than the deadline.
 workers:
   pool-worker: {min: 2, max: 2, maxWaiting: 32, deadline: 2m}
   helm-worker: {min: 1, max: 4, maxWaiting: 32, deadline: 15m}
@@ -11,41 +12,43 @@ workers:
 
 timers:
   drift: 30s  # how often pools and claims are checked when no watch has reported a change
-  maintenance: 15m  # between checks of the apps; $TIMER_MAINTENANCE_INTERVAL wins
-  drain: 25s  # how long running jobs get after SIGTERM
-  watch: 5m   # a watch lasts 1 to 2 times this; one that stays open longer is taken for dead
+  maintenance: 15m  # how often apps are checked; $TIMER_MAINTENANCE_INTERVAL overrides this
+  drain: 25s  # how long running jobs may continue after SIGTERM
+  watch: 5m   # each watch is renewed after 1 to 2 times this, which also ends a dead connection
 
 log:
   level: info  # debug, info, warning or error
   format: text  # or json
 
 http:
-  listen: 127.0.0.1:9090  # for /metrics, /healthz and /readyz; :9090 is every address, off is none
+  listen: 127.0.0.1:9090  # for /metrics, /healthz and /readyz; :9090 for all addresses, or off
 
-# Of several operators, the holder of a Lease works and the others stand by. Restart.
+# Leader election. The operator that holds the Lease works, and the others stand by.
+# Needs a restart.
 lease:
-  enabled: true  # false is safe only if no second operator ever runs
+  enabled: true  # false is safe only if two operators never run at once
   duration: 15s  # how long a standby waits for a leader that has died
 
-# Holds the lease, the locks, and the Secrets that pools and profiles name. Keep it the same for
-# ever. Default: the pod's own namespace, else nextcloud-operator. Restart.
+# The namespace for the Lease, the locks, and the Secrets that pools and profiles name. Do not
+# change it once you have tenants. The default is the pod's namespace, or else nextcloud-operator.
+# Needs a restart.
 #namespace: nextcloud-operator
 
-# For downloaded charts. Default: $CACHE_DIRECTORY, else nextcloud-operator-UID below $TMPDIR.
-# Restart.
+# The folder for downloaded charts. The default is $CACHE_DIRECTORY, or else
+# $TMPDIR/nextcloud-operator-UID. Needs a restart.
 #cacheDirectory: /var/cache/nextcloud-operator
-cachedCharts: 100  # how many are kept; those unused the longest go first
+cachedCharts: 100  # how many charts are kept; the least recently used are deleted first
 
 programs:
-  git: git  # only for an application whose source is git
+  git: git  # needed only for applications whose chart is in git
   helm: helm  # 3.19 or 4; a name on PATH, or a path
 
-# Any Helm application from a catalogue. It needs conf/applications-crds.yaml and
+# Installing any Helm chart from a catalogue. This needs conf/applications-crds.yaml and
 # conf/applications-rbac.yaml, which makes the operator cluster admin.
 applications:
-  enabled: false  # restart
+  enabled: false  # needs a restart
 
-  # What {{ .Cluster.Name }} and the like stand for in an application's values.
+  # The values of {{ .Cluster.Name }} and similar templates in an application's values.
   cluster:
     #name: production
     #humanReadableName: Production in Hamburg
@@ -54,27 +57,30 @@ applications:
     #externalName: api.example.com
 
 nextcloud:
-  enabled: true  # restart
+  enabled: true  # needs a restart
 
+  # Where to find Nextcloud's Helm chart.
   chart:
     repository: https://nextcloud.github.io/helm/  # http://, https:// or oci://
     name: nextcloud
 
-  # For managed servers. An instance keeps the image that it started with.
+  # The images of the managed servers. An instance keeps the image that it started with.
   images:
     postgresql: postgres:17
     redis: redis:7
 
-  # How long the instance of a deleted Nextcloud is kept when no reclaimPolicy is stated.
+  # How long the data of a deleted Nextcloud resource is kept if it has no reclaim policy, and how
+  # long a host that was given up stays reserved.
   deletionGrace: 7d
 
-  # Restarts that come from an edited profile or a rotated Secret.
+  # Restarts for an edited profile, a rotated Secret or the annotation k8s.bnerd.com/update-pods.
   restarts:
-    parallel: 2
-    timeout: 10m  # an instance that is not Ready again by then halts the change
+    parallel: 2  # how many instances restart at once
+    timeout: 10m  # if an instance is not ready after this time, the rollout is halted
 
-  # What a Nextcloud may set although it reaches beyond the tenant's own data.
+  # What tenants may set in a Nextcloud resource. These fields can reach beyond the tenant's own
+  # data, so they are refused by default.
   tenants:
     #allow: [helm, image, settings.system]
-    #profiles: [premium]  # that any Nextcloud may name although they hold a login
+    #profiles: [premium]  # profiles with credentials that every tenant may use
     #ingressAnnotations: [cert-manager.io/cluster-issuer]
