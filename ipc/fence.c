@@ -24,7 +24,7 @@ int fence_new(struct arena *arena, struct error *error)
     int fence = arena_keep_descriptor(arena, timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC));
 
     if (fence < 0)
-        error_set(error, NULL, "cannot make a timer for the lease: %s", strerror(errno));
+        error_set(error, NO_REASON, "cannot make a timer for the lease: %s", strerror(errno));
     return fence;
 }
 

@@ -17,5 +17,5 @@ const struct job_info job_kinds[JOB_KIND_COUNT] = {
     /* Many may wait for pods at once, and each keeps others out until it counts as waiting. */
     [JOB_APPLICATION] = {"application", WORKER_HELM, KIND_APPLICATION, .gives_way = true,
                          .patience = 1},
-    [JOB_DEFINITION] = {"definition", WORKER_HELM, KIND_CATALOGUE},
+    [JOB_DEFINITION] = {"definition", WORKER_HELM, KIND_APPLICATION_DEFINITION},
 };

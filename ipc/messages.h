@@ -20,7 +20,7 @@
  */
 #pragma once
 
-#include "lib/model/kinds.h"
+#include "lib/model/api/kinds.h"
 
 enum message_type {
     MESSAGE_HELLO,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/model/links.h"
+#include "lib/model/api/links.h"
 
 struct cached {
     char *key;

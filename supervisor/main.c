@@ -8,7 +8,7 @@
 
 #include "ipc/fence.h"
 #include "lib/base/log.h"
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 #include "supervisor/credentials.h"
 #include "supervisor/lease.h"
 #include "supervisor/metrics.h"

@@ -10,7 +10,7 @@
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 #include "supervisor/endpoints.h"
 #include "supervisor/metrics.h"
 #include "supervisor/routes.h"

@@ -3,7 +3,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/model/binding.h"
+#include "lib/model/pool/binding.h"
 
 #define WAIT_SECONDS 0.5
 
@@ -61,7 +61,7 @@ static const struct route {
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
     {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_RECORD, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_CONFIG_MAP, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_SECRET, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_VOLUME_CLAIM, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_SERVICE, JOB_INSTANCE, ITS, LINK_INSTANCE},
@@ -75,8 +75,8 @@ static const struct route {
     {KIND_APPLICATION, JOB_APPLICATION, ITSELF,
      .fields = TEXTS("metadata.uid", "metadata.generation", "metadata.annotations",
                      "metadata.deletionTimestamp")},
-    {KIND_CATALOGUE, JOB_APPLICATION, THOSE_ON, LINK_CATALOGUE},
-    {KIND_CATALOGUE, JOB_DEFINITION, ITSELF},
+    {KIND_APPLICATION_DEFINITION, JOB_APPLICATION, THOSE_ON, LINK_APPLICATION_DEFINITION},
+    {KIND_APPLICATION_DEFINITION, JOB_DEFINITION, ITSELF},
 
     {KIND_INSTANCE, JOB_RELEASE, ITSELF, .fields = RELEASE_FIELDS},
     {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,

@@ -17,7 +17,7 @@ static bool find_helm(struct arena *arena, struct config_file *file, struct erro
     const char *name = json_text(file->config, "programs.helm"), *path = program_find(arena, name);
 
     if (!path) {
-        error_set(error, NULL, "cannot find the program %s", name);
+        error_set(error, NO_REASON, "cannot find the program %s", name);
         return config_file_blame(
             file, "programs.helm", error,
             "install Helm 3.19 or 4 on PATH, or set programs.helm in the configuration");
@@ -73,7 +73,7 @@ static const char *find_workers(struct arena *arena, struct error *error)
         if (!missing)
             return *folder;
     }
-    error_set(error, NULL,
+    error_set(error, NO_REASON,
               "cannot find all the workers in %s or " WORKER_FOLDER "; run make install", here);
     return NULL;
 }

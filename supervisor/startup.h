@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 
 struct options {
     const char *config, *kubeconfig, *context; /* each may be NULL */

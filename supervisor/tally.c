@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/model/binding.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
+#include "lib/model/pool/binding.h"
 #include "supervisor/metrics.h"
 #include "supervisor/table.h"
 

@@ -15,7 +15,7 @@
 #include "lib/base/log.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 #include "supervisor/credentials.h"
 #include "supervisor/metrics.h"
 #include "supervisor/timer.h"
@@ -288,7 +288,7 @@ struct worker *worker_start(struct supervisor *supervisor, enum worker_kind kind
     pid_t pid;
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
-        error_set(error, NULL, "cannot make a socket for %s: %s", path, strerror(errno));
+        error_set(error, NO_REASON, "cannot make a socket for %s: %s", path, strerror(errno));
         return NULL;
     }
     arena_keep_descriptor(arena, pair[1]);

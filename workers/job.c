@@ -16,11 +16,11 @@
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/base/title.h"
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 
 enum {
     SOCKET = PROCESS_EXTRA_DESCRIPTOR,
-    FAILURES_UNTIL_NEWS = 2,
+    FAILURES_UNTIL_REPORTED = 2,
     REPORT_SECONDS = 5,
     TRIM_SECONDS = 2
 };
@@ -57,7 +57,7 @@ static json_object *receive_message(struct arena *arena, enum message_type expec
             leave(&error);
     } while (!message.body && frame_read_some(SOCKET, &inbox, &error));
     if (message.body && message.type != expected) {
-        error_set(&error, NULL, "it sent message %d out of turn", message.type);
+        error_set(&error, NO_REASON, "it sent message %d out of turn", message.type);
         leave(&error);
     }
     return message.body;
@@ -105,9 +105,9 @@ bool job_lost_race(struct job *job)
     return fail(&job->error, "an object changed under it");
 }
 
-bool job_error_is_news(const struct job *job)
+bool job_error_is_reportable(const struct job *job)
 {
-    return !job->stale && (job->error.reason || job->failures >= FAILURES_UNTIL_NEWS);
+    return !job->stale && (job->error.reason || job->failures >= FAILURES_UNTIL_REPORTED);
 }
 
 static json_object *run(struct job *job, job_function *function)

@@ -19,7 +19,7 @@ struct job {
     unsigned failures; /* of its runs just before this one */
     double started_at; /* on the steady clock */
 
-    json_object *secrets;      /* for hush.h */
+    json_object *secrets;      /* for redact.h */
     const char *newer_version; /* that its status write made, if `object` is kept at an older one */
     struct error error;
     bool stale;
@@ -47,7 +47,7 @@ void job_was_busy(struct job *job, double seconds);
 bool job_lost_race(struct job *job);
 
 /* Whether its error belongs in a status: a refusal does, and so does a failure that persists. */
-bool job_error_is_news(const struct job *job);
+bool job_error_is_reportable(const struct job *job);
 
 /* Sends a LOOKUP to the supervisor and returns what it FOUND. */
 json_object *job_look_up(struct job *job, json_object *lookup);

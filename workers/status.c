@@ -43,7 +43,7 @@ json_object *status_draft(struct job *job)
 }
 
 void status_set_condition(struct job *job, json_object *draft, const char *type, const char *state,
-                          const char *reason, const char *message)
+                          enum reason reason, const char *message)
 {
     json_object *before = object_condition(job->object, type);
     const char *since = text_equal(json_text(before, "status"), state)
@@ -51,36 +51,41 @@ void status_set_condition(struct job *job, json_object *draft, const char *type,
                             : timestamp_format(job->arena, time(NULL));
     json_object *condition = json_build(
         job->arena, "{type: %s, status: %s, reason: %s, message: %s, lastTransitionTime: %s}", type,
-        state, reason, message, since);
+        state, reason_name(reason), message, since);
 
     json_put(json_at(draft, "conditions"), type, state ? condition : NULL);
 }
 
-void status_set_trouble(struct job *job, json_object *draft, const char *type,
-                        const char *reason_unless_refused)
+void status_remove_condition(json_object *draft, const char *type)
 {
-    status_set_condition(job, draft, type, job_error_is_news(job) ? "False" : "Unknown",
-                         text_or(job->error.reason, reason_unless_refused), job->error.text);
+    json_put(json_at(draft, "conditions"), type, NULL);
+}
+
+void status_set_trouble(struct job *job, json_object *draft, const char *type,
+                        enum reason reason_unless_refused)
+{
+    status_set_condition(job, draft, type, job_error_is_reportable(job) ? "False" : "Unknown",
+                         reason_or(job->error.reason, reason_unless_refused), job->error.text);
 }
 
 void status_set_verdict(struct job *job, json_object *draft, struct verdict verdict)
 {
     json_object *generation = json_at(job->object, "metadata.generation");
 
-    json_put(draft, "phase", json_string(job->arena, verdict.phase));
+    json_put(draft, "phase", json_string(job->arena, phase_name(verdict.phase)));
     json_put(draft, "observedGeneration", generation);
-    status_set_condition(job, draft, "Ready", verdict_is(&verdict, "Ready") ? "True" : "False",
+    status_set_condition(job, draft, "Ready", verdict.phase == PHASE_READY ? "True" : "False",
                          verdict.reason, verdict.message);
     json_set(draft, "conditions.Ready.observedGeneration", generation);
 }
 
 struct verdict verdict_from_error(struct job *job)
 {
-    return (struct verdict){"Failed", text_or(job->error.reason, "KeepsFailing"),
+    return (struct verdict){PHASE_FAILED, reason_or(job->error.reason, REASON_KEEPS_FAILING),
                             text_format(job->arena, "%s", job->error.text)};
 }
 
-void status_announce(struct job *job, const char *type, const char *reason, const char *message)
+void status_announce(struct job *job, const char *type, enum reason reason, const char *message)
 {
     struct arena *arena = job->arena;
     const struct kind_info *subject = &kinds[job_kinds[job->kind].subject];
@@ -88,15 +93,15 @@ void status_announce(struct job *job, const char *type, const char *reason, cons
     struct address events = {.namespace = text_or(object_namespace(job->object), "default")};
     struct error error;
 
-    log_line(text_equal(type, "Warning") ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO, "%s: %s", reason,
-             message);
+    log_line(text_equal(type, "Warning") ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO, "%s: %s",
+             reason_name(reason), message);
     json_object *event = json_build(
         arena,
         "{metadata: {name: %s}, type: %s, reason: %s, message: %s, count: 1, firstTimestamp: %s,"
         " lastTimestamp: %s, source: {component: %s},"
         " involvedObject: {apiVersion: %s, kind: %s, namespace: %s, name: %s, uid: %s}}",
-        text_format(arena, "%s.%s", object_uid(job->object), random_text(arena, 12)), type, reason,
-        message, now, now, PACKAGE_NAME, subject->api_version, subject->kind,
+        text_format(arena, "%s.%s", object_uid(job->object), random_text(arena, 12)), type,
+        reason_name(reason), message, now, now, PACKAGE_NAME, subject->api_version, subject->kind,
         object_namespace(job->object), object_name(job->object), object_uid(job->object));
     if (!kube_request(arena, job->kube, KUBE_CREATE, kind_path(arena, KIND_EVENT, events), event,
                       &error))
@@ -108,48 +113,52 @@ void status_announce(struct job *job, const char *type, const char *reason, cons
  * A claim's are copies, and a tenant may see no other events. Good news counts only as a change, so
  * that a handover, which copies a spare's conditions, sends none.
  */
-static const struct tiding {
-    const char *condition, *reason, *type, *event;
+static const struct condition_event {
+    const char *condition;
+    enum reason reason;
+    const char *type;
+    enum reason event;
     bool only_as_change, only_on_claims;
-} tidings[] = {
-    {"AppsHealthy", "AppsMissing", "Warning", .only_on_claims = true},
-    {"AppsHealthy", "PostUpgradeAppsDisabled", "Warning", .only_on_claims = true},
-    {"AppsHealthy", "AllAppsHealthy", "Normal", .only_as_change = true},
-    {"OidcConfigured", "ProviderNotSet", "Warning"},
-    {"OidcConfigured", "ProviderSet", "Normal", .only_as_change = true},
-    {"UpdateAvailable", "NewerVersion", "Normal", .only_as_change = true},
-    {"UpdateAvailable", "UpgradeScheduled", "Normal", .only_as_change = true},
-    {"RestartPending", "WaitingForSlot", "Normal", "RestartPending"},
-    {"RestartPending", "ChangeHalted", "Warning", "RestartPending"},
-    {"HttpsPending", "CertificateMissing", "Warning", "HttpsPending"},
-    {"PoolMatched", "NoMatchingPool", "Warning"},
-    {"RetainedInstance", "DueToBeErased", "Warning"},
-    {"DeletionBlocked", "Assigned", "Warning", "DeletionBlocked"},
+} condition_events[] = {
+    {"AppsHealthy", REASON_APPS_MISSING, "Warning", .only_on_claims = true},
+    {"AppsHealthy", REASON_POST_UPGRADE_APPS_DISABLED, "Warning", .only_on_claims = true},
+    {"AppsHealthy", REASON_ALL_APPS_HEALTHY, "Normal", .only_as_change = true},
+    {"OidcConfigured", REASON_PROVIDER_NOT_SET, "Warning"},
+    {"OidcConfigured", REASON_PROVIDER_SET, "Normal", .only_as_change = true},
+    {"UpdateAvailable", REASON_NEWER_VERSION, "Normal", .only_as_change = true},
+    {"UpdateAvailable", REASON_UPGRADE_SCHEDULED, "Normal", .only_as_change = true},
+    {"RestartPending", REASON_WAITING_FOR_SLOT, "Normal", REASON_RESTART_PENDING},
+    {"RestartPending", REASON_CHANGE_HALTED, "Warning", REASON_RESTART_PENDING},
+    {"HttpsPending", REASON_CERTIFICATE_MISSING, "Warning", REASON_HTTPS_PENDING},
+    {"PoolMatched", REASON_NO_MATCHING_POOL, "Warning"},
+    {"RetainedInstance", REASON_DUE_TO_BE_ERASED, "Warning"},
+    {"DeletionBlocked", REASON_ASSIGNED, "Warning", REASON_DELETION_BLOCKED},
 };
 
 static void announce_conditions(struct job *job, json_object *before, json_object *after)
 {
-    array_each (tiding, tidings) {
-        json_object *was = json_member(before, tiding->condition);
-        json_object *is = json_member(after, tiding->condition);
-        if (condition_has_reason(is, tiding->reason) &&
-            !condition_has_reason(was, tiding->reason) && (was || !tiding->only_as_change) &&
-            (job->kind == JOB_CLAIM || !tiding->only_on_claims))
-            status_announce(job, tiding->type, text_or(tiding->event, tiding->reason),
+    array_each (row, condition_events) {
+        json_object *was = json_member(before, row->condition);
+        json_object *is = json_member(after, row->condition);
+        if (condition_has_reason(is, row->reason) && !condition_has_reason(was, row->reason) &&
+            (was || !row->only_as_change) && (job->kind == JOB_CLAIM || !row->only_on_claims))
+            status_announce(job, row->type, reason_or(row->event, row->reason),
                             text_or(json_text(is, "message"), ""));
     }
 }
 
 static void announce_phase(struct job *job, json_object *before, json_object *after)
 {
-    const char *phase = json_text(after, "phase");
-    const char *reason = json_text(after, "conditions.Ready.reason");
+    static const enum phase worth_an_event[] = {PHASE_READY, PHASE_FAILED, PHASE_SUSPENDED,
+                                                PHASE_UPGRADING, PHASE_DELETING};
+    json_object *ready = json_at(after, "conditions.Ready");
+    enum reason reason = condition_reason(ready);
 
-    if (reason &&
-        text_is_among(phase, TEXTS("Ready", "Failed", "Suspended", "Upgrading", "Deleting")) &&
-        !text_equal(reason, json_text(before, "conditions.Ready.reason")))
-        status_announce(job, text_equal(phase, "Failed") ? "Warning" : "Normal", reason,
-                        json_text(after, "conditions.Ready.message"));
+    array_each (phase, worth_an_event)
+        if (reason && text_equal(json_text(after, "phase"), phase_name(*phase)) &&
+            reason != condition_reason(json_at(before, "conditions.Ready")))
+            status_announce(job, *phase == PHASE_FAILED ? "Warning" : "Normal", reason,
+                            json_text(ready, "message"));
 }
 
 void status_take_alone(struct job *job, json_object *written)

@@ -1,7 +1,7 @@
 /* A job's share of its subject's status: draft it, change it, publish it. */
 #pragma once
 
-#include "lib/model/health.h"
+#include "lib/model/instance/health.h"
 #include "workers/job.h"
 
 /* The conditions of an instance that its claim shows too. */
@@ -14,11 +14,12 @@ json_object *status_draft(struct job *job);
 
 /* `state` is "True", "False" or "Unknown"; NULL removes the condition. */
 void status_set_condition(struct job *job, json_object *draft, const char *type, const char *state,
-                          const char *reason, const char *message);
+                          enum reason reason, const char *message);
+void status_remove_condition(json_object *draft, const char *type);
 
 /* Sets a condition from the job's error: False if that is news, and Unknown until then. */
 void status_set_trouble(struct job *job, json_object *draft, const char *type,
-                        const char *reason_unless_refused);
+                        enum reason reason_unless_refused);
 
 /* Sets the phase, Ready and observedGeneration. */
 void status_set_verdict(struct job *job, json_object *draft, struct verdict verdict);
@@ -36,4 +37,4 @@ bool status_publish(struct job *job, json_object *draft);
 void status_take_alone(struct job *job, json_object *written);
 
 /* Logs a step that users care about, and tries to send it as an event on the job's subject. */
-void status_announce(struct job *job, const char *type, const char *reason, const char *message);
+void status_announce(struct job *job, const char *type, enum reason reason, const char *message);

@@ -7,7 +7,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
 
 #define MANAGER PACKAGE_NAME "-%s"
 #define LONGEST_NAME 253
@@ -18,7 +18,7 @@ static bool fail_on(struct job *job, const struct error *error, const char *doin
     job->error = *error;
     job->stale = error->http_status == HTTP_CONFLICT;
     if (error->http_status == HTTP_INVALID)
-        job->error.reason = "Rejected";
+        job->error.reason = REASON_REJECTED;
     return fail_within(&job->error, "cannot %s %s %s", doing, kinds[kind].kind,
                        text_or(key_join(job->arena, address.namespace, address.name), "objects"));
 }
@@ -101,13 +101,13 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
 {
     struct error error;
 
-    *object_r = freshness <= CONFIRMED ? store_cached(job, kind, address) : NULL;
-    if (*object_r || freshness == CACHED || !is_name(address.name) ||
+    *object_r = freshness <= CACHE_OR_LIVE ? store_cached(job, kind, address) : NULL;
+    if (*object_r || freshness == FROM_CACHE || !is_name(address.name) ||
         (address.namespace && !is_name(address.namespace)))
         return true;
     json_object *object = kube_request(job->arena, job->kube, KUBE_GET,
                                        kind_path(job->arena, kind, address), NULL, &error);
-    *object_r = freshness == WHOLE ? object : kind_compact(job->arena, kind, object);
+    *object_r = freshness == LIVE_FULL ? object : kind_compact(job->arena, kind, object);
     return object || error.http_status == HTTP_NOT_FOUND ||
            fail_on(job, &error, "read", kind, address);
 }
@@ -347,7 +347,7 @@ bool store_check_owner(struct job *job, enum kind kind, json_object *object, con
     if (!object || text_equal(object_label(object, LABEL_INSTANCE), instance))
         return true;
     job_again_after(job, 30); /* we do not watch what is not ours */
-    return refuse(&job->error, "NameInUse",
+    return refuse(&job->error, REASON_NAME_IN_USE,
                   "the %s %s exists and is not this instance's; remove or rename it",
                   kinds[kind].kind, object_key(job->arena, object));
 }
@@ -378,7 +378,7 @@ static bool ensure(struct job *job, enum kind kind, json_object *part, enum fres
 
 bool store_ensure(struct job *job, enum kind kind, json_object *part)
 {
-    return ensure(job, kind, part, CONFIRMED);
+    return ensure(job, kind, part, CACHE_OR_LIVE);
 }
 
 bool store_ensure_live(struct job *job, enum kind kind, json_object *part)

@@ -1,17 +1,17 @@
 /*
- * How a job reads and writes objects. Objects come back compact unless read WHOLE. One that is
+ * How a job reads and writes objects. Objects come back compact unless read LIVE_FULL. One that is
  * absent is no failure: it is NULL.
  */
 #pragma once
 
-#include "lib/model/links.h"
+#include "lib/model/api/links.h"
 #include "workers/job.h"
 
 enum freshness {
-    CACHED,    /* the cache's word */
-    CONFIRMED, /* the cache's word if it has the object, else the API server's */
+    FROM_CACHE,    /* the cache's word */
+    CACHE_OR_LIVE, /* the cache's word if it has the object, else the API server's */
     LIVE,
-    WHOLE, /* live, and with all its fields */
+    LIVE_FULL, /* live, and with all its fields */
 };
 
 json_object *store_cached(struct job *job, enum kind kind, struct address address);

@@ -42,7 +42,7 @@ static json_object *submit(struct session *session, json_object *claim, bool is_
     json_set(claim, "metadata.namespace", json_string(arena, session->namespace));
     json_object *created = session_request(session, KUBE_CREATE, path, claim);
     if (session->error.http_status == HTTP_CONFLICT)
-        error_set(&session->error, NULL, "the Nextcloud %s exists already; see %s",
+        error_set(&session->error, NO_REASON, "the Nextcloud %s exists already; see %s",
                   object_key(arena, claim), subject_command(session, "status", claim));
     return created;
 }

@@ -10,7 +10,7 @@ static json_object *read_login(struct session *session, json_object *subject)
     struct address address = {object_namespace(subject), json_text(subject, "status.adminSecret")};
 
     if (!address.name) {
-        error_set(&session->error, NULL, "%s has no login until it has been ready; see %s",
+        error_set(&session->error, NO_REASON, "%s has no login until it has been ready; see %s",
                   object_key(arena, subject), subject_command(session, "wait", subject));
         return NULL;
     }
@@ -21,10 +21,11 @@ static json_object *read_login(struct session *session, json_object *subject)
         return json_build(arena, "{url: %s, username: %s, password: %s, secret: %s}",
                           json_text(subject, "status.url"), username, password, address.name);
     if (secret)
-        error_set(&session->error, NULL, "the Secret %s lacks username or password; restore it",
+        error_set(&session->error, NO_REASON,
+                  "the Secret %s lacks username or password; restore it",
                   object_key(arena, secret));
     else if (session_was_refused(session))
-        error_set(&session->error, NULL,
+        error_set(&session->error, NO_REASON,
                   "you may not read the Secret %s/%s, which holds the login; ask an administrator",
                   address.namespace, address.name);
     return NULL;

@@ -4,7 +4,7 @@
 #include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
-#include "lib/model/config.h"
+#include "lib/config/config.h"
 
 static const struct {
     const char *name;
@@ -95,6 +95,7 @@ int run_doctor(struct session *session)
     (void)session_print_document(session, json_build(arena, "{healthy: %p, checks: %p}",
                                                      json_boolean(arena, !failures), findings));
     if (failures)
-        error_set(&session->error, NULL, "%d check%s failed", failures, failures > 1 ? "s" : "");
+        error_set(&session->error, NO_REASON, "%d check%s failed", failures,
+                  failures > 1 ? "s" : "");
     return failures ? EXIT_UNHEALTHY : EXIT_DONE;
 }

@@ -5,8 +5,8 @@
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/yaml.h"
-#include "lib/model/manifest.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
+#include "lib/model/application/manifest.h"
 
 EMBED_FILE(shipped_definitions, "conf/crds.yaml");
 EMBED_FILE(shipped_rights, "conf/rbac.yaml");
@@ -67,7 +67,7 @@ struct finding check_definitions(struct visit *visit)
 
     json_each (ours, shipped) {
         const char *name = object_name(ours);
-        json_object *theirs = session_get(session, KIND_DEFINITION, (struct address){.name = name});
+        json_object *theirs = session_get(session, KIND_CRD, (struct address){.name = name});
         if (session_was_refused(session))
             return finding_of(visit, RESULT_OK, "all %zu are served", json_count(shipped));
         if (!theirs)

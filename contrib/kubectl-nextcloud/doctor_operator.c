@@ -12,11 +12,11 @@
 #include "lib/base/clock.h"
 #include "lib/base/file.h"
 #include "lib/base/process.h"
+#include "lib/config/election.h"
 #include "lib/kube/exec.h"
-#include "lib/model/election.h"
-#include "lib/model/names.h"
-#include "lib/model/source.h"
-#include "lib/model/version.h"
+#include "lib/model/api/names.h"
+#include "lib/model/application/source.h"
+#include "lib/model/instance/version.h"
 
 enum { HELM_SECONDS = 45, TIME_TO_RENEW = 5 };
 
@@ -172,7 +172,7 @@ static const char *run_helm(struct visit *visit, json_object *arguments)
         return NULL;
     if (helm.exit_code == 0)
         return text_trim(visit->arena, helm.output);
-    error_set(&visit->session->error, NULL, "%.600s",
+    error_set(&visit->session->error, NO_REASON, "%.600s",
               text_or(strstr(helm.errors, "Error: "), helm.errors));
     return NULL;
 }

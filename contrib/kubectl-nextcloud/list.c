@@ -3,7 +3,7 @@
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
 #include "contrib/kubectl-nextcloud/verbs.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
 
 #define UNCLAIMED LABEL_ASSIGNED " notin (" ASSIGNED_YES "," ASSIGNED_NO ")"
 

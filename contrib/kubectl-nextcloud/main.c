@@ -58,7 +58,7 @@ int main(int count, char **words)
     session.err = screen_open(stderr, colour);
     int exit_code = understood ? dispatch(&session) : EXIT_USAGE;
     if (!screen_flush(&session.out) && exit_code == EXIT_DONE) {
-        error_set(&session.error, NULL, "cannot write the output: %s", strerror(errno));
+        error_set(&session.error, NO_REASON, "cannot write the output: %s", strerror(errno));
         exit_code = EXIT_ERROR;
     }
     if (exit_code != EXIT_DONE && *session.error.text)

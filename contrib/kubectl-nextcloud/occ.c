@@ -8,8 +8,8 @@
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/clock.h"
-#include "lib/model/command.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/command.h"
 
 enum { DEFAULT_TIMEOUT = 600, TIME_TO_REPORT = 60, TRIES_TO_WITHDRAW = 3 };
 
@@ -24,7 +24,8 @@ static bool sees_start(struct follower *follower)
 
     if (has_started(follower->object))
         return true;
-    if (follower->session->err.is_terminal && complete && !condition_has_reason(complete, "Queued"))
+    if (follower->session->err.is_terminal && complete &&
+        !condition_has_reason(complete, REASON_QUEUED))
         follow_show_step(follower, TONE_PLAIN, text_or(json_text(complete, "message"), ""));
     return false;
 }
@@ -67,13 +68,14 @@ static int give_up(struct follower *follower, enum ending ending)
                                                  : text_trim(session->arena, session->error.text);
 
     if (ending == FOLLOW_GONE)
-        error_set(&session->error, NULL,
+        error_set(&session->error, NO_REASON,
                   "the NextcloudCommand %s has been deleted; occ may have run",
                   object_name(command));
     else if (withdraw(follower))
-        error_set(&session->error, NULL, "%s; occ has not run and will not (%s)", cause, awaited);
+        error_set(&session->error, NO_REASON, "%s; occ has not run and will not (%s)", cause,
+                  awaited);
     else
-        error_set(&session->error, NULL,
+        error_set(&session->error, NO_REASON,
                   "%s; occ may still run: see kubectl -n %s get nccmd %s -o yaml", cause,
                   object_namespace(command), object_name(command));
     if (ending == FOLLOW_STOPPED)
@@ -110,7 +112,7 @@ static int relay(struct session *session, json_object *command)
     if (text_is_among(reason, TEXTS("Succeeded", "CommandFailed")) && exit_code >= 0 &&
         exit_code <= UINT8_MAX)
         return (int)exit_code;
-    error_set(&session->error, NULL, "%s: %s", text_or(reason, "Failed"),
+    error_set(&session->error, NO_REASON, "%s: %s", text_or(reason, "Failed"),
               text_or(json_text(complete, "message"), "the operator gave no reason"));
     return text_equal(reason, "TimedOut") ? EXIT_OCC_TIMED_OUT : EXIT_OCC_UNKNOWN;
 }
@@ -132,7 +134,7 @@ static json_object *submit(struct session *session, json_object *command)
                     kind_path(arena, KIND_COMMAND, (struct address){session->namespace})),
         command);
     if (session_was_refused(session))
-        error_set(&session->error, NULL,
+        error_set(&session->error, NO_REASON,
                   "%s; occ is full control of an instance, so an administrator has to allow it",
                   session->error.text);
     return created;

@@ -128,9 +128,10 @@ static const struct verb *find_verb(const char *name, struct error *error)
             nearest = verb;
     }
     if (text_distance(name, nearest->name) <= LIKELY_A_TYPO)
-        error_set(error, NULL, "there is no command \"%s\"; did you mean %s?", name, nearest->name);
+        error_set(error, NO_REASON, "there is no command \"%s\"; did you mean %s?", name,
+                  nearest->name);
     else
-        error_set(error, NULL, "there is no command \"%.80s\"", name);
+        error_set(error, NO_REASON, "there is no command \"%.80s\"", name);
     return NULL;
 }
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/model/command.h"
-#include "lib/model/kinds.h"
-#include "lib/model/names.h"
+#include "lib/model/api/kinds.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/command.h"
 
 enum { DEFAULT_TTL = 3600, MOST_OUTPUT = 256 << 10 };
 
@@ -47,15 +47,16 @@ json_object *order_claim(struct arena *arena, const struct options *options, str
     bool external = json_flag(given, "tls-external", false);
 
     if (strchr(options->name, '/'))
-        error_set(error, NULL, "create makes a Nextcloud; give its name alone");
+        error_set(error, NO_REASON, "create makes a Nextcloud; give its name alone");
     else if (host && strpbrk(host, ":/"))
-        error_set(error, NULL, "--host is \"%.200s\"; give a DNS name alone", host);
+        error_set(error, NO_REASON, "--host is \"%.200s\"; give a DNS name alone", host);
     else if (!host && (json_flag(given, "tls", false) || json_at(given, "tls-secret") || external ||
                        json_at(given, "ingress-class")))
-        error_set(error, NULL,
+        error_set(error, NO_REASON,
                   "--tls, --tls-secret, --tls-external and --ingress-class need --host");
     else if (external && (json_at(given, "tls-secret") || !json_flag(given, "tls", true)))
-        error_set(error, NULL, "--tls-external goes with neither --tls-secret nor --tls=false");
+        error_set(error, NO_REASON,
+                  "--tls-external goes with neither --tls-secret nor --tls=false");
     else {
         json_object *claim =
             kind_new_object(arena, KIND_CLAIM, (struct address){.name = options->name});

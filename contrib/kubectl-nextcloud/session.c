@@ -7,7 +7,7 @@
 #include "contrib/kubectl-nextcloud/document.h"
 #include "lib/base/json_tree.h"
 #include "lib/kube/access.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
 
 enum { PAGE = 500, VERBOSE = 6, A_DAY = 86400, TIME_TO_LOG_IN = 600 };
 
@@ -72,16 +72,16 @@ static void reword(struct session *session, const char *path)
         return;
     answer += strlen(": ");
     if (status == HTTP_UNAUTHORIZED)
-        error_set(error, NULL, "the API server does not accept your login; log in again");
+        error_set(error, NO_REASON, "the API server does not accept your login; log in again");
     else if (status == HTTP_FORBIDDEN && cure > answer && strstr(answer, " cannot "))
-        error_set(error, NULL, "%.*s", (int)(cure - answer), answer);
+        error_set(error, NO_REASON, "%.*s", (int)(cure - answer), answer);
     else if (status == HTTP_NOT_FOUND && text_starts_with(path, "/apis/" API_GROUP) &&
              !strchr(answer, '"'))
-        error_set(error, "NotInstalled",
+        error_set(error, REASON_NOT_INSTALLED,
                   "this cluster lacks the CRDs of " PACKAGE_NAME "; install it, or choose another "
                   "--context");
     else if (status < HTTP_SERVER_ERROR)
-        error_set(error, NULL, "%s", answer);
+        error_set(error, NO_REASON, "%s", answer);
     error->http_status = status;
 }
 

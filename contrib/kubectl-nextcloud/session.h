@@ -4,7 +4,7 @@
 #include "contrib/kubectl-nextcloud/options.h"
 #include "contrib/kubectl-nextcloud/screen.h"
 #include "lib/kube/client.h"
-#include "lib/model/kinds.h"
+#include "lib/model/api/kinds.h"
 
 struct session {
     struct arena *arena;

@@ -6,7 +6,7 @@
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/verbs.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
 
 enum { MOST_EVENTS = 10 };
 

@@ -24,8 +24,8 @@ static void explain_absence(struct session *session, enum kind kind, struct addr
     if (json_count(elsewhere) == 1)
         cure =
             text_format(arena, "did you mean -n %s?", object_namespace(json_element(elsewhere, 0)));
-    error_set(&session->error, NULL, "there is no %s %s in the namespace %s; %s", kinds[kind].kind,
-              address.name, address.namespace, cure);
+    error_set(&session->error, NO_REASON, "there is no %s %s in the namespace %s; %s",
+              kinds[kind].kind, address.name, address.namespace, cure);
 }
 
 json_object *subject_find(struct session *session)

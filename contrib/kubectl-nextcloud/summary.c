@@ -2,22 +2,26 @@
 #include "contrib/kubectl-nextcloud/summary.h"
 
 #include "lib/kube/object.h"
-#include "lib/model/health.h"
-#include "lib/model/names.h"
+#include "lib/model/api/names.h"
 
-static struct verdict judge(json_object *subject)
+/* As text, since the operator may be newer than the plugin. */
+struct state {
+    const char *phase, *reason, *message;
+};
+
+static struct state judge(json_object *subject)
 {
     json_object *ready = object_condition(subject, "Ready");
     json_object *blocked = object_condition(subject, "DeletionBlocked");
     const char *phase = text_or(json_text(subject, "status.phase"), "Pending");
 
     if (object_is_terminating(subject) && !condition_is_true(blocked))
-        return (struct verdict){"Deleting", "Deleting", "the operator is deleting it"};
+        return (struct state){"Deleting", "Deleting", "the operator is deleting it"};
     if (json_integer(subject, "status.observedGeneration", -1) != object_generation(subject))
-        return (struct verdict){"Pending", "WaitingForOperator",
-                                "the operator has not seen this spec yet"};
-    return (struct verdict){phase, text_or(json_text(ready, "reason"), phase),
-                            text_or(json_text(ready, "message"), "")};
+        return (struct state){"Pending", "WaitingForOperator",
+                              "the operator has not seen this spec yet"};
+    return (struct state){phase, text_or(json_text(ready, "reason"), phase),
+                          text_or(json_text(ready, "message"), "")};
 }
 
 static const char *app_health(struct arena *arena, json_object *subject)
@@ -47,16 +51,16 @@ static const char *pool_of(json_object *subject, json_object *instance)
 
 json_object *summary_of(struct arena *arena, json_object *subject, json_object *instance)
 {
-    struct verdict verdict = judge(subject);
-    bool ready = verdict_is(&verdict, "Ready");
+    struct state state = judge(subject);
+    bool ready = text_equal(state.phase, "Ready");
     json_object *status = json_at(subject, "status");
 
     return json_build(
         arena,
         "{kind: %s, namespace: %s, name: %s, phase: %s, ready: %p, reason: %s, waitingFor: %s,"
         " url: %s, version: %s, pool: %s, instance: %p, appHealth: %s, apps: %p, created: %s}",
-        json_text(subject, "kind"), object_namespace(subject), object_name(subject), verdict.phase,
-        json_boolean(arena, ready), verdict.reason, ready ? NULL : verdict.message,
+        json_text(subject, "kind"), object_namespace(subject), object_name(subject), state.phase,
+        json_boolean(arena, ready), state.reason, ready ? NULL : state.message,
         json_text(status, "url"), json_text(status, "version"), pool_of(subject, instance),
         json_at(status, "instanceRef"), app_health(arena, subject), json_at(status, "apps"),
         json_text(subject, "metadata.creationTimestamp"));

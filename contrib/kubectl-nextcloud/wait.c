@@ -59,11 +59,11 @@ int wait_until_ready(struct session *session, json_object *subject)
     if (ending == FOLLOW_BROKEN)
         return EXIT_ERROR;
     if (ending == FOLLOW_GONE) {
-        error_set(&session->error, NULL, "%s has been deleted", key);
+        error_set(&session->error, NO_REASON, "%s has been deleted", key);
         return EXIT_ERROR;
     }
     if (ending == FOLLOW_STOPPED) {
-        error_set(&session->error, NULL, "interrupted; %s goes on, and so can you: %s", key,
+        error_set(&session->error, NO_REASON, "interrupted; %s goes on, and so can you: %s", key,
                   subject_command(session, "wait", subject));
         return EXIT_INTERRUPTED;
     }
@@ -76,7 +76,7 @@ int wait_until_ready(struct session *session, json_object *subject)
         show_success(session, subject, summary);
     if (ready)
         return EXIT_DONE;
-    error_set(&session->error, NULL, "%s%s is %s (%s): %.700s. See %s",
+    error_set(&session->error, NO_REASON, "%s%s is %s (%s): %.700s. See %s",
               ending == FOLLOW_LATE ? "timed out: " : "", key, json_text(summary, "phase"),
               json_text(summary, "reason"), json_text(summary, "waitingFor"),
               subject_command(session, "status", subject));

@@ -6,7 +6,7 @@
 
 #include "lib/base/text.h"
 
-void error_set(struct error *error, const char *reason, const char *format, ...)
+void error_set(struct error *error, enum reason reason, const char *format, ...)
 {
     /* Built apart, because the arguments may point into the old text. */
     struct error made = {.reason = reason};

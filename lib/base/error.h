@@ -9,15 +9,17 @@
 
 #include <stdbool.h>
 
+#include "lib/base/reason.h"
+
 #define PRINTF_LIKE(text, arguments) __attribute__((format(printf, text, arguments)))
 
 struct error {
-    const char *reason; /* a literal, for a refusal; NULL for a failure */
+    enum reason reason; /* of a refusal; NO_REASON for a failure */
     int http_status;    /* the API server's answer, if that was the cause */
     char text[1024];
 };
 
-void error_set(struct error *error, const char *reason, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_set(struct error *error, enum reason reason, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Puts "CONTEXT: " in front of the text. */
 void error_add_context(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -28,6 +30,6 @@ static inline bool error_is_false(void)
 }
 
 /* Each of these is false, so that it can be returned. */
-#define fail(error, ...) (error_set(error, NULL, __VA_ARGS__), error_is_false())
+#define fail(error, ...) (error_set(error, NO_REASON, __VA_ARGS__), error_is_false())
 #define refuse(error, reason, ...) (error_set(error, reason, __VA_ARGS__), error_is_false())
 #define fail_within(error, ...) (error_add_context(error, __VA_ARGS__), error_is_false())

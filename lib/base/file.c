@@ -36,12 +36,12 @@ const char *file_read(struct arena *arena, const char *path, struct error *error
     int descriptor = arena_keep_descriptor(scratch, open(path, O_RDONLY | O_CLOEXEC));
 
     if (descriptor < 0 || !read_into(content, descriptor))
-        error_set(error, NULL, "cannot read %s: %s; check the path and its permissions", path,
+        error_set(error, NO_REASON, "cannot read %s: %s; check the path and its permissions", path,
                   strerror(errno));
     else if (content->length == content->limit)
-        error_set(error, NULL, "%s is larger than 16 MiB; check the path", path);
+        error_set(error, NO_REASON, "%s is larger than 16 MiB; check the path", path);
     else if (strlen(buffer_text(content)) != content->length)
-        error_set(error, NULL, "%s holds a NUL byte; save it as UTF-8 text", path);
+        error_set(error, NO_REASON, "%s holds a NUL byte; save it as UTF-8 text", path);
     else
         return buffer_text(content);
     return NULL;
@@ -54,7 +54,7 @@ int file_in_memory(struct arena *arena, const char *content, struct error *error
 
     if (descriptor >= 0 && pwrite(descriptor, content, length, 0) == (ssize_t)length)
         return descriptor;
-    error_set(error, NULL, "cannot make a file in memory: %s", strerror(errno));
+    error_set(error, NO_REASON, "cannot make a file in memory: %s", strerror(errno));
     return -1;
 }
 
@@ -64,7 +64,7 @@ const char *file_read_back(struct arena *arena, int descriptor, size_t limit, st
 
     if (lseek(descriptor, 0, SEEK_SET) == 0 && read_into(content, descriptor))
         return buffer_text(content);
-    error_set(error, NULL, "cannot read a file in memory: %s", strerror(errno));
+    error_set(error, NO_REASON, "cannot read a file in memory: %s", strerror(errno));
     return NULL;
 }
 

@@ -34,7 +34,7 @@ static bool goes_beyond_json(const char *text, const char *end)
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
     if (length > INT_MAX) {
-        error_set(error, NULL, "the JSON is too large");
+        error_set(error, NO_REASON, "the JSON is too large");
         return NULL;
     }
     json_tokener *tokener = memory_checked(json_tokener_new_ex(MAX_DEPTH));
@@ -49,7 +49,7 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
                                             json_object_is_type(value, json_type_array)))
         return json_keep(arena, value);
     json_object_put(value);
-    error_set(error, NULL, "not a JSON object: %s",
+    error_set(error, NO_REASON, "not a JSON object: %s",
               outcome == json_tokener_success    ? "it is a single value"
               : outcome == json_tokener_continue ? "it ends early"
                                                  : json_tokener_error_desc(outcome));

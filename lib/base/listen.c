@@ -74,6 +74,6 @@ int listen_on(const char *address, struct error *error)
     if (made < 0 && errno == EAFNOSUPPORT)
         made = open_socket(resolve(arena, address, "0.0.0.0"));
     if (made < 0)
-        error_set(error, NULL, "cannot listen on %s: %s", address, strerror(errno));
+        error_set(error, NO_REASON, "cannot listen on %s: %s", address, strerror(errno));
     return made;
 }

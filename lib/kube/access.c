@@ -48,7 +48,7 @@ static json_object *usual_kubeconfigs(struct arena *arena, struct error *error)
         if (access(path, F_OK) == 0 && !json_find(paths, "", path))
             json_append(paths, json_string(arena, path));
     if (json_count(paths) == 0)
-        error_set(error, NULL, "there is no kubeconfig at %s; pass --kubeconfig FILE", listed);
+        error_set(error, NO_REASON, "there is no kubeconfig at %s; pass --kubeconfig FILE", listed);
     return paths;
 }
 
@@ -184,7 +184,7 @@ json_object *access_read_plugin(struct arena *arena, json_object *source,
                                 const struct process *finished, struct error *error)
 {
     if (finished->exit_code != 0) {
-        error_set(error, NULL, "it exited with status %d (%.500s); run it by hand and log in",
+        error_set(error, NO_REASON, "it exited with status %d (%.500s); run it by hand and log in",
                   finished->exit_code, text_trim(arena, finished->errors));
         return NULL;
     }

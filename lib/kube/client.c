@@ -96,7 +96,7 @@ bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing 
     curl_easy_reset(kube->curl);
     if (!answered) {
         listing->page_size = (size + 7) / 8;
-        return size > 1 && text_equal(error->reason, REASON_TOO_LARGE);
+        return size > 1 && error->reason == REASON_TOO_LARGE;
     }
     json_object *rest = intake_list(arena, buffer_text(answer), answer->length, listing->fields,
                                     listing->take, listing->context, error);

@@ -104,7 +104,7 @@ json_object *intake_parse(struct arena *arena, const char *text, size_t length, 
     while (find_container(&editor, free_form)) {
         struct json_extent field = json_measure(editor.at, editor.end);
         if (!field.end) {
-            error_set(error, NULL, "not a JSON object: it ends early");
+            error_set(error, NO_REASON, "not a JSON object: it ends early");
             return NULL;
         }
         if (field.depth > INTAKE_MAX_DEPTH)

@@ -8,8 +8,6 @@
 
 #include "lib/base/json.h"
 
-#define REASON_TOO_LARGE "TooLarge"
-
 enum { INTAKE_MAX_DEPTH = 256, INTAKE_MAX_WEIGHT = 200000 }; /* as json_scan.h counts them */
 
 /* json_parse(), with those marks. */

@@ -140,9 +140,14 @@ bool condition_is_true(json_object *condition)
     return text_equal(json_text(condition, "status"), "True");
 }
 
-bool condition_has_reason(json_object *condition, const char *reason)
+enum reason condition_reason(json_object *condition)
 {
-    return text_equal(json_text(condition, "reason"), reason);
+    return reason_parse(json_text(condition, "reason"));
+}
+
+bool condition_has_reason(json_object *condition, enum reason reason)
+{
+    return text_equal(json_text(condition, "reason"), reason_name(reason));
 }
 
 const char *secret_value(struct arena *arena, json_object *secret, const char *key)

@@ -40,7 +40,8 @@ bool selector_matches(json_object *selector, json_object *labels);
 
 json_object *object_condition(json_object *object, const char *type);
 bool condition_is_true(json_object *condition);
-bool condition_has_reason(json_object *condition, const char *reason);
+enum reason condition_reason(json_object *condition);
+bool condition_has_reason(json_object *condition, enum reason reason);
 
 /* The Secret's value under `key`, decoded; NULL if it is absent or holds a NUL. */
 const char *secret_value(struct arena *arena, json_object *secret, const char *key);

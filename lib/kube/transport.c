@@ -186,7 +186,7 @@ bool transport_rejected(long http_status, const char *body, struct error *error)
         cure = "; renew the operator's token or certificate";
     else if (http_status == HTTP_FORBIDDEN && message && strstr(message, " cannot "))
         cure = "; apply conf/rbac.yaml";
-    error_set(error, NULL, "the API server answered %ld: %.800s%s", http_status,
+    error_set(error, NO_REASON, "the API server answered %ld: %.800s%s", http_status,
               text_or(message, body), cure);
     error->http_status = (int)http_status;
     return false;

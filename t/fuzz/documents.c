@@ -5,12 +5,12 @@
 #include "lib/base/json_scan.h"
 #include "lib/base/yaml.h"
 #include "lib/base/yaml_vet.h"
+#include "lib/config/config.h"
 #include "lib/kube/access.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/kubeconfig.h"
-#include "lib/model/application_values.h"
-#include "lib/model/config.h"
-#include "lib/model/manifest.h"
+#include "lib/model/application/application_values.h"
+#include "lib/model/application/manifest.h"
 
 static bool names_its_place(const struct error *error)
 {

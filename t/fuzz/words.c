@@ -5,14 +5,14 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/crypto.h"
-#include "lib/model/apps.h"
-#include "lib/model/command.h"
-#include "lib/model/occ_output.h"
-#include "lib/model/references.h"
-#include "lib/model/schedule.h"
-#include "lib/model/source.h"
-#include "lib/model/spec.h"
-#include "lib/model/version.h"
+#include "lib/model/application/source.h"
+#include "lib/model/instance/command.h"
+#include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/occ_output.h"
+#include "lib/model/instance/references.h"
+#include "lib/model/instance/schedule.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/version.h"
 
 FUZZ(durations)
 {

@@ -65,7 +65,7 @@ json_object *tree_over(const char *lower, const char *upper)
 
 const char *outcome(bool succeeded, const struct error *error)
 {
-    return succeeded ? "ok" : text_or(error->reason, "failure");
+    return succeeded ? "ok" : text_or(reason_name(error->reason), "failure");
 }
 
 const char *scratch_file(const char *name, const char *content)

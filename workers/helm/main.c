@@ -1,6 +1,6 @@
 /* helm-worker: everything that runs helm. */
-#include "workers/helm/application.h"
-#include "workers/helm/instance_release.h"
+#include "workers/helm/application/application.h"
+#include "workers/helm/instance/instance_release.h"
 
 int main(int count, char **arguments)
 {

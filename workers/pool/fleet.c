@@ -3,16 +3,16 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
-#include "lib/model/apps.h"
-#include "lib/model/binding.h"
-#include "lib/model/config.h"
-#include "lib/model/names.h"
-#include "lib/model/parts.h"
-#include "lib/model/placement.h"
-#include "lib/model/record.h"
-#include "lib/model/spares.h"
-#include "lib/model/spec.h"
-#include "lib/model/version.h"
+#include "lib/config/config.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/placement.h"
+#include "lib/model/instance/record.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/version.h"
+#include "lib/model/pool/binding.h"
+#include "lib/model/pool/spares.h"
 #include "workers/pool/overrides.h"
 #include "workers/status.h"
 
@@ -60,7 +60,7 @@ bool fleet_check_size(struct job *job, json_object *instance, json_object *effec
     json_object *record;
 
     return spec_check_growth(effective, NULL, &job->error) ||
-           (store_read(job, KIND_RECORD, address, WHOLE, &record) &&
+           (store_read(job, KIND_CONFIG_MAP, address, LIVE_FULL, &record) &&
             spec_check_growth(effective, record, &job->error));
 }
 
@@ -88,7 +88,7 @@ json_object *fleet_resolve_new(struct job *job, json_object *spec, json_object *
 
 static json_object *record_of(struct job *job, json_object *spare)
 {
-    return store_cached(job, KIND_RECORD, part_address(job->arena, spare, PART_RECORD));
+    return store_cached(job, KIND_CONFIG_MAP, part_address(job->arena, spare, PART_RECORD));
 }
 
 bool fleet_spare_was_used(struct job *job, json_object *spare)
@@ -134,7 +134,7 @@ void fleet_warn_of_reserved_app(struct job *job, json_object *spec)
 {
     if (apps_name_reserved(spec) &&
         json_integer(job->object, "status.observedGeneration", 0) != object_generation(job->object))
-        status_announce(job, "Warning", "ReservedApp",
+        status_announce(job, "Warning", REASON_RESERVED_APP,
                         APP_OIDC " under spec.apps is left out; use spec.oidc for it");
 }
 
@@ -149,7 +149,7 @@ bool fleet_is_genuine(struct job *job, json_object *instance, bool *genuine_r)
 {
     json_object *namespace;
 
-    if (!fleet_read_namespace(job, instance, CONFIRMED, &namespace))
+    if (!fleet_read_namespace(job, instance, CACHE_OR_LIVE, &namespace))
         return false;
     /* The cache may not have seen a shared namespace get its mark. */
     if (!namespace_vouches_for(namespace, instance) &&
@@ -219,7 +219,7 @@ static bool provide_namespace(struct job *job, json_object *instance, bool share
         return true;
     }
     if (object_annotation(namespace, ANNOTATION_INSTANCE))
-        return refuse(&job->error, "NameInUse",
+        return refuse(&job->error, REASON_NAME_IN_USE,
                       "spec.instanceNamespacePattern names %s, which belongs to one instance and "
                       "goes when that does; name another namespace",
                       address.name);
@@ -247,7 +247,7 @@ bool fleet_find_unused_namespace(struct job *job, json_object *instance, json_ob
     if (!was_made_for(namespace, instance) || object_is_terminating(namespace))
         return true;
     if (!store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
-        !store_read(job, KIND_RECORD, part_address(job->arena, instance, PART_RECORD), LIVE,
+        !store_read(job, KIND_CONFIG_MAP, part_address(job->arena, instance, PART_RECORD), LIVE,
                     &record))
         return false;
     /* A record means that there was an instance, and so may be data. */
@@ -287,7 +287,7 @@ bool fleet_is_uninstalling(struct job *job, bool *uninstalling_r)
         /* As a list of one, which spares us the schema. */
         const char *path =
             text_format(arena, "%s?fieldSelector=metadata.name%%3D%s." API_GROUP,
-                        kind_path(arena, KIND_DEFINITION, (struct address){0}), kind->resource);
+                        kind_path(arena, KIND_CRD, (struct address){0}), kind->resource);
         json_object *list =
             kube_request(arena, job->kube, KUBE_LIST_METADATA, path, NULL, &job->error);
         if (!list)

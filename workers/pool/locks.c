@@ -2,9 +2,9 @@
 #include "workers/pool/locks.h"
 
 #include "lib/base/crypto.h"
-#include "lib/model/config.h"
-#include "lib/model/host.h"
-#include "lib/model/names.h"
+#include "lib/config/config.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/host.h"
 
 struct address lock_address(struct job *job, const char *type, const char *subject)
 {

@@ -1,7 +1,7 @@
 /*
  * Locks on what only one instance may have: a host, a database, a slot to restart in. Each is a
  * ConfigMap in the operator's namespace, which belongs to the instance that took it. A host's
- * outlives its holder, as a reservation for that tenant (lib/model/host.h).
+ * outlives its holder, as a reservation for that tenant (lib/model/instance/host.h).
  */
 #pragma once
 

@@ -2,7 +2,7 @@
 #include "workers/pool/overrides.h"
 
 #include "lib/base/text.h"
-#include "lib/model/spec.h"
+#include "lib/model/instance/spec.h"
 #include "workers/pool/locks.h"
 
 #define LOCK_OVERRIDE "override" /* belongs to nobody */
@@ -38,7 +38,7 @@ bool overrides_note(struct job *job, json_object *spec)
            note(job, KIND_VERSION_MAP, VERSION_MAP);
 }
 
-static bool check_never_used(struct job *job, enum kind kind, const char *name, const char *reason,
+static bool check_never_used(struct job *job, enum kind kind, const char *name, enum reason reason,
                              struct error *error)
 {
     if (!is_noted(job, kind, name))
@@ -53,11 +53,12 @@ static bool check_never_used(struct job *job, enum kind kind, const char *name, 
 bool overrides_check_profile(struct job *job, json_object *spec, json_object *profile,
                              struct error *error)
 {
-    return profile ||
-           check_never_used(job, KIND_PROFILE, spec_profile_name(spec), "ProfileNotFound", error);
+    return profile || check_never_used(job, KIND_PROFILE, spec_profile_name(spec),
+                                       REASON_PROFILE_NOT_FOUND, error);
 }
 
 bool overrides_check_version_map(struct job *job, json_object *map, struct error *error)
 {
-    return map || check_never_used(job, KIND_VERSION_MAP, VERSION_MAP, "VersionMapNotFound", error);
+    return map || check_never_used(job, KIND_VERSION_MAP, VERSION_MAP, REASON_VERSION_MAP_NOT_FOUND,
+                                   error);
 }

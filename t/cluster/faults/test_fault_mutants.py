@@ -32,14 +32,14 @@ def mutate(daemon, path, original, replacement):
 
 def test_fault_in_the_binds_compare_and_swap_is_caught(daemon_world, daemon, proxy, figure):
     swap = "store_update(job, KIND_INSTANCE, &instance,"
-    mutate(daemon, "workers/pool/claim_bind.c", swap, swap.replace("update", "update_own"))
+    mutate(daemon, "workers/pool/claim/claim_bind.c", swap, swap.replace("update", "update_own"))
     with pytest.raises(Violation, match="an instance had two tenants") as caught:
         play(daemon_world, daemon, proxy, SEED, decks=1)
     figure(f"without the bind's compare-and-swap: {caught.value}")
 
 
 def test_fault_in_the_commands_record_is_caught(daemon_world, daemon, proxy, figure):
-    mutate(daemon, "workers/occ/command.c", "if (started_at(job->object))", "if (false)")
+    mutate(daemon, "workers/occ/command/command.c", "if (started_at(job->object))", "if (false)")
     daemon.start(**CONFIG)
     campaign = Campaign(daemon, proxy, CommandTenant)
     campaign.record()

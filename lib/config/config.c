@@ -1,0 +1,300 @@
+/* The table of configuration keys, and checking a file against it. */
+#include "lib/config/config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/listen.h"
+#include "lib/base/text.h"
+#include "lib/base/yaml.h"
+
+enum type { TEXT, COUNT, DURATION, FLAG, LIST, ADDRESS };
+enum { MAX_COUNT = 256 };
+
+#define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+#define IMAGE_PATTERN "^[a-zA-Z0-9][^[:space:]]*$"
+#define PLAIN_PATTERN "^[[:alnum:]][-[:alnum:] .:/@_+]*$" /* safe within any quotes of YAML */
+#define PLAIN_TEXT "letters, digits, spaces and . : / @ _ + -"
+
+#define WORKER_KEYS(program, min, max, deadline)                                      \
+    {"workers." program ".min", COUNT, min}, {"workers." program ".max", COUNT, max}, \
+        {"workers." program ".maxWaiting", COUNT, "32", .may_be_zero = true},         \
+    {                                                                                 \
+        "workers." program ".deadline", DURATION, deadline                            \
+    }
+
+static const struct key {
+    const char *path;
+    enum type type;
+    const char *fallback; /* NULL leaves it to the supervisor to work out */
+    const char *pattern, *expected;
+    bool may_be_zero, needs_restart;
+    double least_seconds, most_seconds; /* where the usual bounds will not do */
+} keys[] = {
+    WORKER_KEYS("pool-worker", "2", "2", "2m"),
+    WORKER_KEYS("helm-worker", "1", "4", "15m"),
+    WORKER_KEYS("occ-exec-worker", "1", "8", "15m"),
+    {"timers.drift", DURATION, "30s"},
+    {"timers.maintenance", DURATION, "15m"},
+    {"timers.drain", DURATION, "25s", .may_be_zero = true},
+    {"timers.watch", DURATION, "5m"},
+    {"log.level", TEXT, "info", "^(debug|info|warning|error)$", "debug, info, warning or error"},
+    {"log.format", TEXT, "text", "^(text|json)$", "text or json"},
+    {"http.listen", ADDRESS, "127.0.0.1:9090",
+     .expected = "an address such as 127.0.0.1:9090, :9090 for all addresses, or off"},
+    {"lease.enabled", FLAG, "true", .expected = "true or false", .needs_restart = true},
+    {"lease.duration", DURATION, "15s", .expected = "a duration from 3s to 1h",
+     .needs_restart = true, .least_seconds = 3, .most_seconds = 3600},
+    {"namespace", TEXT, NULL, NAME_PATTERN, "the name of a namespace", .needs_restart = true},
+    {"cacheDirectory", TEXT, NULL, "^/", "an absolute path", .needs_restart = true},
+    {"cachedCharts", COUNT, "100"},
+    {"programs.git", TEXT, "git", ".", "the name or path of git"},
+    {"programs.helm", TEXT, "helm", ".", "the name or path of helm"},
+    {"applications.enabled", FLAG, "false", .expected = "true or false", .needs_restart = true},
+    {"applications.cluster.name", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.humanReadableName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.ownerEmail", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.url", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"applications.cluster.externalName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
+    {"nextcloud.enabled", FLAG, "true", .expected = "true or false", .needs_restart = true},
+    {"nextcloud.chart.repository", TEXT, "https://nextcloud.github.io/helm/",
+     "^(https?|oci)://[^@[:space:]]+$", "an http://, https:// or oci:// URL without a login"},
+    {"nextcloud.chart.name", TEXT, "nextcloud", NAME_PATTERN, "the name of a chart"},
+    {"nextcloud.images.postgresql", TEXT, "postgres:17", IMAGE_PATTERN, "an image"},
+    {"nextcloud.images.redis", TEXT, "redis:7", IMAGE_PATTERN, "an image"},
+    {"nextcloud.deletionGrace", DURATION, "7d"},
+    {"nextcloud.restarts.parallel", COUNT, "2"},
+    {"nextcloud.restarts.timeout", DURATION, "10m"},
+    {"nextcloud.tenants.allow", LIST, NULL, "^(helm|image|settings\\.system)$",
+     "a list of helm, image and settings.system"},
+    {"nextcloud.tenants.profiles", LIST, NULL, "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$",
+     "a list of names of profiles"},
+    {"nextcloud.tenants.ingressAnnotations", LIST, NULL, ".", "a list of annotation keys"},
+};
+
+struct reader {
+    struct arena *arena;
+    const char *name;
+    struct yaml yaml;
+    json_object *config;
+    struct error *error;
+};
+
+static bool fail_at(struct reader *reader, const char *path, const char *cause)
+{
+    return fail(reader->error, "%s:%ld: %s", reader->name,
+                json_integer(json_member(reader->yaml.lines, path), "", 1), cause);
+}
+
+static json_object *convert(struct arena *arena, const struct key *key, json_object *given)
+{
+    const char *text = json_spelling(given, "");
+    double seconds;
+    long count;
+
+    switch (key->type) {
+    case COUNT:
+        if (!text_to_integer(text, &count) || count < !key->may_be_zero || count > MAX_COUNT)
+            return NULL;
+        return json_build(arena, "%ld", count);
+    case DURATION:
+        if (!duration_parse(text, &seconds) || (seconds < 0.1 && !key->may_be_zero) ||
+            (key->most_seconds > 0 &&
+             (seconds < key->least_seconds || seconds > key->most_seconds)))
+            return NULL;
+        return json_build(arena, "%ld", lround(seconds * 1000));
+    case FLAG:
+        return text_is_among(text, TEXTS("true", "false")) ? json_boolean(arena, *text == 't')
+                                                           : NULL;
+    case LIST:
+        json_each (element, given)
+            if (!text_matches(json_text(element, ""), key->pattern))
+                return NULL;
+        return json_object_is_type(given, json_type_array) ? given : NULL;
+    case ADDRESS:
+        return text_equal(text, "off") || listen_address_is_valid(text) ? json_string(arena, text)
+                                                                        : NULL;
+    default:
+        return text_matches(text, key->pattern) ? json_string(arena, text) : NULL;
+    }
+}
+
+static const char *expectation(struct arena *arena, const struct key *key)
+{
+    if (key->type == COUNT)
+        return text_format(arena, "a whole number from %d to %d", !key->may_be_zero, MAX_COUNT);
+    return text_or(key->expected, "a duration such as 30s, 15m or 7d");
+}
+
+static const struct key *find_key(const char *path)
+{
+    array_each (key, keys)
+        if (text_equal(key->path, path))
+            return key;
+    return NULL;
+}
+
+/* `written_at` is where the file says it, which differs from the key for a bare worker count. */
+static bool take(struct reader *reader, const struct key *key, const char *written_at,
+                 json_object *given)
+{
+    json_object *value = convert(reader->arena, key, given);
+
+    json_set(reader->config, key->path, value);
+    return value || fail_at(reader, written_at,
+                            text_format(reader->arena, "%s cannot take this value; give %s",
+                                        written_at, expectation(reader->arena, key)));
+}
+
+static bool is_section(struct arena *arena, const char *path)
+{
+    array_each (key, keys)
+        if (text_starts_with(key->path, text_format(arena, "%s.", path)))
+            return true;
+    return false;
+}
+
+/* Among keys and sections. One that ends in the same word was probably only misplaced. */
+static const char *nearest_known(struct arena *arena, const char *path, const char *word)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+
+    array_each (key, keys) {
+        for (char *known = text_format(arena, "%s", key->path), *dot = known; dot;) {
+            dot = strrchr(known, '.');
+            size_t distance = text_equal(dot ? dot + 1 : known, word) ? 0 : 1000;
+            distance += text_distance(path, known);
+            if (distance < least) {
+                least = distance;
+                nearest = text_format(arena, "%s", known);
+            }
+            if (dot)
+                *dot = '\0';
+        }
+    }
+    return nearest;
+}
+
+static bool read_section(struct reader *reader, const char *prefix, json_object *section);
+
+static bool read_member(struct reader *reader, const char *prefix, const char *word,
+                        json_object *value)
+{
+    struct arena *arena = reader->arena;
+    const char *path = text_format(arena, "%s%.100s", prefix, word);
+    const struct key *key = find_key(path);
+    const struct key *min = find_key(text_format(arena, "%s.min", path));
+    const struct key *max = find_key(text_format(arena, "%s.max", path));
+
+    if (key)
+        return !value || take(reader, key, path, value);
+    if (!is_section(arena, path))
+        return fail_at(reader, path,
+                       text_format(arena, "unknown key %s; did you mean %s?", path,
+                                   nearest_known(arena, path, word)));
+    if (!value || json_object_is_type(value, json_type_object))
+        return read_section(reader, text_format(arena, "%s.", path), value);
+    if (min && max)
+        return take(reader, min, path, value) && take(reader, max, path, value);
+    return fail_at(reader, path,
+                   text_format(arena, "%s is a section; indent its keys below it", path));
+}
+
+static bool read_section(struct reader *reader, const char *prefix, json_object *section)
+{
+    json_each_member (member, section)
+        if (!read_member(reader, prefix, member.key, member.value))
+            return false;
+    return true;
+}
+
+/* A bound that the file does not give yields to the one that it does. */
+static bool reconcile_bounds(struct reader *reader)
+{
+    json_each_member (program, json_at(reader->config, "workers")) {
+        const char *path = text_format(reader->arena, "workers.%s", program.key);
+        json_object *given = json_at(reader->yaml.root, path);
+        if (json_integer(program.value, "min", 0) <= json_integer(program.value, "max", 0))
+            continue;
+        if (json_at(given, "min") && json_at(given, "max"))
+            return fail_at(reader, path,
+                           text_format(reader->arena, "%s has min above max; raise max", path));
+        if (json_at(given, "min"))
+            json_put(program.value, "max", json_at(program.value, "min"));
+        else
+            json_put(program.value, "min", json_at(program.value, "max"));
+    }
+    return true;
+}
+
+static bool check_sides(struct reader *reader)
+{
+    return json_flag(reader->config, "nextcloud.enabled", false) ||
+           json_flag(reader->config, "applications.enabled", false) ||
+           fail_at(reader, "nextcloud.enabled",
+                   "this leaves nothing to do; set applications.enabled to true");
+}
+
+json_object *config_parse(struct arena *arena, const char *name, const char *text,
+                          struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct reader reader = {scratch, name, .config = json_build(arena, "{}"), .error = error};
+
+    array_each (key, keys)
+        json_set(reader.config, key->path,
+                 convert(scratch, key, json_string(scratch, key->fallback)));
+    bool valid = yaml_read(scratch, name, text, &reader.yaml, error) &&
+                 read_section(&reader, "", reader.yaml.root) && reconcile_bounds(&reader) &&
+                 check_sides(&reader);
+    return valid ? reader.config : NULL;
+}
+
+double config_seconds(json_object *config, const char *path)
+{
+    return (double)json_integer(config, path, 0) / 1000;
+}
+
+/* 0 if the file does not give the key. */
+static long line_of(const struct config_file *file, const char *path)
+{
+    SCOPED_ARENA(arena);
+    struct yaml yaml;
+    struct error cannot_be; /* it has been read before */
+
+    if (!yaml_read(arena, "", file->text, &yaml, &cannot_be) || !json_at(yaml.root, path))
+        return 0;
+    return json_integer(json_member(yaml.lines, path), "", 1);
+}
+
+bool config_file_sets(const struct config_file *file, const char *path)
+{
+    return line_of(file, path) > 0;
+}
+
+bool config_file_blame(const struct config_file *file, const char *path, struct error *error,
+                       const char *cure)
+{
+    if (config_file_sets(file, path))
+        error_add_context(error, "%s:%ld", file->name, line_of(file, path));
+    return fail(error, "%s; %s", error->text, cure);
+}
+
+struct config_changes config_carry_over(struct arena *arena, json_object *running,
+                                        json_object *next)
+{
+    struct config_changes changes = {json_build(arena, "[]"), json_build(arena, "[]")};
+
+    array_each (key, keys) {
+        if (json_equal(json_at(running, key->path), json_at(next, key->path)))
+            continue;
+        json_append(key->needs_restart ? changes.held_back : changes.applied,
+                    json_string(arena, key->path));
+        if (key->needs_restart)
+            json_set(next, key->path, json_at(running, key->path));
+    }
+    return changes;
+}

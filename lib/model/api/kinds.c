@@ -1,0 +1,145 @@
+/* The table of kinds. */
+#include "lib/model/api/kinds.h"
+
+#include <string.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+#include "lib/model/api/names.h"
+#include "lib/model/application/application.h"
+
+#define OURS(kind, resource)                                                            \
+    {                                                                                   \
+        kind, API_VERSION, resource, WATCH_AND_CACHE, .fields = TEXTS("spec", "status") \
+    }
+
+#define PART(kind, api_version, resource, ...)                                                     \
+    {                                                                                              \
+        kind, api_version, resource, WATCH_AND_CACHE, LABEL_INSTANCE, .fields = TEXTS(__VA_ARGS__) \
+    }
+
+const struct kind_info kinds[KIND_COUNT] = {
+    [KIND_POOL] = OURS("NextcloudPool", "nextcloudpools"),
+    [KIND_CLAIM] = OURS("Nextcloud", "nextclouds"),
+    [KIND_INSTANCE] = OURS("NextcloudInstance", "nextcloudinstances"),
+    [KIND_COMMAND] = {"NextcloudCommand", API_VERSION, "nextcloudcommands", WATCH_AND_CACHE,
+                      .fields = TEXTS("spec", "status.phase", "status.observedGeneration",
+                                      "status.conditions", "status.instanceRef", "status.startedAt",
+                                      "status.finishedAt")},
+    [KIND_PROFILE] = OURS("NextcloudProfile", "nextcloudprofiles"),
+    [KIND_VERSION_MAP] = OURS("NextcloudVersionMap", "nextcloudversionmaps"),
+
+    [KIND_APPLICATION] = {"ApplicationInstallation", APPLICATION_GROUP "/v1",
+                          "applicationinstallations", WATCH_AND_CACHE,
+                          .fields = TEXTS("spec", "status"), .for_applications = true},
+    [KIND_APPLICATION_DEFINITION] = {"ApplicationDefinition", APPLICATION_GROUP "/v1",
+                                     "applicationdefinitions", WATCH_AND_CACHE,
+                                     .fields =
+                                         TEXTS("spec.versions", "spec.defaultValues",
+                                               "spec.defaultValuesBlock", "spec.defaultNamespace",
+                                               "spec.defaultDeployOptions", "spec.default",
+                                               "spec.enforced", "spec.selector"),
+                                     .for_applications = true},
+
+    [KIND_CONFIG_MAP] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
+                             "data.images", "data.released", "data.setup", "data.applied",
+                             "data.layers", "data.plainHttp", "data.emptyDatabase"),
+    [KIND_SECRET] = PART("Secret", "v1", "secrets", "type", "data"),
+    [KIND_VOLUME_CLAIM] = PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims",
+                               "spec.resources.requests", "spec.volumeName"),
+    [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
+    [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
+    [KIND_STATEFUL_SET] =
+        PART("StatefulSet", "apps/v1", "statefulsets", "spec.replicas", "status.readyReplicas"),
+    [KIND_DEPLOYMENT] =
+        PART("Deployment", "apps/v1", "deployments", "spec.replicas", "status.observedGeneration",
+             "status.replicas", "status.updatedReplicas", "status.readyReplicas"),
+
+    [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
+                  LABEL_INSTANCE
+                  ",app.kubernetes.io/component in (app,database,redis,database-check)",
+                  .fields =
+                      TEXTS("status.phase", "status.conditions.type", "status.conditions.status",
+                            "status.conditions.message", "status.containerStatuses.name",
+                            "status.containerStatuses.state.waiting",
+                            "status.containerStatuses.state.running",
+                            "status.containerStatuses.state.terminated")},
+    [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
+    [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
+                   .in_own_namespace = true, .fields = TEXTS("data")},
+    [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
+    [KIND_ANY_INGRESS] = {"Ingress", "networking.k8s.io/v1", "ingresses", WATCH_AND_CACHE,
+                          "!acme.cert-manager.io/http01-solver",
+                          .fields = TEXTS("spec.rules.host")},
+
+    [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
+    [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes",
+                         .fields = TEXTS("spec.hostnames")},
+    [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
+    [KIND_EVENT] = {"Event", "v1", "events"},
+    [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
+                  "customresourcedefinitions"},
+    [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},
+};
+
+bool kind_is_watched(enum kind kind, json_object *config)
+{
+    const char *side = kinds[kind].for_applications ? "applications.enabled" : "nextcloud.enabled";
+    return kinds[kind].watching != WATCH_NOT && json_flag(config, side, false);
+}
+
+const char *kind_path(struct arena *arena, enum kind kind, struct address address)
+{
+    const char *version = kinds[kind].api_version;
+    const char *path =
+        text_format(arena, text_equal(version, "v1") ? "/api/%s" : "/apis/%s", version);
+
+    if (address.namespace)
+        path = text_format(arena, "%s/namespaces/%s", path, text_for_url(arena, address.namespace));
+    path = text_format(arena, "%s/%s", path, kinds[kind].resource);
+    return address.name ? text_format(arena, "%s/%s", path, text_for_url(arena, address.name))
+                        : path;
+}
+
+json_object *kind_new_object(struct arena *arena, enum kind kind, struct address address)
+{
+    return json_build(arena, "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}}",
+                      kinds[kind].api_version, kinds[kind].kind, address.namespace, address.name);
+}
+
+const char *const *kind_paths(struct arena *arena, enum kind kind)
+{
+    static const char *const metadata[] = {"metadata.name",
+                                           "metadata.namespace",
+                                           "metadata.uid",
+                                           "metadata.generation",
+                                           "metadata.resourceVersion",
+                                           "metadata.creationTimestamp",
+                                           "metadata.labels",
+                                           "metadata.deletionTimestamp",
+                                           "metadata.annotations",
+                                           "metadata.finalizers",
+                                           NULL};
+    size_t count = texts_count(kinds[kind].fields);
+    const char **paths = arena_alloc(arena, count * sizeof *paths + sizeof metadata);
+
+    for (size_t i = 0; i < count; i++)
+        paths[i] = kinds[kind].fields[i];
+    memcpy(paths + count, metadata, sizeof metadata);
+    return paths;
+}
+
+json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
+{
+    if (!object)
+        return NULL;
+    json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
+
+    object_set_annotation(compact, ANNOTATION_LAST_APPLIED, NULL);
+    if (kind == KIND_SECRET) {
+        json_put(compact, "dataDigest",
+                 json_string(arena, json_digest(arena, json_at(object, "data"))));
+        json_put(compact, "data", NULL);
+    }
+    return compact;
+}

@@ -1,0 +1,66 @@
+/* The kinds of object that the operator deals with: where they are, and what it keeps of them. */
+#pragma once
+
+#include "lib/kube/object.h"
+
+enum kind {
+    KIND_POOL,
+    KIND_CLAIM,
+    KIND_INSTANCE,
+    KIND_COMMAND,
+    KIND_PROFILE,
+    KIND_VERSION_MAP,
+    KIND_APPLICATION,
+    KIND_APPLICATION_DEFINITION, /* an ApplicationDefinition */
+    KIND_NAMESPACE,
+    KIND_CONFIG_MAP,
+    KIND_LOCK,
+    KIND_SECRET,
+    KIND_ANY_SECRET,
+    KIND_VOLUME_CLAIM,
+    KIND_SERVICE,
+    KIND_INGRESS,
+    KIND_ANY_INGRESS,
+    KIND_HTTP_ROUTE,
+    KIND_STATEFUL_SET,
+    KIND_DEPLOYMENT,
+    KIND_POD,
+    KIND_JOB,
+    KIND_ROLE_BINDING,
+    KIND_EVENT,
+    KIND_CRD,
+    KIND_LEASE,
+    KIND_COUNT,
+};
+
+enum watching {
+    WATCH_NOT,
+    WATCH_AND_CACHE,
+    WATCH_NAMES, /* metadata only, to wake whoever depends on a name; nothing is cached */
+};
+
+struct kind_info {
+    const char *kind, *api_version, *resource;
+    enum watching watching;
+    const char *selector;      /* of the watch; NULL is all */
+    bool in_own_namespace;     /* watched in the operator's namespace alone */
+    const char *const *fields; /* what is cached, beside the metadata */
+    bool for_applications;     /* else it is watched for the Nextcloud side */
+};
+
+extern const struct kind_info kinds[KIND_COUNT];
+
+/* Whether it is watched, given the sides that the configuration switches on. */
+bool kind_is_watched(enum kind kind, json_object *config);
+
+/* The URL path of an object, or of a collection if the address has no name. */
+const char *kind_path(struct arena *arena, enum kind kind, struct address address);
+
+/* An object of this kind with nothing but its address. */
+json_object *kind_new_object(struct arena *arena, enum kind kind, struct address address);
+
+/* All that kind_compact() reads of an object. */
+const char *const *kind_paths(struct arena *arena, enum kind kind);
+
+/* What the cache keeps. A Secret's data is replaced by `dataDigest`. */
+json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object);

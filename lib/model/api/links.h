@@ -1,0 +1,27 @@
+/* How objects point at each other. The cache indexes by these, and routes follow them. */
+#pragma once
+
+#include "lib/model/api/kinds.h"
+
+enum link {
+    LINK_ALL,          /* "", on every object of our own kinds */
+    LINK_INSTANCE,     /* the instance that it is a part of, or is to run in */
+    LINK_CLAIM,        /* the claim that it serves; a claim's own key */
+    LINK_FORMER_CLAIM, /* the claim that an instance served, while it is due to be erased */
+    LINK_PROFILE,      /* the profile that it uses */
+    LINK_POOL,         /* the pool that an instance came from */
+    LINK_SPARE_OF,     /* the same, while it is a spare */
+    LINK_ASSIGNED_OF,  /* the same, while it has a tenant */
+    LINK_SERVING_OF,   /* the same, while it has a tenant and is Ready */
+    LINK_SECRET,       /* the Secrets that an instance reads */
+    LINK_LOCK,         /* the locks that an instance waits for */
+    LINK_INGRESS,      /* the Ingresses that an instance waits for, since they have its host */
+    LINK_HOST,         /* the hosts that an Ingress serves */
+    LINK_APPLICATION_DEFINITION, /* the ApplicationDefinition that an installation names */
+    LINK_RELEASE,                /* the name of an installation's release, in whichever namespace */
+    LINK_PHASE, /* an instance's phase, so that it can be listed without being parsed */
+    LINK_COUNT,
+};
+
+/* The keys that `object` points at in this way: an array of strings, perhaps empty. */
+json_object *link_targets(struct arena *arena, enum kind kind, json_object *object, enum link link);

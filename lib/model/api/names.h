@@ -1,0 +1,101 @@
+/*
+ * The labels, annotations and object names that the operator stores in a cluster. Every later
+ * release has to read them, so none of them ever changes.
+ */
+#pragma once
+
+#include "lib/base/text.h"
+
+#define API_GROUP "k8s.bnerd.com"
+#define API_VERSION API_GROUP "/v1alpha1"
+#define FINALIZER API_GROUP "/cleanup"
+
+#define LABEL_INSTANCE API_GROUP "/instance" /* on all that is made for an instance */
+#define LABEL_POOL API_GROUP "/pool"
+#define LABEL_MANAGED API_GROUP "/managed"    /* on the namespaces that hold a pool's or claim's */
+#define LABEL_SHARED_BY "pool." API_GROUP "/" /* and the pool's name, on a shared namespace */
+#define LABEL_LOCK API_GROUP "/lock"
+#define LABEL_HOLDER API_GROUP "/holder" /* of a lock: a digest, since a key fits in no label */
+#define LABEL_RESERVED_FOR API_GROUP "/reserved-for" /* a host that this namespace gave up */
+#define LABEL_RESERVED_UNTIL                                             \
+    API_GROUP "/reserved-until" /* in seconds, for a selector to compare \
+                                 */
+#define LABEL_FORCE_DELETE API_GROUP "/force-delete"
+#define LABEL_TENANT "tenant"
+#define LABEL_ASSIGNED "assigned"
+
+#define ASSIGNED_NO "false"
+#define ASSIGNED_YES "true"
+#define ASSIGNED_RETAINED "retained"
+
+/* Written by people. A request is the annotation API_GROUP/NAME; see schedule.h. */
+#define REQUEST_RECONCILE "reconcile"
+#define REQUEST_CHECK_APPS "check-apps"
+#define REQUEST_MAINTENANCE "run-maintenance"
+#define REQUEST_ACCEPT_APPS "upgrade-apps-accept"
+#define ANNOTATION_BIND_TO API_GROUP "/bind-to"
+
+/* The binding. */
+#define ANNOTATION_INSTANCE API_GROUP "/instance"
+#define ANNOTATION_HANDED_OVER API_GROUP "/handed-over"
+#define ANNOTATION_TOKEN API_GROUP "/binding-token"
+#define ANNOTATION_CLAIM API_GROUP "/claim"
+#define ANNOTATION_CLAIM_UID API_GROUP "/claim-uid"
+#define ANNOTATION_TEMPLATE API_GROUP "/template"
+#define ANNOTATION_POOL_POLICY API_GROUP "/pool-reclaim-policy"
+
+/* The end of an instance. */
+#define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
+#define ANNOTATION_ERASE API_GROUP "/erase"
+
+#define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
+#define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
+#define ANNOTATION_SALT API_GROUP "/salt"
+
+/* In status.desired.release and status.achieved.release: there is to be no release. */
+#define RELEASE_ABSENT "absent"
+
+/* In status.achieved.release: helm has begun to replace what was achieved. */
+#define RELEASE_CHANGING "changing"
+
+/* Helm acts as this ServiceAccount of the instance's namespace, which need not exist. */
+#define RELEASE_ACCOUNT "nextcloud-operator-release"
+
+/* For applications it acts as this user, whom conf/applications-rbac.yaml makes cluster admin. */
+#define APPLICATIONS_USER "nextcloud-operator:applications"
+
+/* On the revisions of a Helm release: the first on an instance's, the rest on applications'. */
+#define LABEL_RELEASED_BY API_GROUP "/released-by"
+#define LABEL_ORIGIN API_GROUP "/origin"
+#define LABEL_INPUTS API_GROUP "/inputs"
+#define LABEL_STRICT API_GROUP "/strict" /* an unknown field fails the installation */
+
+/*
+ * And a release's name, for an application after its namespace: the ConfigMap that names what its
+ * unsuccessful revisions have made. revision.h has the names of the revisions that we keep.
+ */
+#define LEFTOVERS_OF "nextcloud-operator.leftovers."
+
+#define ANNOTATION_NOT_ACTED_ON API_GROUP "/not-acted-on" /* on an ApplicationDefinition */
+
+/* On the Lease: the leader's nextcloud.chart, for kubectl nextcloud doctor. */
+#define ANNOTATION_CHART_REPOSITORY API_GROUP "/chart-repository"
+#define ANNOTATION_CHART_NAME API_GROUP "/chart-name"
+
+/* The parts of an instance, each named INSTANCE-PART. */
+#define PART_RECORD "record"
+#define PART_VOLUME "nextcloud"
+#define PART_POSTGRESQL "postgresql"
+#define PART_REDIS "redis"
+#define PART_INITIAL_ADMIN "initial-admin"
+#define PART_TENANT_ADMIN "admin"
+#define PART_START_SCRIPT "start-script"
+#define PART_RELEASE_RIGHTS "release"
+#define PART_DATABASE_CHECK "database-check"
+#define PART_TLS "tls"
+#define PART_COPY(purpose) "copy-" purpose
+
+static inline const char *part_name(struct arena *arena, const char *instance, const char *part)
+{
+    return text_format(arena, "%s-%s", instance, part);
+}

@@ -1,0 +1,24 @@
+/* The values of status.phase, for all of our kinds. */
+#pragma once
+
+#include "lib/base/json.h"
+
+enum phase {
+    PHASE_PENDING,
+    PHASE_PROVISIONING,
+    PHASE_ASSIGNING, /* a Nextcloud */
+    PHASE_CONFIGURING,
+    PHASE_READY,
+    PHASE_UPGRADING,
+    PHASE_SUSPENDED,
+    PHASE_SCALING,   /* a pool */
+    PHASE_RUNNING,   /* a command */
+    PHASE_SUCCEEDED, /* a command */
+    PHASE_FAILED,
+    PHASE_DELETING,
+};
+
+const char *phase_name(enum phase phase);
+
+/* An object without one is Pending, and so is NULL. */
+enum phase phase_of(json_object *object);

@@ -1,0 +1,72 @@
+/* The rules for hosts. */
+#include "lib/model/instance/host.h"
+
+#include <string.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+
+const char *host_tenant_of(struct arena *arena, json_object *instance)
+{
+    return text_or(key_split(arena, object_annotation(instance, ANNOTATION_CLAIM)).namespace,
+                   object_namespace(instance));
+}
+
+const char *host_of_ingress(json_object *ingress)
+{
+    return json_text(json_element(json_at(ingress, "spec.rules"), 0), "host");
+}
+
+bool host_is_served_by(const char *host, json_object *ingress, json_object *own, const char *url)
+{
+    const char *scheme_end = url ? strstr(url, "://") : NULL;
+    bool had_the_lock = scheme_end && text_equal(scheme_end + strlen("://"), host);
+    /* One that has lost only its lock keeps the host. After a restore, only age can tell. */
+    bool keeps_it = text_equal(host_of_ingress(own), host) &&
+                    (had_the_lock || object_created(own) <= object_created(ingress));
+
+    return json_find(json_at(ingress, "spec.rules"), "host", host) && !keeps_it;
+}
+
+json_object *host_lock_reserved(struct arena *arena, json_object *lock, const char *tenant,
+                                time_t until)
+{
+    json_object *reserved = json_copy(arena, lock);
+
+    object_set_annotation(reserved, ANNOTATION_INSTANCE, NULL);
+    object_set_label(reserved, LABEL_HOLDER, NULL);
+    object_set_label(reserved, LABEL_RESERVED_FOR, tenant);
+    object_set_label(reserved, LABEL_RESERVED_UNTIL, text_format(arena, "%ld", (long)until));
+    return reserved;
+}
+
+time_t host_reserved_until(json_object *lock)
+{
+    long until;
+
+    return !object_annotation(lock, ANNOTATION_INSTANCE) &&
+                   text_to_integer(object_label(lock, LABEL_RESERVED_UNTIL), &until)
+               ? until
+               : 0;
+}
+
+bool host_lock_is_open_to(json_object *lock, const char *tenant, time_t now)
+{
+    time_t until = host_reserved_until(lock);
+
+    return !lock ||
+           (until && (until <= now || text_equal(object_label(lock, LABEL_RESERVED_FOR), tenant)));
+}
+
+bool https_needs_certificate(json_object *effective, const char *plain_host)
+{
+    return json_flag(effective, "ingress.tls.byDefault", false) &&
+           text_equal(json_text(effective, "ingress.host"), plain_host);
+}
+
+void https_postpone(json_object *effective)
+{
+    SCOPED_ARENA(arena);
+
+    json_set(effective, "ingress.tls", json_build(arena, "{enabled: false, postponed: true}"));
+}

@@ -1,0 +1,161 @@
+/* Keeping data where it is. */
+#include "lib/model/instance/placement.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/version.h"
+
+/* The chart's own ways of pointing Nextcloud at other storage. */
+static const char *const storage_values[] = {
+    "persistence.existingClaim",
+    "persistence.hostPath",
+    "persistence.subPath",
+    "persistence.nextcloudData",
+    "nextcloud.datadir",
+    "nextcloud.persistence.subPath",
+    "nextcloud.objectStore.s3.enabled",
+    "nextcloud.objectStore.s3.host",
+    "nextcloud.objectStore.s3.bucket",
+    "nextcloud.objectStore.s3.prefix",
+    "nextcloud.objectStore.swift.enabled",
+    "nextcloud.objectStore.swift.url",
+    "nextcloud.objectStore.swift.container",
+    "internalDatabase",
+    "externalDatabase.enabled",
+    "externalDatabase.type",
+    "externalDatabase.host",
+    "externalDatabase.database",
+    "externalDatabase.existingSecret",
+    "postgresql.enabled",
+    "mariadb.enabled",
+};
+
+static const char *location(struct arena *arena, json_object *values, const char *name)
+{
+    if (!values)
+        return NULL;
+    return text_format(arena, "%s/%s", text_or(json_text(values, "address"), ""),
+                       json_text(values, name));
+}
+
+static json_object *describe(struct arena *arena, json_object *spec, json_object *credentials,
+                             const char *access_mode)
+{
+    json_object *placement = json_build(
+        arena,
+        "{spec.database.type: %p, spec.database.managed: %p, spec.s3.enabled: %p,"
+        " spec.persistence.enabled: %p, spec.persistence.storageClass: %p, %s: %s, %s: %s, %s: %s}",
+        json_at(spec, "database.type"), json_at(spec, "database.managed"),
+        json_at(spec, "s3.enabled"), json_at(spec, "persistence.enabled"),
+        json_at(spec, "persistence.storageClass"), PLACE_ACCESS_MODE, access_mode, PLACE_DATABASE,
+        location(arena, json_at(credentials, "database"), "name"), PLACE_BUCKET,
+        location(arena, json_at(credentials, "s3"), "bucket"));
+
+    array_each (path, storage_values)
+        json_put(placement, text_format(arena, "spec.helm.values.%s", *path),
+                 json_at(json_at(spec, "helm.values"), *path));
+    return placement;
+}
+
+static const char *shown(struct arena *arena, json_object *value)
+{
+    return value ? json_print(arena, value) : "unset";
+}
+
+json_object *placement_decide(struct arena *arena, json_object *effective, json_object *credentials,
+                              json_object *recorded, struct error *error)
+{
+    bool shared = json_integer(effective, "replicas", 1) > 1;
+    const char *access_mode =
+        text_or(json_text(effective, "persistence.accessMode"),
+                text_or(json_text(json_member(recorded, PLACE_ACCESS_MODE), ""),
+                        shared ? "ReadWriteMany" : "ReadWriteOnce"));
+    json_object *placement = describe(arena, effective, credentials, access_mode);
+
+    json_each_member (change, recorded ? json_diff(arena, recorded, placement) : NULL) {
+        error_set(error, REASON_DATA_WOULD_MOVE,
+                  "%s was %s at the install and is now %s, which would leave the data behind; "
+                  "change it back",
+                  change.key, shown(arena, json_member(recorded, change.key)),
+                  shown(arena, json_member(placement, change.key)));
+        return NULL;
+    }
+    if (shared && !text_equal(access_mode, "ReadWriteMany")) {
+        error_set(error, REASON_INVALID_SPEC,
+                  "spec.replicas above 1 needs a ReadWriteMany volume, and this one is %s; use 1",
+                  access_mode);
+        return NULL;
+    }
+    return placement;
+}
+
+bool placement_has_own_volume(json_object *placement)
+{
+    return json_flag(json_member(placement, "spec.persistence.enabled"), "", true) &&
+           !json_member(placement, "spec.helm.values.persistence.existingClaim");
+}
+
+bool volume_claim_is_bound(json_object *volume_claim)
+{
+    return *text_or(json_text(volume_claim, "spec.volumeName"), "");
+}
+
+static bool is_about_the_volume(const char *key)
+{
+    return text_matches(key, "\\.persistence\\.|\\.datadir$");
+}
+
+json_object *placement_correct(struct arena *arena, json_object *effective,
+                               json_object *credentials, const struct placement_facts *facts,
+                               struct error *error)
+{
+    json_object *recorded = facts->recorded;
+    bool pods_need_the_claim = placement_has_own_volume(recorded) &&
+                               !json_member(recorded, "spec.helm.values.persistence.hostPath");
+
+    if (!volume_claim_is_bound(facts->volume_claim) &&
+        (facts->never_had_pods || pods_need_the_claim))
+        return placement_decide(arena, effective, credentials, NULL, error);
+    if (!facts->never_had_pods && !facts->install_failed)
+        return placement_decide(arena, effective, credentials, recorded, error);
+
+    /* A volume that exists may hold what a person has put there, so it alone stands. */
+    json_object *standing = describe(arena, effective, credentials, NULL);
+    json_each_member (change, json_diff(arena, recorded, standing))
+        if (is_about_the_volume(change.key))
+            json_put(standing, change.key, json_member(recorded, change.key));
+    return placement_decide(arena, effective, credentials, standing, error);
+}
+
+static bool same_size(json_object *one, json_object *other, const char *path)
+{
+    return quantity_bytes(json_spelling(one, path)) == quantity_bytes(json_spelling(other, path));
+}
+
+bool spare_can_become(json_object *spare, const char *version, json_object *wanted,
+                      json_object *version_map)
+{
+    SCOPED_ARENA(arena);
+    const char *const *must_match =
+        TEXTS("image.repository", "image.tag", "helm.values.image", "database.credentialsSecret",
+              "s3.credentialsSecret", "s3.bucket");
+    const char *requested = json_text(spare, "version");
+    struct error why;
+
+    json_object *placement = placement_decide(arena, spare, NULL, NULL, &why);
+    json_object *pin = version
+                           ? json_build(arena, "{requested: %s, version: %s}", requested, version)
+                           : version_pin(arena, NULL, requested, version_map, &why);
+
+    json_object *repinned =
+        pin ? version_pin(arena, pin, json_text(wanted, "version"), version_map, &why) : NULL;
+
+    /* An upgrade takes longer than a fresh install. Not every storage class can grow a volume, so a
+     * larger one is not promised either. */
+    return placement && placement_decide(arena, wanted, NULL, placement, &why) && repinned &&
+           !json_at(repinned, "target") && same_size(spare, wanted, "persistence.size") &&
+           (!json_flag(spare, "database.managed", false) ||
+            same_size(spare, wanted, "database.postgres.storage.size")) &&
+           json_equal(json_pick(arena, spare, must_match), json_pick(arena, wanted, must_match));
+}

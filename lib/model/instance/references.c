@@ -1,0 +1,251 @@
+/* Which Secrets a spec refers to, and what each must hold. */
+#include "lib/model/instance/references.h"
+
+#include <string.h>
+
+#include "lib/base/text.h"
+#include "lib/kube/object.h"
+
+enum { REQUIRED = 1, TRIMMED = 2, MAX_KEYS = 8 };
+
+struct key {
+    const char *name;
+    int flags;
+    const char *pattern, *expected;
+};
+
+#define PORT_PATTERN \
+    "([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])"
+#define HOST_PATTERN "([A-Za-z0-9_][-A-Za-z0-9_.]*|\\[[0-9A-Fa-f:]+\\])(:0{0,4}" PORT_PATTERN ")?"
+#define HOST "^" HOST_PATTERN "$", "a host name or address"
+#define PORT "^" PORT_PATTERN "$", "a port number"
+#define WORD "^[^-[:cntrl:]][^[:cntrl:]]*$", "one line that does not start with a dash"
+#define ANYTHING ".", "text"
+
+static void locate_database(struct arena *arena, json_object *effective, json_object *values);
+static void locate_redis(struct arena *arena, json_object *effective, json_object *values);
+static void locate_bucket(struct arena *arena, json_object *effective, json_object *values);
+
+static const struct purpose {
+    const char *name, *field, *switched_by, *secret_type;
+    void (*derive)(struct arena *arena, json_object *effective, json_object *values);
+    struct key keys[MAX_KEYS + 1];
+    /* Instead of `keys`: where the spec names a single one, which the copy has as "value". */
+    const char *key_field;
+} purposes[] = {
+    {"database",
+     "database.credentialsSecret",
+     NULL,
+     "Opaque",
+     locate_database,
+     {{"host", REQUIRED | TRIMMED, HOST},
+      {"port", TRIMMED, PORT},
+      {"name", REQUIRED | TRIMMED, WORD},
+      {"user", REQUIRED | TRIMMED, WORD},
+      {"password", REQUIRED, ANYTHING}}},
+    {"redis",
+     "redis.credentialsSecret",
+     "redis.enabled",
+     "Opaque",
+     locate_redis,
+     {{"host", REQUIRED | TRIMMED, HOST},
+      {"port", TRIMMED, PORT},
+      /* The official image writes it unescaped into a URL in an ini file. */
+      {"password", 0, "^([^\"&%+#$\\[:cntrl:]]|\\$+[^\"&%+#${\\[:cntrl:]])*\\$*$",
+       "one line without \" & % + # \\ or ${, which the Nextcloud image would garble"}}},
+    {"s3",
+     "s3.credentialsSecret",
+     "s3.enabled",
+     "Opaque",
+     locate_bucket,
+     {{"bucket", REQUIRED | TRIMMED, WORD},
+      {"accessKey", REQUIRED | TRIMMED, ANYTHING},
+      {"secretKey", REQUIRED | TRIMMED, ANYTHING},
+      {"endpoint", TRIMMED, "^(https?://)?" HOST_PATTERN "/?$", "a URL without a path"},
+      {"region", TRIMMED, WORD}}},
+    {"mail",
+     "mail.credentialsSecret",
+     "mail.enabled",
+     "Opaque",
+     NULL,
+     {{"fromAddress", REQUIRED | TRIMMED, "^[^@[:space:]]+$", "the part before the @"},
+      {"domain", REQUIRED | TRIMMED, HOST},
+      {"smtpHost", REQUIRED | TRIMMED, HOST},
+      {"smtpPort", TRIMMED, PORT},
+      {"smtpSecure", TRIMMED, "^(ssl|tls)$", "ssl, tls or empty"},
+      {"smtpAuthType", TRIMMED, WORD},
+      {"smtpName", TRIMMED, ANYTHING},
+      {"smtpPassword", 0, ANYTHING}}},
+    {"admin",
+     "admin.credentialsSecret",
+     NULL,
+     "Opaque",
+     NULL,
+     {{"username", REQUIRED | TRIMMED, "^[-A-Za-z0-9 _.@']{1,64}$",
+       "at most 64 letters, digits, spaces and _.@-'"},
+      {"password", REQUIRED, "^[^[:cntrl:]]+$", "one line with no line break at its end"},
+      {"email", TRIMMED, "^[^@[:space:]]+@[^@[:space:]]+$", "an e-mail address"}}},
+    {"tls",
+     "ingress.tls.secretName",
+     "ingress.tls.enabled",
+     "kubernetes.io/tls",
+     NULL,
+     {{"tls.crt", REQUIRED, ANYTHING}, {"tls.key", REQUIRED, ANYTHING}}},
+    {"oidc", "oidc.clientSecretRef.name", "oidc.enabled", "Opaque",
+     .key_field = "oidc.clientSecretRef.key"},
+    {"turn", "apps.spreed.turnSecretRef.name", NULL, "Opaque",
+     .key_field = "apps.spreed.turnSecretRef.key"},
+    {"signaling", "apps.spreed.signalingSecretRef.name", NULL, "Opaque",
+     .key_field = "apps.spreed.signalingSecretRef.key"},
+    {"pull",
+     "image.pullSecrets",
+     NULL,
+     "kubernetes.io/dockerconfigjson",
+     NULL,
+     {{".dockerconfigjson", REQUIRED, ANYTHING}}},
+};
+
+static void put_text(struct arena *arena, json_object *values, const char *key, const char *text)
+{
+    json_put(values, key, json_string(arena, text));
+}
+
+/* Sets serverHost, serverPort and address from "host" or "host:port". */
+static void locate(struct arena *arena, json_object *values, const char *host, const char *fallback)
+{
+    const char *port = text_or(json_text(values, "port"), fallback);
+    char *name = text_lower(arena, host), *colon = strrchr(name, ':');
+
+    if (colon && !strchr(colon, ']')) {
+        *colon = '\0';
+        port = colon + 1;
+    }
+    put_text(arena, values, "serverHost", name);
+    put_text(arena, values, "serverPort", port);
+    put_text(arena, values, "address", text_format(arena, "%s:%s", name, port));
+}
+
+static void locate_database(struct arena *arena, json_object *effective, json_object *values)
+{
+    bool mysql = text_equal(json_text(effective, "database.type"), "mysql");
+    locate(arena, values, json_text(values, "host"), mysql ? "3306" : "5432");
+}
+
+static void locate_redis(struct arena *arena, json_object *effective, json_object *values)
+{
+    locate(arena, values, json_text(values, "host"), "6379");
+}
+
+static void locate_bucket(struct arena *arena, json_object *effective, json_object *values)
+{
+    const char *endpoint = json_text(values, "endpoint");
+
+    if (!endpoint)
+        return;
+    bool plain = text_starts_with(endpoint, "http://");
+    const char *host = strstr(endpoint, "://") ? strstr(endpoint, "://") + 3 : endpoint;
+    locate(arena, values, text_copy(arena, host, strcspn(host, "/")), plain ? "80" : "443");
+    put_text(arena, values, "useSsl", plain ? "false" : "true");
+    put_text(arena, values, "usePathStyle", "true");
+}
+
+static const struct purpose *purpose_of(json_object *reference)
+{
+    const struct purpose *purpose = purposes;
+
+    while (purpose < purposes + COUNT_OF(purposes) - 1 &&
+           !text_equal(purpose->field, json_text(reference, "field")))
+        purpose++;
+    return purpose;
+}
+
+const char *reference_secret_type(json_object *reference)
+{
+    return purpose_of(reference)->secret_type;
+}
+
+static json_object *new_reference(struct arena *arena, const char *purpose, const char *field,
+                                  json_object *name)
+{
+    return json_build(arena, "{purpose: %s, field: %s, name: %p}", purpose, field, name);
+}
+
+json_object *references_list(struct arena *arena, json_object *effective)
+{
+    json_object *references = json_build(arena, "[]");
+
+    array_each (purpose, purposes) {
+        json_object *named = json_at(effective, purpose->field);
+        if (purpose->switched_by && !json_flag(effective, purpose->switched_by, false))
+            continue;
+        if (json_text(named, ""))
+            json_append(references, new_reference(arena, purpose->name, purpose->field, named));
+        for (size_t i = 0; i < json_count(named); i++)
+            json_append(references,
+                        new_reference(arena, text_format(arena, "%s-%zu", purpose->name, i),
+                                      purpose->field, json_element(named, i)));
+    }
+    return references;
+}
+
+const char *references_find_field(json_object *layer)
+{
+    array_each (purpose, purposes) {
+        json_object *named = json_at(layer, purpose->field);
+        if (json_text(named, "") || json_count(named) > 0)
+            return purpose->field;
+    }
+    return NULL;
+}
+
+bool reference_is_in(json_object *reference, json_object *layer)
+{
+    json_object *named = json_at(layer, json_text(reference, "field"));
+    const char *name = json_text(reference, "name");
+
+    return text_equal(json_text(named, ""), name) || json_find(named, "", name);
+}
+
+static bool take_key(struct arena *arena, const struct key *key, json_object *secret,
+                     json_object *values, struct error *error)
+{
+    const char *value = secret_value(arena, secret, key->name);
+    bool binary = !value && json_member(json_at(secret, "data"), key->name);
+
+    if (value && key->flags & TRIMMED)
+        value = text_trim(arena, value);
+    if (!binary && (!value || !*value))
+        return !(key->flags & REQUIRED) ||
+               refuse(error, REASON_SECRET_KEY_MISSING, "it has no key \"%s\"; add it", key->name);
+    if (!text_matches(value, key->pattern))
+        return refuse(error, REASON_SECRET_INVALID, "its key \"%s\" cannot be used; make it %s",
+                      key->name, key->expected);
+    put_text(arena, values, key->name, value);
+    return true;
+}
+
+json_object *reference_values(struct arena *arena, json_object *reference, json_object *effective,
+                              json_object *secret, struct error *error)
+{
+    const struct purpose *purpose = purpose_of(reference);
+    json_object *values = json_build(arena, "{}");
+
+    if (text_equal(purpose->name, "s3"))
+        json_put(values, "bucket", json_at(effective, "s3.bucket"));
+    const struct key chosen[] = {
+        {purpose->key_field ? json_text(effective, purpose->key_field) : NULL, REQUIRED | TRIMMED,
+         ANYTHING},
+        {0}};
+    for (const struct key *key = chosen->name ? chosen : purpose->keys; key->name; key++) {
+        if (!json_member(values, key->name) && !take_key(arena, key, secret, values, error)) {
+            error_add_context(error, "spec.%s names the Secret %s", purpose->field,
+                              object_key(arena, secret));
+            return NULL;
+        }
+    }
+    if (chosen->name)
+        json_put(values, "value", json_member(values, chosen->name));
+    if (purpose->derive)
+        purpose->derive(arena, effective, values);
+    return values;
+}

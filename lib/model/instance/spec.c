@@ -1,0 +1,335 @@
+/* Merging the layers of a spec, and the rules that no schema can hold across them. */
+#include "lib/model/instance/spec.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/embed.h"
+#include "lib/base/json_tree.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "lib/base/yaml.h"
+#include "lib/kube/object.h"
+#include "lib/model/instance/occ_steps/apps.h"
+
+#define DEFAULT_PROFILE "production"
+#define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+
+EMBED_FILE(builtin_profiles, "conf/profiles.yaml");
+
+json_object *builtin_read(struct arena *arena, const char *text)
+{
+    static struct arena *for_ever;
+    static json_object *parsed; /* by the address of the text, which never changes */
+    const char *key = text_format(arena, "%p", (const void *)text);
+    struct error error;
+    struct yaml yaml;
+
+    if (!for_ever) {
+        for_ever = arena_new();
+        parsed = json_build(for_ever, "{}");
+    }
+    if (json_member(parsed, key))
+        return json_copy(arena, json_member(parsed, key));
+    if (!yaml_read(arena, "built-in data", text, &yaml, &error)) {
+        log_error("bug: %s", error.text);
+        abort();
+    }
+    json_put(parsed, key, yaml.root);
+    return yaml.root;
+}
+
+const char *spec_profile_name(json_object *spec)
+{
+    return text_or(json_text(spec, "profile"), DEFAULT_PROFILE);
+}
+
+bool spec_profile_is_built_in(const char *name)
+{
+    SCOPED_ARENA(arena);
+    return json_member(json_at(builtin_read(arena, builtin_profiles), "profiles"), name);
+}
+
+bool spec_check_profile_exists(const char *name, json_object *profile, struct error *error)
+{
+    return profile || spec_profile_is_built_in(name) ||
+           refuse(error, REASON_PROFILE_NOT_FOUND,
+                  "spec.profile \"%s\" does not exist; create that NextcloudProfile, or use "
+                  "production, testing or development",
+                  name);
+}
+
+double quantity_bytes(const char *text)
+{
+    static const char prefixes[] = "KMGTPE";
+    char *unit;
+
+    if (!text_matches(text, "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$"))
+        return 0;
+    double amount = strtod(text, &unit);
+    if (*unit == '\0' || *unit == 'm')
+        return *unit ? amount / 1000 : amount;
+    long power = strchr(prefixes, *unit == 'k' ? 'K' : *unit) - prefixes + 1;
+    return amount * pow(unit[1] == 'i' ? 1024 : 1000, (double)power);
+}
+
+json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper)
+{
+    json_object *merged = json_merge(arena, lower, upper), *tls = json_at(upper, "ingress.tls");
+
+    if (json_at(tls, "secretName") || json_flag(tls, "external", false))
+        json_set(merged, "ingress.tls", tls);
+    return merged;
+}
+
+/* To ask for a managed database is to ask for PostgreSQL, whatever lies below. */
+static json_object *lay_over(struct arena *arena, json_object *lower, json_object *upper)
+{
+    json_object *merged = spec_merge(arena, lower, upper);
+
+    if (json_flag(upper, "database.managed", false)) {
+        json_set(merged, "database.credentialsSecret", NULL);
+        if (!json_at(upper, "database.type"))
+            json_set(merged, "database.type", json_string(arena, "postgresql"));
+    }
+    return merged;
+}
+
+static void enable_if_named(struct arena *arena, json_object *section, const char *key)
+{
+    if (!json_at(section, "enabled"))
+        json_put(section, "enabled", json_boolean(arena, json_at(section, key)));
+}
+
+static void fill_in(struct arena *arena, json_object *spec)
+{
+    static const char *const with_secret[] = {"redis", "s3", "mail"};
+    static const char *const volume_keys[] = {"enabled", "size", "storageClass", "accessMode"};
+
+    array_each (section, with_secret)
+        enable_if_named(arena, json_at(spec, *section), "credentialsSecret");
+    enable_if_named(arena, json_at(spec, "ingress"), "host");
+    if (json_count(json_at(spec, "ingress.tls")) == 0)
+        json_set(spec, "ingress.tls.byDefault", json_boolean(arena, true));
+    json_set(spec, "ingress.tls.enabled",
+             json_boolean(arena, json_flag(spec, "ingress.tls.enabled", true)));
+
+    if (json_at(spec, "oidc.clientId"))
+        enable_if_named(arena, json_at(spec, "oidc"), "clientId");
+
+    const char *host = json_text(spec, "ingress.host");
+    bool served = host && json_flag(spec, "ingress.enabled", false);
+    json_set(spec, "ingress.host", served ? json_string(arena, text_lower(arena, host)) : NULL);
+    json_set(spec, "version", json_string(arena, json_spelling(spec, "version")));
+
+    bool managed = text_equal(json_text(spec, "database.type"), "postgresql") &&
+                   !json_at(spec, "database.credentialsSecret") &&
+                   json_flag(spec, "database.managed", true);
+    json_set(spec, "database.managed", json_boolean(arena, managed));
+
+    /* We make the volume claim, not the chart, so the chart's values for it are meant for us. */
+    json_object *volume_values = json_at(spec, "helm.values.persistence");
+    array_each (key, volume_keys) {
+        if (json_member(volume_values, *key))
+            json_put(json_at(spec, "persistence"), *key, json_member(volume_values, *key));
+        json_put(volume_values, *key, NULL);
+    }
+}
+
+static bool check_database(json_object *spec, struct error *error)
+{
+    const char *type = json_text(spec, "database.type");
+    bool external = json_at(spec, "database.credentialsSecret");
+
+    if (text_equal(type, "sqlite"))
+        return !external || refuse(error, REASON_INVALID_SPEC,
+                                   "spec.database.credentialsSecret is set but the database is "
+                                   "SQLite; set spec.database.type to postgresql or mysql");
+    if (!json_flag(spec, "persistence.enabled", true))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.persistence.enabled is false, so each new pod would install again, "
+                      "into a %s database that is in use; switch persistence on, or set "
+                      "spec.database.type to sqlite",
+                      type);
+    return external || json_flag(spec, "database.managed", false) ||
+           refuse(error, REASON_INVALID_SPEC,
+                  "spec.database is an external %s without a login; set "
+                  "spec.database.credentialsSecret, or use a managed postgresql",
+                  type);
+}
+
+static bool check_replicas(json_object *spec, struct error *error)
+{
+    if (json_integer(spec, "replicas", 1) <= 1)
+        return true;
+    if (!json_flag(spec, "redis.enabled", false))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.replicas above 1 needs Redis; set spec.redis.enabled");
+    if (!json_flag(spec, "persistence.enabled", true))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.replicas above 1 needs a volume; set spec.persistence.enabled");
+    return !text_equal(json_text(spec, "database.type"), "sqlite") ||
+           refuse(error, REASON_INVALID_SPEC,
+                  "spec.replicas above 1 cannot share SQLite; use 1, or another database");
+}
+
+static bool check_reserved(json_object *spec, struct error *error)
+{
+    static const char *const settings[] = {"trusted_domains",
+                                           "overwrite.cli.url",
+                                           "overwriteprotocol",
+                                           "overwritehost",
+                                           "dbtype",
+                                           "dbhost",
+                                           "dbport",
+                                           "dbname",
+                                           "dbuser",
+                                           "dbpassword",
+                                           "dbtableprefix",
+                                           "datadirectory",
+                                           "objectstore",
+                                           "instanceid",
+                                           "secret",
+                                           "passwordsalt",
+                                           "installed",
+                                           "version",
+                                           "config_is_read_only",
+                                           NULL};
+    static const struct {
+        const char *path, *cure;
+    } values[] = {
+        {"fullnameOverride", "remove it"},
+        {"nameOverride", "remove it"},
+        {"replicaCount", "use spec.replicas"},
+        {"hpa", "use spec.replicas"},
+        {"ingress", "use spec.ingress"},
+        {"nextcloud.host", "use spec.ingress.host"},
+        {"nextcloud.existingSecret", "use spec.admin.credentialsSecret"},
+    };
+
+    json_each_member (setting, json_at(spec, "settings.system"))
+        if (text_is_among(setting.key, settings))
+            return refuse(
+                error, REASON_INVALID_SPEC,
+                "spec.settings.system.%s is set by the operator or the install; remove it",
+                setting.key);
+    array_each (value, values)
+        if (json_at(json_at(spec, "helm.values"), value->path))
+            return refuse(error, REASON_INVALID_SPEC,
+                          "spec.helm.values.%s is set by the operator; %s", value->path,
+                          value->cure);
+    return true;
+}
+
+static bool check_logins_of_apps(json_object *spec, struct error *error)
+{
+    static const char *const for_oidc[] = {"oidc.clientId", "oidc.discoveryUri",
+                                           "oidc.clientSecretRef"};
+    json_object *talk = json_at(spec, "apps.spreed");
+
+    array_each (path, for_oidc)
+        if (json_flag(spec, "oidc.enabled", false) && !json_at(spec, *path))
+            return refuse(error, REASON_INVALID_SPEC, "spec.oidc is enabled; set spec.%s", *path);
+    if (json_count(json_at(talk, "turnServers")) > 0 && !json_at(talk, "turnSecretRef"))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.apps.spreed has turnServers; set its turnSecretRef");
+    if (json_count(json_at(talk, "signalingServers")) > 0 && !json_at(talk, "signalingSecretRef"))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.apps.spreed has signalingServers; set its signalingSecretRef");
+    return true;
+}
+
+static bool check(json_object *spec, struct error *error)
+{
+    const char *host = json_text(spec, "ingress.host");
+    const char *size = json_spelling(spec, "persistence.size");
+
+    if (host && (!text_matches(host, "^" HOST_LABEL "(\\." HOST_LABEL ")*$") ||
+                 text_matches(host, "^[0-9.]+$|^localhost$")))
+        return refuse(error, REASON_INVALID_HOST,
+                      "spec.ingress.host \"%s\" is not a public DNS name; give one such as "
+                      "cloud.example.com",
+                      host);
+    if (json_flag(spec, "ingress.tls.external", false) && json_at(spec, "ingress.tls.secretName"))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.ingress.tls.external leaves no use for secretName; remove secretName, "
+                      "or set external to false");
+    if (quantity_bytes(size) <= 0)
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.persistence.size is no size; give one such as 20Gi");
+    if (json_flag(spec, "s3.enabled", false) && !json_at(spec, "s3.credentialsSecret"))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.s3 is enabled; set spec.s3.credentialsSecret");
+    if (json_flag(spec, "mail.enabled", false) && !json_at(spec, "mail.credentialsSecret"))
+        return refuse(error, REASON_INVALID_SPEC,
+                      "spec.mail is enabled; set spec.mail.credentialsSecret");
+    return check_database(spec, error) && check_replicas(spec, error) &&
+           check_reserved(spec, error) && apps_validate(spec, error) &&
+           check_logins_of_apps(spec, error);
+}
+
+json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
+                          struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    json_object *builtins = builtin_read(scratch, builtin_profiles);
+    const char *name = spec_profile_name(spec);
+    const char *base = text_or(json_text(profile, "spec.base"), name);
+    json_object *builtin = json_member(json_at(builtins, "profiles"), base);
+
+    if (!builtin && !spec_check_profile_exists(name, profile, error))
+        return NULL;
+    if (!builtin)
+        builtin = json_at(builtins, "profiles." DEFAULT_PROFILE);
+    json_object *effective = json_merge(scratch, json_at(builtins, "common"), builtin);
+    effective = lay_over(scratch, effective, json_at(profile, "spec.defaults"));
+    effective = lay_over(arena, effective, spec);
+    fill_in(scratch, effective);
+    return spec_check_size(effective, error) && check(effective, error) ? effective : NULL;
+}
+
+bool spec_check_tenant(json_object *spec, json_object *config, struct error *error)
+{
+    static const char *const guarded[] = {"helm", "image", "settings.system"};
+    json_object *tenants = json_at(config, "nextcloud.tenants");
+
+    if (!spec_check_size(spec, error))
+        return false;
+    array_each (path, guarded)
+        if (json_count(json_at(spec, *path)) > 0 &&
+            !json_find(json_at(tenants, "allow"), "", *path))
+            return refuse(error, REASON_FIELD_NOT_ALLOWED,
+                          "spec.%s is not allowed on a Nextcloud; remove it, or have an "
+                          "administrator add it to nextcloud.tenants.allow",
+                          *path);
+    json_each_member (annotation, json_at(spec, "ingress.annotations"))
+        if (!json_find(json_at(tenants, "ingressAnnotations"), "", annotation.key))
+            return refuse(error, REASON_FIELD_NOT_ALLOWED,
+                          "spec.ingress.annotations may not have %s; remove it, or have an "
+                          "administrator add it to nextcloud.tenants.ingressAnnotations",
+                          annotation.key);
+    if (json_at(spec, "s3.bucket") && !json_at(spec, "s3.credentialsSecret"))
+        return refuse(error, REASON_FIELD_NOT_ALLOWED,
+                      "spec.s3.bucket would use somebody else's keys; set "
+                      "spec.s3.credentialsSecret too");
+    return true;
+}
+
+bool spec_check_own_database(json_object *spec, json_object *effective, struct error *error)
+{
+    return !json_at(effective, "database.credentialsSecret") ||
+           json_at(spec, "database.credentialsSecret") ||
+           refuse(error, REASON_FIELD_NOT_ALLOWED,
+                  "spec.profile \"%s\" names a database, which tenants cannot share; use another "
+                  "profile, or set spec.database.managed",
+                  spec_profile_name(spec));
+}
+
+const char *spec_url(struct arena *arena, json_object *effective)
+{
+    const char *host = json_text(effective, "ingress.host");
+    bool secure = json_flag(effective, "ingress.tls.enabled", false);
+
+    return host ? text_format(arena, "%s://%s", secure ? "https" : "http", host) : NULL;
+}

@@ -1,0 +1,237 @@
+/* From an effective spec to the chart's values. */
+#include "lib/model/instance/values.h"
+
+#include <string.h>
+
+#include "lib/base/embed.h"
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/placement.h"
+#include "lib/model/instance/references.h"
+#include "lib/model/instance/spec.h"
+
+#define START_HOOK "nextcloud.hooks.before-starting"
+
+EMBED_FILE(fixed_values, "conf/values.yaml");
+EMBED_FILE(late_values, "conf/values-late.yaml");
+
+struct builder {
+    struct arena *arena;
+    const struct values_input *input;
+    json_object *spec, *values;
+};
+
+static const char *part(const struct builder *builder, const char *name)
+{
+    return part_name(builder->arena, builder->input->instance.name, name);
+}
+
+static void add(struct builder *builder, json_object *more)
+{
+    builder->values = json_merge(builder->arena, builder->values, more);
+}
+
+static void add_variable(struct builder *builder, const char *name, const char *value)
+{
+    json_append(json_at(builder->values, "nextcloud.extraEnv"),
+                json_build(builder->arena, "{name: %s, value: %s}", name, value));
+}
+
+static void add_secret_variable(struct builder *builder, const char *name, const char *secret,
+                                const char *key, bool optional)
+{
+    json_append(
+        json_at(builder->values, "nextcloud.extraEnv"),
+        json_build(builder->arena,
+                   "{name: %s, valueFrom: {secretKeyRef: {name: %s, key: %s, optional: %p}}}", name,
+                   part(builder, secret), key, json_boolean(builder->arena, optional)));
+}
+
+/* The chart wants registry, repository and tag apart, and has a default for the first. */
+static void add_image(struct builder *builder)
+{
+    struct arena *arena = builder->arena;
+    char *pinned = text_format(arena, "%s", json_text(builder->input->pin, "image"));
+    char *colon = strchr(text_or(strrchr(pinned, '/'), pinned), ':');
+    const char *tag = text_format(arena, "%s-apache", json_text(builder->input->pin, "version"));
+
+    if (colon) {
+        *colon = '\0';
+        tag = colon + 1;
+    }
+    const char *repository = text_or(json_text(builder->spec, "image.repository"), pinned);
+    const char *registry = NULL;
+    if (text_matches(repository, "^([^/]*[.:][^/]*|localhost)/")) {
+        registry = text_copy(arena, repository, strcspn(repository, "/"));
+        repository += strlen(registry) + 1;
+    } else if (!strchr(repository, '/')) {
+        repository = text_format(arena, "library/%s", repository);
+    }
+
+    json_object *pull_secrets = json_build(arena, "[]");
+    json_each (reference, references_list(arena, builder->spec)) {
+        const char *purpose = json_text(reference, "purpose");
+        if (text_starts_with(purpose, "pull"))
+            json_append(
+                pull_secrets,
+                json_string(arena, part(builder, text_format(arena, PART_COPY("%s"), purpose))));
+    }
+    add(builder,
+        json_build(
+            arena,
+            "{image: {registry: %s, repository: %s, tag: %s, pullPolicy: %s, pullSecrets: %p}}",
+            registry, repository, text_or(json_spelling(builder->spec, "image.tag"), tag),
+            json_text(builder->spec, "image.pullPolicy"), pull_secrets));
+}
+
+static void add_database(struct builder *builder)
+{
+    const char *type = json_text(builder->spec, "database.type");
+    bool managed = json_flag(builder->spec, "database.managed", false);
+    const char *secret = managed ? PART_POSTGRESQL : PART_COPY("database");
+
+    if (text_equal(type, "sqlite"))
+        return;
+    add(builder,
+        json_build(builder->arena,
+                   "{internalDatabase: {enabled: false},"
+                   " externalDatabase: {enabled: true, type: %s, existingSecret: {"
+                   "   enabled: true, secretName: %s, hostKey: 'address',"
+                   "   databaseKey: 'name', usernameKey: 'user', passwordKey: 'password'}}}",
+                   type, part(builder, secret)));
+    /* The image reads its own variables only to install. These two let a login be rotated. */
+    if (!managed) {
+        add_secret_variable(builder, "NC_dbuser", secret, "user", false);
+        add_secret_variable(builder, "NC_dbpassword", secret, "password", false);
+    }
+}
+
+static void add_redis(struct builder *builder)
+{
+    const char *secret =
+        json_at(builder->spec, "redis.credentialsSecret") ? PART_COPY("redis") : PART_REDIS;
+
+    if (!json_flag(builder->spec, "redis.enabled", false))
+        return;
+    add_secret_variable(builder, "REDIS_HOST", secret, "serverHost", false);
+    add_secret_variable(builder, "REDIS_HOST_PORT", secret, "serverPort", false);
+    add_secret_variable(builder, "REDIS_HOST_PASSWORD", secret, "password", true);
+}
+
+static void add_s3(struct builder *builder)
+{
+    static const struct {
+        const char *variable, *key;
+        bool optional;
+    } variables[] = {
+        {"OBJECTSTORE_S3_BUCKET", "bucket", false},
+        {"OBJECTSTORE_S3_KEY", "accessKey", false},
+        {"OBJECTSTORE_S3_SECRET", "secretKey", false},
+        {"OBJECTSTORE_S3_HOST", "serverHost", true},
+        {"OBJECTSTORE_S3_PORT", "serverPort", true},
+        {"OBJECTSTORE_S3_SSL", "useSsl", true},
+        {"OBJECTSTORE_S3_USEPATH_STYLE", "usePathStyle", true},
+        {"OBJECTSTORE_S3_REGION", "region", true},
+    };
+    const struct address *instance = &builder->input->instance;
+
+    if (!json_flag(builder->spec, "s3.enabled", false))
+        return;
+    array_each (entry, variables)
+        add_secret_variable(builder, entry->variable, PART_COPY("s3"), entry->key, entry->optional);
+    add_variable(
+        builder, "OBJECTSTORE_S3_OBJECT_PREFIX",
+        text_format(builder->arena, "%s/%s/urn:oid:", instance->namespace, instance->name));
+}
+
+static void add_volumes(struct builder *builder)
+{
+    bool persistent = json_flag(builder->spec, "persistence.enabled", true);
+    json_object *access_mode = json_member(builder->input->placement, PLACE_ACCESS_MODE);
+
+    add(builder, json_build(builder->arena,
+                            "{persistence: {enabled: %p, existingClaim: %s},"
+                            " nextcloud: {extraVolumes: ["
+                            "   {name: 'operator', configMap: {name: %s, optional: true}}]}}",
+                            json_boolean(builder->arena, persistent),
+                            persistent ? part(builder, PART_VOLUME) : NULL,
+                            part(builder, PART_START_SCRIPT)));
+
+    /* The cron pod mounts the volume too, which only one node can if it is ReadWriteOnce. */
+    if (!text_equal(json_text(access_mode, ""), "ReadWriteMany"))
+        json_set(builder->values, "cronjob.cronjob.affinity.podAffinity",
+                 json_build(builder->arena,
+                            "{requiredDuringSchedulingIgnoredDuringExecution: [{"
+                            "   topologyKey: 'kubernetes.io/hostname',"
+                            "   labelSelector: {matchLabels: {"
+                            "     %s: %s, app.kubernetes.io/component: 'app'}}}]}",
+                            LABEL_INSTANCE, builder->input->instance.name));
+}
+
+/* The user's hook keeps its interpreter. Ours runs first, because theirs may end in `exit`. */
+static const char *join_hooks(struct arena *arena, const char *ours, const char *theirs)
+{
+    if (!text_starts_with(theirs, "#!"))
+        return text_format(arena, "%s%s", ours, text_or(theirs, ""));
+    int first_line = (int)strcspn(theirs, "\n");
+    return text_format(arena, "%.*s%s%s", first_line, theirs, ours + strcspn(ours, "\n"),
+                       theirs + first_line);
+}
+
+static void add_users_values(struct builder *builder)
+{
+    static const char *const joined[] = {"nextcloud.extraEnv", "nextcloud.extraVolumes",
+                                         "nextcloud.extraVolumeMounts"};
+    json_object *ours = builder->values, *theirs = json_at(builder->spec, "helm.values");
+
+    add(builder, theirs);
+    array_each (path, joined) {
+        json_object *list = json_at(ours, *path);
+        json_each (element, json_at(theirs, *path))
+            json_append(list, element);
+        json_set(builder->values, *path, list);
+    }
+    const char *hook =
+        join_hooks(builder->arena, json_text(ours, START_HOOK), json_text(theirs, START_HOOK));
+    json_set(builder->values, START_HOOK, json_string(builder->arena, hook));
+}
+
+json_object *values_build(struct arena *arena, const struct values_input *input)
+{
+    SCOPED_ARENA(scratch);
+    struct builder builder = {scratch, input, input->effective,
+                              builtin_read(scratch, fixed_values)};
+    long replicas = json_integer(builder.spec, "replicas", 1);
+    const char *name = input->instance.name;
+
+    add(&builder,
+        json_build(scratch, "{resources: %p, cronjob: {cronjob: {resources: %p}}}",
+                   json_at(builder.spec, "resources"), json_at(builder.spec, "resources")));
+    add_image(&builder);
+    add_database(&builder);
+    add_redis(&builder);
+    add_s3(&builder);
+    add_volumes(&builder);
+    add_users_values(&builder);
+
+    /* Last comes what the operator finds its own objects by. */
+    add(&builder, json_build(scratch,
+                             "{fullnameOverride: %s, replicaCount: %ld, podLabels: {%s: %s},"
+                             " deploymentLabels: {%s: %s}, podAnnotations: {%s: %s},"
+                             " nextcloud: {existingSecret: {secretName: %s}}}",
+                             name, replicas, LABEL_INSTANCE, name, LABEL_INSTANCE, name,
+                             API_GROUP "/credentials", input->credentials,
+                             part(&builder, PART_INITIAL_ADMIN)));
+    /* Without a lasting volume, the cron pod would see an empty one. */
+    if (replicas == 0 || !json_flag(builder.spec, "persistence.enabled", true))
+        json_set(builder.values, "cronjob.enabled", json_boolean(scratch, false));
+    return json_copy(arena, builder.values);
+}
+
+json_object *values_for_helm(struct arena *arena, json_object *values, const char *digest)
+{
+    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
+    return json_merge(
+        arena, json_merge(arena, builtin_read(arena, late_values), values),
+        json_build(arena, "{deploymentAnnotations: {%s: %s}}", ANNOTATION_DIGEST, digest));
+}

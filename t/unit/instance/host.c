@@ -1,0 +1,93 @@
+/* Who may have a host, and how its Ingress serves it. */
+#include "t/unit/harness.h"
+
+#include "lib/model/instance/host.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/spec.h"
+
+#define INGRESS(host, day)                                                                      \
+    "{metadata: {creationTimestamp: '2026-01-0" day "T00:00:00Z'}, spec: {rules: [{host: " host \
+    "}]}}"
+
+TEST(anothers_ingress_takes_a_host_unless_ours_was_first)
+{
+    static const struct {
+        const char *other, *own;
+        bool taken;
+        const char *url;
+    } rows[] = {
+        {INGRESS("a", "2"), NULL, true},
+        {INGRESS("a", "2"), INGRESS("b", "1"), true},
+        {INGRESS("a", "2"), INGRESS("a", "3"), true},
+        {INGRESS("a", "2"), INGRESS("a", "1"), false},
+        {INGRESS("b", "2"), NULL, false},
+        {NULL, NULL, false},
+        {INGRESS("a", "2"), INGRESS("a", "3"), false, "https://a"},
+        {INGRESS("a", "2"), NULL, true, "https://a"},
+    };
+
+    array_each (row, rows) {
+        about(text_format(arena, "row %td", row - rows));
+        expect(host_is_served_by("a", tree(row->other), tree(row->own), row->url) == row->taken);
+    }
+}
+
+TEST(a_reservation_is_open_to_its_tenant_and_later_to_all)
+{
+    json_object *held = tree("{metadata: {annotations: {k8s.bnerd.com/instance: a/b}}}");
+    json_object *reserved = host_lock_reserved(arena, held, "bakery", 100);
+
+    expect(host_lock_is_open_to(NULL, "butcher", 99));
+    expect(!host_lock_is_open_to(held, "bakery", 99));
+    expect(host_lock_is_open_to(reserved, "bakery", 99));
+    expect(!host_lock_is_open_to(reserved, "butcher", 99));
+    expect(host_lock_is_open_to(reserved, "butcher", 100));
+    object_set_label(reserved, "k8s.bnerd.com/reserved-until", "soon");
+    expect(!host_lock_is_open_to(reserved, "butcher", 100));
+}
+
+TEST(https)
+{
+    static const char secure[] = "{spec: {tls: [{hosts: [a.example], secretName: nc-tls}]}}";
+    static const char bare[] = "{spec: {tls: null}}";
+    static const struct {
+        const char *ingress, *plain_host, *url, *expected;
+    } rows[] = {
+        {"{}", NULL, "https://a.example", secure},
+        {"{tls: {}}", "b.example", "https://a.example", secure},
+        {"{tls: {enabled: true}}", "a.example", "https://a.example", secure},
+        {"{tls: {external: true}}", "a.example", "https://a.example", bare},
+        {"{tls: {enabled: false}}", NULL, "http://a.example", bare},
+        {"{}", "a.example", "http://a.example", bare},
+        {"{annotations: {cert-manager.io/issuer: i}}", "a.example", "http://a.example", secure},
+    };
+
+    array_each (row, rows) {
+        json_object *spec =
+            json_build(arena, "{ingress: %p}", tree_over("{host: a.example}", row->ingress));
+        json_object *effective = spec_resolve(arena, spec, NULL, error);
+        about(row->ingress);
+        if (https_needs_certificate(effective, row->plain_host))
+            https_postpone(effective);
+        expect_text(spec_url(arena, effective), row->url);
+        expect_fields(part_ingress(arena, tree("{metadata: {name: nc}}"), effective),
+                      row->expected);
+    }
+}
+
+TEST(a_certificate_is_used_whatever_the_profile_says)
+{
+    static const struct example rows[] = {
+        {"{enabled: false}", "{enabled: true, secretName: mine}"},
+        {"{external: true}", "{enabled: true, secretName: mine}"},
+    };
+
+    array_each (row, rows) {
+        json_object *profile =
+            json_build(arena, "{spec: {defaults: {ingress: {tls: %p}}}}", tree(row->given));
+        json_object *effective =
+            spec_resolve(arena, tree("{ingress: {tls: {secretName: mine}}}"), profile, error);
+        about(row->given);
+        expect_json(json_at(effective, "ingress.tls"), row->expected);
+    }
+}

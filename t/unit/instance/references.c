@@ -1,0 +1,110 @@
+/* The Secrets that a spec names, and what is taken from them. */
+#include "t/unit/harness.h"
+
+#include <string.h>
+
+#include "lib/base/crypto.h"
+#include "lib/model/instance/references.h"
+
+#define DATABASE "{database: {type: postgresql, credentialsSecret: s}}"
+#define REDIS "{redis: {enabled: true, credentialsSecret: s}}"
+#define S3 "{s3: {enabled: true, credentialsSecret: s}}"
+#define ADMIN "{admin: {credentialsSecret: s}}"
+#define LOGIN                                                                                 \
+    "{host: db, name: nc, user: u, username: u, password: hunter2, bucket: b, accessKey: a, " \
+    "secretKey: hunter2}"
+
+static json_object *values_of(struct arena *arena, const char *spec, json_object *plain,
+                              struct error *error)
+{
+    json_object *secret = tree("{metadata: {namespace: t, name: s}, data: {}}");
+
+    json_each_member (member, plain) {
+        const char *text = json_spelling(member.value, "");
+        if (text)
+            json_put(json_at(secret, "data"), member.key,
+                     json_string(arena, base64_encode(arena, text, strlen(text))));
+    }
+    return reference_values(arena, json_element(references_list(arena, tree(spec)), 0), tree(spec),
+                            secret, error);
+}
+
+TEST(only_what_is_enabled_is_listed)
+{
+    json_object *list =
+        references_list(arena, tree("{redis: {enabled: false, credentialsSecret: r}, admin: "
+                                    "{credentialsSecret: a}, image: {pullSecrets: [p, q]}}"));
+
+    expect_fields(
+        list,
+        "[{purpose: admin, name: a}, {purpose: pull-0, name: p}, {purpose: pull-1, name: q}]");
+    expect(reference_is_in(json_element(list, 2), tree("{image: {pullSecrets: [q]}}")));
+    expect(!reference_is_in(json_element(list, 0), tree(ADMIN)));
+}
+
+TEST(values_are_tidied_and_a_copy_reads_the_same)
+{
+    static const struct {
+        const char *spec, *data, *values;
+    } rows[] = {
+        {DATABASE, "{host: \" DB.example\\n\", name: \"nc\\r\\n\", extra: x}",
+         "{address: 'db.example:5432', name: nc, extra: null}"},
+        {DATABASE, "{port: \"6432\\n\"}", "{address: 'db:6432'}"},
+        {DATABASE, "{host: '[2001:db8::1]'}", "{address: '[2001:db8::1]:5432'}"},
+        {"{database: {type: mysql, credentialsSecret: s}}", "{port: ''}", "{address: 'db:3306'}"},
+        {REDIS, "{password: null}", "{serverHost: db, serverPort: '6379', password: null}"},
+        {S3, "{endpoint: 'http://s3.example:9000/'}",
+         "{serverHost: s3.example, serverPort: '9000', useSsl: 'false'}"},
+        {S3, "{endpoint: s3.example}", "{serverPort: '443', useSsl: 'true'}"},
+        {"{s3: {enabled: true, credentialsSecret: s, bucket: own}}", "{}", "{bucket: own}"},
+    };
+
+    array_each (row, rows) {
+        json_object *values = values_of(arena, row->spec, tree_over(LOGIN, row->data), error);
+        about(row->data);
+        expect_fields(values, row->values);
+        expect_json(values_of(arena, row->spec, values, error), json_print(arena, values));
+    }
+}
+
+TEST(passwords_pass_byte_for_byte)
+{
+    static const char *const passwords[] = {"it's \"quoted\"", "$HOME ${x} `id`", " padded ",
+                                            "--dash",          "back\\slash",     "pässwörd"};
+
+    array_each (password, passwords) {
+        json_object *data = tree(LOGIN);
+        json_put(data, "password", json_string(arena, *password));
+        expect_text(json_text(values_of(arena, DATABASE, data, error), "password"), *password);
+        expect_text(json_text(values_of(arena, ADMIN, data, error), "password"), *password);
+    }
+    expect_fields(values_of(arena, REDIS, tree("{host: r, password: '-pa$$ word$'}"), error),
+                  "{password: '-pa$$ word$'}");
+}
+
+TEST(refusals_name_the_key_and_never_a_value)
+{
+    static const struct {
+        const char *spec, *data, *reason, *key;
+    } rows[] = {
+        {DATABASE, "{password: null}", "SecretKeyMissing", "\"password\""},
+        {DATABASE, "{user: ' '}", "SecretKeyMissing", "\"user\""},
+        {DATABASE, "{host: 'postgres://u:hunter2@db'}", "SecretInvalid", "\"host\""},
+        {DATABASE, "{port: 65536}", "SecretInvalid", "\"port\""},
+        {DATABASE, "{name: --hunter2}", "SecretInvalid", "\"name\""},
+        {REDIS, "{password: 'hunter2\"'}", "SecretInvalid", "\"password\""},
+        {REDIS, "{password: 'hunter2${x}'}", "SecretInvalid", "\"password\""},
+        {S3, "{endpoint: 'https://s3.example/hunter2'}", "SecretInvalid", "\"endpoint\""},
+        {ADMIN, "{password: \"hunter2\\n\"}", "SecretInvalid", "\"password\""},
+        {ADMIN, "{email: hunter2}", "SecretInvalid", "\"email\""},
+    };
+
+    array_each (row, rows) {
+        about(row->data);
+        expect_text(outcome(values_of(arena, row->spec, tree_over(LOGIN, row->data), error), error),
+                    row->reason);
+        expect_mention(error->text, "credentialsSecret names the Secret t/s");
+        expect_mention(error->text, row->key);
+        expect_no_mention(error->text, "hunter2");
+    }
+}

@@ -1,0 +1,85 @@
+/* From a version in a definition to a chart's archive. */
+#include "workers/helm/application/application.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+#include "lib/model/application/source.h"
+#include "workers/helm/sources/chart.h"
+#include "workers/helm/sources/git.h"
+#include "workers/helm/sources/login.h"
+
+static const char *download(struct job *job, json_object *source, const char *version)
+{
+    struct chart chart = {.repository = json_text(source, "url"),
+                          .name = json_text(source, "chartName"),
+                          .version = version,
+                          .insecure = json_flag(source, "insecure", false),
+                          .plain_http = json_flag(source, "plainHTTP", false)};
+
+    return login_read(job, json_at(source, "credentials"), &chart.login) ? chart_fetch(job, &chart)
+                                                                         : NULL;
+}
+
+static bool fetch_from_helm(struct pass *pass, json_object *source)
+{
+    pass->origin = json_pick(pass->job->arena, source, TEXTS("url", "chartName", "chartVersion"));
+    pass->archive = download(pass->job, source, json_text(source, "chartVersion"));
+    return pass->archive;
+}
+
+const char *pass_fetch_within_range(struct pass *pass, const char *exact)
+{
+    struct job *job = pass->job;
+    json_object *source = json_at(pass->status, "applicationVersion.template.source.helm");
+    const char *range = source_narrow_range(job->arena, json_text(source, "chartVersion"), exact);
+
+    return range ? download(job, source, range) : NULL;
+}
+
+static const char *check_out(struct job *job, json_object *version, struct git_chart *chart)
+{
+    chart->source = json_at(version, "template.source.git");
+    return login_read(job, json_at(chart->source, "credentials"), &chart->login) &&
+                   login_read(job, json_at(version, "template.templateCredentials.helmCredentials"),
+                              &chart->dependency_login)
+               ? git_chart_fetch(job, chart)
+               : NULL;
+}
+
+static bool fetch_from_git(struct pass *pass, json_object *version)
+{
+    struct git_chart chart = {0};
+
+    pass->archive = check_out(pass->job, version, &chart);
+    pass->origin = json_build(pass->job->arena, "{commit: %s, path: %s}", chart.commit,
+                              json_text(chart.source, "path"));
+    return pass->archive;
+}
+
+bool pass_follows_branch(const struct pass *pass)
+{
+    json_object *ref = json_at(pass->status, "applicationVersion.template.source.git.ref");
+
+    return text_matches(json_text(ref, "branch"), ".") &&
+           !text_matches(json_text(ref, "commit"), ".");
+}
+
+const char *pass_fetch_as_of(struct pass *pass, const char *timestamp)
+{
+    return check_out(pass->job, json_at(pass->status, "applicationVersion"),
+                     &(struct git_chart){.as_of = timestamp});
+}
+
+bool pass_fetch_chart(struct pass *pass, json_object *version)
+{
+    struct error *error = &pass->job->error;
+    json_object *source = json_at(version, "template.source");
+
+    if (!source_check(source, error))
+        return false;
+    bool fetched = json_at(source, "helm") ? fetch_from_helm(pass, json_at(source, "helm"))
+                                           : fetch_from_git(pass, version);
+    return fetched ||
+           fail(error, "%.800s; check version %s of the ApplicationDefinition %s", error->text,
+                json_text(version, "version"), object_name(pass->definition));
+}

@@ -1,0 +1,168 @@
+/* Clearing up after revisions that did not succeed, in steps that can each be cut off. */
+#include "workers/helm/engine/failed_revisions.h"
+
+#include "lib/base/log.h"
+#include "lib/model/api/names.h"
+#include "lib/model/application/manifest.h"
+#include "workers/helm/engine/objects.h"
+#include "workers/store.h"
+
+static struct address note_address(struct job *job, const struct release *release)
+{
+    const char *namespace = release->address.namespace, *name = release->address.name;
+
+    if (release->is_in_vault)
+        return (struct address){json_text(job->config, "namespace"),
+                                text_format(job->arena, LEFTOVERS_OF "%s.%s", namespace, name)};
+    return (struct address){namespace, text_format(job->arena, LEFTOVERS_OF "%s", name)};
+}
+
+static bool read_note(struct job *job, const struct release *release, json_object **note_r)
+{
+    return store_read(job, KIND_CONFIG_MAP, note_address(job, release), LIVE_FULL, note_r);
+}
+
+static bool is_wreck(const struct history *history, long number)
+{
+    return text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)");
+}
+
+/* One that helm cannot describe even while the API server answers must not stop us, and is NULL. */
+static bool describe(struct job *job, const struct release *release, long number,
+                     json_object **described_r)
+{
+    struct history sign_of_life;
+
+    *described_r = release_describe(job, release, number);
+    if (*described_r)
+        return true;
+    if (job->stale || !release_read(job, release, &sign_of_life))
+        return false;
+    *described_r = release_describe(job, release, number);
+    if (!*described_r && !job->stale)
+        log_warning("revision %ld may leave objects behind: %s", number, job->error.text);
+    return !job->stale;
+}
+
+/* The last attempt's wrecks are the latest revision, and the one that a rollback hides. */
+static bool clear_hooks(struct job *job, const struct release *release,
+                        const struct history *history, const char **outline_r)
+{
+    json_object *wreck;
+
+    *outline_r = "";
+    for (long number = history->number; number >= history->number - 1; number--) {
+        if (!is_wreck(history, number))
+            continue;
+        if (!describe(job, release, number, &wreck) || !objects_remove_hooks(job, release, wreck))
+            return false;
+        *outline_r = manifest_outline(job->arena, *outline_r, json_text(wreck, "manifest"));
+    }
+    return true;
+}
+
+static bool write_note(struct job *job, const struct release *release, const char *outline,
+                       const char *origin)
+{
+    json_object *note = kind_new_object(job->arena, KIND_CONFIG_MAP, note_address(job, release));
+
+    json_put(note, "data", json_build(job->arena, "{manifest: %s, origin: %s}", outline, origin));
+    return store_apply(job, KIND_CONFIG_MAP, note, "");
+}
+
+bool failed_revisions_note(struct job *job, const struct release *release, const char *manifest)
+{
+    json_object *note;
+
+    if (!manifest || !*manifest)
+        return true;
+    if (!read_note(job, release, &note))
+        return false;
+    const char *noted = json_text(note, "data.manifest");
+    const char *outline = manifest_outline(job->arena, noted, manifest);
+    if (text_equal(outline, noted) ||
+        write_note(job, release, outline, json_text(note, "data.origin")))
+        return true;
+    if (job->error.http_status != HTTP_FORBIDDEN)
+        return false;
+    /* As by a full quota, which may be just what the coming revision cures. */
+    log_warning("a revision may leave objects behind: %s", job->error.text);
+    return true;
+}
+
+bool failed_revisions_note_origin(struct job *job, const struct release *release,
+                                  const char *origin)
+{
+    json_object *note;
+
+    return read_note(job, release, &note) &&
+           (json_text(note, "data.origin") ||
+            write_note(job, release, json_text(note, "data.manifest"), origin));
+}
+
+bool failed_revisions_read_origin(struct job *job, const struct release *release,
+                                  const char **origin_r)
+{
+    json_object *note;
+
+    if (!read_note(job, release, &note))
+        return false;
+    *origin_r = json_text(note, "data.origin");
+    return true;
+}
+
+bool failed_revisions_fetch_note(struct job *job, const struct release *release, bool is_believed)
+{
+    json_object *note;
+
+    return read_note(job, &(struct release){release->address}, &note) &&
+           (!is_believed ||
+            failed_revisions_note(job, release, json_text(note, "data.manifest"))) &&
+           store_delete(job, KIND_CONFIG_MAP, note);
+}
+
+bool failed_revisions_prepare(struct job *job, const struct release *release,
+                              const struct history *history)
+{
+    const char *outline;
+
+    return clear_hooks(job, release, history, &outline) &&
+           failed_revisions_note(job, release, outline);
+}
+
+bool failed_revisions_sweep(struct job *job, const struct release *release, json_object *described)
+{
+    json_object *note;
+
+    if (!read_note(job, release, &note))
+        return false;
+    const char *noted = json_text(note, "data.manifest");
+    return !note || (objects_remove_strays(job, release, noted, described) &&
+                     objects_trim(job, release, noted, described) &&
+                     store_delete(job, KIND_CONFIG_MAP, note));
+}
+
+bool failed_revisions_remove(struct job *job, const struct release *release,
+                             const struct history *history)
+{
+    json_object *note, *latest = NULL, *earlier;
+    const char *outline;
+
+    if (!clear_hooks(job, release, history, &outline) || !read_note(job, release, &note))
+        return false;
+    outline = manifest_outline(job->arena, json_text(note, "data.manifest"), outline);
+    /* A wreck may not have come to delete what it dropped, so go back to the last good one. */
+    for (long number = history->number;
+         is_wreck(history, number) && history_before(history, number);) {
+        number = history_before(history, number);
+        if (!describe(job, release, number, &earlier))
+            return false;
+        outline = manifest_outline(job->arena, outline, json_text(earlier, "manifest"));
+    }
+    /* What the latest revision has is for helm to delete, after its hooks. */
+    if (*outline && history->latest && !describe(job, release, history->number, &latest))
+        return false;
+    if ((latest || !history->latest) && !objects_remove_strays(job, release, outline, latest))
+        return false;
+    return store_delete(job, KIND_CONFIG_MAP, note);
+}

@@ -1,0 +1,268 @@
+/* The release engine. A release's state is read from the labels of its Secrets, without helm. */
+#include "workers/helm/engine/release.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "lib/model/application/manifest.h"
+#include "lib/model/application/revision.h"
+#include "workers/helm/application/vault.h"
+#include "workers/helm/engine/helm.h"
+#include "workers/status.h"
+#include "workers/store.h"
+
+#define WITHOUT_SCHEMAS "--disable-openapi-validation"
+
+struct history history_of(json_object *revisions)
+{
+    json_object *latest = NULL;
+
+    json_each (revision, revisions)
+        if (revision_number(revision) > revision_number(latest))
+            latest = revision;
+    return (struct history){revisions, latest, revision_number(latest),
+                            object_label(latest, "status")};
+}
+
+bool release_read(struct job *job, const struct release *release, struct history *history_r)
+{
+    const char *selector = text_format(job->arena, "owner=helm,name=%s", release->address.name);
+
+    *history_r = history_of(
+        release->is_in_vault
+            ? vault_list(job, release->address)
+            : store_list_metadata(job, KIND_ANY_SECRET, release->address.namespace, selector));
+    return history_r->revisions;
+}
+
+const char *history_state_of(const struct history *history, long number)
+{
+    return object_label(revision_find(history->revisions, number), "status");
+}
+
+long history_before(const struct history *history, long number)
+{
+    long before = 0;
+
+    json_each (revision, history->revisions)
+        if (revision_number(revision) < number && revision_number(revision) > before)
+            before = revision_number(revision);
+    return before;
+}
+
+const char *history_label(const struct history *history, const char *key)
+{
+    json_each (revision, history->revisions)
+        if (object_label(revision, key))
+            return object_label(revision, key);
+    return NULL;
+}
+
+bool history_is_unfinished(const struct history *history)
+{
+    return text_starts_with(history->state, "pending-") ||
+           text_equal(history->state, "uninstalling");
+}
+
+static const char *timeout_flag(struct arena *arena, const struct deploy_options *options)
+{
+    return options->timeout > 0
+               ? text_format(arena, "--timeout=%ldms", lround(options->timeout * 1000))
+               : NULL;
+}
+
+/* Helm grants the timeout anew to hooks before, to the wait, to hooks after and to a rollback. */
+static void allow_for_timeout(struct job *job, const struct deploy_options *options)
+{
+    enum { STEPS = 4 };
+
+    if (options->timeout > 0)
+        job_extend_deadline(job, STEPS * options->timeout);
+}
+
+static const char *run(struct job *job, const struct release *release, struct helm_call call)
+{
+    call.acting_as = release->acting_as;
+    call.filter = release->is_in_vault ? vault_answer : NULL;
+    call.filter_context = &release->address;
+    return helm_run(job, &call);
+}
+
+bool release_remove(struct job *job, const struct release *release)
+{
+    json_object *arguments =
+        json_build(job->arena, "['uninstall', '--namespace', %s, %s, %s, '--', %s]",
+                   release->address.namespace, release->is_in_vault ? NULL : "--no-hooks",
+                   timeout_flag(job->arena, &release->options), release->address.name);
+
+    allow_for_timeout(job, &release->options);
+    return run(job, release, (struct helm_call){arguments}) ||
+           strstr(job->error.text, "release: not found");
+}
+
+static bool drop_latest(struct job *job, const struct release *release,
+                        const struct history *history)
+{
+    return release->is_in_vault ? vault_drop(job, release->address, history->number)
+                                : store_delete(job, KIND_ANY_SECRET, history->latest);
+}
+
+/*
+ * Only one job runs for a release and its helm dies with it, so an unfinished revision is a dead
+ * one. Without it, helm starts from the revision before, and adopts what the dead one had made.
+ */
+bool release_recover(struct job *job, const struct release *release, struct history *history)
+{
+    if (!history_is_unfinished(history))
+        return true;
+    log_info("dropping revision %ld, which was cut off in %s", history->number, history->state);
+    bool cleared = text_equal(history->state, "uninstalling") ? release_remove(job, release)
+                                                              : drop_latest(job, release, history);
+    return cleared && release_read(job, release, history) &&
+           (!history_is_unfinished(history) || job_lost_race(job));
+}
+
+static json_object *run_for_revision(struct job *job, const struct release *release,
+                                     struct helm_call call)
+{
+    const char *output = run(job, release, call);
+    json_object *printed =
+        output ? json_parse(job->arena, output, strlen(output), &job->error) : NULL;
+
+    if (output && !printed)
+        error_add_context(&job->error, "helm printed something else than a release");
+    return printed;
+}
+
+/* Helm 4 is held to Helm 3's ways: it undoes a changed field, and knows ready by the same rules. */
+static json_object *option_flags(struct arena *arena, const struct deploy_options *options,
+                                 int major)
+{
+    const char *wait = major >= 4 ? "--wait=legacy" : "--wait";
+    const char *atomic = major >= 4 ? "--rollback-on-failure" : "--atomic";
+
+    return json_build(arena, "[%s, %s, %s, %s, %s]", major >= 4 ? "--server-side=false" : NULL,
+                      options->wait || options->atomic ? wait : NULL,
+                      options->atomic ? atomic : NULL, options->enable_dns ? "--enable-dns" : NULL,
+                      timeout_flag(arena, options));
+}
+
+static void note_unknown_fields(struct job *job, json_object *revision, const char *warnings)
+{
+    const char *fields = manifest_unknown_fields(job->arena, warnings);
+
+    json_put(revision, "unknownFields", json_string(job->arena, fields));
+    if (fields)
+        status_announce(job, "Warning", REASON_UNKNOWN_FIELDS,
+                        release_blame_fields(job->arena, fields));
+}
+
+const char *release_blame_fields(struct arena *arena, const char *fields)
+{
+    return text_format(arena,
+                       "the API server does not know %s, and the release runs without that; "
+                       "correct the chart or its values",
+                       fields);
+}
+
+/* An install is two requests cheaper, and fails if somebody has made the release meanwhile. */
+static json_object *verb_for(struct arena *arena, const struct history *history)
+{
+    return history->latest
+               ? json_build(arena, "['upgrade', '--install', '--reset-values', '--history-max=5']")
+               : json_build(arena, "['install']");
+}
+
+/* An install or an upgrade, with more flags. */
+static json_object *deploy(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
+                           struct helm_call call)
+{
+    struct arena *arena = job->arena;
+    json_object *arguments = verb_for(arena, history);
+    int major = helm_major_version(job);
+
+    if (!major)
+        return NULL;
+    json_each (flag, json_build(arena, "['--namespace', %s, '--values=-', '--output=json']",
+                                release->address.namespace))
+        json_append(arguments, flag);
+    json_each (flag, call.arguments)
+        json_append(arguments, flag);
+    json_each (flag, option_flags(arena, &release->options, major))
+        json_append(arguments, flag);
+    json_each (operand, json_build(arena, "['--', %s, %s]", release->address.name, chart_path))
+        json_append(arguments, operand);
+    call.arguments = arguments;
+    return run_for_revision(job, release, call);
+}
+
+json_object *release_apply(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
+                           const char *values, const char *labels)
+{
+    const char *warnings = "";
+    json_object *flags = json_build(job->arena, "['--labels', %s, %s]", labels,
+                                    release->without_schemas ? WITHOUT_SCHEMAS : NULL);
+
+    allow_for_timeout(job, &release->options);
+    json_object *revision = deploy(job, release, history, chart_path,
+                                   (struct helm_call){flags, values, .warnings_r = &warnings});
+    if (revision)
+        note_unknown_fields(job, revision, warnings);
+    return revision;
+}
+
+json_object *release_render(struct job *job, const struct release *release,
+                            const struct history *history, const char *chart_path,
+                            const char *values)
+{
+    json_object *flags =
+        json_build(job->arena, "['--dry-run=server', '--take-ownership', %s]", WITHOUT_SCHEMAS);
+
+    return deploy(job, release, history, chart_path, (struct helm_call){flags, values});
+}
+
+static json_object *describe_kept(struct job *job, struct address release, long number)
+{
+    json_object *kept;
+
+    if (!vault_read(job, release, number, &kept))
+        return NULL;
+    json_object *content = revision_content(job->arena, kept);
+    if (!content)
+        error_set(&job->error, NO_REASON,
+                  "the Secret %s in the operator's namespace holds no revision; delete it",
+                  revision_kept_name(job->arena, release, number));
+    return content;
+}
+
+json_object *release_describe(struct job *job, const struct release *release, long number)
+{
+    if (release->is_in_vault)
+        return describe_kept(job, release->address, number);
+    json_object *arguments = json_build(
+        job->arena, "['status', '--namespace', %s, '--revision', %ld, '--output=json', '--', %s]",
+        release->address.namespace, number, release->address.name);
+    return run_for_revision(job, release, (struct helm_call){arguments});
+}
+
+static const char *in_utc(struct arena *arena, const char *timestamp)
+{
+    time_t time;
+    return timestamp_parse(timestamp, &time) ? timestamp_format(arena, time) : NULL;
+}
+
+json_object *release_summary(struct arena *arena, json_object *described)
+{
+    return json_build(arena,
+                      "{name: %s, version: %ld, info: {status: %s, description: %s,"
+                      " firstDeployed: %s, lastDeployed: %s}}",
+                      json_text(described, "name"), json_integer(described, "version", 0),
+                      json_text(described, "info.status"), json_text(described, "info.description"),
+                      in_utc(arena, json_text(described, "info.first_deployed")),
+                      in_utc(arena, json_text(described, "info.last_deployed")));
+}

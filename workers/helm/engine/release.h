@@ -1,0 +1,70 @@
+/*
+ * The release engine: takes a Helm release from whatever state it is in, also after a killed helm,
+ * to the wanted one. Whose release it is, and whether that allows a step, is for its callers to
+ * say.
+ */
+#pragma once
+
+#include "lib/model/application/application.h"
+#include "workers/job.h"
+
+struct release {
+    struct address address;
+    const char *acting_as;         /* the cluster user that helm impersonates */
+    struct deploy_options options; /* zeroed, it neither waits nor rolls back */
+    bool without_schemas;          /* helm skips the cluster's OpenAPI; see release_apply() */
+    bool is_in_vault;              /* helm is given the revisions that vault.h keeps */
+};
+
+/* What the labels of a release's Secrets say. Reading them takes no helm. */
+struct history {
+    json_object *revisions; /* the Secrets' metadata */
+    json_object *latest;    /* NULL if there is no release */
+    long number;            /* of the latest, or 0 */
+    const char *state;      /* of the latest, or NULL */
+};
+
+bool release_read(struct job *job, const struct release *release, struct history *history_r);
+struct history history_of(json_object *revisions);
+
+/* Of the revision with this number; NULL if there is none. */
+const char *history_state_of(const struct history *history, long number);
+
+/* The number of the last revision before this one, or 0. Helm's pruning leaves gaps. */
+long history_before(const struct history *history, long number);
+
+/* The value of a label that any revision has. */
+const char *history_label(const struct history *history, const char *key);
+
+/* Whether a helm was cut off in the latest revision. */
+bool history_is_unfinished(const struct history *history);
+
+/* Clears an unfinished revision out of the way, and brings `history` up to date. */
+bool release_recover(struct job *job, const struct release *release, struct history *history);
+
+/*
+ * Installs or upgrades. `values` is the text of a values file, and `labels` is "key=value,...".
+ * Both return a revision as helm prints it, which holds secrets. Fields that the API server has
+ * dropped as unknown are sent as an event, and named in the revision's `unknownFields`.
+ *
+ * Fetching the schemas is two thirds of helm's work, and all that it checks with them is the items
+ * of a List. For other objects it counts on the API server, which only warns.
+ */
+json_object *release_apply(struct job *job, const struct release *release,
+                           const struct history *history, const char *chart_path,
+                           const char *values, const char *labels);
+json_object *release_describe(struct job *job, const struct release *release, long number);
+
+/* The revision that release_apply() would make, whoever has its objects. Nothing is written. */
+json_object *release_render(struct job *job, const struct release *release,
+                            const struct history *history, const char *chart_path,
+                            const char *values);
+
+/* Unknown fields, as a message. */
+const char *release_blame_fields(struct arena *arena, const char *fields);
+
+/* What status.helmRelease is to be for such a revision, but for its notes. */
+json_object *release_summary(struct arena *arena, json_object *described);
+
+/* Hooks run only from the vault: anywhere else, who writes the Secret would choose them. */
+bool release_remove(struct job *job, const struct release *release);

@@ -1,0 +1,170 @@
+/* The release job. It decides nothing: the chart version and the values are in the record. */
+#include "workers/helm/instance/instance_release.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/record.h"
+#include "lib/model/instance/values.h"
+#include "workers/helm/engine/failed_revisions.h"
+#include "workers/helm/engine/release.h"
+#include "workers/helm/sources/chart.h"
+#include "workers/status.h"
+#include "workers/store.h"
+
+static const char *desired_digest(const struct job *job)
+{
+    return json_text(job->object, "status.desired.release");
+}
+
+static bool find_work(struct job *job, enum freshness freshness, bool *has_work_r)
+{
+    const char *desired = desired_digest(job);
+    json_object *deployment;
+
+    *has_work_r =
+        desired && !text_equal(desired, json_text(job->object, "status.achieved.release"));
+    if (!desired || *has_work_r || text_equal(desired, RELEASE_ABSENT))
+        return true;
+    if (!store_read(job, KIND_DEPLOYMENT, object_address(job->object), freshness, &deployment))
+        return false;
+    *has_work_r = !text_equal(object_annotation(deployment, ANNOTATION_DIGEST), desired) ||
+                  json_integer(deployment, "spec.replicas", -1) !=
+                      json_integer(job->object, "status.desired.replicas", -1);
+    return true;
+}
+
+/* Helm has rights in this namespace alone, so no value can make it reach beyond. */
+static struct release release_of(struct job *job)
+{
+    return (struct release){object_address(job->object),
+                            text_format(job->arena, "system:serviceaccount:%s:" RELEASE_ACCOUNT,
+                                        object_namespace(job->object))};
+}
+
+static bool grant_rights(struct job *job)
+{
+    return store_ensure(job, KIND_ROLE_BINDING, part_release_rights(job->arena, job->object));
+}
+
+static bool is_ours(const struct history *history)
+{
+    return history_label(history, LABEL_RELEASED_BY);
+}
+
+/* An instance never takes over a release, and with no options it is never rolled back. */
+static json_object *apply(struct job *job, const char *archive, json_object *values)
+{
+    struct release release = release_of(job);
+    struct history history;
+
+    release.without_schemas = !json_at(values, "extraManifests"); /* nothing else can be a List */
+    if (!release_read(job, &release, &history))
+        return NULL;
+    if (history.latest && !is_ours(&history)) {
+        error_set(&job->error, REASON_NAME_IN_USE,
+                  "the Helm release %s/%s exists and the operator did not make it; use another "
+                  "name for the instance",
+                  release.address.namespace, release.address.name);
+        return NULL;
+    }
+    if (!failed_revisions_prepare(job, &release, &history) ||
+        !release_recover(job, &release, &history))
+        return NULL;
+    json_object *revision =
+        release_apply(job, &release, &history, archive, json_print_as_yaml(job->arena, values),
+                      LABEL_RELEASED_BY "=" PACKAGE_NAME);
+    return revision && failed_revisions_sweep(job, &release, revision) ? revision : NULL;
+}
+
+static bool uninstall(struct job *job, json_object *status)
+{
+    struct release release = release_of(job);
+    struct history history;
+
+    if (!release_read(job, &release, &history) ||
+        (!history.latest && !failed_revisions_remove(job, &release, &history)))
+        return false;
+    if (is_ours(&history) &&
+        !(grant_rights(job) && failed_revisions_remove(job, &release, &history) &&
+          release_remove(job, &release)))
+        return false;
+    json_put(status, "helmRelease", NULL);
+    status_remove_condition(status, "Released");
+    return true;
+}
+
+static bool install(struct job *job, json_object *status)
+{
+    struct arena *arena = job->arena;
+    json_object *record;
+
+    if (!store_read(job, KIND_CONFIG_MAP, part_address(arena, job->object, PART_RECORD), LIVE_FULL,
+                    &record) ||
+        !record_check(record, &job->error))
+        return false;
+    json_object *wanted = record_get(arena, record, "release");
+    /* The record is written first, so a newer digest is on its way to the status. */
+    if (!text_equal(json_digest(arena, wanted), desired_digest(job)))
+        return job_lost_race(job);
+
+    struct chart chart = {json_text(job->config, "nextcloud.chart.repository"),
+                          json_text(job->config, "nextcloud.chart.name"),
+                          json_text(wanted, "chartVersion")};
+    const char *archive = chart_fetch(job, &chart);
+    if (!archive)
+        return fail(&job->error, "%s; check nextcloud.chart and the chart version",
+                    job->error.text);
+    json_object *values = values_for_helm(arena, json_at(wanted, "values"), desired_digest(job));
+    json_object *revision = grant_rights(job) ? apply(job, archive, values) : NULL;
+    if (!revision)
+        return false;
+    json_put(status, "helmRelease", release_summary(arena, revision));
+    status_set_condition(job, status, "Released", "True", REASON_DEPLOYED,
+                         text_format(arena, "chart %s %s is applied", chart.name, chart.version));
+    return true;
+}
+
+/* If helm is cut off and the spec changed back, nothing else would show that there is work. */
+static bool note_beginning(struct job *job)
+{
+    const char *achieved = json_text(job->object, "status.achieved.release");
+    json_object *status = status_draft(job);
+
+    if (!achieved || text_is_among(desired_digest(job), TEXTS(achieved, RELEASE_ABSENT)))
+        return true;
+    json_set(status, "achieved.release", json_string(job->arena, RELEASE_CHANGING));
+    return status_publish(job, status);
+}
+
+bool instance_release_job(struct job *job)
+{
+    bool has_work;
+
+    if (!find_work(job, FROM_CACHE, &has_work) ||
+        (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
+        return false;
+    if (!has_work)
+        return true;
+    if (!note_beginning(job))
+        return false;
+
+    json_object *status = status_draft(job);
+    bool done =
+        (text_equal(desired_digest(job), RELEASE_ABSENT) ? uninstall : install)(job, status);
+    if (job->stale)
+        return false;
+    /* A run that failed may have applied a part, so what was achieved before no longer stands. */
+    json_set(status, "achieved.release",
+             json_string(job->arena, done ? desired_digest(job) : NULL));
+    if (!done)
+        status_set_trouble(job, status, "Released", REASON_HELM_FAILED);
+    if (!status_publish(job, status) || !done)
+        return false;
+    if (json_at(status, "helmRelease"))
+        status_announce(job, "Normal", REASON_RELEASED,
+                        text_format(job->arena, "revision %ld: %s",
+                                    json_integer(status, "helmRelease.version", 0),
+                                    json_text(status, "conditions.Released.message")));
+    return true;
+}

@@ -1,0 +1,114 @@
+/* Which instance a command is for, and whether it can run there yet. */
+#include "lib/model/api/names.h"
+#include "lib/model/api/phase.h"
+#include "lib/model/pool/binding.h"
+#include "workers/occ/command/command.h"
+#include "workers/store.h"
+
+/* Always in the command's own namespace: whoever may make a command there has full control. */
+static bool find_instance(struct job *job, enum freshness freshness, json_object **instance_r,
+                          bool *exists_r)
+{
+    json_object *spec = json_at(job->object, "spec"), *claim = NULL;
+    const char *kind = json_text(spec, "targetRef.kind");
+    struct address address = {
+        object_namespace(job->object),
+        text_or(json_text(spec, "targetRef.name"), json_text(spec, "target.name"))};
+
+    *instance_r = NULL;
+    if (!text_equal(kind, "Nextcloud") &&
+        !store_read(job, KIND_INSTANCE, address, freshness, instance_r))
+        return false;
+    if (!*instance_r && !text_equal(kind, "NextcloudInstance") &&
+        !store_read(job, KIND_CLAIM, address, freshness, &claim))
+        return false;
+    *exists_r = *instance_r || claim;
+
+    struct address choice = key_split(job->arena, object_annotation(claim, ANNOTATION_INSTANCE));
+    if (choice.namespace && !store_read(job, KIND_INSTANCE, choice, freshness, instance_r))
+        return false;
+    if (claim && !binding_holds(*instance_r, claim))
+        *instance_r = NULL;
+    return true;
+}
+
+static const char *running_pod(struct job *job, json_object *instance)
+{
+    const char *found = NULL;
+
+    json_each (pod, store_linked(job, KIND_POD, LINK_INSTANCE, object_key(job->arena, instance))) {
+        json_object *container =
+            json_find(json_at(pod, "status.containerStatuses"), "name", "nextcloud");
+        if (json_at(container, "state.running") && !object_is_terminating(pod) &&
+            (!found || condition_is_true(object_condition(pod, "Ready"))))
+            found = object_name(pod);
+    }
+    return found;
+}
+
+/* Once Helm has changed the Deployment, the pods that still run are about to be stopped. */
+static bool restart_is_under_way(struct job *job, json_object *instance)
+{
+    json_object *deployment = store_cached(job, KIND_DEPLOYMENT, object_address(instance));
+    const char *achieved = json_text(instance, "status.achieved.release");
+
+    return (achieved && deployment &&
+            !text_equal(object_annotation(deployment, ANNOTATION_DIGEST), achieved)) ||
+           json_integer(deployment, "status.observedGeneration", 0) <
+               object_generation(deployment) ||
+           json_integer(deployment, "status.updatedReplicas", 0) <
+               json_integer(deployment, "status.replicas", 0);
+}
+
+static void choose_pod(struct job *job, struct command_target *target)
+{
+    enum phase phase = phase_of(target->instance);
+    const char *binding = binding_mark(job->arena, target->instance);
+    bool handing_over =
+        binding && !text_equal(binding, json_text(target->instance, "status.desired.binding"));
+
+    /* On a Failed instance too, since that is when people need occ. */
+    if ((phase == PHASE_FAILED || (phase == PHASE_READY && !handing_over)) &&
+        !restart_is_under_way(job, target->instance))
+        target->pod = running_pod(job, target->instance);
+    target->reason = REASON_WAITING_FOR_INSTANCE;
+    target->message = text_format(job->arena, "the instance is %s, and has no pod to run it in yet",
+                                  phase_name(phase));
+}
+
+static bool look(struct job *job, enum freshness freshness, struct command_target *target_r,
+                 bool *exists_r)
+{
+    *target_r =
+        (struct command_target){.reason = REASON_TARGET_NOT_FOUND,
+                                .message = "its target does not exist or has no instance yet"};
+    if (!find_instance(job, freshness, &target_r->instance, exists_r))
+        return false;
+    if (target_r->instance)
+        choose_pod(job, target_r);
+    return true;
+}
+
+bool command_find_target(struct job *job, struct command_target *target_r)
+{
+    const char *earlier = json_text(job->object, "status.instanceRef.uid");
+    double age = difftime(time(NULL), object_created(job->object));
+    bool exists, overdue = age > (double)json_integer(job->object, "spec.timeoutSeconds", 0);
+
+    if (!look(job, FROM_CACHE, target_r, &exists))
+        return false;
+    /* The cache may show an earlier target of this name, so it is only good for waiting on. */
+    bool no_news = !target_r->pod && (exists || !overdue) &&
+                   text_equal(text_or(earlier, ""), text_or(object_uid(target_r->instance), ""));
+    if (!no_news && !look(job, LIVE, target_r, &exists))
+        return false;
+    if (earlier && !text_equal(earlier, object_uid(target_r->instance)))
+        return refuse(&job->error, REASON_TARGET_GONE,
+                      "the instance that it was waiting for is gone; make a new command");
+    if (!exists && overdue)
+        return refuse(
+            &job->error, REASON_TARGET_NOT_FOUND,
+            "its target did not appear in this namespace within spec.timeoutSeconds; make "
+            "a new command with the right name");
+    return true;
+}

@@ -1,0 +1,156 @@
+/* The claim job: what happens between a claim and the instance that it is bound to. */
+#include "workers/pool/claim/claim.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/pool/binding.h"
+#include "workers/pool/fleet.h"
+#include "workers/pool/overrides.h"
+#include "workers/status.h"
+
+struct address claim_login_address(struct job *job, const char *instance_name)
+{
+    return (struct address){object_namespace(job->object),
+                            part_name(job->arena, instance_name, PART_TENANT_ADMIN)};
+}
+
+/* From here on the instance may hold the tenant's data, so it is never again replaced. */
+static bool mark_handed_over(struct job *job)
+{
+    json_object *edited = json_copy(job->arena, job->object);
+
+    if (!object_annotation(edited, ANNOTATION_HANDED_OVER))
+        object_set_annotation(edited, ANNOTATION_HANDED_OVER,
+                              timestamp_format(job->arena, time(NULL)));
+    return store_update(job, KIND_CLAIM, &job->object, edited);
+}
+
+static bool copy_login(struct job *job, json_object *instance, bool claim_is_live)
+{
+    struct arena *arena = job->arena;
+    struct address from = {object_namespace(instance), json_text(instance, "status.adminSecret")};
+    struct address to = claim_login_address(job, object_name(instance));
+    json_object *source;
+
+    if (text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
+                   json_text(store_cached(job, KIND_SECRET, to), "dataDigest")))
+        return true;
+    /* If the claim is gone, its namespace may be another tenant's by now. */
+    if (!(claim_is_live || store_confirm(job, KIND_CLAIM, job->object)) ||
+        !store_read(job, KIND_SECRET, from, LIVE_FULL, &source))
+        return false;
+    if (!source)
+        return job_lost_race(job);
+    json_object *copy = kind_new_object(arena, KIND_SECRET, to);
+    object_set_label(copy, LABEL_INSTANCE, object_name(instance));
+    object_set_annotation(copy, ANNOTATION_CLAIM, object_key(arena, job->object));
+    json_put(copy, "data", json_at(source, "data"));
+    return store_ensure(job, KIND_SECRET, copy);
+}
+
+/* The spare turned out to hold somebody's data. It is kept, and the claim chooses again. */
+static bool set_aside(struct job *job, json_object *instance)
+{
+    if (!store_reload(job))
+        return false;
+    if (object_annotation(job->object, ANNOTATION_HANDED_OVER))
+        return job_lost_race(job);
+    return store_update(job, KIND_INSTANCE, &instance,
+                        instance_retained(job->arena, instance, NULL)) &&
+           claim_note_choice(job, NULL, NULL) && job_lost_race(job);
+}
+
+static bool keep_in_step(struct job *job, json_object **instance)
+{
+    struct arena *arena = job->arena;
+
+    if (instance_has_foreign_data(*instance) &&
+        !object_annotation(job->object, ANNOTATION_HANDED_OVER))
+        return set_aside(job, *instance);
+    /* `kubectl replace` drops our annotations, and a restore changes the claim's UID. */
+    return claim_note_choice(job, object_key(arena, *instance),
+                             object_annotation(*instance, ANNOTATION_TOKEN)) &&
+           claim_check_instance(job, *instance) &&
+           store_update(job, KIND_INSTANCE, instance,
+                        instance_with_claim(arena, *instance, job->object));
+}
+
+static bool bind_and_announce(struct job *job, json_object **instance_r)
+{
+    *instance_r = claim_bind(job);
+    if (!*instance_r)
+        return false;
+    status_announce(
+        job, "Normal", REASON_ASSIGNED,
+        text_format(
+            job->arena, "it has the instance %s%s", object_key(job->arena, *instance_r),
+            json_at(*instance_r, "status.achieved.pod") ? "" : ", which has yet to be installed"));
+    return true;
+}
+
+static void mirror(struct job *job, json_object *instance, json_object *status)
+{
+    static const char *const fields[] = {"url", "version", "helmRelease", "apps", "maintenance"};
+    static const char *const conditions[] = {CONDITIONS_MIRRORED};
+
+    if (instance)
+        json_put(status, "instanceRef",
+                 json_build(job->arena, "{name: %s, namespace: %s}", object_name(instance),
+                            object_namespace(instance)));
+    array_each (field, fields)
+        json_put(status, *field, json_at(json_at(instance, "status"), *field));
+    json_set(status, "apps.lastCheckedAt", NULL); /* or every check would cost a write here too */
+    array_each (type, conditions)
+        json_put(json_at(status, "conditions"), *type, object_condition(instance, *type));
+}
+
+static bool serve(struct job *job, json_object **instance, json_object *status)
+{
+    if (!spec_check_tenant(json_at(job->object, "spec"), job->config, &job->error) ||
+        !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
+        return false;
+    struct verdict verdict = claim_verdict(job->object, *instance);
+    bool is_ready = verdict.phase == PHASE_READY;
+    bool is_new = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
+    /* A new tenant's last writes go side by side with the instance's. */
+    if ((is_ready || (is_new && claim_is_all_but_ready(job->object, *instance))) &&
+        !(mark_handed_over(job) && copy_login(job, *instance, is_new)))
+        return false;
+    if (is_ready)
+        json_put(status, "adminSecret",
+                 json_string(job->arena, claim_login_address(job, object_name(*instance)).name));
+    status_set_verdict(job, status, verdict);
+    return true;
+}
+
+bool claim_job(struct job *job)
+{
+    json_object *instance;
+
+    if (object_is_terminating(job->object))
+        return claim_finalize(job);
+    if (!claim_find_instance(job, FROM_CACHE, &instance))
+        return false;
+    /* An earlier choice in the cache may be one that we have since dropped for another. */
+    if (!instance && object_annotation(job->object, ANNOTATION_INSTANCE) &&
+        !(store_reload(job) && claim_find_instance(job, LIVE, &instance)))
+        return false;
+    if (object_is_terminating(job->object))
+        return claim_finalize(job);
+
+    json_object *status = status_draft(job);
+    bool served = serve(job, &instance, status);
+    if (!served && !job_error_is_reportable(job))
+        return false;
+    if (!served)
+        status_set_verdict(job, status, verdict_from_error(job));
+    /* The instance job waits for a new spec to arrive, unless it hears that none will. */
+    json_put(status, "refusedGeneration",
+             instance && !served ? json_at(job->object, "metadata.generation") : NULL);
+    mirror(job, instance, status);
+    claim_set_warnings(job, instance, status);
+    fleet_warn_of_reserved_app(job, json_at(job->object, "spec"));
+    return status_publish(job, status) && served && overrides_note(job, json_at(instance, "spec"));
+}

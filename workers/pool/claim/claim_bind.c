@@ -1,0 +1,297 @@
+/*
+ * Binding, in two compare-and-swaps: first the claim notes its choice, then the instance notes the
+ * claim. The second decides, so of two claims that chose one spare, one chooses again. A tenant
+ * can forge the first, so a choice that we find is checked like a new one.
+ */
+#include <string.h>
+
+#include "lib/base/crypto.h"
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/pool/binding.h"
+#include "workers/pool/claim/claim.h"
+#include "workers/pool/fleet.h"
+#include "workers/status.h"
+
+enum { TOKEN_LENGTH = 32 };
+
+static bool read_choice(struct job *job, json_object **instance_r)
+{
+    struct address choice =
+        key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
+
+    *instance_r = NULL;
+    return !choice.namespace || store_read(job, KIND_INSTANCE, choice, LIVE, instance_r);
+}
+
+static bool is_partner(struct job *job, json_object *instance, bool *partner_r)
+{
+    json_object *namespace = NULL;
+
+    if (binding_holds(instance, job->object) &&
+        !fleet_read_namespace(job, instance, CACHE_OR_LIVE, &namespace))
+        return false;
+    *partner_r = namespace && namespace_vouches_for(namespace, instance);
+    return true;
+}
+
+static bool collect_partner(struct job *job, json_object *instance, void *partners)
+{
+    bool partner;
+
+    if (!is_partner(job, instance, &partner))
+        return false;
+    if (partner)
+        json_append(partners, instance);
+    return true;
+}
+
+bool claim_find_instance(struct job *job, enum freshness freshness, json_object **instance_r)
+{
+    json_object *partners = json_build(job->arena, "[]");
+    bool partner = true;
+
+    if (!store_visit_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object),
+                            collect_partner, partners))
+        return false;
+    json_each (cached, partners) {
+        *instance_r = cached;
+        if (freshness == LIVE &&
+            !(store_read(job, KIND_INSTANCE, object_address(cached), LIVE, instance_r) &&
+              is_partner(job, *instance_r, &partner)))
+            return false;
+        if (partner)
+            return true;
+    }
+    if (!read_choice(job, instance_r) || !is_partner(job, *instance_r, &partner))
+        return false;
+    if (!partner)
+        *instance_r = NULL;
+    return true;
+}
+
+bool claim_find_awaited(struct job *job, json_object **instance_r)
+{
+    if (!read_choice(job, instance_r))
+        return false;
+    if (!binding_is_awaited(*instance_r, job->object) || object_is_terminating(*instance_r))
+        *instance_r = NULL;
+    return true;
+}
+
+bool claim_note_choice(struct job *job, const char *instance_key, const char *token)
+{
+    json_object *edited = json_copy(job->arena, job->object);
+
+    object_set_finalizer(edited, FINALIZER, true);
+    object_set_annotation(edited, ANNOTATION_INSTANCE, instance_key);
+    object_set_annotation(edited, ANNOTATION_TOKEN, token);
+    return store_update(job, KIND_CLAIM, &job->object, edited);
+}
+
+bool claim_abandon_choice(struct job *job)
+{
+    struct address choice =
+        key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
+    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice), *namespace;
+
+    object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
+    return !choice.namespace || (fleet_find_unused_namespace(job, unmade, &namespace) &&
+                                 store_delete(job, KIND_NAMESPACE, namespace));
+}
+
+/* `basis` is the instance as it is to be, but for the claim. */
+static json_object *take(struct job *job, json_object *instance, json_object *basis,
+                         const char *token)
+{
+    bool bound = claim_note_choice(job, object_key(job->arena, instance), token) &&
+                 store_update(job, KIND_INSTANCE, &instance,
+                              instance_with_claim(job->arena, basis, job->object));
+    return bound ? instance : NULL;
+}
+
+/* A retained instance that an administrator has offered to this claim. */
+static bool collect_offer(struct job *job, json_object *instance, void *offers)
+{
+    bool genuine = false;
+
+    if (instance_is_retained(instance) && !object_is_terminating(instance) &&
+        !fleet_is_genuine(job, instance, &genuine))
+        return false;
+    if (genuine)
+        json_append(offers, instance);
+    return true;
+}
+
+static bool collect_matching_pool(struct job *job, json_object *pool, void *pools)
+{
+    json_object *spare = instance_with_pool(job->arena, json_build(job->arena, "{}"), pool);
+
+    if (!object_is_terminating(pool) && selector_matches(json_at(job->object, "spec.poolSelector"),
+                                                         json_at(spare, "metadata.labels")))
+        json_append(pools, pool);
+    return true;
+}
+
+/* Oldest first; NULL on failure. */
+static json_object *matching_pools(struct job *job)
+{
+    json_object *found = json_build(job->arena, "[]"), *pools = json_build(job->arena, "[]");
+
+    if (!json_at(job->object, "spec.poolSelector"))
+        return pools;
+    if (!store_visit_linked(job, KIND_POOL, LINK_ALL, "", collect_matching_pool, found))
+        return NULL;
+    /* A pool applied with its claim may not be cached yet, and a template cannot be added later. */
+    if (json_count(found) == 0 &&
+        !store_visit_listed(job, KIND_POOL, NULL, "", collect_matching_pool, found))
+        return NULL;
+    for (size_t i = json_count(found); i-- > 0;)
+        json_append(pools, json_element(found, i));
+    return pools;
+}
+
+static json_object *spec_over(struct job *job, json_object *pool)
+{
+    return claim_instance_spec(job->arena, job->object, json_at(pool, "spec.template"));
+}
+
+struct candidate {
+    json_object *spare, *pool;
+    const char *rank; /* the lower, the better */
+};
+
+/* Ready ones first. Among equals each claim has an order of its own, so that few collide. */
+static const char *rank_of(struct job *job, json_object *spare)
+{
+    const char *lot = text_format(job->arena, "%s %s", object_uid(job->object), object_uid(spare));
+    return text_format(job->arena, "%d%s", !instance_is_ready(spare), digest_text(job->arena, lot));
+}
+
+static bool find_spare(struct job *job, json_object *pools, struct candidate *best_r)
+{
+    *best_r = (struct candidate){0};
+    /* No spare uses a tenant's bucket, even if the template's Secret has the same name. */
+    if (json_at(job->object, "spec.s3.credentialsSecret"))
+        return true;
+    json_each (pool, pools) {
+        struct error reported_for_a_fresh_one;
+        json_object *spec = spec_over(job, pool), *spares = json_build(job->arena, "[]");
+        json_object *effective =
+            fleet_resolve_for_spare(job, spec, fleet_profile(job, spec), &reported_for_a_fresh_one);
+        if (!effective || !pool_check_template(pool, &reported_for_a_fresh_one))
+            continue;
+        if (!store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool),
+                                fleet_collect_spare, spares))
+            return false;
+        json_each (spare, spares) {
+            const char *rank = rank_of(job, spare);
+            if ((!best_r->rank || strcmp(rank, best_r->rank) < 0) &&
+                !fleet_spare_was_used(job, spare) && phase_of(spare) != PHASE_FAILED &&
+                fleet_spare_fits(job, spare, effective))
+                *best_r = (struct candidate){spare, pool, rank};
+        }
+    }
+    return true;
+}
+
+/* Its name follows from the claim's UID and token, so that no tenant can pick one. */
+static struct address fresh_address(struct job *job, json_object *pool, const char *token)
+{
+    const char *pattern = json_text(pool, "spec.instanceNamespacePattern");
+    const char *name = instance_name_from_seed(
+        job->arena, text_format(job->arena, "%s %s", object_uid(job->object), token));
+
+    return (struct address){
+        namespace_from_pattern(job->arena, pattern_is_shared(pattern) ? NULL : pattern, name),
+        name};
+}
+
+static const char *fresh_key(struct job *job, json_object *pool, const char *token)
+{
+    struct address address = fresh_address(job, pool, token);
+    return key_join(job->arena, address.namespace, address.name);
+}
+
+static json_object *make_fresh(struct job *job, json_object *pool, const char *token)
+{
+    struct arena *arena = job->arena;
+    json_object *blank = kind_new_object(arena, KIND_INSTANCE, fresh_address(job, pool, token));
+    json_object *spec = spec_over(job, pool), *created;
+
+    if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_check_template(pool, &job->error) ||
+        !fleet_resolve_new(job, spec, fleet_profile(job, spec), &job->error) ||
+        !claim_note_choice(job, object_key(arena, blank), token) ||
+        !fleet_create(
+            job, instance_with_claim(arena, instance_with_pool(arena, blank, pool), job->object),
+            false, &created))
+        return NULL;
+    if (created)
+        return created;
+    /* The name is taken. Unless by an earlier write of ours that only now arrived, try another. */
+    if (claim_find_instance(job, LIVE, &created) && !created && claim_note_choice(job, NULL, NULL))
+        job_lost_race(job);
+    return created;
+}
+
+/* No other instance takes the place of one that the tenant may have used. */
+static void report_lost_binding(struct job *job, const char *choice)
+{
+    json_object *awaited;
+
+    /* With the finalizer, its own end can give that instance a new grace period. */
+    if (!claim_find_awaited(job, &awaited) || (awaited && !store_set_finalizer(job, true)))
+        return;
+    if (awaited)
+        error_set(&job->error, REASON_BINDING_LOST,
+                  "its instance %s was retained, and is kept while this Nextcloud waits; have an "
+                  "administrator annotate that instance with " ANNOTATION_BIND_TO "=%s",
+                  choice, object_key(job->arena, job->object));
+    else
+        error_set(&job->error, REASON_BINDING_LOST,
+                  "its instance %s is gone or no longer its own; restore it, have an administrator "
+                  "bind it again, or delete this Nextcloud and make a new one",
+                  text_or(choice, ""));
+}
+
+/* With its own token, which is the one on its volume. */
+static json_object *take_offer(struct job *job, json_object *offer, const char *new_token)
+{
+    const char *token = text_or(object_annotation(offer, ANNOTATION_TOKEN), new_token);
+    return claim_check_instance(job, offer) ? take(job, offer, offer, token) : NULL;
+}
+
+json_object *claim_bind(struct job *job)
+{
+    const char *choice = object_annotation(job->object, ANNOTATION_INSTANCE);
+    const char *old_token = object_annotation(job->object, ANNOTATION_TOKEN);
+    const char *token = random_text(job->arena, TOKEN_LENGTH);
+    json_object *offers = json_build(job->arena, "[]");
+    struct candidate best;
+
+    if (!store_visit_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object),
+                            collect_offer, offers))
+        return NULL;
+    if (json_count(offers) > 0)
+        return take_offer(job, json_element(offers, json_count(offers) - 1), token);
+    if (object_annotation(job->object, ANNOTATION_HANDED_OVER)) {
+        report_lost_binding(job, choice);
+        return NULL;
+    }
+
+    json_object *matching = matching_pools(job);
+    json_object *pools = matching ? claim_pools_for_profile(job, matching) : NULL;
+    json_object *first_pool = json_element(pools, 0);
+    if (!pools)
+        return NULL;
+    if (old_token && text_equal(choice, fresh_key(job, first_pool, old_token)))
+        return make_fresh(job, first_pool, old_token);
+    if (!claim_abandon_choice(job) || !find_spare(job, pools, &best))
+        return NULL;
+    if (!best.spare)
+        return make_fresh(job, first_pool, token);
+    /* The instance keeps the pool's template and reclaim policy for good. */
+    if (!store_confirm(job, KIND_POOL, best.pool))
+        return NULL;
+    return take(job, best.spare, instance_with_pool(job->arena, best.spare, best.pool), token);
+}
