@@ -20,6 +20,8 @@ LDADD = libworker.a $(COMMON_LIBS)
 libcommon_a_SOURCES =
 libworker_a_SOURCES = \
 	workers/job.c workers/job.h \
+	workers/operation_lock.c workers/operation_lock.h \
+	workers/record_store.c workers/record_store.h \
 	workers/redact.c workers/redact.h \
 	workers/status.c workers/status.h \
 	workers/store.c workers/store.h

@@ -1,103 +1,266 @@
-/* Reading and writing an instance's record. */
+/* Where each member of a record is stored, and the parser and printer that follow from that. */
 #include "lib/model/instance/record.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/model/instance/host.h"
-#include "lib/model/instance/spec.h"
+#include "lib/kube/object.h"
 
-json_object *record_get(struct arena *arena, json_object *record, const char *key)
-{
-    const char *text = json_text(json_at(record, "data"), key);
-    struct error counts_as_absent;
+/* A record without this key is of format 1. */
+#define FORMAT_KEY "format"
 
-    return text ? json_parse(arena, text, strlen(text), &counts_as_absent) : NULL;
-}
+enum type { TEXT, FLAG, NUMBER, TREE };
 
-static const struct key {
-    const char *name;
-    bool required;            /* it is written when the record is made */
-    const char *const *texts; /* what it always holds */
-} keys[] = {
-    {"placement", true, TEXTS("spec.database.type")},
-    {"version", true, TEXTS("requested", "version", "image", "chartVersion")},
-    {"images", true},
-    {"applied", true},
-    {"release", false, TEXTS("chartVersion")},
-    {"released", false, TEXTS("digest", "own")},
-    {"setup"},
-    {"layers"},
-    {"plainHttp", false, TEXTS("host")},
-    {"emptyDatabase", false, TEXTS("place")},
+#define TYPE_OF(member) \
+    _Generic(((struct record *)NULL)->member, const char *: TEXT, bool: FLAG, long: NUMBER, \
+             json_object *: TREE)
+#define IN(member) offsetof(struct record, member), TYPE_OF(member)
+
+/* Each key of the ConfigMap holds one JSON object. All but "release" are listed in kinds.c too. */
+static const struct field {
+    const char *key, *path;
+    size_t offset;
+    enum type type;
+    bool required; /* wherever its key is there */
+} fields[] = {
+    {"placement", "", IN(placement)},
+    {"layers", "", IN(layers)},
+    {"images", "", IN(images)},
+    {"access", "secrets", IN(granted_secrets)},
+    {"plainHttp", "host", IN(plain_http_host), .required = true},
+    {"emptyDatabase", "place", IN(empty_database), .required = true},
+
+    {"version", "requested", IN(pin.requested), .required = true},
+    {"version", "version", IN(pin.current.version), .required = true},
+    {"version", "image", IN(pin.current.image), .required = true},
+    {"version", "chartVersion", IN(pin.current.chart_version), .required = true},
+    {"version", "previous.version", IN(pin.previous.version)},
+    {"version", "previous.image", IN(pin.previous.image)},
+    {"version", "previous.chartVersion", IN(pin.previous.chart_version)},
+    {"version", "target", IN(pin.target)},
+    {"version", "underWay", IN(pin.under_way)},
+    {"version", "ownStep", IN(pin.own_step)},
+    {"version", "request", IN(pin.request)},
+
+    {"release", "chartVersion", IN(release.chart_version), .required = true},
+    {"release", "values", IN(release.values)},
+    {"release", "servers", IN(release.servers)},
+    {"release", "reconcile", IN(release.reconcile)},
+
+    {"released", "digest", IN(released.digest), .required = true},
+    {"released", "own", IN(released.own), .required = true},
+    {"released", "inputsDigest", IN(released.inputs)},
+    {"released", "wouldBuild", IN(released.would_build)},
+    {"released", "inputs", IN(released.revisions)},
+    {"released", "changed", IN(released.changed)},
+    {"released", "updateRequest", IN(released.update_request)},
+    {"released", "replicas", IN(released.replicas)},
+    {"released", "redis", IN(released.redis)},
+    {"released", "podless", IN(released.podless)},
+    {"released", "retriesInstall", IN(released.retries_install)},
+    {"released", "wasHealthy", IN(released.was_healthy)},
+
+    {"operation", "name", IN(operation.name), .required = true},
+    {"operation", "holder", IN(operation.holder), .required = true},
+    {"operation", "deadline", IN(operation.deadline), .required = true},
+
+    {"setup", "", IN(wanted)},
+
+    {"applied", "installed", IN(done.installed)},
+    {"applied", "inUse", IN(done.in_use)},
+    {"applied", "admin", IN(done.admin)},
+    {"applied", "apps", IN(done.apps)},
+    {"applied", "oidc", IN(done.oidc)},
+    {"applied", "newAdmin.digest", IN(done.new_admin.digest)},
+    {"applied", "newAdmin.taken", IN(done.new_admin.taken)},
+    {"applied", "providers", IN(done.providers)},
+    {"applied", "keptProvider", IN(done.kept_provider)},
+    {"applied", "keys", IN(done.keys)},
+    {"applied", "version", IN(done.version)},
+    {"applied", "prepared.version", IN(done.prepared.version)},
+    {"applied", "prepared.turn", IN(done.prepared.turn)},
+    {"applied", "prepared.maintenance", IN(done.prepared.maintenance)},
+    {"applied", "prepared.missing", IN(done.prepared.missing)},
+    {"applied", "prepared.attempts", IN(done.prepared.attempts)},
+    {"applied", "prepared.error", IN(done.prepared.error)},
+    {"applied", "unconverged", IN(done.unconverged)},
+    {"applied", "accepted", IN(done.accepted)},
+    {"applied", "retry.attempts", IN(done.retry.attempts)},
+    {"applied", "retry.at", IN(done.retry.at)},
+    {"applied", "ownsMaintenanceMode", IN(done.owns_maintenance_mode)},
+    {"applied", "maintainedAt", IN(done.maintained_at)},
+    {"applied", "requests", IN(done.requests)},
 };
 
-static bool is_sound(json_object *record, const struct key *key)
-{
-    SCOPED_ARENA(arena);
-    json_object *value = record_get(arena, record, key->name);
+/* They are written when the record is made. */
+static const char *const *const required_keys = TEXTS("placement", "version", "images", "applied");
 
-    if (!json_at(json_at(record, "data"), key->name))
-        return !key->required;
-    for (size_t i = 0; i < texts_count(key->texts); i++)
-        if (!json_text(json_member(value, key->texts[i]), ""))
-            return false;
-    return json_object_is_type(value, json_type_object);
+static const char *stored_text(json_object *config_map, const char *key)
+{
+    return json_text(json_at(config_map, "data"), key);
 }
 
-bool record_check(json_object *record, struct error *error)
+/* NULL unless the key holds a JSON object. */
+static json_object *stored_tree(struct arena *arena, json_object *config_map, const char *key)
 {
-    array_each (key, keys)
-        if (record && !is_sound(record, key))
-            return refuse(error, REASON_RECORD_DAMAGED,
-                          "the key \"%s\" of the ConfigMap %s/%s is missing or damaged; restore "
-                          "that ConfigMap from a backup",
-                          key->name, object_namespace(record), object_name(record));
+    const char *text = stored_text(config_map, key);
+    struct error counts_as_absent;
+    json_object *tree = text ? json_parse(arena, text, strlen(text), &counts_as_absent) : NULL;
+
+    return json_object_is_type(tree, json_type_object) ? tree : NULL;
+}
+
+/* False if the value is of another type. */
+static bool read_member(struct record *record, const struct field *field, json_object *value)
+{
+    void *member = (char *)record + field->offset;
+
+    switch (field->type) {
+    case TEXT:
+        *(const char **)member = json_text(value, "");
+        return json_object_is_type(value, json_type_string);
+    case FLAG:
+        *(bool *)member = json_flag(value, "", false);
+        return json_object_is_type(value, json_type_boolean);
+    case NUMBER:
+        *(long *)member = json_integer(value, "", 0);
+        return json_object_is_type(value, json_type_int);
+    default:
+        *(json_object **)member = value;
+        return json_object_is_type(value, json_type_object) ||
+               json_object_is_type(value, json_type_array);
+    }
+}
+
+static json_object *member_as_json(struct arena *arena, const struct record *record,
+                                   const struct field *field)
+{
+    const void *member = (const char *)record + field->offset;
+
+    switch (field->type) {
+    case TEXT:
+        return json_string(arena, *(const char *const *)member);
+    case FLAG:
+        return *(const bool *)member ? json_boolean(arena, true) : NULL;
+    case NUMBER:
+        return *(const long *)member ? json_build(arena, "%ld", *(const long *)member) : NULL;
+    default:
+        return *(json_object *const *)member;
+    }
+}
+
+/* The fields of one key are neighbours in the table. */
+static const struct field *next_key(const struct field *field)
+{
+    const char *key = field->key;
+
+    while (field < fields + COUNT_OF(fields) && text_equal(field->key, key))
+        field++;
+    return field;
+}
+
+#define each_key(first)                                                             \
+    for (const struct field *(first) = fields; (first) < fields + COUNT_OF(fields); \
+         (first) = next_key(first))
+
+#define each_field_of_key(field, first) \
+    for (const struct field *(field) = (first), *end = next_key(first); (field) < end; (field)++)
+
+/* False if the key is damaged. */
+static bool read_key(struct record *record, const struct field *first, json_object *tree)
+{
+    bool sound = tree;
+
+    each_field_of_key (field, first) {
+        json_object *value = json_at(tree, field->path);
+        sound &= value ? read_member(record, field, value) : !field->required;
+    }
+    return sound;
+}
+
+static bool refuse_damage(json_object *config_map, const char *key, struct error *error)
+{
+    return refuse(error, REASON_RECORD_DAMAGED,
+                  "the key \"%s\" of the ConfigMap %s/%s is missing or damaged; restore that "
+                  "ConfigMap from a backup",
+                  key, object_namespace(config_map), object_name(config_map));
+}
+
+static bool read_format(json_object *config_map, long *format_r, struct error *error)
+{
+    if (!text_to_integer(text_or(stored_text(config_map, FORMAT_KEY), "1"), format_r) ||
+        *format_r < 1)
+        return refuse_damage(config_map, FORMAT_KEY, error);
+    return *format_r <= RECORD_FORMAT ||
+           refuse(error, REASON_RECORD_TOO_NEW,
+                  "the ConfigMap %s/%s has format %ld, and this operator reads up to format %d; "
+                  "run the newer operator again",
+                  object_namespace(config_map), object_name(config_map), *format_r, RECORD_FORMAT);
+}
+
+bool record_parse(struct arena *arena, json_object *config_map, struct record *record_r,
+                  struct error *error)
+{
+    struct record record = {.object = config_map};
+
+    *record_r = (struct record){0};
+    if (!config_map)
+        return true;
+    if (!read_format(config_map, &record.format, error))
+        return false;
+    each_key (first)
+        if ((stored_text(config_map, first->key) || text_is_among(first->key, required_keys)) &&
+            !read_key(&record, first, stored_tree(arena, config_map, first->key)))
+            return refuse_damage(config_map, first->key, error);
+    if (!json_text(json_member(record.placement, "spec.database.type"), ""))
+        return refuse_damage(config_map, "placement", error);
+    *record_r = record;
     return true;
 }
 
-void record_put(json_object *record, const char *key, json_object *value)
+/* The tree with this field changed. An object that loses its last field goes with it. */
+static json_object *with_field(struct arena *arena, json_object *tree, const struct field *field,
+                               json_object *value)
+{
+    const char *parent = text_copy(arena, field->path, strcspn(field->path, "."));
+
+    if (!*field->path)
+        return value;
+    tree = json_merge(arena, NULL, tree);
+    json_set(tree, field->path, value);
+    if (!value && json_count(json_at(tree, parent)) == 0)
+        json_put(tree, parent, NULL);
+    return json_count(tree) > 0 || text_is_among(field->key, required_keys) ? tree : NULL;
+}
+
+static void print_key(json_object *config_map, const struct record *record,
+                      const struct field *first)
 {
     SCOPED_ARENA(arena);
+    json_object *stored = stored_tree(arena, config_map, first->key), *tree = stored;
+    struct record before = {0};
 
-    if (!json_equal(record_get(arena, record, key), value))
-        json_set(record, text_format(arena, "data.%s", key),
-                 value ? json_string(arena, json_print(arena, value)) : NULL);
+    read_key(&before, first, stored);
+    each_field_of_key (field, first) {
+        json_object *value = member_as_json(arena, record, field);
+        if (!json_equal(value, member_as_json(arena, &before, field)))
+            tree = with_field(arena, tree, field, value);
+    }
+    if (tree != stored)
+        json_set(config_map, text_format(arena, "data.%s", first->key),
+                 tree ? json_string(arena, json_print(arena, tree)) : NULL);
 }
 
-const char *configuration_digest(struct arena *arena, json_object *setup, json_object *desired)
+json_object *record_print(struct arena *arena, const struct record *record)
 {
-    return json_digest(arena, json_build(arena, "{setup: %p, url: %s, binding: %s}", setup,
-                                         json_text(desired, "url"), json_text(desired, "binding")));
-}
+    json_object *config_map = json_copy(arena, record->object);
 
-bool record_needs_migration(json_object *record)
-{
-    return record && !json_at(record, "data.layers");
-}
-
-static const char *host_served_plainly(json_object *instance, json_object *ingress)
-{
-    const char *url = json_text(instance, "status.url");
-
-    if (text_starts_with(url, "http://"))
-        return url + strlen("http://");
-    return json_at(ingress, "spec.tls") ? NULL : host_of_ingress(ingress);
-}
-
-json_object *record_migrate(struct arena *arena, json_object *record, json_object *instance,
-                            json_object *ingress)
-{
-    json_object *migrated = json_copy(arena, record);
-    const char *profile = spec_profile_name(json_at(instance, "spec"));
-    json_object *revision = json_member(json_at(record_get(arena, record, "released"), "inputs"),
-                                        text_format(arena, "NextcloudProfile %s", profile));
-    bool had_profile = revision && !text_starts_with(json_text(revision, ""), "built-in/");
-    const char *host = host_served_plainly(instance, ingress);
-
-    record_put(migrated, "layers",
-               json_build(arena, "{profile: %s, fields: {}}", had_profile ? profile : NULL));
-    record_put(migrated, "plainHttp", host ? json_build(arena, "{host: %s}", host) : NULL);
-    return migrated;
+    if (record->format > 1)
+        json_set(config_map, "data." FORMAT_KEY,
+                 json_string(arena, text_format(arena, "%ld", record->format)));
+    each_key (first)
+        print_key(config_map, record, first);
+    return config_map;
 }

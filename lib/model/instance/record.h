@@ -1,51 +1,118 @@
 /*
  * An instance's record: a ConfigMap beside its data that lives as long as the data, and holds all
- * that must survive the loss of the instance's status or of the instance. Each key is JSON.
+ * that must survive the loss of the instance's status or of the instance.
  *
- *   placement  where the data lies (placement.h)
- *   version    the pin (version.h)
- *   images     of the managed servers, pinned too
- *   layers     what it remembers of its spec's layers (layers.h)
- *   plainHttp  {host}, while that is served without HTTPS
- *   emptyDatabase  {place}: the external database that held no Nextcloud before the install
- *   release    {chartVersion, values}, for the release job; too large to be cached
- *   released   {digest, own, inputs, changed, replicas, redis}: its digest and its causes, and
- *                podless              no release so far has had a pod
- *                retriesInstall       an earlier one has, and was never seen installed
- *                wasHealthy           the instance was well before it, so it may be halted
- *   setup      {settings, admin, mail, apps, oidc, ...}, for the configure job
- *   applied    what the configure job has done:
- *                installed, inUse     it has seen it installed; somebody may have logged in
- *                admin, apps, oidc    digests of what it has set
- *                newAdmin             {digest, taken}: a user:add that may have been cut off
- *                providers            the names of our OpenID Connect providers that are in service
- *                keptProvider         the one that stays because its new name was refused
- *                keys                 the settings that it has to unset when they leave the spec
- *                version              the last one whose upgrade is finished
- *                prepared             how things stood before the next or the present upgrade
- *                unconverged          the apps that hold that up, with `retry` for the next try
- *                accepted             those that a person has agreed to go on without
- *                ownsMaintenanceMode  if it is on, we are the cause
- *                maintainedAt, requests
+ * The table in record.c says where each member is stored. A text or tree that is NULL, a flag that
+ * is false and a number that is 0 are not stored. All members belong to the arena that parsed them.
  */
 #pragma once
 
-#include "lib/base/json.h"
+#include "lib/model/instance/operation.h"
+#include "lib/model/instance/record_untyped.h"
 
-/* Refuses a record that is damaged, since what it lacks would read as permission. NULL passes. */
-bool record_check(json_object *record, struct error *error);
+enum { RECORD_FORMAT = 2 };
 
-/* NULL if the record or the key is absent. */
-json_object *record_get(struct arena *arena, json_object *record, const char *key);
-void record_put(json_object *record, const char *key, json_object *value);
+struct pinned_version {
+    const char *version, *image, *chart_version;
+};
 
-/* What status.desired.configuration must be for this setup, URL and binding. */
-const char *configuration_digest(struct arena *arena, json_object *setup, json_object *desired);
+/* The version that the release has, whatever the version map says by now. See version.h. */
+struct pin {
+    struct pinned_version current;
+    struct pinned_version previous; /* before the last step */
+    const char *requested;          /* spec.version, as it was when last looked up */
+    const char *target;             /* the newer version that this means, until it is reached */
+    bool under_way;                 /* the upgrade has begun, and goes on past the window */
+    const char *own_step;           /* the last step that the instance's own spec asked for */
+    json_object *request;           /* the last REQUEST_MAINTENANCE that was seen */
+};
+
+/* What the release job applies. It is too large for the cache: read the record LIVE_FULL. */
+struct release_content {
+    const char *chart_version;
+    json_object *values;
+    json_object *servers;   /* the pod template of each managed server, by its part's name */
+    json_object *reconcile; /* the request, which makes it another release */
+};
+
+/* What that release was made from. See release_plan.h. */
+struct release_inputs {
+    const char *digest;      /* of the release's content */
+    const char *inputs;      /* a digest of all that people have put into it */
+    const char *own;         /* a digest of the part of that which is the instance's own */
+    const char *would_build; /* the release that this operator makes of them, if it is another */
+    json_object *revisions;  /* of each input from outside, by its name */
+    json_object *changed;    /* those that were new in this release */
+    json_object *update_request; /* the last REQUEST_UPDATE_PODS that was answered */
+    long replicas;
+    bool redis;
+    bool podless;         /* no release so far has had a pod */
+    bool retries_install; /* an earlier one has, and was never seen installed */
+    bool was_healthy;     /* the instance was well before it, so the change may be halted */
+};
+
+/* How things stood before the upgrade's next step, or before the one that is under way. */
+struct upgrade_note {
+    const char *version;  /* that the step leads to */
+    const char *turn;     /* the restart slot that the instance held when this was noted */
+    bool maintenance;     /* an administrator had switched maintenance mode on */
+    json_object *missing; /* the apps that were missing already */
+    long attempts;        /* of occ upgrade */
+    const char *error;    /* of the last of them */
+};
+
+/* What the configure job has done. No other job changes it, once the record is made. */
+struct occ_done {
+    bool installed; /* it has seen Nextcloud installed */
+    bool in_use;    /* somebody may have logged in */
+
+    const char *admin, *apps, *oidc; /* digests of what it has set */
+    struct {
+        const char *digest;
+        bool taken;
+    } new_admin;               /* a user:add that may have been cut off */
+    json_object *providers;    /* the names of our OpenID Connect providers that are in service */
+    const char *kept_provider; /* the one that stays because its new name was refused */
+    json_object *keys;         /* the settings that it has to unset when they leave the spec */
+
+    const char *version; /* the last one whose upgrade is finished */
+    struct upgrade_note prepared;
+    json_object *unconverged; /* the apps that hold the upgrade up */
+    json_object *accepted;    /* those that a person has agreed to go on without */
+    struct {
+        long attempts, at;
+    } retry; /* of those apps, or of a repair */
+
+    bool owns_maintenance_mode; /* if it is on, we are the cause */
+    long maintained_at;
+    json_object *requests; /* those that have been answered */
+};
+
+struct record {
+    json_object *object; /* the ConfigMap, as last read or saved; NULL if there is none */
+    long format;         /* an older one is for record_migration.h to complete */
+
+    json_object *placement;       /* where the data lies (placement.h) */
+    json_object *layers;          /* what it remembers of its spec's layers (layers.h) */
+    json_object *images;          /* of the managed servers, by their parts' names */
+    json_object *granted_secrets; /* the keys of the operator's Secrets that it may read */
+    const char *plain_http_host;  /* while that is served without HTTPS */
+    const char *empty_database;   /* the external one that held no Nextcloud before the install */
+
+    struct pin pin;
+    struct release_content release;
+    struct release_inputs released;
+    json_object *wanted; /* what occ is to set */
+    struct occ_done done;
+    struct operation operation;
+};
 
 /*
- * A copy with the keys that format 1 lacks, worked out from what that left behind. `ingress` is the
- * instance's, or NULL.
+ * Refuses a record that is damaged, since what it lacks would read as permission, and one of a
+ * newer format. `record_r` is then empty, as it is for a NULL `config_map`.
  */
-json_object *record_migrate(struct arena *arena, json_object *record, json_object *instance,
-                            json_object *ingress);
-bool record_needs_migration(json_object *record);
+bool record_parse(struct arena *arena, json_object *config_map, struct record *record_r,
+                  struct error *error);
+
+/* A copy of `record->object` with the members that have changed. All else keeps its bytes. */
+json_object *record_print(struct arena *arena, const struct record *record);

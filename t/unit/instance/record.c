@@ -1,60 +1,88 @@
-/* A damaged record is refused, and one of format 1 is completed. */
+/* A record is refused if it is damaged or too new, and is printed as it was but for what changed.
+ */
 #include "t/unit/harness.h"
 
-#include "lib/model/instance/record.h"
+#include "lib/model/api/kinds.h"
+#include "t/unit/records.h"
 
-#define SOUND                                                                                    \
-    "{placement: '{\"spec.database.type\": \"sqlite\"}', images: '{}', applied: '{}',"           \
-    " version: '{\"requested\": \"a\", \"version\": \"b\", \"image\": \"c\", \"chartVersion\": " \
-    "\"d\"}'}"
-
-static json_object *record_with(struct arena *arena, const char *data)
-{
-    return json_build(arena, "{metadata: {namespace: 'a', name: 'b'}, data: %p}",
-                      tree_over(SOUND, data));
-}
-
-TEST(damage)
+TEST(damage_and_formats)
 {
     static const struct example rows[] = {
         {"{}", "ok"},
         {"{unknown: anything}", "ok"},
+        {"{format: null}", "ok"},
+        {"{format: '3'}", "RecordTooNew"},
+        {"{format: '3', version: other}", "RecordTooNew"},
+        {"{format: two}", "RecordDamaged"},
         {"{placement: null}", "RecordDamaged"},
         {"{placement: '{}'}", "RecordDamaged"},
-        {"{version: '{\"version\": \"33.0.2\"}'}", "RecordDamaged"},
+        {"{version: {image: null}}", "RecordDamaged"},
+        {"{applied: null}", "RecordDamaged"},
         {"{applied: '{\"inUse\": tr'}", "RecordDamaged"},
         {"{applied: '[]'}", "RecordDamaged"},
+        {"{applied: {inUse: 'true'}}", "RecordDamaged"},
+        {"{applied: {retry: {at: soon}}}", "RecordDamaged"},
+        {"{applied: {providers: a}}", "RecordDamaged"},
         {"{released: ''}", "RecordDamaged"},
         {"{layers: x}", "RecordDamaged"},
+        {"{operation: {name: a, holder: b}}", "RecordDamaged"},
     };
 
     array_each (row, rows) {
+        struct record record;
         about(row->given);
-        expect_text(outcome(record_check(record_with(arena, row->given), error), error),
-                    row->expected);
+        bool parsed = record_parse(arena, record_config_map(arena, row->given), &record, error);
+        expect_text(outcome(parsed, error), row->expected);
+        expect(parsed == (record.object != NULL));
     }
 }
 
-TEST(format_1_tells_of_its_profile_and_of_plain_http)
+TEST(what_has_not_changed_keeps_its_bytes)
 {
-    static const struct {
-        const char *revision, *instance, *ingress, *profile, *host;
-    } rows[] = {
-        {"uid/1", "{status: {url: 'http://a'}}", NULL, "production", "a"},
-        {"built-in/0", "{}", "{spec: {rules: [{host: a}]}}", NULL, "a"},
-        {NULL, "{status: {url: 'https://a'}}", "{spec: {rules: [{host: a}], tls: []}}", NULL, NULL},
-    };
+    struct record record = record_with(
+        arena, "{applied: '{ \"inUse\" : false }', later: x, version: {later: 1}, format: null}");
 
-    array_each (row, rows) {
-        json_object *record = record_with(arena, "{}");
-        record_put(
-            record, "released",
-            json_build(arena, "{inputs: {%s: %s}}", "NextcloudProfile production", row->revision));
-        json_object *migrated =
-            record_migrate(arena, record, tree(row->instance), tree(row->ingress));
-        about(row->instance);
-        expect(record_needs_migration(record) && !record_needs_migration(migrated));
-        expect_text(json_text(record_get(arena, migrated, "layers"), "profile"), row->profile);
-        expect_text(json_text(record_get(arena, migrated, "plainHttp"), "host"), row->host);
-    }
+    expect(json_equal(record_print(arena, &record), record.object));
+    record.pin.target = "91.0.0";
+    expect_fields(record_keys(arena, &record),
+                  "{later: x, version: {later: 1, target: 91.0.0}, format: null}");
+    expect_text(json_text(record_print(arena, &record), "data.applied"), "{ \"inUse\" : false }");
+}
+
+TEST(what_is_cleared_leaves_nothing_behind)
+{
+    struct record record =
+        record_with(arena, "{applied: {retry: {attempts: 1, at: 2}}, plainHttp: {host: a},"
+                           " operation: {name: a, holder: b, deadline: 1}, setup: {a: 1}}");
+
+    record.done = (struct occ_done){0};
+    record.operation = (struct operation){0};
+    record.plain_http_host = NULL;
+    record.wanted = NULL;
+    expect_json(json_at(record_keys(arena, &record), "applied"), "{}");
+    expect_fields(record_keys(arena, &record), "{plainHttp: null, operation: null, setup: null}");
+}
+
+#define FULL                                                                                    \
+    "{layers: {a: 1}, images: {redis: a}, access: {secrets: [a]}, plainHttp: {host: a},"        \
+    " emptyDatabase: {place: a}, setup: {a: 1}, operation: {name: a, holder: b, deadline: 1},"  \
+    " version: {previous: {version: a, image: b, chartVersion: c}, target: a, underWay: true}," \
+    " released: {digest: a, own: b, changed: {a: null}, replicas: 2, podless: true},"           \
+    " applied: {installed: true, providers: [], prepared: {version: a, attempts: 2}}}"
+
+TEST(a_new_record_holds_all_that_was_put_into_it)
+{
+    struct record record = record_with(arena, FULL);
+    json_object *expected = record_keys(arena, &record);
+
+    record.object = tree("{}");
+    expect(json_equal(record_keys(arena, &record), expected));
+}
+
+TEST(the_cache_keeps_all_but_the_release)
+{
+    json_object *config_map = record_config_map(arena, FULL), *whole = json_copy(arena, config_map);
+
+    json_set(whole, "data.release", json_string(arena, "{}"));
+    expect(json_equal(kind_compact(arena, KIND_CONFIG_MAP, whole), config_map));
 }

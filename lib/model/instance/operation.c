@@ -1,0 +1,16 @@
+/* Whom an operation in progress keeps waiting. */
+#include "lib/model/instance/operation.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/text.h"
+
+bool operation_blocks(const struct operation *operation, const char *asker, time_t now)
+{
+    return operation->holder && now < operation->deadline && !text_equal(operation->holder, asker);
+}
+
+const char *operation_describe_wait(struct arena *arena, const struct operation *operation)
+{
+    return text_format(arena, "waits for %s to end, at the latest at %s", operation->name,
+                       timestamp_format(arena, operation->deadline));
+}

@@ -1,0 +1,25 @@
+/*
+ * The operation in progress on an instance: work that goes on in the cluster after its job has
+ * ended, and that no occ, release, restart or teardown may cut off. It is stored in the record, so
+ * it outlives a worker and a failover. It ends when its holder says so, or at its deadline.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "lib/base/json.h"
+
+/* The release job, while it restarts the managed servers. */
+#define HOLDER_RELEASE "release"
+
+struct operation {
+    const char *name;   /* for people: "a restart of its database or Redis" */
+    const char *holder; /* NULL if there is no operation */
+    long deadline;      /* in seconds since 1970 */
+};
+
+/* Whether it is in force, and somebody else's. `asker` is NULL for one who never holds any. */
+bool operation_blocks(const struct operation *operation, const char *asker, time_t now);
+
+/* "waits for NAME to end, at the latest at TIME". */
+const char *operation_describe_wait(struct arena *arena, const struct operation *operation);
