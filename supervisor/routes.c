@@ -3,7 +3,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/model/pool/binding.h"
+#include "lib/model/instance/instance.h"
 
 #define WAIT_SECONDS 0.5
 

@@ -6,7 +6,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
-#include "lib/model/pool/binding.h"
+#include "lib/model/instance/instance.h"
 #include "supervisor/metrics.h"
 #include "supervisor/table.h"
 

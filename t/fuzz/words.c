@@ -5,13 +5,13 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/crypto.h"
+#include "lib/kube/quantity.h"
 #include "lib/model/application/source.h"
 #include "lib/model/instance/command.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
-#include "lib/model/instance/references.h"
+#include "lib/model/instance/reference.h"
 #include "lib/model/instance/schedule.h"
-#include "lib/model/instance/spec.h"
 #include "lib/model/instance/version.h"
 
 FUZZ(durations)
@@ -31,7 +31,7 @@ FUZZ(durations)
 FUZZ(times)
 {
     const time_t now = 1800000000;
-    struct window window = window_at(text, now);
+    struct window window = schedule_window_at(text, now);
     time_t time, again;
 
     if (window.exists)

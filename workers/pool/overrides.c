@@ -3,7 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/instance/spec.h"
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
 
 #define LOCK_OVERRIDE "override" /* belongs to nobody */
 

@@ -4,8 +4,8 @@
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"
 #include "lib/model/instance/command.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/binding.h"
 
 static const char *instance_of(struct arena *arena, enum kind kind, json_object *object)
 {

@@ -28,11 +28,12 @@
 #define ASSIGNED_YES "true"
 #define ASSIGNED_RETAINED "retained"
 
-/* Written by people. A request is the annotation API_GROUP/NAME; see schedule.h. */
+/* Written by people. A request is the annotation API_GROUP/NAME; see request.h. */
 #define REQUEST_RECONCILE "reconcile"
 #define REQUEST_CHECK_APPS "check-apps"
 #define REQUEST_MAINTENANCE "run-maintenance"
 #define REQUEST_ACCEPT_APPS "upgrade-apps-accept"
+#define REQUEST_UPDATE_PODS "update-pods"
 #define ANNOTATION_BIND_TO API_GROUP "/bind-to"
 
 /* The binding. */

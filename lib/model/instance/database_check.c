@@ -7,7 +7,6 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/parts.h"
-#include "lib/model/instance/spec.h"
 
 #define LABEL_JOB_UID "batch.kubernetes.io/controller-uid"
 
@@ -25,7 +24,7 @@ json_object *database_check_job(struct arena *arena, json_object *instance, cons
                                 json_object *values)
 {
     json_object *job = part_new(arena, KIND_JOB, instance, PART_DATABASE_CHECK);
-    json_object *template = builtin_read(arena, check_template);
+    json_object *template = embed_read_yaml(arena, check_template);
     json_object *pull_secrets = json_build(arena, "[]");
 
     json_each (name, json_at(values, "image.pullSecrets"))

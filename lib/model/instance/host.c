@@ -57,16 +57,3 @@ bool host_lock_is_open_to(json_object *lock, const char *tenant, time_t now)
     return !lock ||
            (until && (until <= now || text_equal(object_label(lock, LABEL_RESERVED_FOR), tenant)));
 }
-
-bool https_needs_certificate(json_object *effective, const char *plain_host)
-{
-    return json_flag(effective, "ingress.tls.byDefault", false) &&
-           text_equal(json_text(effective, "ingress.host"), plain_host);
-}
-
-void https_postpone(json_object *effective)
-{
-    SCOPED_ARENA(arena);
-
-    json_set(effective, "ingress.tls", json_build(arena, "{enabled: false, postponed: true}"));
-}

@@ -1,4 +1,4 @@
-/* Who may have a host, and whether it is served over HTTPS. Readers take NULL. */
+/* Who may have a host. Readers take NULL. */
 #pragma once
 
 #include "lib/kube/object.h"
@@ -23,12 +23,3 @@ json_object *host_lock_reserved(struct arena *arena, json_object *lock, const ch
 time_t host_reserved_until(json_object *lock);
 
 bool host_lock_is_open_to(json_object *lock, const char *tenant, time_t now);
-
-/*
- * Whether HTTPS must wait for a certificate: it is only the default, and people use `plain_host`
- * over HTTP.
- */
-bool https_needs_certificate(json_object *effective, const char *plain_host);
-
-/* Edits the effective spec so that it stays on HTTP meanwhile. */
-void https_postpone(json_object *effective);

@@ -5,8 +5,9 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/binding.h"
+#include "lib/model/pool/pool_template.h"
 
 /* From the top. The numbers are stored. */
 enum layer { LAYER_OWN, LAYER_TEMPLATE, LAYER_PROFILE, LAYER_BUILT_IN };
@@ -19,7 +20,7 @@ static const char *stated_in(json_object *spec, const char *path)
 static enum layer deciding_layer(struct arena *arena, const struct layers *layers, const char *path)
 {
     const char *value = stated_in(json_at(layers->instance, "spec"), path);
-    json_object *template = json_at(instance_template(arena, layers->instance), "spec");
+    json_object *template = json_at(pool_template_of(arena, layers->instance), "spec");
 
     if (!value)
         return stated_in(json_at(layers->profile, "spec.defaults"), path) ? LAYER_PROFILE

@@ -3,8 +3,6 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/spec.h"
-#include "lib/model/instance/version.h"
 
 /* The chart's own ways of pointing Nextcloud at other storage. */
 static const char *const storage_values[] = {
@@ -96,7 +94,7 @@ bool placement_has_own_volume(json_object *placement)
            !json_member(placement, "spec.helm.values.persistence.existingClaim");
 }
 
-bool volume_claim_is_bound(json_object *volume_claim)
+bool placement_volume_is_bound(json_object *volume_claim)
 {
     return *text_or(json_text(volume_claim, "spec.volumeName"), "");
 }
@@ -114,7 +112,7 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
     bool pods_need_the_claim = placement_has_own_volume(recorded) &&
                                !json_member(recorded, "spec.helm.values.persistence.hostPath");
 
-    if (!volume_claim_is_bound(facts->volume_claim) &&
+    if (!placement_volume_is_bound(facts->volume_claim) &&
         (facts->never_had_pods || pods_need_the_claim))
         return placement_decide(arena, effective, credentials, NULL, error);
     if (!facts->never_had_pods && !facts->install_failed)
@@ -126,36 +124,4 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
         if (is_about_the_volume(change.key))
             json_put(standing, change.key, json_member(recorded, change.key));
     return placement_decide(arena, effective, credentials, standing, error);
-}
-
-static bool same_size(json_object *one, json_object *other, const char *path)
-{
-    return quantity_bytes(json_spelling(one, path)) == quantity_bytes(json_spelling(other, path));
-}
-
-bool spare_can_become(json_object *spare, const char *version, json_object *wanted,
-                      json_object *version_map)
-{
-    SCOPED_ARENA(arena);
-    const char *const *must_match =
-        TEXTS("image.repository", "image.tag", "helm.values.image", "database.credentialsSecret",
-              "s3.credentialsSecret", "s3.bucket");
-    const char *requested = json_text(spare, "version");
-    struct error why;
-
-    json_object *placement = placement_decide(arena, spare, NULL, NULL, &why);
-    json_object *pin = version
-                           ? json_build(arena, "{requested: %s, version: %s}", requested, version)
-                           : version_pin(arena, NULL, requested, version_map, &why);
-
-    json_object *repinned =
-        pin ? version_pin(arena, pin, json_text(wanted, "version"), version_map, &why) : NULL;
-
-    /* An upgrade takes longer than a fresh install. Not every storage class can grow a volume, so a
-     * larger one is not promised either. */
-    return placement && placement_decide(arena, wanted, NULL, placement, &why) && repinned &&
-           !json_at(repinned, "target") && same_size(spare, wanted, "persistence.size") &&
-           (!json_flag(spare, "database.managed", false) ||
-            same_size(spare, wanted, "database.postgres.storage.size")) &&
-           json_equal(json_pick(arena, spare, must_match), json_pick(arena, wanted, must_match));
 }

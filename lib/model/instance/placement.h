@@ -11,7 +11,7 @@
 #define PLACE_BUCKET "the bucket in spec.s3"
 
 /*
- * `credentials` maps a purpose to its values (see references.h), and `recorded` is the earlier
+ * `credentials` maps a purpose to its values (see reference.h), and `recorded` is the earlier
  * placement; either may be NULL. Any failure is a refusal.
  */
 json_object *placement_decide(struct arena *arena, json_object *effective, json_object *credentials,
@@ -33,11 +33,4 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
 /* Whether Nextcloud runs on a volume claim that we make. */
 bool placement_has_own_volume(json_object *placement);
 
-bool volume_claim_is_bound(json_object *volume_claim);
-
-/*
- * Whether a spare with the first effective spec can take on the second, keeping its volumes,
- * database and version. `version` is the one that it is pinned to, if it is yet.
- */
-bool spare_can_become(json_object *spare, const char *version, json_object *wanted,
-                      json_object *version_map);
+bool placement_volume_is_bound(json_object *volume_claim);

@@ -1,44 +1,18 @@
 /* Merging the layers of a spec, and the rules that no schema can hold across them. */
 #include "lib/model/instance/spec.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
-#include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "lib/base/yaml.h"
 #include "lib/kube/object.h"
+#include "lib/kube/quantity.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/spec_size.h"
 
 #define DEFAULT_PROFILE "production"
 #define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 
 EMBED_FILE(builtin_profiles, "conf/profiles.yaml");
-
-json_object *builtin_read(struct arena *arena, const char *text)
-{
-    static struct arena *for_ever;
-    static json_object *parsed; /* by the address of the text, which never changes */
-    const char *key = text_format(arena, "%p", (const void *)text);
-    struct error error;
-    struct yaml yaml;
-
-    if (!for_ever) {
-        for_ever = arena_new();
-        parsed = json_build(for_ever, "{}");
-    }
-    if (json_member(parsed, key))
-        return json_copy(arena, json_member(parsed, key));
-    if (!yaml_read(arena, "built-in data", text, &yaml, &error)) {
-        log_error("bug: %s", error.text);
-        abort();
-    }
-    json_put(parsed, key, yaml.root);
-    return yaml.root;
-}
 
 const char *spec_profile_name(json_object *spec)
 {
@@ -48,7 +22,7 @@ const char *spec_profile_name(json_object *spec)
 bool spec_profile_is_built_in(const char *name)
 {
     SCOPED_ARENA(arena);
-    return json_member(json_at(builtin_read(arena, builtin_profiles), "profiles"), name);
+    return json_member(json_at(embed_read_yaml(arena, builtin_profiles), "profiles"), name);
 }
 
 bool spec_check_profile_exists(const char *name, json_object *profile, struct error *error)
@@ -58,20 +32,6 @@ bool spec_check_profile_exists(const char *name, json_object *profile, struct er
                   "spec.profile \"%s\" does not exist; create that NextcloudProfile, or use "
                   "production, testing or development",
                   name);
-}
-
-double quantity_bytes(const char *text)
-{
-    static const char prefixes[] = "KMGTPE";
-    char *unit;
-
-    if (!text_matches(text, "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$"))
-        return 0;
-    double amount = strtod(text, &unit);
-    if (*unit == '\0' || *unit == 'm')
-        return *unit ? amount / 1000 : amount;
-    long power = strchr(prefixes, *unit == 'k' ? 'K' : *unit) - prefixes + 1;
-    return amount * pow(unit[1] == 'i' ? 1024 : 1000, (double)power);
 }
 
 json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper)
@@ -273,7 +233,7 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
                           struct error *error)
 {
     SCOPED_ARENA(scratch);
-    json_object *builtins = builtin_read(scratch, builtin_profiles);
+    json_object *builtins = embed_read_yaml(scratch, builtin_profiles);
     const char *name = spec_profile_name(spec);
     const char *base = text_or(json_text(profile, "spec.base"), name);
     json_object *builtin = json_member(json_at(builtins, "profiles"), base);
@@ -286,34 +246,7 @@ json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *p
     effective = lay_over(scratch, effective, json_at(profile, "spec.defaults"));
     effective = lay_over(arena, effective, spec);
     fill_in(scratch, effective);
-    return spec_check_size(effective, error) && check(effective, error) ? effective : NULL;
-}
-
-bool spec_check_tenant(json_object *spec, json_object *config, struct error *error)
-{
-    static const char *const guarded[] = {"helm", "image", "settings.system"};
-    json_object *tenants = json_at(config, "nextcloud.tenants");
-
-    if (!spec_check_size(spec, error))
-        return false;
-    array_each (path, guarded)
-        if (json_count(json_at(spec, *path)) > 0 &&
-            !json_find(json_at(tenants, "allow"), "", *path))
-            return refuse(error, REASON_FIELD_NOT_ALLOWED,
-                          "spec.%s is not allowed on a Nextcloud; remove it, or have an "
-                          "administrator add it to nextcloud.tenants.allow",
-                          *path);
-    json_each_member (annotation, json_at(spec, "ingress.annotations"))
-        if (!json_find(json_at(tenants, "ingressAnnotations"), "", annotation.key))
-            return refuse(error, REASON_FIELD_NOT_ALLOWED,
-                          "spec.ingress.annotations may not have %s; remove it, or have an "
-                          "administrator add it to nextcloud.tenants.ingressAnnotations",
-                          annotation.key);
-    if (json_at(spec, "s3.bucket") && !json_at(spec, "s3.credentialsSecret"))
-        return refuse(error, REASON_FIELD_NOT_ALLOWED,
-                      "spec.s3.bucket would use somebody else's keys; set "
-                      "spec.s3.credentialsSecret too");
-    return true;
+    return spec_size_check(effective, error) && check(effective, error) ? effective : NULL;
 }
 
 bool spec_check_own_database(json_object *spec, json_object *effective, struct error *error)

@@ -8,7 +8,6 @@
 #pragma once
 
 #include "lib/base/json.h"
-#include "lib/model/instance/spec_size.h"
 
 const char *spec_profile_name(json_object *spec);
 bool spec_profile_is_built_in(const char *name);
@@ -21,9 +20,6 @@ json_object *spec_merge(struct arena *arena, json_object *lower, json_object *up
 json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
                           struct error *error);
 
-/* Refuses what a tenant's own spec may not say, unless the configuration allows it. */
-bool spec_check_tenant(json_object *spec, json_object *config, struct error *error);
-
 /*
  * Refuses a profile's external database, for a pool or a claim. It is never dropped, so the next
  * tenant to name that profile would find the last one's data in it.
@@ -32,9 +28,3 @@ bool spec_check_own_database(json_object *spec, json_object *effective, struct e
 
 /* NULL without a host. */
 const char *spec_url(struct arena *arena, json_object *effective);
-
-/* A Kubernetes quantity such as "20Gi" in bytes; 0 if it is none. */
-double quantity_bytes(const char *text);
-
-/* A YAML file that is compiled in, and so is known to be sound. It is parsed once, then copied. */
-json_object *builtin_read(struct arena *arena, const char *text);

@@ -77,7 +77,7 @@ static bool check_limits(struct size size, struct size had, struct error *error)
                   MAX_NAMES_BYTES >> 10);
 }
 
-bool spec_check_size(json_object *spec, struct error *error)
+bool spec_size_check(json_object *spec, struct error *error)
 {
     struct size size = size_of_spec(spec);
 
@@ -87,7 +87,7 @@ bool spec_check_size(json_object *spec, struct error *error)
             check_limits(size, (struct size){0}, error));
 }
 
-bool spec_check_growth(json_object *effective, json_object *record, struct error *error)
+bool spec_size_check_growth(json_object *effective, json_object *record, struct error *error)
 {
     SCOPED_ARENA(arena);
     struct size had = measure(json_at(record_get(arena, record, "setup"), "settings"),

@@ -7,10 +7,10 @@
 #include "lib/base/json.h"
 
 /* Refuses a spec, or one layer of it, that no instance can ever have run with. */
-bool spec_check_size(json_object *spec, struct error *error);
+bool spec_size_check(json_object *spec, struct error *error);
 
 /*
  * Refuses an effective spec that is past a limit, unless it is no larger there than what the
  * instance has already. `record` is whole, or NULL.
  */
-bool spec_check_growth(json_object *effective, json_object *record, struct error *error);
+bool spec_size_check_growth(json_object *effective, json_object *record, struct error *error);

@@ -3,6 +3,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
 #include "lib/model/instance/schedule.h"
 #include "lib/model/instance/version.h"
 
@@ -56,7 +57,7 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
 {
     json_object *pin = json_copy(arena, facts->pin), *applied = facts->applied;
     struct window window =
-        window_at(json_spelling(facts->effective, "maintenance.windowStart"), facts->now);
+        schedule_window_at(json_spelling(facts->effective, "maintenance.windowStart"), facts->now);
     const char *goal = goal_of(arena, facts);
     bool asked_for = json_at(pin, "target");
     bool settled = text_equal(json_text(applied, "version"), json_text(pin, "version"));

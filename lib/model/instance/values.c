@@ -7,8 +7,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/placement.h"
-#include "lib/model/instance/references.h"
-#include "lib/model/instance/spec.h"
+#include "lib/model/instance/reference.h"
 
 #define START_HOOK "nextcloud.hooks.before-starting"
 
@@ -69,7 +68,7 @@ static void add_image(struct builder *builder)
     }
 
     json_object *pull_secrets = json_build(arena, "[]");
-    json_each (reference, references_list(arena, builder->spec)) {
+    json_each (reference, reference_list(arena, builder->spec)) {
         const char *purpose = json_text(reference, "purpose");
         if (text_starts_with(purpose, "pull"))
             json_append(
@@ -200,7 +199,7 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
 {
     SCOPED_ARENA(scratch);
     struct builder builder = {scratch, input, input->effective,
-                              builtin_read(scratch, fixed_values)};
+                              embed_read_yaml(scratch, fixed_values)};
     long replicas = json_integer(builder.spec, "replicas", 1);
     const char *name = input->instance.name;
 
@@ -232,6 +231,6 @@ json_object *values_for_helm(struct arena *arena, json_object *values, const cha
 {
     /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
     return json_merge(
-        arena, json_merge(arena, builtin_read(arena, late_values), values),
+        arena, json_merge(arena, embed_read_yaml(arena, late_values), values),
         json_build(arena, "{deploymentAnnotations: {%s: %s}}", ANNOTATION_DIGEST, digest));
 }

@@ -7,13 +7,12 @@
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/spec.h"
 
 EMBED_FILE(builtin_versions, "conf/versions.yaml");
 
 static json_object *merged_map(struct arena *arena, json_object *map)
 {
-    return json_merge(arena, builtin_read(arena, builtin_versions), json_at(map, "spec"));
+    return json_merge(arena, embed_read_yaml(arena, builtin_versions), json_at(map, "spec"));
 }
 
 /* "", "33" and "33.0" are prefixes of "33.0.2"; "3" is not. */
@@ -37,9 +36,9 @@ static const char *newest_among(json_object *versions, const char *prefix)
 static const char *newest_known(struct arena *arena, json_object *map, const char *prefix)
 {
     const char *listed = newest_among(json_at(map, "spec.versions"), prefix);
-    return listed
-               ? listed
-               : newest_among(json_at(builtin_read(arena, builtin_versions), "versions"), prefix);
+    return listed ? listed
+                  : newest_among(json_at(embed_read_yaml(arena, builtin_versions), "versions"),
+                                 prefix);
 }
 
 static long major_of(const char *version)

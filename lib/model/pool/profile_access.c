@@ -3,8 +3,9 @@
 
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
-#include "lib/model/instance/references.h"
+#include "lib/model/instance/reference.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/spec_size.h"
 
 /* In lower case. */
 #define LOGIN_NAME                                                                               \
@@ -92,7 +93,7 @@ static const char *find_login(struct arena *arena, json_object *defaults)
     static const char *const free_texts[] = {"settings.system", "ingress.annotations", "oidc",
                                              "apps.richdocuments", "apps.spreed"};
     const char *value = find_in_values(arena, "", json_at(defaults, "helm.values"));
-    const char *found = text_or(references_find_field(defaults),
+    const char *found = text_or(reference_find_field(defaults),
                                 value ? text_format(arena, "helm.values.%s", value) : NULL);
 
     array_each (path, free_texts)
@@ -103,7 +104,7 @@ static const char *find_login(struct arena *arena, json_object *defaults)
     return found;
 }
 
-bool profile_is_granted(json_object *spec, json_object *given, json_object *config)
+bool profile_access_is_granted(json_object *spec, json_object *given, json_object *config)
 {
     const char *name = spec_profile_name(spec);
 
@@ -112,13 +113,13 @@ bool profile_is_granted(json_object *spec, json_object *given, json_object *conf
            json_find(json_at(config, "nextcloud.tenants.profiles"), "", name);
 }
 
-bool profile_check_open(json_object *profile, struct error *error)
+bool profile_access_check_open(json_object *profile, struct error *error)
 {
     SCOPED_ARENA(arena);
     json_object *defaults = json_at(profile, "spec.defaults");
     const char *field = find_login(arena, defaults);
 
-    return spec_check_size(defaults, error) &&
+    return spec_size_check(defaults, error) &&
            (!field || refuse(error, REASON_FIELD_NOT_ALLOWED,
                              "spec.profile \"%s\" may hold a login, in %s; use another profile, or "
                              "have an administrator add it to nextcloud.tenants.profiles",

@@ -2,6 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/model/instance/host.h"
+#include "lib/model/instance/https.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/spec.h"
 

@@ -107,8 +107,8 @@ PROPERTY(a_claim_lies_over_its_template_over_its_profile_over_the_built_in_one, 
     }
     json_object *profile =
         json_build(arena, "{spec: {base: 'development', defaults: %p}}", specs[PROFILE]);
-    json_object *spec = claim_instance_spec(arena, json_build(arena, "{spec: %p}", specs[CLAIM]),
-                                            json_build(arena, "{spec: %p}", specs[TEMPLATE]));
+    json_object *spec = binding_instance_spec(arena, json_build(arena, "{spec: %p}", specs[CLAIM]),
+                                              json_build(arena, "{spec: %p}", specs[TEMPLATE]));
     json_object *effective = spec_resolve(arena, spec, profile, error);
 
     array_each (field, fields)

@@ -3,6 +3,7 @@
 
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/pool/spare_fit.h"
 
 static json_object *resolve(struct arena *arena, const char *spec, struct error *error)
 {
@@ -88,8 +89,9 @@ TEST(what_a_spare_can_become)
     json_object *spare = resolve(arena, "{}", error);
 
     array_each (row, rows)
-        expect_number(spare_can_become(spare, "33.0.2", resolve(arena, row->wanted, error), NULL),
-                      row->can);
+        expect_number(
+            spare_fit_can_become(spare, "33.0.2", resolve(arena, row->wanted, error), NULL),
+            row->can);
 }
 
 TEST(a_place_is_corrected_until_something_may_have_been_written_there)

@@ -9,10 +9,10 @@
 
 #include "lib/base/file.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/host.h"
+#include "lib/model/api/request.h"
+#include "lib/model/instance/https.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/record.h"
-#include "lib/model/instance/schedule.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/upgrade.h"
 #include "lib/model/instance/values.h"

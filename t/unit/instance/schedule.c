@@ -1,6 +1,7 @@
 /* Windows, ticks and requests. */
 #include "t/unit/harness.h"
 
+#include "lib/model/api/request.h"
 #include "lib/model/instance/schedule.h"
 
 #define HOUR 3600L
@@ -24,7 +25,7 @@ TEST(a_window_is_four_hours_of_each_day)
     static const char *const none[] = {NULL, "", "24", "-1", "2:5", "02:60", "2\n", "noon"};
 
     array_each (row, rows) {
-        struct window window = window_at(row->start, MIDNIGHT + row->now);
+        struct window window = schedule_window_at(row->start, MIDNIGHT + row->now);
         about(text_format(arena, "%s at %ld s", row->start, row->now));
         expect(window.exists && window.is_open == row->is_open);
         expect_number(window.opened - MIDNIGHT, row->opened);
@@ -32,7 +33,8 @@ TEST(a_window_is_four_hours_of_each_day)
     }
     array_each (start, none) {
         about(text_or(*start, "absent"));
-        expect(!window_at(*start, MIDNIGHT).exists && !window_at(*start, MIDNIGHT).is_open);
+        expect(!schedule_window_at(*start, MIDNIGHT).exists &&
+               !schedule_window_at(*start, MIDNIGHT).is_open);
     }
 }
 
@@ -43,10 +45,10 @@ TEST(a_thousand_ticks_are_spread_over_the_interval)
 
     for (int i = 0; i < 1000; i++) {
         const char *uid = text_format(arena, "5f0c1e52-0000-4000-8000-%012d", i);
-        time_t tick = tick_latest(uid, INTERVAL, MIDNIGHT);
+        time_t tick = schedule_tick_latest(uid, INTERVAL, MIDNIGHT);
         expect(tick <= MIDNIGHT && tick > MIDNIGHT - INTERVAL);
-        expect_number(tick_latest(uid, INTERVAL, tick + INTERVAL - 1), tick);
-        expect_number(tick_latest(uid, INTERVAL, tick + INTERVAL), tick + INTERVAL);
+        expect_number(schedule_tick_latest(uid, INTERVAL, tick + INTERVAL - 1), tick);
+        expect_number(schedule_tick_latest(uid, INTERVAL, tick + INTERVAL), tick + INTERVAL);
         in_second[tick % INTERVAL]++;
         in_minute[tick % INTERVAL / 60]++;
     }
@@ -80,9 +82,9 @@ TEST(a_claims_requests_arrive_beside_an_administrators)
 {
     json_object *instance = tree("{metadata: {annotations: {k8s.bnerd.com/check-apps: ours}}}");
 
-    requests_pass_down(tree("{metadata: {annotations: {k8s.bnerd.com/check-apps: theirs}}}"),
-                       instance);
+    request_pass_down(tree("{metadata: {annotations: {k8s.bnerd.com/check-apps: theirs}}}"),
+                      instance);
     expect_json(request_read(arena, instance, "check-apps"), "{instance: ours, claim: theirs}");
-    requests_pass_down(tree("{metadata: {}}"), instance);
+    request_pass_down(tree("{metadata: {}}"), instance);
     expect_json(request_read(arena, instance, "check-apps"), "{instance: ours}");
 }

@@ -1,7 +1,9 @@
 /* A spec's layers and refusals, and what a tenant may say. */
 #include "t/unit/harness.h"
 
+#include "lib/kube/quantity.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/spec_fields.h"
 
 TEST(layers)
 {
@@ -98,8 +100,9 @@ TEST(what_a_tenant_may_say)
 
     array_each (row, rows) {
         about(row->spec);
-        expect_number(spec_check_tenant(tree(row->spec), tree("{}"), error), row->by_default);
-        expect_number(spec_check_tenant(tree(row->spec), lenient, error), row->when_allowed);
+        expect_number(spec_fields_check_tenant(tree(row->spec), tree("{}"), error),
+                      row->by_default);
+        expect_number(spec_fields_check_tenant(tree(row->spec), lenient, error), row->when_allowed);
     }
 }
 

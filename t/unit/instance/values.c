@@ -1,6 +1,7 @@
 /* The values for the Nextcloud chart, a change to which restarts pods. */
 #include "t/unit/harness.h"
 
+#include "lib/base/embed.h"
 #include "lib/base/file.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
@@ -24,7 +25,7 @@ static json_object *values_for(struct arena *arena, const char *spec, struct err
 TEST(the_complete_values_never_change)
 {
     static const char *const profiles[] = {"development", "production"};
-    json_object *known = builtin_read(
+    json_object *known = embed_read_yaml(
         arena, text_or(file_read(arena, SOURCE_ROOT "/t/unit/values.yaml", error), ""));
 
     array_each (profile, profiles) {

@@ -16,7 +16,9 @@
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/binding.h"
+#include "lib/model/instance/spec_fields.h"
+#include "lib/model/instance/spec_size.h"
+#include "lib/model/pool/pool_template.h"
 #include "supervisor/cache.h"
 
 static const char *times(struct arena *arena, size_t count, const char *piece)
@@ -118,13 +120,13 @@ TEST(a_spec_has_its_limits_unless_the_instance_has_more_already)
         record_put(record, "setup", row->past);
         record_put(record, "release", json_at(row->past, "helm"));
         about(row->words);
-        expect(spec_check_growth(row->within, NULL, error));
-        expect_text(outcome(spec_check_growth(row->past, NULL, error), error), "TooLarge");
+        expect(spec_size_check_growth(row->within, NULL, error));
+        expect_text(outcome(spec_size_check_growth(row->past, NULL, error), error), "TooLarge");
         expect_mention(error->text, row->words);
-        expect(spec_check_tenant(
+        expect(spec_fields_check_tenant(
             row->past, tree("{nextcloud: {tenants: {allow: [helm, settings.system]}}}"), error));
-        expect(spec_check_growth(row->past, record, error));
-        expect(!spec_check_growth(row->further, record, error));
+        expect(spec_size_check_growth(row->past, record, error));
+        expect(!spec_size_check_growth(row->further, record, error));
     }
 }
 
@@ -135,7 +137,7 @@ TEST(a_spec_that_no_record_can_hold_is_always_refused)
 
     array_each (spec, specs) {
         expect_text(outcome(spec_resolve(arena, *spec, NULL, error), error), "TooLarge");
-        expect_text(outcome(spec_check_tenant(*spec, NULL, error), error), "TooLarge");
+        expect_text(outcome(spec_fields_check_tenant(*spec, NULL, error), error), "TooLarge");
     }
 }
 
@@ -144,7 +146,7 @@ TEST(a_template_has_250_kib)
     for (size_t past = 0; past <= 1; past++) {
         json_object *pool = spec_of_size(arena, "spec.template.a", (250 << 10) - 8 + past);
         json_set(pool, "metadata.name", json_string(arena, "p"));
-        expect_text(outcome(pool_check_template(pool, error), error), past ? "TooLarge" : "ok");
+        expect_text(outcome(pool_template_check(pool, error), error), past ? "TooLarge" : "ok");
     }
 }
 

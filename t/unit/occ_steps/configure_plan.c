@@ -121,6 +121,6 @@ TEST(it_wakes_for_the_window_and_for_a_retry_and_else_never)
     expect_number(agenda_decide(&idle).next, 0);
     expect_number(agenda_decide(&failed).next, 43210);
     closed.now = agenda_decide(&closed).next;
-    expect_number(closed.now, NOON + 3600 + tick_offset("u", INTERVAL));
+    expect_number(closed.now, NOON + 3600 + schedule_tick_offset("u", INTERVAL));
     expect(agenda_decide(&closed).maintain);
 }

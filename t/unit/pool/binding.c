@@ -1,8 +1,13 @@
 /* Who owns an instance, and what becomes of its data. */
 #include "t/unit/harness.h"
 
+#include "lib/model/instance/deletion.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
+#include "lib/model/pool/reclaim.h"
 
 /* Spelled out, not taken from names.h: clusters store these, so a change must fail here. */
 #define NOTES(notes) "{metadata: {annotations: {" notes "}}}"
@@ -58,7 +63,7 @@ TEST(only_its_own_tenant_can_wait_for_a_retained_instance)
          false},
         {LABELS("assigned: 'true'"), "{}", false},
     };
-    json_object *retained = instance_retained(arena, tree(BOUND), "2026-01-01T00:00:00Z");
+    json_object *retained = binding_retain(arena, tree(BOUND), "2026-01-01T00:00:00Z");
     json_object *waiting = tree_over(CLAIM, NOTES("k8s.bnerd.com/instance: n/i"));
 
     array_each (row, rows) {
@@ -71,20 +76,19 @@ TEST(only_its_own_tenant_can_wait_for_a_retained_instance)
     expect(instance_is_due_to_be_erased(retained));
     object_set_annotation(retained, "k8s.bnerd.com/bind-to", "t/heir");
     expect(!instance_is_due_to_be_erased(retained));
-    expect(!instance_is_due_to_be_erased(instance_retained(arena, tree(BOUND), "soon")));
+    expect(!instance_is_due_to_be_erased(binding_retain(arena, tree(BOUND), "soon")));
 }
 
 TEST(a_selector_that_gave_no_pool_retains)
 {
     json_object *asks = tree_over(CLAIM, "{spec: {poolSelector: {}}}");
-    json_object *missed = instance_with_claim(arena, tree(BY_HAND), asks);
+    json_object *missed = binding_assign(arena, tree(BY_HAND), asks);
 
-    expect_number(
-        reclaim_decide(tree(CLAIM), instance_with_claim(arena, missed, tree(CLAIM)), false),
-        RECLAIM_RETAIN);
+    expect_number(reclaim_decide(tree(CLAIM), binding_assign(arena, missed, tree(CLAIM)), false),
+                  RECLAIM_RETAIN);
     expect_number(reclaim_decide(tree("{spec: {reclaimPolicy: Delete}}"), missed, false),
                   RECLAIM_DELETE);
-    expect_number(reclaim_decide(asks, instance_with_claim(arena, tree(SPARE), asks), false),
+    expect_number(reclaim_decide(asks, binding_assign(arena, tree(SPARE), asks), false),
                   RECLAIM_AFTER_GRACE);
 }
 
@@ -92,10 +96,8 @@ TEST(an_instance_does_not_wait_for_a_spec_that_is_refused)
 {
     const char *claim = "{metadata: {generation: 2}, spec: {profile: closed}}";
 
-    expect(
-        !instance_follows_claim(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 1}}")));
-    expect(
-        instance_follows_claim(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 2}}")));
+    expect(!binding_is_in_step(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 1}}")));
+    expect(binding_is_in_step(tree(BOUND), tree_over(claim, "{status: {refusedGeneration: 2}}")));
 }
 
 TEST(a_templates_labels_must_be_labels)
@@ -116,14 +118,14 @@ TEST(a_templates_labels_must_be_labels)
             arena, "{metadata: {name: 'p'}, spec: {template: {metadata: {labels: {%s: 'gold'}}}}}",
             row->given);
         about(row->given);
-        expect_text(outcome(pool_check_template(pool, error), error), row->expected);
+        expect_text(outcome(pool_template_check(pool, error), error), row->expected);
     }
 }
 
 TEST(once_used_never_a_spare)
 {
-    json_object *bound = instance_with_claim(arena, tree(SPARE), tree(CLAIM));
-    json_object *retained = instance_retained(arena, bound, NULL);
+    json_object *bound = binding_assign(arena, tree(SPARE), tree(CLAIM));
+    json_object *retained = binding_retain(arena, bound, NULL);
 
     expect(instance_is_spare(tree(SPARE)));
     expect(!instance_is_spare(tree_over(SPARE, "{metadata: {deletionTimestamp: now}}")));
@@ -138,14 +140,14 @@ TEST(the_claim_lies_over_the_template_as_of_the_claim)
 {
     json_object *pool =
         tree("{metadata: {name: p}, spec: {template: {spec: {version: '33', replicas: 1}}}}");
-    json_object *spare = instance_with_pool(arena, tree(BY_HAND), pool);
-    json_object *bound = instance_with_claim(
+    json_object *spare = pool_template_apply(arena, tree(BY_HAND), pool);
+    json_object *bound = binding_assign(
         arena, spare,
         tree_over(CLAIM, "{spec: {replicas: 0, poolSelector: {}, reclaimPolicy: Delete}}"));
 
     expect_json(json_at(bound, "spec"), "{version: '33', replicas: 0}");
     json_set(bound, "spec.edited", tree("directly"));
-    expect_json(json_at(instance_with_claim(arena, bound, tree(CLAIM)), "spec"),
+    expect_json(json_at(binding_assign(arena, bound, tree(CLAIM)), "spec"),
                 "{version: '33', replicas: 1}");
 }
 
@@ -160,7 +162,7 @@ TEST(a_claims_database_replaces_the_templates)
     };
 
     array_each (row, rows) {
-        json_object *spec = claim_instance_spec(
+        json_object *spec = binding_instance_spec(
             arena, json_build(arena, "{spec: {database: %p}}", tree(row->claim)),
             json_build(arena, "{spec: {database: %p}}", tree(row->template)));
         about(text_format(arena, "%s over %s", row->claim, row->template));
@@ -210,29 +212,29 @@ TEST(teardown)
 {
     static const struct {
         const char *name, *instance, *edit, *namespace, *claim;
-        enum teardown expected;
+        enum deletion expected;
         bool delete_on_cleanup;
     } rows[] = {
-        {"made by hand", BY_HAND, NULL, NULL, NULL, TEARDOWN_KEEP_DATA},
-        {"deleteOnCleanup", BY_HAND, NULL, NULL, NULL, TEARDOWN_ERASE, true},
-        {"a spare", SPARE, NULL, OURS, NULL, TEARDOWN_ERASE},
-        {"only labelled a spare", SPARE, NULL, "{metadata: {name: n}}", NULL, TEARDOWN_KEEP_DATA},
-        {"a spare on a used volume", SPARE, FOREIGN_DATA, OURS, NULL, TEARDOWN_KEEP_DATA},
-        {"its claim exists", BOUND, NULL, OURS, CLAIM, TEARDOWN_BLOCKED, true},
+        {"made by hand", BY_HAND, NULL, NULL, NULL, DELETION_KEEP_DATA},
+        {"deleteOnCleanup", BY_HAND, NULL, NULL, NULL, DELETION_ERASE, true},
+        {"a spare", SPARE, NULL, OURS, NULL, DELETION_ERASE},
+        {"only labelled a spare", SPARE, NULL, "{metadata: {name: n}}", NULL, DELETION_KEEP_DATA},
+        {"a spare on a used volume", SPARE, FOREIGN_DATA, OURS, NULL, DELETION_KEEP_DATA},
+        {"its claim exists", BOUND, NULL, OURS, CLAIM, DELETION_BLOCKED, true},
         {"forced", BOUND, LABELS("k8s.bnerd.com/force-delete: 'true'"), OURS, CLAIM,
-         TEARDOWN_KEEP_DATA},
-        {"its claim is lost", BOUND, NULL, OURS, NULL, TEARDOWN_KEEP_DATA, true},
-        {"reclaimed", BOUND, NOTES("k8s.bnerd.com/erase: 'true'"), OURS, CLAIM, TEARDOWN_ERASE},
+         DELETION_KEEP_DATA},
+        {"its claim is lost", BOUND, NULL, OURS, NULL, DELETION_KEEP_DATA, true},
+        {"reclaimed", BOUND, NOTES("k8s.bnerd.com/erase: 'true'"), OURS, CLAIM, DELETION_ERASE},
     };
 
     array_each (row, rows) {
-        struct teardown_facts facts = {.instance = tree_over(row->instance, row->edit),
+        struct deletion_facts facts = {.instance = tree_over(row->instance, row->edit),
                                        .namespace = tree(row->namespace),
                                        .claim = tree(row->claim),
                                        .delete_on_cleanup = row->delete_on_cleanup};
         about(row->name);
-        expect_number(teardown_decide(&facts), row->expected);
+        expect_number(deletion_decide(&facts), row->expected);
         facts.uninstalling = true;
-        expect_number(teardown_decide(&facts), TEARDOWN_LET_GO);
+        expect_number(deletion_decide(&facts), DELETION_LET_GO);
     }
 }

@@ -51,12 +51,12 @@ TEST(a_login_closes_a_profile_wherever_it_stands)
         {VARIABLE("{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}"), "extraEnv"},
     };
 
-    expect(profile_check_open(NULL, error));
+    expect(profile_access_check_open(NULL, error));
     array_each (row, rows) {
         json_object *profile =
             json_build(arena, "{metadata: {name: 'p'}, spec: {defaults: %p}}", tree(row->given));
         about(row->given);
-        expect_text(outcome(profile_check_open(profile, error), error),
+        expect_text(outcome(profile_access_check_open(profile, error), error),
                     row->expected ? "FieldNotAllowed" : "ok");
         if (row->expected) {
             expect_mention(error->text, row->expected);
@@ -82,6 +82,7 @@ TEST(a_profile_is_granted_by_default_by_the_list_or_by_having_it)
 
     array_each (row, rows) {
         about(row->spec);
-        expect_number(profile_is_granted(tree(row->spec), tree(row->given), config), row->granted);
+        expect_number(profile_access_is_granted(tree(row->spec), tree(row->given), config),
+                      row->granted);
     }
 }

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "lib/model/pool/spares.h"
+#include "lib/model/pool/spare.h"
+#include "lib/model/pool/stock.h"
 
 /* Oldest first. R is ready and s is starting; O and o are the same, outdated. A dash is doomed. */
 TEST(decisions)
@@ -28,7 +29,7 @@ TEST(decisions)
             spares[i] =
                 (struct spare){.ready = strchr("RO", after[i]), .outdated = strchr("Oo", after[i])};
         about(row->before);
-        expect_number(spares_decide(spares, count, row->wanted), row->made);
+        expect_number(stock_count_missing(spares, count, row->wanted), row->made);
         for (size_t i = 0; i < count; i++)
             if (spares[i].doomed)
                 after[i] = '-';

@@ -2,8 +2,8 @@
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
 #include "lib/model/instance/occ_steps/apps.h"
-#include "lib/model/instance/schedule.h"
 #include "workers/occ/configure/configure.h"
 #include "workers/status.h"
 

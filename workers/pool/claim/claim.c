@@ -4,9 +4,10 @@
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/spec.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/spec_fields.h"
 #include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "workers/pool/admission.h"
 #include "workers/pool/overrides.h"
 #include "workers/status.h"
 
@@ -58,7 +59,7 @@ static bool set_aside(struct job *job, json_object *instance)
     if (object_annotation(job->object, ANNOTATION_HANDED_OVER))
         return job_lost_race(job);
     return store_update(job, KIND_INSTANCE, &instance,
-                        instance_retained(job->arena, instance, NULL)) &&
+                        binding_retain(job->arena, instance, NULL)) &&
            claim_note_choice(job, NULL, NULL) && job_lost_race(job);
 }
 
@@ -74,7 +75,7 @@ static bool keep_in_step(struct job *job, json_object **instance)
                              object_annotation(*instance, ANNOTATION_TOKEN)) &&
            claim_check_instance(job, *instance) &&
            store_update(job, KIND_INSTANCE, instance,
-                        instance_with_claim(arena, *instance, job->object));
+                        binding_assign(arena, *instance, job->object));
 }
 
 static bool bind_and_announce(struct job *job, json_object **instance_r)
@@ -108,7 +109,7 @@ static void mirror(struct job *job, json_object *instance, json_object *status)
 
 static bool serve(struct job *job, json_object **instance, json_object *status)
 {
-    if (!spec_check_tenant(json_at(job->object, "spec"), job->config, &job->error) ||
+    if (!spec_fields_check_tenant(json_at(job->object, "spec"), job->config, &job->error) ||
         !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
         return false;
     struct verdict verdict = claim_verdict(job->object, *instance);
@@ -151,6 +152,6 @@ bool claim_job(struct job *job)
              instance && !served ? json_at(job->object, "metadata.generation") : NULL);
     mirror(job, instance, status);
     claim_set_warnings(job, instance, status);
-    fleet_warn_of_reserved_app(job, json_at(job->object, "spec"));
+    admission_warn_of_reserved_app(job, json_at(job->object, "spec"));
     return status_publish(job, status) && served && overrides_note(job, json_at(instance, "spec"));
 }

@@ -8,9 +8,16 @@
 #include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
+#include "workers/pool/admission.h"
 #include "workers/pool/claim/claim.h"
-#include "workers/pool/fleet.h"
+#include "workers/pool/lifecycle.h"
+#include "workers/pool/namespaces.h"
+#include "workers/pool/profiles.h"
+#include "workers/pool/spares.h"
 #include "workers/status.h"
 
 enum { TOKEN_LENGTH = 32 };
@@ -29,7 +36,7 @@ static bool is_partner(struct job *job, json_object *instance, bool *partner_r)
     json_object *namespace = NULL;
 
     if (binding_holds(instance, job->object) &&
-        !fleet_read_namespace(job, instance, CACHE_OR_LIVE, &namespace))
+        !namespaces_read(job, instance, CACHE_OR_LIVE, &namespace))
         return false;
     *partner_r = namespace && namespace_vouches_for(namespace, instance);
     return true;
@@ -96,7 +103,7 @@ bool claim_abandon_choice(struct job *job)
     json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice), *namespace;
 
     object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
-    return !choice.namespace || (fleet_find_unused_namespace(job, unmade, &namespace) &&
+    return !choice.namespace || (namespaces_find_unused(job, unmade, &namespace) &&
                                  store_delete(job, KIND_NAMESPACE, namespace));
 }
 
@@ -104,9 +111,9 @@ bool claim_abandon_choice(struct job *job)
 static json_object *take(struct job *job, json_object *instance, json_object *basis,
                          const char *token)
 {
-    bool bound = claim_note_choice(job, object_key(job->arena, instance), token) &&
-                 store_update(job, KIND_INSTANCE, &instance,
-                              instance_with_claim(job->arena, basis, job->object));
+    bool bound =
+        claim_note_choice(job, object_key(job->arena, instance), token) &&
+        store_update(job, KIND_INSTANCE, &instance, binding_assign(job->arena, basis, job->object));
     return bound ? instance : NULL;
 }
 
@@ -116,7 +123,7 @@ static bool collect_offer(struct job *job, json_object *instance, void *offers)
     bool genuine = false;
 
     if (instance_is_retained(instance) && !object_is_terminating(instance) &&
-        !fleet_is_genuine(job, instance, &genuine))
+        !namespaces_vouch_for(job, instance, &genuine))
         return false;
     if (genuine)
         json_append(offers, instance);
@@ -125,7 +132,7 @@ static bool collect_offer(struct job *job, json_object *instance, void *offers)
 
 static bool collect_matching_pool(struct job *job, json_object *pool, void *pools)
 {
-    json_object *spare = instance_with_pool(job->arena, json_build(job->arena, "{}"), pool);
+    json_object *spare = pool_template_apply(job->arena, json_build(job->arena, "{}"), pool);
 
     if (!object_is_terminating(pool) && selector_matches(json_at(job->object, "spec.poolSelector"),
                                                          json_at(spare, "metadata.labels")))
@@ -153,7 +160,7 @@ static json_object *matching_pools(struct job *job)
 
 static json_object *spec_over(struct job *job, json_object *pool)
 {
-    return claim_instance_spec(job->arena, job->object, json_at(pool, "spec.template"));
+    return binding_instance_spec(job->arena, job->object, json_at(pool, "spec.template"));
 }
 
 struct candidate {
@@ -177,18 +184,18 @@ static bool find_spare(struct job *job, json_object *pools, struct candidate *be
     json_each (pool, pools) {
         struct error reported_for_a_fresh_one;
         json_object *spec = spec_over(job, pool), *spares = json_build(job->arena, "[]");
-        json_object *effective =
-            fleet_resolve_for_spare(job, spec, fleet_profile(job, spec), &reported_for_a_fresh_one);
-        if (!effective || !pool_check_template(pool, &reported_for_a_fresh_one))
+        json_object *effective = admission_resolve_for_spare(job, spec, profiles_find(job, spec),
+                                                             &reported_for_a_fresh_one);
+        if (!effective || !pool_template_check(pool, &reported_for_a_fresh_one))
             continue;
         if (!store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool),
-                                fleet_collect_spare, spares))
+                                spares_collect, spares))
             return false;
         json_each (spare, spares) {
             const char *rank = rank_of(job, spare);
             if ((!best_r->rank || strcmp(rank, best_r->rank) < 0) &&
-                !fleet_spare_was_used(job, spare) && phase_of(spare) != PHASE_FAILED &&
-                fleet_spare_fits(job, spare, effective))
+                !spares_may_hold_data(job, spare) && phase_of(spare) != PHASE_FAILED &&
+                spares_can_take(job, spare, effective))
                 *best_r = (struct candidate){spare, pool, rank};
         }
     }
@@ -203,7 +210,8 @@ static struct address fresh_address(struct job *job, json_object *pool, const ch
         job->arena, text_format(job->arena, "%s %s", object_uid(job->object), token));
 
     return (struct address){
-        namespace_from_pattern(job->arena, pattern_is_shared(pattern) ? NULL : pattern, name),
+        namespace_from_pattern(job->arena, namespace_pattern_is_shared(pattern) ? NULL : pattern,
+                               name),
         name};
 }
 
@@ -219,12 +227,12 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
     json_object *blank = kind_new_object(arena, KIND_INSTANCE, fresh_address(job, pool, token));
     json_object *spec = spec_over(job, pool), *created;
 
-    if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_check_template(pool, &job->error) ||
-        !fleet_resolve_new(job, spec, fleet_profile(job, spec), &job->error) ||
+    if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_template_check(pool, &job->error) ||
+        !admission_resolve_new(job, spec, profiles_find(job, spec), &job->error) ||
         !claim_note_choice(job, object_key(arena, blank), token) ||
-        !fleet_create(
-            job, instance_with_claim(arena, instance_with_pool(arena, blank, pool), job->object),
-            false, &created))
+        !lifecycle_create(
+            job, binding_assign(arena, pool_template_apply(arena, blank, pool), job->object), false,
+            &created))
         return NULL;
     if (created)
         return created;
@@ -293,5 +301,5 @@ json_object *claim_bind(struct job *job)
     /* The instance keeps the pool's template and reclaim policy for good. */
     if (!store_confirm(job, KIND_POOL, best.pool))
         return NULL;
-    return take(job, best.spare, instance_with_pool(job->arena, best.spare, best.pool), token);
+    return take(job, best.spare, pool_template_apply(job->arena, best.spare, best.pool), token);
 }

@@ -2,25 +2,28 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/spec_size.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/pool_template.h"
 #include "lib/model/pool/profile_access.h"
+#include "workers/pool/admission.h"
 #include "workers/pool/claim/claim.h"
-#include "workers/pool/fleet.h"
 #include "workers/pool/overrides.h"
+#include "workers/pool/profiles.h"
 
 static bool is_granted_by(struct job *job, json_object *given)
 {
-    return profile_is_granted(json_at(job->object, "spec"), given, job->config);
+    return profile_access_is_granted(json_at(job->object, "spec"), given, job->config);
 }
 
 /* An instance keeps the profile that it has, so it must not get one that may yet come to be. */
 static bool check_profile_is_open(struct job *job)
 {
-    json_object *spec = json_at(job->object, "spec"), *profile = fleet_profile(job, spec);
+    json_object *spec = json_at(job->object, "spec"), *profile = profiles_find(job, spec);
 
     return spec_check_profile_exists(spec_profile_name(spec), profile, &job->error) &&
            overrides_check_profile(job, spec, profile, &job->error) &&
-           profile_check_open(profile, &job->error) && fleet_confirm_profile(job, spec, profile);
+           profile_access_check_open(profile, &job->error) && profiles_confirm(job, spec, profile);
 }
 
 json_object *claim_pools_for_profile(struct job *job, json_object *pools)
@@ -50,21 +53,21 @@ static bool check_profile(struct job *job, json_object *instance, json_object *t
 /* Layers that are too large together may not even fit into the instance. */
 static bool check_size(struct job *job, json_object *instance, json_object *template)
 {
-    json_object *spec = claim_instance_spec(job->arena, job->object, template);
+    json_object *spec = binding_instance_spec(job->arena, job->object, template);
     struct error reported_by_the_instance;
 
     if (json_equal(spec, json_at(instance, "spec")))
         return true;
     json_object *effective =
-        spec_resolve(job->arena, spec, fleet_profile(job, spec), &reported_by_the_instance);
-    return effective ? fleet_check_size(job, instance, effective)
-                     : spec_check_size(spec, &job->error);
+        spec_resolve(job->arena, spec, profiles_find(job, spec), &reported_by_the_instance);
+    return effective ? admission_check_size(job, instance, effective)
+                     : spec_size_check(spec, &job->error);
 }
 
 bool claim_check_instance(struct job *job, json_object *instance)
 {
-    json_object *template = instance_template(job->arena, instance);
+    json_object *template = pool_template_of(job->arena, instance);
 
-    return instance_check_template(instance, &job->error) &&
+    return pool_template_check_copy(instance, &job->error) &&
            check_profile(job, instance, template) && check_size(job, instance, template);
 }

@@ -1,8 +1,11 @@
 /* The end of a claim: the only place where a reclaim policy is carried out. */
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/reclaim.h"
 #include "workers/pool/claim/claim.h"
-#include "workers/pool/fleet.h"
+#include "workers/pool/lifecycle.h"
+#include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
 static bool reclaim(struct job *job, json_object *instance)
@@ -11,19 +14,19 @@ static bool reclaim(struct job *job, json_object *instance)
     const char *key = object_key(arena, instance);
     bool uninstalling;
 
-    if (!fleet_is_uninstalling(job, &uninstalling))
+    if (!uninstall_is_under_way(job, &uninstalling))
         return false;
     enum reclaim policy = reclaim_decide(job->object, instance, uninstalling);
     if (policy == RECLAIM_DELETE) {
-        if (!fleet_erase(job, instance))
+        if (!lifecycle_erase(job, instance))
             return false;
         status_announce(job, "Normal", REASON_INSTANCE_DELETED,
                         text_format(arena, "deleting the instance %s and its data", key));
         return true;
     }
-    if (!(policy == RECLAIM_AFTER_GRACE ? fleet_retain_for_grace(job, &instance)
-                                        : store_update(job, KIND_INSTANCE, &instance,
-                                                       instance_retained(arena, instance, NULL))))
+    if (!(policy == RECLAIM_AFTER_GRACE
+              ? lifecycle_retain_for_grace(job, &instance)
+              : store_update(job, KIND_INSTANCE, &instance, binding_retain(arena, instance, NULL))))
         return false;
     const char *deadline = object_annotation(instance, ANNOTATION_DELETE_AFTER);
     status_announce(job, "Normal", REASON_INSTANCE_RETAINED,
@@ -40,7 +43,7 @@ static bool stop_waiting(struct job *job)
     if (!object_has_finalizer(job->object, FINALIZER))
         return true;
     return claim_find_awaited(job, &awaited) &&
-           (!instance_is_due_to_be_erased(awaited) || fleet_retain_for_grace(job, &awaited));
+           (!instance_is_due_to_be_erased(awaited) || lifecycle_retain_for_grace(job, &awaited));
 }
 
 static bool remove_login(struct job *job, const char *instance_name)

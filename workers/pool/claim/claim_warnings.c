@@ -1,6 +1,8 @@
 /* What a tenant should know about a claim that works, and may not be what they meant. */
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/namespace.h"
 #include "workers/pool/claim/claim.h"
 #include "workers/status.h"
 

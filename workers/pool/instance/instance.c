@@ -2,12 +2,18 @@
 #include "workers/pool/instance/instance.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/spec_fields.h"
+#include "lib/model/instance/spec_size.h"
 #include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
+#include "workers/pool/admission.h"
+#include "workers/pool/profiles.h"
 #include "workers/status.h"
 
 bool pass_read_part(struct pass *pass, enum kind kind, const char *part, json_object **object_r)
@@ -75,9 +81,9 @@ static bool spec_is_about_to_change(struct job *job)
     struct error reported_elsewhere;
 
     return binding_holds(job->object, claim) && namespace_vouches_for(namespace, job->object) &&
-           spec_check_size(json_at(job->object, "spec"), &reported_elsewhere) &&
-           !instance_follows_claim(job->object, claim) &&
-           spec_check_tenant(json_at(claim, "spec"), job->config, &reported_elsewhere);
+           spec_size_check(json_at(job->object, "spec"), &reported_elsewhere) &&
+           !binding_is_in_step(job->object, claim) &&
+           spec_fields_check_tenant(json_at(claim, "spec"), job->config, &reported_elsewhere);
 }
 
 static bool find_claim(struct pass *pass)
@@ -121,7 +127,7 @@ static bool open_record(struct pass *pass)
                       : part_new(pass->arena, KIND_CONFIG_MAP, pass->instance, PART_RECORD);
     /* The first pass pins the version and chooses where the data lies. */
     if (!pass->record)
-        return fleet_confirm_defaults(job, json_at(pass->instance, "spec"));
+        return profiles_confirm_defaults(job, json_at(pass->instance, "spec"));
     if (!record_needs_migration(pass->record))
         return true;
     if (!store_read(job, KIND_INGRESS, object_address(pass->instance), CACHE_OR_LIVE, &ingress))
@@ -139,17 +145,17 @@ static bool merge_layers(struct pass *pass)
     json_object *before = record_get(arena, pass->draft, "layers");
     struct layers layers = {.instance = pass->instance,
                             .claim = pass->claim,
-                            .profile = fleet_profile(pass->job, spec),
-                            .version_map = fleet_version_map(pass->job)};
+                            .profile = profiles_find(pass->job, spec),
+                            .version_map = profiles_version_map(pass->job)};
 
     if ((object_annotation(pass->instance, ANNOTATION_CLAIM) &&
-         !instance_check_template(pass->instance, error)) ||
+         !pool_template_check_copy(pass->instance, error)) ||
         !layers_check_profile(&layers, before, error))
         return false;
     pass->profile = layers.profile;
     pass->version_map = layers.version_map;
     pass->effective = layers.effective = spec_resolve(arena, spec, layers.profile, error);
-    if (!pass->effective || !fleet_check_size(pass->job, pass->instance, pass->effective))
+    if (!pass->effective || !admission_check_size(pass->job, pass->instance, pass->effective))
         return false;
     json_object *after = layers_remember(arena, &layers, before);
     record_put(pass->draft, "layers", after);
@@ -208,7 +214,7 @@ static bool converge(struct pass *pass)
         return false;
 
     status_set_verdict(job, pass->status, provisioned ? versions_overrule(pass, health) : verdict);
-    fleet_warn_of_reserved_app(job, pass->effective);
+    admission_warn_of_reserved_app(job, pass->effective);
     return status_publish(job, pass->status) && provisioned;
 }
 

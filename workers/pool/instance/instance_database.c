@@ -4,12 +4,12 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
 #include "lib/model/instance/database_check.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
-#include "lib/model/instance/schedule.h"
 #include "workers/pool/instance/instance.h"
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
 
 #define SHORTEST_PAUSE 10.0
 #define LONGEST_PAUSE 600.0
@@ -49,7 +49,7 @@ bool database_lock(struct pass *pass)
         !lock_take(job, LOCK_DATABASE, database, pass->record ? FROM_CACHE : LIVE, &held))
         return false;
     if (held)
-        return locks_free(job, LOCK_DATABASE, database);
+        return lock_free(job, LOCK_DATABASE, database);
     struct address lock = lock_address(job, LOCK_DATABASE, database);
     pass_depend_on(pass, "locks", lock);
     /* When locks are lost a newcomer may win this one, and its own look will then stop it. */

@@ -1,9 +1,12 @@
 /* The grace period of a retained instance, at whose end its data is erased unless it is wanted. */
 #include "lib/base/log.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
 #include "workers/pool/instance/instance.h"
+#include "workers/pool/lifecycle.h"
+#include "workers/pool/namespaces.h"
+#include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
 static bool has_expired(struct job *job)
@@ -37,7 +40,7 @@ static bool is_wanted(struct job *job, bool *wanted_r)
 /* A new period, so that the end of an offer or of a claim is not at once the end of the data. */
 static bool extend(struct job *job)
 {
-    if (!fleet_retain_for_grace(job, &job->object))
+    if (!lifecycle_retain_for_grace(job, &job->object))
         return false;
     status_announce(
         job, "Normal", REASON_GRACE_EXTENDED,
@@ -54,8 +57,8 @@ bool grace_erase_if_over(struct pass *pass, bool *erased_r)
 
     if (!has_expired(job))
         return true;
-    if (!store_reload(job) || !fleet_is_uninstalling(job, &uninstalling) ||
-        !fleet_is_genuine(job, job->object, &genuine))
+    if (!store_reload(job) || !uninstall_is_under_way(job, &uninstalling) ||
+        !namespaces_vouch_for(job, job->object, &genuine))
         return false;
     if (uninstalling || !genuine || !has_expired(job))
         return true;
@@ -64,6 +67,6 @@ bool grace_erase_if_over(struct pass *pass, bool *erased_r)
     if (wanted)
         return extend(job);
     log_info("its grace period is over; deleting it and its data");
-    *erased_r = fleet_erase(job, job->object);
+    *erased_r = lifecycle_erase(job, job->object);
     return *erased_r;
 }

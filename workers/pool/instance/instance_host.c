@@ -4,13 +4,14 @@
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/host.h"
+#include "lib/model/instance/https.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
 #include "workers/pool/instance/instance.h"
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
+#include "workers/pool/namespaces.h"
 #include "workers/status.h"
 
 /* Tenants read these refusals, so they name a lock at most, and never a holder. */
@@ -70,7 +71,7 @@ static bool check_lock(struct pass *pass, const char *host, json_object *lock)
     time_t until = host_reserved_until(lock), now = time(NULL);
     bool genuine = false;
 
-    if (until && !fleet_is_genuine(job, pass->instance, &genuine))
+    if (until && !namespaces_vouch_for(job, pass->instance, &genuine))
         return false;
     if (host_lock_is_open_to(lock,
                              genuine ? host_tenant_of(pass->arena, pass->instance)
@@ -117,7 +118,8 @@ bool host_guard_ingress(struct pass *pass)
 
     if (!read_own_ingress(pass, FROM_CACHE, &ingress))
         return false;
-    if (!ingress || json_find(locks_held(job, LOCK_HOST), "data.subject", host_of_ingress(ingress)))
+    if (!ingress ||
+        json_find(lock_list_held(job, LOCK_HOST), "data.subject", host_of_ingress(ingress)))
         return true;
     if (!read_own_ingress(pass, LIVE, &ingress))
         return false;
@@ -180,7 +182,7 @@ static bool looks_settled(struct pass *pass, json_object *spec)
 {
     struct job *job = pass->job;
     const char *host = json_text(spec, "ingress.host");
-    json_object *ingress = wanted_ingress(pass, spec), *locks = locks_held(job, LOCK_HOST);
+    json_object *ingress = wanted_ingress(pass, spec), *locks = lock_list_held(job, LOCK_HOST);
 
     return text_equal(text_or(json_text(pass->status, "url"), ""),
                       text_or(spec_url(pass->arena, spec), "")) &&
@@ -199,7 +201,7 @@ static bool settle(struct pass *pass, json_object *spec)
                : !(read_own_ingress(pass, LIVE, &found) && store_delete(job, KIND_INGRESS, found)))
         return false;
     json_put(pass->status, "url", json_string(pass->arena, spec_url(pass->arena, spec)));
-    return locks_free(job, LOCK_HOST, json_text(spec, "ingress.host"));
+    return lock_free(job, LOCK_HOST, json_text(spec, "ingress.host"));
 }
 
 static bool is_of_same_tenant(struct pass *pass, json_object *other)
@@ -217,7 +219,7 @@ static bool is_swapping(struct pass *pass, const char *host)
 
     if (!is_of_same_tenant(pass, store_cached(job, KIND_INSTANCE, holder)))
         return false;
-    json_each (lock, locks_held(job, LOCK_HOST))
+    json_each (lock, lock_list_held(job, LOCK_HOST))
         json_each (waiter,
                    store_linked(job, KIND_INSTANCE, LINK_LOCK, object_key(pass->arena, lock)))
             if (is_of_same_tenant(pass, waiter))

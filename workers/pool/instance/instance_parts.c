@@ -1,12 +1,12 @@
 /* An instance's volumes, servers and start script. */
 #include <string.h>
 
+#include "lib/kube/quantity.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/record.h"
-#include "lib/model/instance/spec.h"
 #include "workers/pool/instance/instance.h"
 
 #define RESIZE_RETRY_SECONDS 60.0

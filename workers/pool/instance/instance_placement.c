@@ -33,7 +33,7 @@ static bool observe(struct pass *pass, struct placement_facts *facts_r)
 /* The delete fails if the claim has got a volume since it was read. */
 static bool drop_if_unbound(struct pass *pass, json_object *volume_claim)
 {
-    return volume_claim_is_bound(volume_claim) ||
+    return placement_volume_is_bound(volume_claim) ||
            store_delete(pass->job, KIND_VOLUME_CLAIM, volume_claim);
 }
 

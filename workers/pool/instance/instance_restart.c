@@ -6,11 +6,11 @@
 #include "lib/base/clock.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/restart.h"
-#include "lib/model/pool/binding.h"
 #include "workers/pool/instance/instance.h"
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
 #include "workers/status.h"
 
 static bool check_halts(struct pass *pass, json_object *changed, enum freshness freshness,
@@ -84,7 +84,7 @@ static bool awaits_last_look(struct pass *pass)
 {
     json_object *applied = record_get(pass->arena, pass->record, "applied");
 
-    pass->turn = object_uid(json_element(locks_held(pass->job, LOCK_SLOT), 0));
+    pass->turn = object_uid(json_element(lock_list_held(pass->job, LOCK_SLOT), 0));
     pass->awaits_last_look = !text_equal(pass->turn, json_text(applied, "prepared.turn"));
     return pass->awaits_last_look;
 }
@@ -92,7 +92,7 @@ static bool awaits_last_look(struct pass *pass)
 bool restart_admit(struct pass *pass, json_object *before, json_object *after, bool *admitted_r)
 {
     json_object *changed = json_at(after, "changed");
-    bool halted, has_slot = json_count(locks_held(pass->job, LOCK_SLOT)) > 0;
+    bool halted, has_slot = json_count(lock_list_held(pass->job, LOCK_SLOT)) > 0;
 
     *admitted_r = !text_equal(json_text(before, "own"), json_text(after, "own"));
     if (*admitted_r || is_replaced_instead(pass, changed))
@@ -169,7 +169,7 @@ static bool read_clock(struct pass *pass, json_object *slot, bool has_begun, dou
 bool restart_settle(struct pass *pass, const struct verdict *health, const struct rollout *rollout)
 {
     struct job *job = pass->job;
-    json_object *slot = json_element(locks_held(job, LOCK_SLOT), 0);
+    json_object *slot = json_element(lock_list_held(job, LOCK_SLOT), 0);
     json_object *released = record_get(pass->arena, pass->record, "released");
     struct restart_facts facts = {
         .health = *health,
@@ -192,5 +192,5 @@ bool restart_settle(struct pass *pass, const struct verdict *health, const struc
         return true;
     }
     return (outcome == RESTART_OVER || halt_changes(pass, health)) &&
-           locks_free(job, LOCK_SLOT, NULL);
+           lock_free(job, LOCK_SLOT, NULL);
 }

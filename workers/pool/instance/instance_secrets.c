@@ -1,12 +1,14 @@
 /* An instance's Secrets: those that we generate, and our copies of those that its spec names. */
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
-#include "lib/model/instance/references.h"
-#include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "lib/model/instance/reference.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
 #include "workers/pool/instance/instance.h"
+#include "workers/pool/namespaces.h"
 
 static const char *copy_part(struct pass *pass, json_object *reference)
 {
@@ -34,7 +36,7 @@ static bool template_is_credible(struct pass *pass, json_object *reference, bool
         key_join(pass->arena, json_text(job->config, "namespace"), json_text(reference, "name"));
     json_object *namespace, *pool;
 
-    if (!fleet_read_namespace(job, pass->instance, CACHE_OR_LIVE, &namespace))
+    if (!namespaces_read(job, pass->instance, CACHE_OR_LIVE, &namespace))
         return false;
     *credible_r = namespace_is_own(namespace, pass->instance) ||
                   json_find(json_at(pass->instance, "status.dependencies.secrets"), "", key);
@@ -63,7 +65,7 @@ void secrets_keep_proof(struct pass *pass)
 static bool find_home(struct pass *pass, json_object *reference, const char **namespace_r)
 {
     const char *operators = json_text(pass->job->config, "namespace");
-    json_object *template = instance_template(pass->arena, pass->instance);
+    json_object *template = pool_template_of(pass->arena, pass->instance);
     bool genuine, credible = false;
 
     *namespace_r = NULL;
@@ -75,7 +77,7 @@ static bool find_home(struct pass *pass, json_object *reference, const char **na
         *namespace_r = object_namespace(pass->instance);
         return true;
     }
-    if (!fleet_is_genuine(pass->job, pass->instance, &genuine))
+    if (!namespaces_vouch_for(pass->job, pass->instance, &genuine))
         return false;
     if (genuine && reference_is_in(reference, json_at(pass->claim, "spec")))
         *namespace_r = object_namespace(pass->claim);
@@ -121,7 +123,7 @@ bool secrets_read(struct pass *pass)
 {
     bool from_claim = false;
 
-    pass->references = references_list(pass->arena, pass->effective);
+    pass->references = reference_list(pass->arena, pass->effective);
     pass->credentials = json_build(pass->arena, "{}");
     pass->inputs = json_build(pass->arena, "{}");
     json_each (reference, pass->references) {

@@ -1,12 +1,15 @@
 /* The end of an instance. It needs no Secret, profile or new object, and all is read live. */
 #include "lib/model/api/names.h"
+#include "lib/model/instance/deletion.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "lib/model/pool/namespace.h"
 #include "workers/pool/instance/instance.h"
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
+#include "workers/pool/namespaces.h"
+#include "workers/pool/profiles.h"
+#include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
 static bool remove_all(struct job *job, enum kind kind)
@@ -66,41 +69,41 @@ static bool read_use(struct job *job, bool *may_hold_data_r)
     return true;
 }
 
-static bool observe(struct job *job, struct teardown_facts *facts_r)
+static bool observe(struct job *job, struct deletion_facts *facts_r)
 {
     struct error keeps_the_data;
 
     if (!store_reload(job))
         return false;
-    json_object *spec = json_at(job->object, "spec"), *profile = fleet_profile(job, spec);
+    json_object *spec = json_at(job->object, "spec"), *profile = profiles_find(job, spec);
     json_object *effective = spec_resolve(job->arena, spec, profile, &keeps_the_data);
     struct address claim = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
-    *facts_r = (struct teardown_facts){
+    *facts_r = (struct deletion_facts){
         .instance = job->object,
         .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
                                        json_flag(effective, "database.deleteOnCleanup", false)),
     };
     bool by_profile = facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup");
     return read_use(job, &facts_r->may_hold_data) &&
-           (!by_profile || fleet_confirm_profile(job, spec, profile)) &&
-           fleet_read_namespace(job, job->object, LIVE, &facts_r->namespace) &&
+           (!by_profile || profiles_confirm(job, spec, profile)) &&
+           namespaces_read(job, job->object, LIVE, &facts_r->namespace) &&
            (!claim.namespace || store_read(job, KIND_CLAIM, claim, LIVE, &facts_r->claim)) &&
-           fleet_is_uninstalling(job, &facts_r->uninstalling);
+           uninstall_is_under_way(job, &facts_r->uninstalling);
 }
 
 bool teardown_run(struct pass *pass, bool *blocked_r)
 {
     struct job *job = pass->job;
-    struct teardown_facts facts;
+    struct deletion_facts facts;
 
     if (!object_has_finalizer(job->object, FINALIZER))
         return true;
     if (!observe(job, &facts))
         return false;
-    enum teardown teardown = teardown_decide(&facts);
-    bool erase = teardown == TEARDOWN_ERASE;
-    *blocked_r = teardown == TEARDOWN_BLOCKED;
-    if (teardown == TEARDOWN_BLOCKED || teardown == TEARDOWN_LET_GO)
+    enum deletion teardown = deletion_decide(&facts);
+    bool erase = teardown == DELETION_ERASE;
+    *blocked_r = teardown == DELETION_BLOCKED;
+    if (teardown == DELETION_BLOCKED || teardown == DELETION_LET_GO)
         return *blocked_r || store_set_finalizer(job, false);
 
     /* The Ingress goes before its host is free for another. */
@@ -115,7 +118,7 @@ bool teardown_run(struct pass *pass, bool *blocked_r)
     } else if (!remove_parts(job, erase)) {
         return false;
     }
-    if (!locks_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))
+    if (!lock_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))
         return false;
     status_announce(job, "Normal", REASON_DELETED,
                     erase ? "deleted, with its data"

@@ -1,10 +1,10 @@
 /* An instance's version: its pin, its next step, and what its status says of them. */
 #include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/record.h"
-#include "lib/model/instance/schedule.h"
 #include "lib/model/instance/version.h"
-#include "lib/model/pool/binding.h"
 #include "workers/pool/instance/instance.h"
 #include "workers/status.h"
 

@@ -7,16 +7,22 @@
 #include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
+#include "lib/model/pool/stock.h"
+#include "workers/pool/lifecycle.h"
+#include "workers/pool/namespaces.h"
 #include "workers/pool/overrides.h"
+#include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
 enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100, LONGEST_REFILL_DELAY = 2 };
 
 static json_object *as_spare(const struct stock *stock, json_object *instance)
 {
-    json_object *spare = instance_with_pool(stock->job->arena, instance, stock->job->object);
+    json_object *spare = pool_template_apply(stock->job->arena, instance, stock->job->object);
 
     object_set_annotation(spare, ANNOTATION_DIGEST, stock->digest);
     return spare;
@@ -40,7 +46,7 @@ static bool sort_out_unfinished(const struct stock *stock, json_object *status)
     json_each (key, json_at(status, "creating")) {
         json_object *unmade = instance_named(job->arena, key);
         const char *home = namespace_from_pattern(job->arena, pattern, object_name(unmade));
-        if (!fleet_find_unused_namespace(job, unmade, &namespace))
+        if (!namespaces_find_unused(job, unmade, &namespace))
             return false;
         if (json_count(kept) < stock->missing && text_equal(object_name(namespace), home))
             json_append(kept, key);
@@ -90,8 +96,8 @@ static bool make_spares(const struct stock *stock, json_object *status)
     if (!write_down_names(job, status))
         return false;
     json_each (key, json_at(status, "creating")) {
-        if (!fleet_create(job, as_spare(stock, instance_named(arena, key)),
-                          pattern_is_shared(pattern), &created))
+        if (!lifecycle_create(job, as_spare(stock, instance_named(arena, key)),
+                              namespace_pattern_is_shared(pattern), &created))
             return false;
         if (created)
             status_announce(job, "Normal", REASON_SPARE_CREATED,
@@ -124,7 +130,7 @@ static bool drop_spares(const struct stock *stock, json_object *status)
 
 static bool set_aside(struct job *job, json_object *instance)
 {
-    if (!store_update(job, KIND_INSTANCE, &instance, instance_retained(job->arena, instance, NULL)))
+    if (!store_update(job, KIND_INSTANCE, &instance, binding_retain(job->arena, instance, NULL)))
         return false;
     status_announce(job, "Warning", REASON_VOLUME_IN_USE,
                     text_format(job->arena,
@@ -168,7 +174,7 @@ static struct verdict judge(const struct stock *stock, long available)
                                                 object_name(spare->instance),
                                                 json_text(ready, "message"))};
     }
-    if (stock_needs_work(stock) || available != wanted || (long)stock->count != wanted)
+    if (pool_stock_needs_work(stock) || available != wanted || (long)stock->count != wanted)
         return (struct verdict){PHASE_SCALING, REASON_SCALING, progress};
     return (struct verdict){PHASE_READY, REASON_READY, progress};
 }
@@ -211,9 +217,9 @@ static bool close_pool(struct job *job)
     struct stock stock;
     bool uninstalling;
 
-    if (!store_reload(job) || !fleet_is_uninstalling(job, &uninstalling))
+    if (!store_reload(job) || !uninstall_is_under_way(job, &uninstalling))
         return false;
-    if (!uninstalling && !(stock_take(job, LIVE, &stock) && act(&stock, status_draft(job))))
+    if (!uninstalling && !(pool_stock_take(job, LIVE, &stock) && act(&stock, status_draft(job))))
         return false;
     return store_set_finalizer(job, false);
 }
@@ -251,7 +257,7 @@ bool pool_job(struct job *job)
         return close_pool(job);
     if (!store_set_finalizer(job, true) ||
         !overrides_note(job, json_at(job->object, "spec.template.spec")) ||
-        !stock_take(job, FROM_CACHE, &stock))
+        !pool_stock_take(job, FROM_CACHE, &stock))
         return false;
 
     bool waits = refill_can_wait(&stock);
@@ -259,8 +265,9 @@ bool pool_job(struct job *job)
         return true;
 
     /* The cache may not show what the last run made, so it is only good for doing nothing. */
-    bool acting = (stock_needs_work(&stock) && !waits) || json_at(job->object, "status.creating");
-    if (acting && !(store_reload(job) && stock_take(job, LIVE, &stock)))
+    bool acting =
+        (pool_stock_needs_work(&stock) && !waits) || json_at(job->object, "status.creating");
+    if (acting && !(store_reload(job) && pool_stock_take(job, LIVE, &stock)))
         return false;
     if (object_is_terminating(job->object))
         return close_pool(job);

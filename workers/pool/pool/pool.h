@@ -1,7 +1,7 @@
 /* The pool job: keeps a pool's spares. It never touches an instance that has had a tenant. */
 #pragma once
 
-#include "lib/model/pool/spares.h"
+#include "lib/model/pool/stock.h"
 #include "workers/store.h"
 
 job_function pool_job;
@@ -22,5 +22,5 @@ struct stock {
 };
 
 /* Observes and decides; FROM_CACHE or LIVE. */
-bool stock_take(struct job *job, enum freshness freshness, struct stock *stock_r);
-bool stock_needs_work(const struct stock *stock);
+bool pool_stock_take(struct job *job, enum freshness freshness, struct stock *stock_r);
+bool pool_stock_needs_work(const struct stock *stock);

@@ -5,9 +5,14 @@
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/pool/binding.h"
-#include "workers/pool/fleet.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/pool/namespace.h"
+#include "lib/model/pool/pool_template.h"
+#include "lib/model/pool/stock.h"
+#include "workers/pool/admission.h"
 #include "workers/pool/pool/pool.h"
+#include "workers/pool/profiles.h"
+#include "workers/pool/spares.h"
 
 #define FIRST_REPLACEMENT_DELAY 10.0
 #define LONGEST_REPLACEMENT_DELAY 3600.0
@@ -41,7 +46,7 @@ static bool is_outdated(const struct stock *stock, const struct spare *spare)
         return true;
     if (has_new_template(stock, instance) &&
         (json_flag(pool, "spec.lifecycle.recreateOnProfileChange", false) ||
-         !fleet_spare_fits(job, instance, stock->effective)))
+         !spares_can_take(job, instance, stock->effective)))
         return true;
     if (reason == REASON_INSTALL_INTERRUPTED)
         return replacements == 0 ||
@@ -72,14 +77,14 @@ static bool gather(struct stock *stock, enum freshness freshness)
         text_format(job->arena, LABEL_POOL "=%s," LABEL_ASSIGNED "=" ASSIGNED_NO, pool);
     json_object *instances = json_build(job->arena, "[]");
 
-    if (!(freshness == FROM_CACHE ? store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, pool,
-                                                       fleet_collect_spare, instances)
-                                  : store_visit_listed(job, KIND_INSTANCE, NULL, selector,
-                                                       fleet_collect_spare, instances)))
+    if (!(freshness == FROM_CACHE
+              ? store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, pool, spares_collect,
+                                   instances)
+              : store_visit_listed(job, KIND_INSTANCE, NULL, selector, spares_collect, instances)))
         return false;
     stock->spares = arena_alloc(job->arena, json_count(instances) * sizeof *stock->spares);
     json_each (instance, instances) {
-        if (fleet_spare_was_used(job, instance))
+        if (spares_may_hold_data(job, instance))
             stock->to_set_aside = instance;
         else
             stock->spares[stock->count++] = (struct spare){instance, instance_is_ready(instance)};
@@ -112,18 +117,18 @@ static void read_template(struct stock *stock)
     struct job *job = stock->job;
     json_object *template = json_at(job->object, "spec.template"),
                 *spec = json_at(template, "spec");
-    json_object *profile = fleet_profile(job, spec);
+    json_object *profile = profiles_find(job, spec);
 
     stock->digest = json_digest(job->arena, json_build(job->arena, "{template: %p, profile: %p}",
                                                        template, json_at(profile, "spec")));
-    if (!pool_check_template(job->object, &stock->refusal))
+    if (!pool_template_check(job->object, &stock->refusal))
         return;
-    stock->effective = fleet_resolve_new(job, spec, profile, &stock->refusal);
+    stock->effective = admission_resolve_new(job, spec, profile, &stock->refusal);
     if (!stock->effective)
         error_add_context(&stock->refusal, "in spec.template");
 }
 
-bool stock_take(struct job *job, enum freshness freshness, struct stock *stock_r)
+bool pool_stock_take(struct job *job, enum freshness freshness, struct stock *stock_r)
 {
     json_object *pool = job->object;
     long wanted = object_is_terminating(pool) ? 0 : json_integer(pool, "spec.replicas", 0);
@@ -136,7 +141,7 @@ bool stock_take(struct job *job, enum freshness freshness, struct stock *stock_r
     /* With a template that is refused, the pool may shrink, but nothing is made or replaced. */
     for (size_t i = 0; stock_r->effective && i < stock_r->count; i++)
         stock_r->spares[i].outdated = is_outdated(stock_r, &stock_r->spares[i]);
-    size_t missing = spares_decide(stock_r->spares, stock_r->count, (size_t)wanted);
+    size_t missing = stock_count_missing(stock_r->spares, stock_r->count, (size_t)wanted);
     if (stock_r->effective) {
         stock_r->missing = missing;
         stock_r->to_refresh = choose_to_refresh(stock_r);
@@ -144,7 +149,7 @@ bool stock_take(struct job *job, enum freshness freshness, struct stock *stock_r
     return true;
 }
 
-bool stock_needs_work(const struct stock *stock)
+bool pool_stock_needs_work(const struct stock *stock)
 {
     bool any_doomed = false;
 

@@ -3,6 +3,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
 
 bool account_is_admin(json_object *account)

@@ -6,9 +6,10 @@
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
+#include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/oidc.h"
 #include "lib/model/instance/schedule.h"
-#include "lib/model/pool/binding.h"
 
 json_object *agenda_requests(struct arena *arena, json_object *instance)
 {
@@ -36,7 +37,8 @@ static bool is_due(const struct agenda_facts *facts, time_t when, struct agenda 
 
 static bool tick_is_due(const struct agenda_facts *facts, struct agenda *agenda)
 {
-    time_t tick = tick_latest(object_uid(facts->instance), facts->interval, facts->now), checked;
+    time_t tick = schedule_tick_latest(object_uid(facts->instance), facts->interval, facts->now),
+           checked;
 
     is_due(facts, tick + facts->interval, agenda);
     if (!timestamp_parse(json_text(facts->instance, "status.apps.lastCheckedAt"), &checked))
@@ -48,8 +50,8 @@ static bool tick_is_due(const struct agenda_facts *facts, struct agenda *agenda)
 static bool maintenance_is_due(const struct agenda_facts *facts, struct agenda *agenda)
 {
     struct window window =
-        window_at(json_spelling(facts->setup, "maintenance.windowStart"), facts->now);
-    long offset = tick_offset(object_uid(facts->instance), MIN(facts->interval, 3600));
+        schedule_window_at(json_spelling(facts->setup, "maintenance.windowStart"), facts->now);
+    long offset = schedule_tick_offset(object_uid(facts->instance), MIN(facts->interval, 3600));
 
     /* A spare has nothing to tidy, and its tenant would have to wait for the end. */
     if (!window.exists || instance_is_spare(facts->instance))

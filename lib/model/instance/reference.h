@@ -14,10 +14,10 @@
  * [{purpose, field, name}] for an effective spec. The purposes are database, redis, s3, mail,
  * admin, tls, oidc, turn, signaling, and pull-0, pull-1 and so on.
  */
-json_object *references_list(struct arena *arena, json_object *effective);
+json_object *reference_list(struct arena *arena, json_object *effective);
 
 /* The first field in which one layer of a spec names a Secret, switched on or not; or NULL. */
-const char *references_find_field(json_object *layer);
+const char *reference_find_field(json_object *layer);
 
 /* Whether this one layer of a spec is what names the reference's Secret. */
 bool reference_is_in(json_object *reference, json_object *layer);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/base/crypto.h"
-#include "lib/model/instance/references.h"
+#include "lib/model/instance/reference.h"
 
 #define DATABASE "{database: {type: postgresql, credentialsSecret: s}}"
 #define REDIS "{redis: {enabled: true, credentialsSecret: s}}"
@@ -25,15 +25,15 @@ static json_object *values_of(struct arena *arena, const char *spec, json_object
             json_put(json_at(secret, "data"), member.key,
                      json_string(arena, base64_encode(arena, text, strlen(text))));
     }
-    return reference_values(arena, json_element(references_list(arena, tree(spec)), 0), tree(spec),
+    return reference_values(arena, json_element(reference_list(arena, tree(spec)), 0), tree(spec),
                             secret, error);
 }
 
 TEST(only_what_is_enabled_is_listed)
 {
     json_object *list =
-        references_list(arena, tree("{redis: {enabled: false, credentialsSecret: r}, admin: "
-                                    "{credentialsSecret: a}, image: {pullSecrets: [p, q]}}"));
+        reference_list(arena, tree("{redis: {enabled: false, credentialsSecret: r}, admin: "
+                                   "{credentialsSecret: a}, image: {pullSecrets: [p, q]}}"));
 
     expect_fields(
         list,

@@ -1,5 +1,5 @@
 /* Which Secrets a spec refers to, and what each must hold. */
-#include "lib/model/instance/references.h"
+#include "lib/model/instance/reference.h"
 
 #include <string.h>
 
@@ -170,7 +170,7 @@ static json_object *new_reference(struct arena *arena, const char *purpose, cons
     return json_build(arena, "{purpose: %s, field: %s, name: %p}", purpose, field, name);
 }
 
-json_object *references_list(struct arena *arena, json_object *effective)
+json_object *reference_list(struct arena *arena, json_object *effective)
 {
     json_object *references = json_build(arena, "[]");
 
@@ -188,7 +188,7 @@ json_object *references_list(struct arena *arena, json_object *effective)
     return references;
 }
 
-const char *references_find_field(json_object *layer)
+const char *reference_find_field(json_object *layer)
 {
     array_each (purpose, purposes) {
         json_object *named = json_at(layer, purpose->field);

@@ -26,10 +26,10 @@ bool lock_take_over(struct job *job, const char *type, const char *subject, json
 bool lock_is_held(struct job *job, json_object *lock);
 
 /* The locks of this type that the job's instance holds, by the cache. */
-json_object *locks_held(struct job *job, const char *type);
+json_object *lock_list_held(struct job *job, const char *type);
 
 /* Frees those, but for the one on `kept`, which may be NULL. */
-bool locks_free(struct job *job, const char *type, const char *kept);
+bool lock_free(struct job *job, const char *type, const char *kept);
 
 /* Frees all that the instance holds, read live, but for those of `kept_type`, which may be NULL. */
-bool locks_free_all(struct job *job, const char *kept_type);
+bool lock_free_all(struct job *job, const char *kept_type);

@@ -14,10 +14,4 @@ struct spare {
 };
 
 /* Marks the doomed among `spares`, which are oldest first, and returns how many to make. */
-size_t spares_decide(struct spare *spares, size_t count, size_t wanted);
-
-/*
- * Whether it has had a tenant after all, as one restored from before its handover has, or its
- * record cannot say that it has not. `record` may be NULL.
- */
-bool spare_may_hold_data(json_object *spare, json_object *record);
+size_t stock_count_missing(struct spare *spares, size_t count, size_t wanted);

@@ -1,8 +1,5 @@
 /* Keeping the right number of spares. */
-#include "lib/model/pool/spares.h"
-
-#include "lib/model/instance/record.h"
-#include "lib/model/pool/binding.h"
+#include "lib/model/pool/stock.h"
 
 /* Keeps up to `room` of one sort and dooms the rest; returns how many it kept. */
 static size_t keep(struct spare *spares, size_t count, bool ready, bool outdated, size_t room)
@@ -20,7 +17,7 @@ static size_t keep(struct spare *spares, size_t count, bool ready, bool outdated
     return kept;
 }
 
-size_t spares_decide(struct spare *spares, size_t count, size_t wanted)
+size_t stock_count_missing(struct spare *spares, size_t count, size_t wanted)
 {
     size_t not_ready = wanted - keep(spares, count, true, false, wanted);
 
@@ -28,15 +25,4 @@ size_t spares_decide(struct spare *spares, size_t count, size_t wanted)
     keep(spares, count, true, true, not_ready);
     keep(spares, count, false, true, 0);
     return not_ready - keep(spares, count, false, false, not_ready);
-}
-
-bool spare_may_hold_data(json_object *spare, json_object *record)
-{
-    SCOPED_ARENA(arena);
-    struct error is_damaged;
-
-    return instance_has_foreign_data(spare) ||
-           condition_has_reason(object_condition(spare, "Ready"), REASON_RECORD_LOST) ||
-           !record_check(record, &is_damaged) ||
-           json_flag(record_get(arena, record, "applied"), "inUse", false);
 }

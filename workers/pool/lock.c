@@ -1,5 +1,5 @@
 /* Locks. Creating an object is the one step that two workers cannot both win. */
-#include "workers/pool/locks.h"
+#include "workers/pool/lock.h"
 
 #include "lib/base/crypto.h"
 #include "lib/config/config.h"
@@ -89,7 +89,7 @@ static bool give_up(struct job *job, json_object *lock)
                                            host_tenant_of(job->arena, job->object), until));
 }
 
-json_object *locks_held(struct job *job, const char *type)
+json_object *lock_list_held(struct job *job, const char *type)
 {
     json_object *held = json_build(job->arena, "[]");
 
@@ -100,9 +100,9 @@ json_object *locks_held(struct job *job, const char *type)
     return held;
 }
 
-bool locks_free(struct job *job, const char *type, const char *kept)
+bool lock_free(struct job *job, const char *type, const char *kept)
 {
-    json_each (cached, locks_held(job, type)) {
+    json_each (cached, lock_list_held(job, type)) {
         json_object *lock;
         if (text_equal(json_text(cached, "data.subject"), kept))
             continue;
@@ -113,7 +113,7 @@ bool locks_free(struct job *job, const char *type, const char *kept)
     return true;
 }
 
-bool locks_free_all(struct job *job, const char *kept_type)
+bool lock_free_all(struct job *job, const char *kept_type)
 {
     const char *holder = digest_text(job->arena, object_key(job->arena, job->object));
     json_object *locks = store_list(job, KIND_LOCK, json_text(job->config, "namespace"),

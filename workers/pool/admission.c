@@ -1,0 +1,53 @@
+/* Checking a spec against what the cluster has. */
+#include "workers/pool/admission.h"
+
+#include "lib/model/api/names.h"
+#include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/placement.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/spec_size.h"
+#include "lib/model/instance/version.h"
+#include "workers/pool/overrides.h"
+#include "workers/pool/profiles.h"
+#include "workers/status.h"
+
+bool admission_check_size(struct job *job, json_object *instance, json_object *effective)
+{
+    struct address address = part_address(job->arena, instance, PART_RECORD);
+    json_object *record;
+
+    return spec_size_check_growth(effective, NULL, &job->error) ||
+           (store_read(job, KIND_CONFIG_MAP, address, LIVE_FULL, &record) &&
+            spec_size_check_growth(effective, record, &job->error));
+}
+
+json_object *admission_resolve_for_spare(struct job *job, json_object *spec, json_object *profile,
+                                         struct error *error)
+{
+    if (!overrides_check_profile(job, spec, profile, error))
+        return NULL;
+    json_object *effective = spec_resolve(job->arena, spec, profile, error);
+    return effective && spec_size_check_growth(effective, NULL, error) ? effective : NULL;
+}
+
+json_object *admission_resolve_new(struct job *job, json_object *spec, json_object *profile,
+                                   struct error *error)
+{
+    json_object *effective = admission_resolve_for_spare(job, spec, profile, error);
+    json_object *map = profiles_version_map(job);
+    bool possible = effective && spec_check_own_database(spec, effective, error) &&
+                    placement_decide(job->arena, effective, NULL, NULL, error) &&
+                    overrides_check_version_map(job, map, error) &&
+                    version_pin(job->arena, NULL, json_text(effective, "version"), map, error);
+
+    return possible ? effective : NULL;
+}
+
+void admission_warn_of_reserved_app(struct job *job, json_object *spec)
+{
+    if (apps_name_reserved(spec) &&
+        json_integer(job->object, "status.observedGeneration", 0) != object_generation(job->object))
+        status_announce(job, "Warning", REASON_RESERVED_APP,
+                        APP_OIDC " under spec.apps is left out; use spec.oidc for it");
+}

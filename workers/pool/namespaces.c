@@ -1,0 +1,103 @@
+/* Making and marking namespaces, and reading the marks. */
+#include "workers/pool/namespaces.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/pool/namespace.h"
+
+bool namespaces_read(struct job *job, json_object *instance, enum freshness freshness,
+                     json_object **namespace_r)
+{
+    return store_read(job, KIND_NAMESPACE, (struct address){.name = object_namespace(instance)},
+                      freshness, namespace_r);
+}
+
+bool namespaces_vouch_for(struct job *job, json_object *instance, bool *genuine_r)
+{
+    json_object *namespace;
+
+    if (!namespaces_read(job, instance, CACHE_OR_LIVE, &namespace))
+        return false;
+    /* The cache may not have seen a shared namespace get its mark. */
+    if (!namespace_vouches_for(namespace, instance) &&
+        !namespaces_read(job, instance, LIVE, &namespace))
+        return false;
+    /* A shared namespace may also hold what people made, and they can copy labels. */
+    *genuine_r = object_annotation(instance, ANNOTATION_TEMPLATE) &&
+                 namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+    return true;
+}
+
+static json_object *marked(struct arena *arena, json_object *namespace, json_object *instance,
+                           bool shared)
+{
+    json_object *edited = json_copy(arena, namespace);
+    const char *pool = object_label(instance, LABEL_POOL);
+
+    object_set_label(edited, LABEL_MANAGED, "true");
+    if (shared) {
+        object_set_label(edited, text_format(arena, LABEL_SHARED_BY "%s", pool), "true");
+        return edited;
+    }
+    object_set_label(edited, LABEL_POOL, pool);
+    object_set_annotation(edited, ANNOTATION_INSTANCE, object_key(arena, instance));
+    object_set_annotation(edited, ANNOTATION_CLAIM_UID,
+                          object_annotation(instance, ANNOTATION_CLAIM_UID));
+    return edited;
+}
+
+/* Made for this instance, and for the same claim if it is a fresh one. */
+static bool was_made_for(json_object *namespace, json_object *instance)
+{
+    return namespace_is_own(namespace, instance) &&
+           text_equal(text_or(object_annotation(namespace, ANNOTATION_CLAIM_UID), ""),
+                      text_or(object_annotation(instance, ANNOTATION_CLAIM_UID), ""));
+}
+
+bool namespaces_provide(struct job *job, json_object *instance, bool shared, bool *usable_r)
+{
+    struct arena *arena = job->arena;
+    struct address address = {.name = object_namespace(instance)};
+    json_object *namespace;
+
+    if (!namespaces_read(job, instance, LIVE, &namespace))
+        return false;
+    if (!namespace) {
+        json_object *wanted =
+            marked(arena, kind_new_object(arena, KIND_NAMESPACE, address), instance, shared);
+        if (!store_create(job, KIND_NAMESPACE, wanted, &namespace))
+            return false;
+        if (!namespace)
+            return job_lost_race(job);
+    }
+    if (!shared) {
+        *usable_r = was_made_for(namespace, instance) && !object_is_terminating(namespace);
+        return true;
+    }
+    if (object_annotation(namespace, ANNOTATION_INSTANCE))
+        return refuse(&job->error, REASON_NAME_IN_USE,
+                      "spec.instanceNamespacePattern names %s, which belongs to one instance and "
+                      "goes when that does; name another namespace",
+                      address.name);
+    *usable_r = true;
+    return store_update(job, KIND_NAMESPACE, &namespace, marked(arena, namespace, instance, true));
+}
+
+bool namespaces_find_unused(struct job *job, json_object *instance, json_object **namespace_r)
+{
+    json_object *namespace, *existing, *record;
+
+    *namespace_r = NULL;
+    if (!namespaces_read(job, instance, LIVE, &namespace))
+        return false;
+    if (!was_made_for(namespace, instance) || object_is_terminating(namespace))
+        return true;
+    if (!store_read(job, KIND_INSTANCE, object_address(instance), LIVE, &existing) ||
+        !store_read(job, KIND_CONFIG_MAP, part_address(job->arena, instance, PART_RECORD), LIVE,
+                    &record))
+        return false;
+    /* A record means that there was an instance, and so may be data. */
+    *namespace_r = existing || record ? NULL : namespace;
+    return true;
+}

@@ -1,0 +1,13 @@
+/* The spares in the cluster, for the pool job and the claim job. */
+#pragma once
+
+#include "workers/store.h"
+
+/* spare_may_hold_data() with its record. */
+bool spares_may_hold_data(struct job *job, json_object *spare);
+
+/* Whether a spare can take on an effective spec and keep what it has. */
+bool spares_can_take(struct job *job, json_object *spare, json_object *effective);
+
+/* Adds an instance to the array in its context, if it is a spare and genuine. */
+store_visitor spares_collect;
