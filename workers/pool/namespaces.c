@@ -13,19 +13,21 @@ bool namespaces_read(struct job *job, json_object *instance, enum freshness fres
                       freshness, namespace_r);
 }
 
+bool namespaces_read_marks(struct job *job, json_object *instance, json_object **namespace_r)
+{
+    /* The cache may not have seen a shared namespace get its mark. */
+    return namespaces_read(job, instance, CACHE_OR_LIVE, namespace_r) &&
+           (namespace_vouches_for(*namespace_r, instance) ||
+            namespaces_read(job, instance, LIVE, namespace_r));
+}
+
 bool namespaces_vouch_for(struct job *job, json_object *instance, bool *genuine_r)
 {
     json_object *namespace;
 
-    if (!namespaces_read(job, instance, CACHE_OR_LIVE, &namespace))
+    if (!namespaces_read_marks(job, instance, &namespace))
         return false;
-    /* The cache may not have seen a shared namespace get its mark. */
-    if (!namespace_vouches_for(namespace, instance) &&
-        !namespaces_read(job, instance, LIVE, &namespace))
-        return false;
-    /* A shared namespace may also hold what people made, and they can copy labels. */
-    *genuine_r = object_annotation(instance, ANNOTATION_TEMPLATE) &&
-                 namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+    *genuine_r = namespace_proves_genuine(namespace, instance);
     return true;
 }
 

@@ -6,7 +6,10 @@
 bool namespaces_read(struct job *job, json_object *instance, enum freshness freshness,
                      json_object **namespace_r);
 
-/* Whether the instance is one that we made, in a namespace that is not being deleted. */
+/* From the cache if that vouches for the instance, else live. */
+bool namespaces_read_marks(struct job *job, json_object *instance, json_object **namespace_r);
+
+/* namespace_proves_genuine() with that. */
 bool namespaces_vouch_for(struct job *job, json_object *instance, bool *genuine_r);
 
 /* The namespace that was made for an instance, if the instance itself never was; else NULL. */

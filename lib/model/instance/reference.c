@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
+#include "lib/model/api/names.h"
 
 enum { REQUIRED = 1, TRIMMED = 2, MAX_KEYS = 8 };
 
@@ -162,6 +163,11 @@ static const struct purpose *purpose_of(json_object *reference)
 const char *reference_secret_type(json_object *reference)
 {
     return purpose_of(reference)->secret_type;
+}
+
+const char *reference_copy_part(struct arena *arena, json_object *reference)
+{
+    return text_format(arena, PART_COPY("%s"), json_text(reference, "purpose"));
 }
 
 static json_object *new_reference(struct arena *arena, const char *purpose, const char *field,

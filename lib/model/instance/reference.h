@@ -31,3 +31,6 @@ json_object *reference_values(struct arena *arena, json_object *reference, json_
 
 /* The `type` that the copy must have. */
 const char *reference_secret_type(json_object *reference);
+
+/* Which part of the instance the copy is. */
+const char *reference_copy_part(struct arena *arena, json_object *reference);

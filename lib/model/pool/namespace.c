@@ -24,6 +24,13 @@ bool namespace_vouches_for(json_object *namespace, json_object *instance)
            object_label(namespace, text_format(arena, LABEL_SHARED_BY "%s", pool));
 }
 
+bool namespace_proves_genuine(json_object *namespace, json_object *instance)
+{
+    /* A shared namespace may also hold what people made, and they can copy labels. */
+    return object_annotation(instance, ANNOTATION_TEMPLATE) &&
+           namespace_vouches_for(namespace, instance) && !object_is_terminating(namespace);
+}
+
 const char *namespace_from_pattern(struct arena *arena, const char *pattern, const char *name)
 {
     if (!pattern || namespace_pattern_is_shared(pattern))

@@ -1,52 +1,11 @@
 /* An instance's Secrets: those that we generate, and our copies of those that its spec names. */
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/reference.h"
-#include "lib/model/pool/namespace.h"
-#include "lib/model/pool/pool_template.h"
 #include "workers/pool/instance/instance.h"
-#include "workers/pool/namespaces.h"
-
-static const char *copy_part(struct pass *pass, json_object *reference)
-{
-    return text_format(pass->arena, PART_COPY("%s"), json_text(reference, "purpose"));
-}
-
-/* A spec that a claim has since dropped may name the template's Secret with the tenant's bucket. */
-static bool is_from_template(struct pass *pass, json_object *reference, json_object *template)
-{
-    return reference_is_in(reference, json_at(template, "spec")) &&
-           (!text_equal(json_text(reference, "purpose"), "s3") ||
-            json_equal(json_at(pass->instance, "spec.s3.bucket"),
-                       json_at(template, "spec.s3.bucket")));
-}
-
-/*
- * In a shared namespace people can write a template themselves, which must not open the operator's
- * Secrets to them. There it counts if the pool has it too, or had it at an earlier pass.
- */
-static bool template_is_credible(struct pass *pass, json_object *reference, bool *credible_r)
-{
-    struct job *job = pass->job;
-    struct address name = {.name = text_or(object_label(pass->instance, LABEL_POOL), "")};
-    const char *key =
-        key_join(pass->arena, json_text(job->config, "namespace"), json_text(reference, "name"));
-    json_object *namespace, *pool;
-
-    if (!namespaces_read(job, pass->instance, CACHE_OR_LIVE, &namespace))
-        return false;
-    *credible_r = namespace_is_own(namespace, pass->instance) ||
-                  json_find(json_at(pass->instance, "status.dependencies.secrets"), "", key);
-    if (*credible_r)
-        return true;
-    if (!store_read(job, KIND_POOL, name, LIVE, &pool))
-        return false;
-    *credible_r = reference_is_in(reference, json_at(pool, "spec.template.spec"));
-    return true;
-}
+#include "workers/pool/instance/secret_sources.h"
 
 void secrets_keep_proof(struct pass *pass)
 {
@@ -57,89 +16,19 @@ void secrets_keep_proof(struct pass *pass)
     }
 }
 
-/*
- * A reference means the namespace of the object that wrote it. An instance's spec is a merge, so
- * that is found by asking the layers themselves. NULL means that none of them can be asked, as for
- * a retained instance, and our copy has to do.
- */
-static bool find_home(struct pass *pass, json_object *reference, const char **namespace_r)
-{
-    const char *operators = json_text(pass->job->config, "namespace");
-    json_object *template = pool_template_of(pass->arena, pass->instance);
-    bool genuine, credible = false;
-
-    *namespace_r = NULL;
-    if (!reference_is_in(reference, json_at(pass->instance, "spec"))) {
-        *namespace_r = operators; /* the profile's */
-        return true;
-    }
-    if (!template && !object_annotation(pass->instance, ANNOTATION_CLAIM)) {
-        *namespace_r = object_namespace(pass->instance);
-        return true;
-    }
-    if (!namespaces_vouch_for(pass->job, pass->instance, &genuine))
-        return false;
-    if (genuine && reference_is_in(reference, json_at(pass->claim, "spec")))
-        *namespace_r = object_namespace(pass->claim);
-    else if (genuine && !instance_is_retained(pass->instance) &&
-             is_from_template(pass, reference, template) &&
-             !template_is_credible(pass, reference, &credible))
-        return false;
-    if (credible)
-        *namespace_r = operators;
-    return true;
-}
-
-static bool read_one(struct pass *pass, json_object *reference)
-{
-    struct job *job = pass->job;
-    const char *purpose = json_text(reference, "purpose");
-    struct address source = {.name = json_text(reference, "name")};
-    json_object *secret;
-
-    if (!find_home(pass, reference, &source.namespace))
-        return false;
-    if (!source.namespace)
-        source = part_address(pass->arena, pass->instance, copy_part(pass, reference));
-    const char *key = key_join(pass->arena, source.namespace, source.name);
-    pass_depend_on(pass, "secrets", source);
-    if (!store_read(job, KIND_ANY_SECRET, source, LIVE_FULL, &secret))
-        return false;
-    if (!secret)
-        return refuse(&job->error, REASON_SECRET_NOT_FOUND,
-                      "spec.%s names the Secret %s, which does not exist; create it there",
-                      json_text(reference, "field"), key);
-
-    json_object *values =
-        reference_values(pass->arena, reference, pass->effective, secret, &job->error);
-    json_put(pass->credentials, purpose, values);
-    if (text_is_among(purpose, PURPOSES_READ_AT_START))
-        json_put(pass->inputs, text_format(pass->arena, "Secret %s", key),
-                 json_at(secret, "metadata.resourceVersion"));
-    return values;
-}
-
 bool secrets_read(struct pass *pass)
 {
-    bool from_claim = false;
+    struct secret_request request = {pass->job, pass->instance, pass->effective, pass->claim,
+                                     pass->installed};
+    struct secret_sources sources;
+    bool all_read = secret_sources_read(&request, &sources);
 
-    pass->references = reference_list(pass->arena, pass->effective);
-    pass->credentials = json_build(pass->arena, "{}");
-    pass->inputs = json_build(pass->arena, "{}");
-    json_each (reference, pass->references) {
-        if (!read_one(pass, reference))
-            return false;
-        from_claim |= reference_is_in(reference, json_at(pass->claim, "spec"));
-    }
-    /* If the claim is gone, its namespace may be another tenant's by now. */
-    if (from_claim && !store_confirm(pass->job, KIND_CLAIM, pass->claim))
-        return false;
-
-    return pass->installed ||
-           !text_starts_with(json_text(pass->credentials, "database.password"), "-") ||
-           refuse(&pass->job->error, REASON_SECRET_INVALID,
-                  "the password in spec.database.credentialsSecret starts with a dash, which "
-                  "Nextcloud's install takes for an option; use another");
+    json_each (key, sources.keys)
+        pass_depend_on(pass, "secrets", key_split(pass->arena, json_text(key, "")));
+    pass->references = sources.references;
+    pass->credentials = sources.credentials;
+    pass->inputs = sources.revisions;
+    return all_read;
 }
 
 /* `had_one` says that data may depend on an earlier password, which a new one would not open. */
@@ -197,8 +86,9 @@ bool secrets_copy(struct pass *pass)
         const char *purpose = json_text(reference, "purpose");
         if (keep_old && text_is_among(purpose, PURPOSES_READ_AT_START))
             continue;
-        json_object *copy = part_secret(pass->arena, pass->instance, copy_part(pass, reference),
-                                        json_member(pass->credentials, purpose));
+        json_object *copy =
+            part_secret(pass->arena, pass->instance, reference_copy_part(pass->arena, reference),
+                        json_member(pass->credentials, purpose));
         json_put(copy, "type", json_string(pass->arena, reference_secret_type(reference)));
         if (!store_ensure(pass->job, KIND_SECRET, copy))
             return false;

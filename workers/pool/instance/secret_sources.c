@@ -1,0 +1,115 @@
+/* Finding and reading the Secrets that an instance's spec names. */
+#include "workers/pool/instance/secret_sources.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/reference.h"
+#include "lib/model/instance/secret_access.h"
+#include "workers/pool/namespaces.h"
+#include "workers/pool/secret_grants.h"
+
+static const char *operator_namespace(struct job *job)
+{
+    return json_text(job->config, "namespace");
+}
+
+static bool decide(struct job *job, struct secret_access_facts *facts, json_object *reference,
+                   enum secret_access *access_r)
+{
+    struct address pool = {.name = text_or(object_label(facts->instance, LABEL_POOL), "")};
+
+    *access_r = secret_access_decide(facts, reference);
+    if (*access_r == SECRET_ASK_NAMESPACE) {
+        facts->knows_namespace = true;
+        return namespaces_read_marks(job, facts->instance, &facts->namespace) &&
+               decide(job, facts, reference, access_r);
+    }
+    if (*access_r == SECRET_ASK_POOL) {
+        facts->knows_pool = true;
+        return store_read(job, KIND_POOL, pool, LIVE, &facts->pool) &&
+               decide(job, facts, reference, access_r);
+    }
+    return true;
+}
+
+static struct address locate(const struct secret_request *request, json_object *reference,
+                             enum secret_access access)
+{
+    struct arena *arena = request->job->arena;
+    const char *name = json_text(reference, "name");
+
+    switch (access) {
+    case SECRET_OF_INSTANCE:
+        return (struct address){object_namespace(request->instance), name};
+    case SECRET_OF_CLAIM:
+        return (struct address){object_namespace(request->claim), name};
+    case SECRET_OF_OPERATOR:
+    case SECRET_GRANTED:
+        return (struct address){operator_namespace(request->job), name};
+    default:
+        return part_address(arena, request->instance, reference_copy_part(arena, reference));
+    }
+}
+
+static bool read_one(const struct secret_request *request, json_object *reference,
+                     struct address source, struct secret_sources *sources)
+{
+    struct job *job = request->job;
+    const char *purpose = json_text(reference, "purpose");
+    const char *key = key_join(job->arena, source.namespace, source.name);
+    json_object *secret;
+
+    if (!json_find(sources->keys, "", key))
+        json_append(sources->keys, json_string(job->arena, key));
+    if (!store_read(job, KIND_ANY_SECRET, source, LIVE_FULL, &secret))
+        return false;
+    if (!secret)
+        return refuse(&job->error, REASON_SECRET_NOT_FOUND,
+                      "spec.%s names the Secret %s, which does not exist; create it there",
+                      json_text(reference, "field"), key);
+
+    json_object *values =
+        reference_values(job->arena, reference, request->effective, secret, &job->error);
+    json_put(sources->credentials, purpose, values);
+    if (text_is_among(purpose, PURPOSES_READ_AT_START))
+        json_put(sources->revisions, text_format(job->arena, "Secret %s", key),
+                 json_at(secret, "metadata.resourceVersion"));
+    return values;
+}
+
+static bool check_install_can_use(struct job *job, json_object *credentials)
+{
+    return !text_starts_with(json_text(credentials, "database.password"), "-") ||
+           refuse(&job->error, REASON_SECRET_INVALID,
+                  "the password in spec.database.credentialsSecret starts with a dash, which "
+                  "Nextcloud's install takes for an option; use another");
+}
+
+bool secret_sources_read(const struct secret_request *request, struct secret_sources *sources_r)
+{
+    struct job *job = request->job;
+    struct arena *arena = job->arena;
+    struct secret_access_facts facts = {
+        .instance = request->instance, .claim = request->claim, .granted = secret_grants_list(job)};
+    json_object *granted = json_build(arena, "[]");
+    bool from_claim = false;
+
+    *sources_r = (struct secret_sources){.references = reference_list(arena, request->effective),
+                                         .credentials = json_build(arena, "{}"),
+                                         .revisions = json_build(arena, "{}"),
+                                         .keys = json_build(arena, "[]")};
+    json_each (reference, sources_r->references) {
+        enum secret_access access;
+        if (!decide(job, &facts, reference, &access) ||
+            !read_one(request, reference, locate(request, reference, access), sources_r))
+            return false;
+        if (access == SECRET_GRANTED)
+            json_append(granted, json_at(reference, "name"));
+        from_claim |= access == SECRET_OF_CLAIM;
+    }
+    /* If the claim is gone, its namespace may be another tenant's by now. */
+    return (!from_claim || store_confirm(job, KIND_CLAIM, request->claim)) &&
+           secret_grants_keep(job, granted) &&
+           (request->installed || check_install_can_use(job, sources_r->credentials));
+}

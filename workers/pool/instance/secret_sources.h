@@ -1,0 +1,24 @@
+/*
+ * Reading the Secrets that an instance's spec names, each from where secret_access.h allows. It
+ * changes nothing of the instance's, so a moved database is refused before it is copied.
+ */
+#pragma once
+
+#include "workers/store.h"
+
+struct secret_request {
+    struct job *job;
+    json_object *instance, *effective;
+    json_object *claim; /* or NULL */
+    bool installed;
+};
+
+/* All are in the job's arena. */
+struct secret_sources {
+    json_object *references;  /* see reference_list() */
+    json_object *credentials; /* the values, by purpose */
+    json_object *revisions;   /* of those that a pod reads at its start, by "Secret KEY" */
+    json_object *keys;        /* for status.dependencies.secrets; after a failure too */
+};
+
+bool secret_sources_read(const struct secret_request *request, struct secret_sources *sources_r);
