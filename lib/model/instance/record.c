@@ -67,6 +67,7 @@ static const struct field {
     {"operation", "deadline", IN(operation.deadline), .required = true},
 
     {"setup", "", IN(wanted)},
+    {"laterSteps", "", IN(later_steps)},
 
     {"applied", "installed", IN(done.installed)},
     {"applied", "inUse", IN(done.in_use)},

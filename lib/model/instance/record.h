@@ -102,7 +102,7 @@ struct record {
     struct pin pin;
     struct release_content release;
     struct release_inputs released;
-    json_object *wanted; /* what occ is to set */
+    json_object *wanted, *later_steps; /* what occ is to set (occ_wanted.h) */
     struct occ_done done;
     struct operation operation;
 };

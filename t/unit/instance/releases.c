@@ -11,6 +11,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/https.h"
+#include "lib/model/instance/occ_steps/occ_steps.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/instance/spec.h"
@@ -175,12 +176,25 @@ TEST(the_configuration_digest_is_the_same)
 {
     json_each (fixture, fixtures(arena, error)) {
         json_object *instance = json_at(fixture, "instance");
-        json_object *desired =
-            json_build(arena, "{url: %s, binding: %s}", json_text(instance, "status.desired.url"),
-                       binding_mark(arena, instance));
+        struct record record;
 
         about(json_text(fixture, "path"));
-        expect_text(configuration_digest(arena, recorded(arena, fixture, "setup"), desired),
+        expect(record_parse(arena, json_at(fixture, "record"), &record, error));
+        /* The Secrets' digests are of passwords, which a fixture does not hold. */
+        json_object *stored = record.wanted;
+        struct occ_wanted_facts facts = {
+            .effective = effective_spec(arena, fixture, error),
+            .copies = json_build(arena, "{mail: %p, oidc: %p}", json_at(stored, "mail"),
+                                 json_at(stored, "oidc.clientSecret")),
+            .initial_admin = json_at(stored, "admin"),
+            .reconcile = request_read(arena, instance, REQUEST_RECONCILE),
+            .released = &record.released,
+        };
+
+        occ_steps_update_wanted(arena, occ_steps, &facts, &record);
+        expect(json_contains(record.wanted, stored));
+        expect_text(occ_wanted_digest(arena, &record, json_text(instance, "status.desired.url"),
+                                      binding_mark(arena, instance)),
                     json_text(instance, "status.desired.configuration"));
     }
 }

@@ -3,6 +3,9 @@
 
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
+#include "lib/model/instance/occ_steps/start_script.h"
+
+static const struct occ_done nothing_done;
 
 TEST(declared_and_counted)
 {
@@ -43,19 +46,21 @@ TEST(what_is_no_id_is_refused_and_stays_out_of_the_hook)
 {
     static const char *const ids[] = {"",    "-f",  "a b", "a\n",  "a\nreboot", "a'",
                                       "a\"", "a;b", "a.b", "../a", "$(id)",     "`id`"};
-    const char *empty = start_script_build(arena, NULL, NULL, NULL);
+    const char *empty = start_script_build(arena, NULL, NULL, &nothing_done);
 
     array_each (id, ids) {
         json_object *spec = json_build(arena, "{apps: {custom: {%s: {}}}}", *id);
         about(*id);
         expect_text(outcome(apps_validate(spec, error), error), "InvalidSpec");
-        expect_text(start_script_build(arena, apps_declared(arena, spec), NULL, NULL), empty);
+        expect_text(start_script_build(arena, apps_declared(arena, spec), NULL, &nothing_done),
+                    empty);
     }
 }
 
 TEST(every_line_of_the_hook_may_fail)
 {
-    const char *script = start_script_build(arena, tree("{deck: true, mail: false}"), NULL, NULL);
+    const char *script =
+        start_script_build(arena, tree("{deck: true, mail: false}"), NULL, &nothing_done);
 
     expect_mention(script, " occ app:install deck --keep-disabled || true\n");
     expect_mention(script, " occ app:enable deck || true\n");
@@ -72,15 +77,17 @@ TEST(the_hook_forgets_only_the_redis_settings_that_the_spec_does_not_give)
     };
 
     array_each (row, rows) {
-        const char *script = start_script_build(arena, NULL, tree(row->given),
-                                                tree("{keys: {system: {redis: true}}}"));
+        const char *script =
+            start_script_build(arena, NULL, tree(row->given),
+                               &(struct occ_done){.keys = tree("{system: {redis: true}}")});
         about(row->given);
         expect_mention(script, row->expected);
         expect_no_mention(script, "occ status");
     }
     about("a Redis that the operator has never set");
-    expect_no_mention(start_script_build(arena, NULL, NULL, tree("{keys: {system: {}}}")),
-                      "forget_redis redis");
+    expect_no_mention(
+        start_script_build(arena, NULL, NULL, &(struct occ_done){.keys = tree("{system: {}}")}),
+        "forget_redis redis");
 }
 
 TEST(oidc_drives_its_app)

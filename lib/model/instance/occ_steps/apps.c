@@ -1,4 +1,4 @@
-/* Apps. */
+/* Apps as a spec declares them, and as occ lists them. */
 #include "lib/model/instance/occ_steps/apps.h"
 
 #include <string.h>
@@ -7,11 +7,6 @@
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
-/* Nothing in it means anything to a shell or to occ's options. */
-#define ID_PATTERN "^[a-z0-9][-a-z0-9_]{0,63}$"
-
-EMBED_FILE(start_script_head, "conf/start-script.sh");
-EMBED_FILE(start_script_apps, "conf/start-apps.sh");
 EMBED_FILE(keep_limits_code, "conf/keep-limits.php");
 
 /* [{field, id, enabled}] for every entry, the reserved one too. */
@@ -39,6 +34,11 @@ static bool is_reserved(json_object *entry)
     return text_equal(json_text(entry, "id"), APP_OIDC);
 }
 
+bool apps_id_is_valid(const char *id)
+{
+    return text_matches(id, "^[a-z0-9][-a-z0-9_]{0,63}$");
+}
+
 bool apps_validate(json_object *spec, struct error *error)
 {
     SCOPED_ARENA(arena);
@@ -47,7 +47,7 @@ bool apps_validate(json_object *spec, struct error *error)
     json_each (entry, entries) {
         const char *id = json_text(entry, "id");
         json_object *first = json_find(entries, "id", id);
-        if (!text_matches(id, ID_PATTERN))
+        if (!apps_id_is_valid(id))
             return refuse(
                 error, REASON_INVALID_SPEC,
                 "%.200s does not name an app; an id is lower-case letters, digits, _ and -",
@@ -137,51 +137,6 @@ bool apps_setting_is_secret(const char *app, const char *key)
 const char *apps_keep_limits_code(void)
 {
     return keep_limits_code;
-}
-
-static const char *redis_step(struct arena *arena, json_object *system_settings)
-{
-    static const char *const keys[] = {"redis", "memcache.distributed", "memcache.locking"};
-    const char *step = "forget_redis";
-
-    array_each (key, keys)
-        if (!json_member(system_settings, *key))
-            step = text_format(arena, "%s %s", step, *key);
-    return text_format(arena, "%s || true\n", step);
-}
-
-static const char *app_steps(struct arena *arena, json_object *declared)
-{
-    const char *steps = "";
-
-    json_each_member (app, declared) {
-        const char *id = app.key;
-        if (!text_matches(id, ID_PATTERN))
-            continue;
-        if (json_flag(app.value, "", true))
-            steps = text_format(arena,
-                                "%sis_present %s || occ app:install %s --keep-disabled || true\n"
-                                "is_enabled %s || occ app:enable %s || true\n",
-                                steps, id, id, id, id);
-        else
-            steps = text_format(arena, "%s! is_enabled %s || occ app:disable %s || true\n", steps,
-                                id, id);
-    }
-    if (!*steps)
-        return steps;
-    return text_format(arena, "\nkeep_limits=$(cat <<'END'\n%sEND\n)\n\n%s%s", keep_limits_code,
-                       start_script_apps, steps);
-}
-
-const char *start_script_build(struct arena *arena, json_object *declared,
-                               json_object *system_settings, json_object *applied)
-{
-    /* One that an admin has set with occ is not ours to remove. */
-    bool redis_may_be_ours = !json_at(applied, "keys") || json_at(applied, "keys.system.redis");
-
-    return text_format(arena, "%s%s%s", start_script_head,
-                       redis_may_be_ours ? redis_step(arena, system_settings) : "",
-                       app_steps(arena, declared));
 }
 
 /* PHP prints an empty map as []. */

@@ -1,9 +1,12 @@
-/* Apps: what a spec declares, the hook that installs them, and how occ's list compares. */
+/* Apps: what a spec declares, and how occ's list compares. */
 #pragma once
 
 #include "lib/base/json.h"
 
 #define APP_OIDC "user_oidc" /* reserved: spec.oidc drives it */
+
+/* Nothing in such an id means anything to a shell or to occ's options. */
+bool apps_id_is_valid(const char *id);
 
 /* Refuses an id that is none, and one that is declared both enabled and disabled. */
 bool apps_validate(json_object *spec, struct error *error);
@@ -25,13 +28,6 @@ bool apps_setting_is_secret(const char *app, const char *key);
 
 /* For php -r: runs occ so that no app loses its limit to groups. */
 const char *apps_keep_limits_code(void);
-
-/*
- * The script for the before-starting hook. It also removes the settings of a Redis that the pod no
- * longer has, but for those in `system_settings`. `applied` is the record's. Each may be NULL.
- */
-const char *start_script_build(struct arena *arena, json_object *declared,
-                               json_object *system_settings, json_object *applied);
 
 /* `listed` is the JSON of `occ app:list`. */
 bool apps_list_is_sound(json_object *listed);

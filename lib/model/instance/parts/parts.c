@@ -8,6 +8,7 @@
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/start_script.h"
 #include "lib/model/instance/record.h"
 
 enum { PASSWORD_LENGTH = 32, POSTGRESQL_PORT = 5432, REDIS_PORT = 6379, CHART_PORT = 8080 };
@@ -171,8 +172,8 @@ json_object *part_start_script(struct arena *arena, json_object *instance, json_
     json_object *released = record_get(arena, record, "released");
     json_object *apps =
         apps_with_oidc(arena, apps_declared(arena, effective), json_at(effective, "oidc"));
-    const char *script =
-        start_script_build(arena, apps, json_at(effective, "settings.system"), applied);
+    const char *script = start_script_build(arena, apps, json_at(effective, "settings.system"),
+                                            &(struct occ_done){.keys = json_at(applied, "keys")});
 
     if (json_flag(released, "retriesInstall", false) && !json_flag(applied, "installed", false))
         script = text_format(arena, "release=%s\n%s%s", json_text(released, "digest"),
