@@ -109,3 +109,11 @@ void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
     record->wanted = wanted;
     record->later_steps = json_count(later_steps) > 0 ? later_steps : NULL;
 }
+
+bool occ_steps_open_to_tenants(const struct occ_step *steps, const char *field)
+{
+    for (const struct occ_step *step = steps; step->name; step++)
+        if (text_equal(step->opens, field))
+            return true;
+    return false;
+}
