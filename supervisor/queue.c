@@ -128,20 +128,6 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
     }
 }
 
-void queue_add_soon(struct queue *queue, enum job_kind job, const char *key, enum priority priority,
-                    double seconds)
-{
-    struct task *task = task_for(queue, job, key);
-
-    if (task->state != TASK_RESTING) {
-        queue_add(queue, job, key, priority);
-        return;
-    }
-    task->next_priority = MIN(task->next_priority, priority);
-    if (!ev_is_active(&task->timer) || ev_timer_remaining(EV_DEFAULT, &task->timer) > seconds)
-        timer_set(&task->timer, seconds);
-}
-
 struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least)
 {
     for (enum priority priority = 0; priority <= at_least; priority++) {

@@ -35,10 +35,6 @@ void queue_free(struct queue *queue);
 
 void queue_add(struct queue *queue, enum job_kind job, const char *key, enum priority priority);
 
-/* The same, but a task that rests goes on resting for up to this long. */
-void queue_add_soon(struct queue *queue, enum job_kind job, const char *key, enum priority priority,
-                    double seconds);
-
 /* The next such task that is at least this urgent, or NULL. It now counts as running. */
 struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least);
 

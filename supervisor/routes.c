@@ -3,9 +3,6 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/model/instance/instance.h"
-
-#define WAIT_SECONDS 0.5
 
 enum direction {
     ITSELF,    /* the job for the changed object */
@@ -31,15 +28,12 @@ static const struct route {
     enum job_kind job;
     enum direction direction;
     enum link link;
-    const char *const *fields;             /* NULL is any */
-    bool (*can_wait)(json_object *before); /* NULL is never */
+    const char *const *fields; /* NULL is any */
 } routes[] = {
     {KIND_POOL, JOB_POOL, ITSELF, .fields = POOL_FIELDS},
-    /* A pool must hear at once that a spare is gone. Counting would take CPU from the handover. */
     {KIND_INSTANCE, JOB_POOL, ITS, LINK_POOL,
      TEXTS("metadata.labels", "metadata.generation", "metadata.deletionTimestamp", "status.phase",
-           "status.observedGeneration", "status.conditions"),
-     .can_wait = instance_is_assigned},
+           "status.observedGeneration", "status.conditions")},
     {KIND_PROFILE, JOB_POOL, THOSE_ON, LINK_PROFILE},
     {KIND_VERSION_MAP, JOB_POOL, EVERY_ONE},
 
@@ -114,10 +108,7 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
     if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
         priority =
             cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
-    if (route->can_wait && route->can_wait(change->before))
-        queue_add_soon(queue, route->job, key, priority, WAIT_SECONDS);
-    else
-        queue_add(queue, route->job, key, priority);
+    queue_add(queue, route->job, key, priority);
 }
 
 static void follow(struct arena *arena, const struct cache *cache, struct queue *queue,

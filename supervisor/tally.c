@@ -10,7 +10,6 @@
 #include "supervisor/metrics.h"
 #include "supervisor/table.h"
 
-#define BRIEF_HANDOVER_SECONDS 2.0 /* one that takes longer waits for something else than CPU */
 #define FROM_SPARE "source=\"spare\""
 #define FROM_SCRATCH "source=\"fresh\""
 
@@ -24,7 +23,6 @@ struct handover {
 struct tally {
     const struct supervisor *supervisor;
     struct table handovers;
-    const struct handover *newest; /* NULL once it has ended */
 };
 
 /* NULL for a kind that has none. An installation's follows from its Ready condition. */
@@ -102,8 +100,6 @@ static void follow_claim(struct tally *tally, const struct change *change)
                         handover->got_spare ? FROM_SPARE : FROM_SCRATCH,
                         fmax(ev_time() - handover->created_at, 0));
     if (handover && (ready || !same)) {
-        if (tally->newest == handover)
-            tally->newest = NULL;
         table_remove(&tally->handovers, handover);
         free_handover(handover);
     }
@@ -111,7 +107,6 @@ static void follow_claim(struct tally *tally, const struct change *change)
         handover = memory_alloc(sizeof *handover);
         *handover = (struct handover){memory_copy_text(change->key), creation_time(change)};
         table_add(&tally->handovers, handover);
-        tally->newest = handover;
     }
 }
 
@@ -148,13 +143,6 @@ void tally_note(struct tally *tally, const struct change *change)
         follow_claim(tally, change);
     if (change->kind == KIND_INSTANCE)
         follow_instance(arena, tally, change);
-}
-
-double tally_handover_seconds_left(const struct tally *tally)
-{
-    if (!tally || !tally->newest)
-        return 0;
-    return fmax(tally->newest->created_at + BRIEF_HANDOVER_SECONDS - ev_time(), 0);
 }
 
 static void release(void *resource)

@@ -9,9 +9,3 @@ struct tally *tally_new(struct arena *arena, const struct supervisor *supervisor
 
 /* Call it after the cache has taken the change. `tally` may be NULL. */
 void tally_note(struct tally *tally, const struct change *change);
-
-/*
- * How much longer the newest claim counts as being handed over: 0 once it is Ready or has had its
- * moment. `tally` may be NULL.
- */
-double tally_handover_seconds_left(const struct tally *tally);

@@ -8,7 +8,6 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "supervisor/metrics.h"
-#include "supervisor/tally.h"
 #include "supervisor/timer.h"
 #include "supervisor/worker.h"
 
@@ -29,7 +28,6 @@ struct pool {
     unsigned crashes;
     double crashed_at;
     ev_timer throttle;  /* runs while no worker may be started */
-    ev_timer restraint; /* runs while it makes way for a handover */
 };
 
 struct workforce {
@@ -126,33 +124,13 @@ static bool take_lock(const struct supervisor *supervisor, struct task *task)
     return !job->exclusive || !instance || queue_lock(task, instance);
 }
 
-/*
- * The last place is kept for a tenant. During a handover so are all helm workers but one, since
- * each helm keeps a core and the API server busy.
- */
-static long places_for_background(const struct pool *pool)
-{
-    if (ev_is_active(&pool->restraint))
-        return 1;
-    return MAX(pool->max - 1, 1);
-}
-
-static void make_way_for_handover(struct pool *pool)
-{
-    double seconds = tally_handover_seconds_left(pool->supervisor->tally);
-
-    if (seconds > 0)
-        timer_set(&pool->restraint, seconds);
-    else
-        ev_timer_stop(EV_DEFAULT, &pool->restraint);
-}
-
 static void hand_out(struct pool *pool)
 {
     const struct supervisor *supervisor = pool->supervisor;
+    long places_for_background = MAX(pool->max - 1, 1); /* the last is kept for a tenant */
 
     for (struct census census; (census = take_census(pool)).idle && census.busy < pool->max;) {
-        bool reserved = census.background >= places_for_background(pool);
+        bool reserved = census.background >= places_for_background;
         struct task *task = queue_take(supervisor->queue, pool->kind,
                                        reserved ? PRIORITY_TENANT : PRIORITY_BACKGROUND);
         if (!task)
@@ -217,7 +195,6 @@ static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
     bool anyone_left = false;
 
     supervisor->failing_workers = NULL;
-    make_way_for_handover(&workforce->pools[WORKER_HELM]);
     array_each (pool, workforce->pools) {
         if (workforce->config_revision != supervisor->config_revision)
             take_limits(pool);
@@ -306,7 +283,6 @@ static void stop(void *resource)
     ev_timer_stop(EV_DEFAULT, &workforce->tick);
     array_each (pool, workforce->pools) {
         ev_timer_stop(EV_DEFAULT, &pool->throttle);
-        ev_timer_stop(EV_DEFAULT, &pool->restraint);
         for (struct worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
             next = LIST_NEXT(worker, siblings);
             worker_free(worker);
@@ -322,7 +298,6 @@ struct workforce *workforce_start(struct arena *arena, struct supervisor *superv
     for (enum worker_kind kind = 0; kind < WORKER_KIND_COUNT; kind++) {
         workforce->pools[kind] = (struct pool){supervisor, kind};
         ev_init(&workforce->pools[kind].throttle, wake_loop);
-        ev_init(&workforce->pools[kind].restraint, wake_loop);
     }
     worker_declare_metrics(supervisor->metrics);
     ev_prepare_init(&workforce->before_sleep, before_sleep);

@@ -16,7 +16,6 @@
 #define HANDSHAKE_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455 */
 
 enum { MAX_HANDSHAKE = 64 << 10, MAX_MESSAGE = 1 << 20, PING_SECONDS = 5, MUTE_SECONDS = 60 };
-enum { AHEAD_SECONDS = 2 }; /* far less than a server waits for a first request */
 
 struct websocket {
     CURL *curl;
@@ -223,50 +222,8 @@ static struct websocket *connect_raw(struct arena *arena, json_object *access, s
         code = curl_easy_perform(socket->curl);
     if (code == CURLE_OK)
         code = curl_easy_getinfo(socket->curl, CURLINFO_ACTIVESOCKET, &socket->descriptor);
-    socket->last_heard = clock_steady();
     return code == CURLE_OK || transport_failed(access, &socket->transfer, code, error) ? socket
                                                                                         : NULL;
-}
-
-static struct {
-    struct arena *arena;
-    struct websocket *socket;
-} ahead;
-
-static bool can_use_ahead(void)
-{
-    char byte;
-    size_t length;
-
-    return ahead.socket && clock_steady() < ahead.socket->last_heard + AHEAD_SECONDS &&
-           curl_easy_recv(ahead.socket->curl, &byte, 1, &length) == CURLE_AGAIN;
-}
-
-void websocket_connect_ahead(struct kube *kube)
-{
-    struct error told_by_the_next_try;
-
-    if (can_use_ahead())
-        return;
-    arena_free(ahead.arena);
-    ahead.arena = arena_new();
-    ahead.socket = connect_raw(ahead.arena, kube->access, &told_by_the_next_try);
-}
-
-static void release_arena(void *arena)
-{
-    arena_free(arena);
-}
-
-static struct websocket *take_connection(struct arena *arena, struct kube *kube,
-                                         struct error *error)
-{
-    struct websocket *socket = can_use_ahead() ? ahead.socket : NULL;
-
-    arena_keep(arena, ahead.arena, release_arena);
-    ahead.arena = NULL;
-    ahead.socket = NULL;
-    return socket ? socket : connect_raw(arena, kube->access, error);
 }
 
 struct websocket *websocket_open(struct arena *arena, struct kube *kube, const char *path,
@@ -276,7 +233,7 @@ struct websocket *websocket_open(struct arena *arena, struct kube *kube, const c
                                                            .send_callback = on_write,
                                                            .genmask_callback = on_mask,
                                                            .on_msg_recv_callback = on_message};
-    struct websocket *socket = take_connection(arena, kube, error);
+    struct websocket *socket = connect_raw(arena, kube->access, error);
 
     if (!socket)
         return NULL;

@@ -9,12 +9,6 @@ struct websocket;
 typedef bool websocket_receiver(void *context, const unsigned char *message, size_t length,
                                 struct error *error);
 
-/*
- * Connects now, for a websocket_open() that is about to come. The process holds that one connection
- * until the next call of either, which closes it if it is too old. A failure here costs nothing.
- */
-void websocket_connect_ahead(struct kube *kube);
-
 /* `protocols` are offered best first. The connection closes with the arena. */
 struct websocket *websocket_open(struct arena *arena, struct kube *kube, const char *path,
                                  const char *const *protocols, double deadline,

@@ -12,7 +12,7 @@ PARALLELISMS = (1, 2, 3, 4, 8)
 # What the operator does to make helm cheaper.
 SHORTCUTS = ["install", "--disable-openapi-validation"]
 HELM_4_SHORTCUTS = ["--server-side=false"]
-SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1", "LANG": "ko_KR.UTF-8"}
+SHORTCUT_VARIABLES = {"GOGC": "400", "GOMAXPROCS": "1"}
 
 
 def is_ready(installation):

@@ -49,32 +49,6 @@ TEST(added_while_running_runs_once_more_afterwards)
     queue_free(queue);
 }
 
-TEST(adding_soon_never_postpones_and_loses_nothing)
-{
-    struct queue *queue = queue_new();
-
-    queue_add(queue, JOB_POOL, "a", PRIORITY_NORMAL);
-    struct task *task = take(queue);
-    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 60);
-    queue_finish(task, OUTCOME_DONE, 0);
-    expect(take(queue) == task);
-    queue_finish(task, OUTCOME_DONE, 3600);
-
-    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 60);
-    queue_add_soon(queue, JOB_POOL, "a", PRIORITY_NORMAL, 600);
-    expect(!take(queue));
-    expect(ev_is_active(&task->timer) && ev_timer_remaining(EV_DEFAULT, &task->timer) < 61);
-
-    queue_add(queue, JOB_POOL, "a", PRIORITY_BACKGROUND);
-    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[a]");
-
-    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_BACKGROUND, 0);
-    queue_add_soon(queue, JOB_POOL, "new", PRIORITY_NORMAL, 60);
-    ev_run(EV_DEFAULT, EVRUN_ONCE);
-    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[new]");
-    queue_free(queue);
-}
-
 static struct task *finished_ahead_of_the_cache(struct queue *queue, double at_most_seconds)
 {
     queue_add(queue, JOB_CLAIM, "a", PRIORITY_BACKGROUND);
@@ -127,11 +101,6 @@ TEST(awaiting_a_version_asks_for_no_run)
     expect(ev_is_active(&task->timer));
     ev_invoke(EV_DEFAULT, &task->timer, EV_TIMER);
     expect(!take(queue));
-
-    task = finished_ahead_of_the_cache(queue, 3600);
-    queue_add_soon(queue, JOB_CLAIM, "a", PRIORITY_NORMAL, 60);
-    ev_invoke(EV_DEFAULT, &task->timer, EV_TIMER);
-    expect_json(drain(arena, queue, PRIORITY_NORMAL), "[a]");
     queue_free(queue);
 }
 

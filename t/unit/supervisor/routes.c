@@ -31,10 +31,6 @@ static json_object *woken(struct arena *arena, struct queue *queue)
         for (struct task *task; (task = queue_take(queue, worker, PRIORITY_BACKGROUND));)
             json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
                      json_string(arena, priorities[task->priority]));
-    ev_run(EV_DEFAULT, 0); /* until no task rests */
-    for (struct task *task; (task = queue_take(queue, WORKER_POOL, PRIORITY_BACKGROUND));)
-        json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
-                 json_string(arena, text_format(arena, "%s later", priorities[task->priority])));
     queue_free(queue);
     return jobs;
 }
@@ -49,13 +45,13 @@ TEST(changes)
         {"nothing changed", "n/bound", BOUND, "{}", "{}", KIND_INSTANCE},
         {"a failing job's report does not wake it", "n/bound", BOUND,
          "{status: {conditions: [{type: Released}]}}",
-         "{pool: {p: normal later}, claim: {t/c: tenant}, instance: {n/bound: tenant}}",
+         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/bound: tenant}}",
          KIND_INSTANCE},
-        {"a spare is counted at once", "n/spare",
+        {"a spare gets ready", "n/spare",
          "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
          "{status: {phase: Ready}}", "{pool: {p: normal}, instance: {n/spare: normal}}",
          KIND_INSTANCE},
-        {"so is its binding", "n/spare",
+        {"it is bound", "n/spare",
          "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
          "{metadata: {labels: {assigned: 'true'}, annotations: {k8s.bnerd.com/claim: t/c}}}",
          "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/spare: normal}, configure: "

@@ -17,22 +17,22 @@ static void note(struct tally *tally, const char *key, json_object *before, json
                &(struct change){.kind = KIND_CLAIM, .key = key, .before = before, .after = after});
 }
 
-TEST(a_handover_lasts_while_the_newest_claim_is_young_and_not_ready)
+TEST(a_handover_is_timed_once_and_only_if_the_claim_gets_ready)
 {
-    struct supervisor supervisor = {.metrics = metrics_new(arena)};
+    struct supervisor supervisor = {.metrics = metrics_new(arena), .leading = true};
     struct tally *tally = tally_new(arena, &supervisor);
-    time_t now = time(NULL);
-    json_object *old = claim(arena, "1", now - 60, NULL), *young = claim(arena, "2", now, NULL);
+    json_object *pending = claim(arena, "1", time(NULL), NULL);
+    json_object *ready = claim(arena, "1", time(NULL), "Ready");
 
-    note(tally, "t/old", NULL, old);
-    expect(tally_handover_seconds_left(tally) == 0);
-    note(tally, "t/young", NULL, young);
-    note(tally, "t/old", old, NULL);
-    expect(tally_handover_seconds_left(tally) > 0 && tally_handover_seconds_left(tally) <= 2);
-    note(tally, "t/young", young, claim(arena, "2", now, "Ready"));
-    expect(tally_handover_seconds_left(tally) == 0);
+    note(tally, "t/brief", NULL, pending);
+    note(tally, "t/brief", pending, NULL);
+    note(tally, "t/c", NULL, pending);
+    expect_mention(metrics_print(arena, supervisor.metrics), "_count{source=\"fresh\"} 0\n");
 
-    note(tally, "t/brief", NULL, young);
-    note(tally, "t/brief", young, NULL);
-    expect(tally_handover_seconds_left(tally) == 0);
+    note(tally, "t/c", pending, ready);
+    note(tally, "t/c", ready, pending);
+    note(tally, "t/c", pending, ready);
+    const char *metrics = metrics_print(arena, supervisor.metrics);
+    expect_mention(metrics, "_count{source=\"fresh\"} 1\n");
+    expect_mention(metrics, "objects{kind=\"Nextcloud\",phase=\"Ready\"} 1\n");
 }

@@ -104,23 +104,11 @@ static int two_lines(const char *text)
     return (int)((*end ? strchrnul(end + 1, '\n') : end) - text);
 }
 
-/*
- * Helm has parts of kubectl built in, and spends a third of its start unpacking kubectl's help in
- * the user's language. It never prints that, so it gets a language with a few lines of it.
- */
-static struct helm_call with_little_help(struct arena *arena, struct helm_call call)
-{
-    call.environment =
-        json_merge(arena, call.environment, json_build(arena, "{LANG: 'ko_KR.UTF-8'}"));
-    return call;
-}
-
 const char *helm_run(struct job *job, const struct helm_call *call)
 {
-    struct helm_call quick = with_little_help(job->arena, *call);
     struct process helm;
 
-    if (!run(job, json_text(job->config, "programs.helm"), &quick, &helm))
+    if (!run(job, json_text(job->config, "programs.helm"), call, &helm))
         return NULL;
     /* Why an index cannot be had is said on standard output, and not always with an exit code. */
     const char *no_index = text_is_among(verb_of(call), TEXTS("repo", "dependency"))

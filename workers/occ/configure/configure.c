@@ -8,7 +8,6 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/config/config.h"
-#include "lib/kube/websocket.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
@@ -59,9 +58,6 @@ static bool observe(struct configuration *configuration, enum freshness freshnes
         rollout_observe(arena, job->object, desired(job, "release"),
                         store_cached(job, KIND_DEPLOYMENT, object_address(job->object)),
                         store_linked(job, KIND_POD, LINK_INSTANCE, object_key(arena, job->object)));
-    /* A handover's exec is next, and its TLS handshake need not wait for the instance job. */
-    if (awaits_binding && rollout_r->pod_checked)
-        websocket_connect_ahead(job->kube);
     if (!desired(job, "configuration") || awaits_binding || !rollout_r->complete || !rollout_r->pod)
         return true;
     if (!store_read(job, KIND_CONFIG_MAP, part_address(arena, job->object, PART_RECORD), freshness,

@@ -1,10 +1,8 @@
 /* The pool job: acting on the stock, and the pool's status. */
 #include "workers/pool/pool/pool.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/crypto.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
@@ -18,7 +16,7 @@
 #include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
-enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100, LONGEST_REFILL_DELAY = 2 };
+enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100 };
 
 static json_object *as_spare(const struct stock *stock, json_object *instance)
 {
@@ -224,31 +222,6 @@ static bool close_pool(struct job *job)
     return store_set_finalizer(job, false);
 }
 
-/*
- * A new spare's helm and pod would compete with the handover that has taken its predecessor. The
- * end of that handover wakes this job, half a second later.
- */
-static bool refill_can_wait(const struct stock *stock)
-{
-    struct job *job = stock->job;
-    json_object *pool = job->object, *ready = object_condition(pool, "Ready");
-    time_t now = time(NULL), short_since = now;
-    long assigned, serving;
-
-    if (stock->missing == 0 ||
-        json_integer(pool, "status.observedGeneration", 0) != object_generation(pool) ||
-        !(condition_is_true(ready) ||
-          timestamp_parse(json_text(ready, "lastTransitionTime"), &short_since)) ||
-        labs(now - short_since) >= LONGEST_REFILL_DELAY)
-        return false;
-    store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, object_name(pool), 0, &assigned);
-    store_newest(job, KIND_INSTANCE, LINK_SERVING_OF, object_name(pool), 0, &serving);
-    if (serving == assigned)
-        return false;
-    job_again_after(job, 1);
-    return true;
-}
-
 bool pool_job(struct job *job)
 {
     struct stock stock;
@@ -260,13 +233,8 @@ bool pool_job(struct job *job)
         !pool_stock_take(job, FROM_CACHE, &stock))
         return false;
 
-    bool waits = refill_can_wait(&stock);
-    if (waits && phase_of(job->object) == PHASE_SCALING)
-        return true;
-
     /* The cache may not show what the last run made, so it is only good for doing nothing. */
-    bool acting =
-        (pool_stock_needs_work(&stock) && !waits) || json_at(job->object, "status.creating");
+    bool acting = pool_stock_needs_work(&stock) || json_at(job->object, "status.creating");
     if (acting && !(store_reload(job) && pool_stock_take(job, LIVE, &stock)))
         return false;
     if (object_is_terminating(job->object))
