@@ -8,6 +8,8 @@
  *                                     <--      LOOKUP {kind, key} or
  *                                                     {kind, link, target, limit, brief}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
+ *                                     <--      LOOKUP {kind, availability: true}
+ *   FOUND {availability}              -->
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      BUSY {milliseconds}  (which were not waiting)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized,

@@ -15,6 +15,7 @@ struct cache {
     struct table objects[KIND_COUNT];
     struct packer packers[KIND_COUNT];
     size_t counts[KIND_COUNT];
+    enum availability availability[KIND_COUNT];
     struct table buckets[KIND_COUNT]; /* by a letter for the link, then the target */
 };
 
@@ -175,6 +176,16 @@ size_t cache_count(const struct cache *cache, enum kind kind)
     return cache->counts[kind];
 }
 
+enum availability cache_availability(const struct cache *cache, enum kind kind)
+{
+    return cache->availability[kind];
+}
+
+void cache_set_availability(struct cache *cache, enum kind kind, enum availability availability)
+{
+    cache->availability[kind] = availability;
+}
+
 const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
                                   const char *target)
 {
@@ -256,6 +267,8 @@ const char *cache_answer(struct arena *arena, const struct cache *cache, json_ob
 
     if (kind < 0 || kind >= KIND_COUNT || kinds[kind].watching != WATCH_AND_CACHE)
         return NULL;
+    if (json_flag(lookup, "availability", false))
+        return text_format(arena, "{\"availability\":%d}", cache->availability[kind]);
     if (key) {
         const struct cached *entry = cache_find(cache, kind, key);
         return text_format(arena, "{\"count\":%d,\"objects\":[%s]}", entry != NULL,

@@ -36,6 +36,9 @@ json_object *cached_object(struct arena *arena, const struct cached *entry);
 
 size_t cache_count(const struct cache *cache, enum kind kind);
 
+enum availability cache_availability(const struct cache *cache, enum kind kind);
+void cache_set_availability(struct cache *cache, enum kind kind, enum availability availability);
+
 /* Never NULL. */
 const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
                                   const char *target);

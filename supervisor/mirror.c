@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/transport.h"
@@ -148,4 +149,27 @@ bool mirror_take_events(struct mirror *mirror, struct buffer *stream, struct err
         buffer_drop_front(stream, length + 1);
     }
     return true;
+}
+
+void mirror_set_availability(struct mirror *mirror, enum availability availability)
+{
+    SCOPED_ARENA(arena);
+    struct supervisor *supervisor = mirror->supervisor;
+
+    if (availability == cache_availability(supervisor->cache, mirror->kind))
+        return;
+    cache_set_availability(supervisor->cache, mirror->kind, availability);
+    if (availability == AVAILABLE)
+        log_info("%s are watched now", kinds[mirror->kind].resource);
+    else
+        log_line(availability == UNAVAILABLE_NO_CRD ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING,
+                 "%s if you use them. All else works without",
+                 kind_explain_unavailable(arena, mirror->kind, availability));
+    if (availability == UNAVAILABLE_NO_CRD) {
+        mirror_reset(mirror);
+        commit_list(mirror);
+    }
+    /* Nothing records who has asked for the kind, and this is rare. */
+    if (supervisor->synced)
+        routes_wake_all(supervisor->cache, supervisor->queue);
 }

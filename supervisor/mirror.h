@@ -24,5 +24,8 @@ bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct e
 /* Takes every whole line off `stream`. An ERROR event fails with its code as `http_status`. */
 bool mirror_take_events(struct mirror *mirror, struct buffer *stream, struct error *error);
 
+/* For an optional kind. A kind without a CRD loses its objects, and any change wakes every job. */
+void mirror_set_availability(struct mirror *mirror, enum availability availability);
+
 /* Forgets where it was, so that the next request is a list. Also frees all that it holds. */
 void mirror_reset(struct mirror *mirror);

@@ -25,6 +25,7 @@ enum { PAGE_SIZE = 50, MAX_UNPARSED = 32 << 20 };
 #define SERVER_START_SECONDS 10.0
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 5.0
+#define PROBE_SECONDS 10.0 /* between looks for an optional kind that is not available */
 
 /* A trouble is the HTTP status, or one of these. */
 enum { NO_TROUBLE = 0, UNREACHABLE = -1, NO_DEFINITION = -2 };
@@ -33,8 +34,11 @@ struct watch {
     struct watches *all;
     struct mirror mirror;
     CURL *curl;
-    ev_timer timer; /* the deadline of a request, or else the pause before the next */
-    bool listed_once;
+    ev_timer timer;   /* the deadline of a request, or else the pause before the next */
+    bool listed_once; /* or found to be unavailable */
+
+    /* Until an optional kind is available, a watch of one second asks whether it is, at no cost. */
+    bool is_probe;
     int page_size; /* less than PAGE_SIZE while a list meets objects too large for that */
     unsigned failures;
     int trouble;
@@ -70,7 +74,7 @@ static bool anyone_has(const struct watches *all, int trouble)
 static bool everyone_has(const struct watches *all, int trouble)
 {
     array_each (watch, all->of)
-        if (watch->curl && watch->trouble != trouble)
+        if (watch->curl && !watch->is_probe && watch->trouble != trouble)
             return false;
     return true;
 }
@@ -148,6 +152,9 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 {
     struct watch *watch = context;
+
+    if (watch->is_probe && status_of(watch) == HTTP_OK)
+        return size * count;
     bool taken = buffer_append(watch->received, bytes, size * count) ||
                  fail(&watch->error, "one answer is larger than %d MiB", MAX_UNPARSED >> 20);
 
@@ -167,7 +174,9 @@ static const char *request_path(struct arena *arena, const struct watch *watch, 
 
     if (info->in_own_namespace)
         collection.namespace = json_text(watch->all->supervisor->config, "namespace");
-    if (watch->is_list)
+    if (watch->is_probe)
+        query = "watch=true&resourceVersion=0&timeoutSeconds=1";
+    else if (watch->is_list)
         query = text_format(arena, "limit=%d&continue=%s", watch->page_size,
                             text_for_url(arena, text_or(watch->mirror.next_page, "")));
     else
@@ -187,7 +196,7 @@ static bool start_request(struct watch *watch, json_object *access)
 
     watch->request = arena_new();
     watch->received = buffer_new(watch->request, MAX_UNPARSED);
-    watch->is_list = !watch->mirror.version;
+    watch->is_list = !watch->mirror.version && !watch->is_probe;
     watch->stream_failed = false;
     watch->started_at = clock_steady();
     watch->transfer = (struct transfer){.path = request_path(watch->request, watch, (long)timeout),
@@ -231,6 +240,7 @@ static bool take_answer(struct watch *watch, CURLcode code)
     if (watch->mirror.version) {
         watch->listed_once = true;
         watch->page_size = PAGE_SIZE;
+        mirror_set_availability(&watch->mirror, AVAILABLE);
     }
     note_success(watch);
     return true;
@@ -288,17 +298,43 @@ static void handle_failure(struct watch *watch, CURLcode code)
         note_trouble(watch, trouble);
 }
 
+/* For an optional kind, some failures are an answer. */
+static enum availability availability_of(const struct watch *watch, CURLcode code)
+{
+    if (!kinds[watch->mirror.kind].optional || code != CURLE_OK || server_is_starting(watch))
+        return AVAILABLE;
+    if (status_of(watch) == HTTP_NOT_FOUND)
+        return UNAVAILABLE_NO_CRD;
+    return status_of(watch) == HTTP_FORBIDDEN ? UNAVAILABLE_FORBIDDEN : AVAILABLE;
+}
+
+static void do_without(struct watch *watch, enum availability availability)
+{
+    mirror_reset(&watch->mirror);
+    mirror_set_availability(&watch->mirror, availability);
+    watch->listed_once = watch->is_probe = true;
+    note_success(watch);
+    end_request(watch, true);
+    timer_set(&watch->timer, PROBE_SECONDS);
+}
+
 static void on_finished(void *context, CURLcode code)
 {
     struct watch *watch = context;
     bool lasted = !watch->is_list && status_of(watch) == HTTP_OK &&
                   clock_steady() - watch->started_at >= SHORTEST_HEALTHY_WATCH;
+    enum availability availability = availability_of(watch, code);
 
     if (lasted)
         watch->failures = 0;
-    if (!take_answer(watch, code)) {
+    if (availability != AVAILABLE) {
+        do_without(watch, availability);
+    } else if (!take_answer(watch, code)) {
         handle_failure(watch, code);
         end_request(watch, false);
+    } else if (watch->is_probe) {
+        watch->is_probe = false;
+        end_request(watch, true);
     } else if (watch->is_list) {
         /* A list that works does not clear the back-off of a watch that keeps failing. */
         unsigned failures = watch->failures;

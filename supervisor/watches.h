@@ -1,6 +1,7 @@
 /*
  * One list and watch for each watched kind, kept going through every failure. They fill the
- * supervisor's cache, and set `contacted`, `synced`, `cut_off` and `failing_watch`.
+ * supervisor's cache, and set `contacted`, `synced`, `cut_off` and `failing_watch`. An optional
+ * kind that is not available counts as listed, and is asked for again every few seconds.
  */
 #pragma once
 

@@ -27,7 +27,7 @@ struct pool {
     LIST_HEAD(, worker) workers; /* newest first */
     unsigned crashes;
     double crashed_at;
-    ev_timer throttle;  /* runs while no worker may be started */
+    ev_timer throttle; /* runs while no worker may be started */
 };
 
 struct workforce {

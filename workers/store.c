@@ -33,6 +33,24 @@ json_object *store_cached(struct job *job, enum kind kind, struct address addres
     return json_element(json_at(found, "objects"), 0);
 }
 
+enum availability store_availability(struct job *job, enum kind kind)
+{
+    if (!kinds[kind].optional)
+        return AVAILABLE;
+    json_object *found = job_look_up(job, json_build(job->arena, "{kind: %d, availability: %p}",
+                                                     kind, json_boolean(job->arena, true)));
+    return json_integer(found, "availability", AVAILABLE);
+}
+
+bool store_require(struct job *job, enum kind kind, const char *field)
+{
+    enum availability availability = store_availability(job, kind);
+
+    return availability == AVAILABLE ||
+           refuse(&job->error, REASON_KIND_UNAVAILABLE, "%s: %s", field,
+                  kind_explain_unavailable(job->arena, kind, availability));
+}
+
 static json_object *look_up_linked(struct job *job, enum kind kind, enum link link,
                                    const char *target, int limit, bool brief)
 {
@@ -104,6 +122,8 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
     *object_r = freshness <= CACHE_OR_LIVE ? store_cached(job, kind, address) : NULL;
     if (*object_r || freshness == FROM_CACHE || !is_name(address.name) ||
         (address.namespace && !is_name(address.namespace)))
+        return true;
+    if (freshness == CACHE_OR_LIVE && store_availability(job, kind) == UNAVAILABLE_NO_CRD)
         return true;
     json_object *object = kube_request(job->arena, job->kube, KUBE_GET,
                                        kind_path(job->arena, kind, address), NULL, &error);
@@ -184,7 +204,8 @@ static bool visit_pages(struct visit *visit, enum kube_verb verb, const char *na
 
     do {
         if (!kube_list_page(arena, job->kube, &listing, &error))
-            return fail_on(job, &error, "list", visit->kind, collection);
+            return (kinds[visit->kind].optional && error.http_status == HTTP_NOT_FOUND) ||
+                   fail_on(job, &error, "list", visit->kind, collection);
     } while (!visit->failed && !listing.finished && check_time(job, visit->kind));
     return listing.finished && !visit->failed;
 }

@@ -18,6 +18,15 @@ json_object *store_cached(struct job *job, enum kind kind, struct address addres
 bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,
                 json_object **object_r);
 
+/*
+ * For an optional kind. Without its CRD, every read and list finds nothing. While it is forbidden,
+ * the cache proves nothing and a live read may fail. Every job runs again when this changes.
+ */
+enum availability store_availability(struct job *job, enum kind kind);
+
+/* Refuses, in the name of the spec's `field` that needs it, a kind that is not available. */
+bool store_require(struct job *job, enum kind kind, const char *field);
+
 /* Replaces the job's subject by the live one. If that is gone or is another, the race is lost. */
 bool store_reload(struct job *job);
 

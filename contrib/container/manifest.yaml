@@ -71,7 +71,7 @@ rules:
   # To see whether somebody else serves a host.
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes]
-    verbs: [list]
+    verbs: [get, list, watch]
 
   - apiGroups: [apps]
     resources: [deployments]

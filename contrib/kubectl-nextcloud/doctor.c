@@ -43,6 +43,7 @@ static const struct check {
 } checks[] = {
     {"cluster", "Cluster", check_server},
     {"crds", "CRDs", check_definitions},
+    {"optionalCrds", "Optional CRDs", check_optional_kinds},
     {"lease", "Operator", check_lease},
     {"rbac", "RBAC", check_rights},
     {"helm", "Helm", check_helm},

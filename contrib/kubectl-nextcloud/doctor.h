@@ -29,6 +29,7 @@ struct visit {
 struct finding finding_from_error(struct visit *visit, const char *deed);
 
 struct finding check_definitions(struct visit *visit);
+struct finding check_optional_kinds(struct visit *visit);
 struct finding check_lease(struct visit *visit);
 struct finding check_rights(struct visit *visit);
 struct finding check_helm(struct visit *visit);

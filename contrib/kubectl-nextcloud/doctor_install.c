@@ -85,6 +85,26 @@ struct finding check_definitions(struct visit *visit)
                       json_count(shipped));
 }
 
+/* It is no fault if one is missing, since the operator does without. */
+struct finding check_optional_kinds(struct visit *visit)
+{
+    struct arena *arena = visit->arena;
+    json_object *states = json_build(arena, "[]");
+
+    array_each (kind, kinds) {
+        if (!kind->optional)
+            continue;
+        json_object *group = session_request(
+            visit->session, KUBE_GET, text_format(arena, "/apis/%s", kind->api_version), NULL);
+        if (!group && visit->session->error.http_status != HTTP_NOT_FOUND)
+            return finding_from_error(visit, "ask which kinds are served");
+        bool served = json_find(json_at(group, "resources"), "name", kind->resource);
+        json_append(states, json_string(arena, text_format(arena, "%s is %s", kind->kind,
+                                                           served ? "served" : "not installed")));
+    }
+    return finding_of(visit, RESULT_OK, "%s", json_join(arena, states, ", "));
+}
+
 static void add_needs(struct arena *arena, json_object *needs, json_object *rule,
                       const char *namespace)
 {

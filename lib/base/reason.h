@@ -17,6 +17,7 @@
     X(DOWNGRADE_REFUSED, "DowngradeRefused")                                     \
     X(DATA_WOULD_MOVE, "DataWouldMove")                                          \
     X(VOLUME_RESIZE_REFUSED, "VolumeResizeRefused")                              \
+    X(KIND_UNAVAILABLE, "KindUnavailable")                                       \
     X(SECRET_NOT_FOUND, "SecretNotFound")                                        \
     X(SECRET_KEY_MISSING, "SecretKeyMissing")                                    \
     X(SECRET_INVALID, "SecretInvalid")                                           \

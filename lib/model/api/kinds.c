@@ -72,10 +72,10 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_ANY_INGRESS] = {"Ingress", "networking.k8s.io/v1", "ingresses", WATCH_AND_CACHE,
                           "!acme.cert-manager.io/http01-solver",
                           .fields = TEXTS("spec.rules.host")},
+    [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes", WATCH_AND_CACHE,
+                         .fields = TEXTS("spec.hostnames"), .optional = true},
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
-    [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes",
-                         .fields = TEXTS("spec.hostnames")},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
     [KIND_EVENT] = {"Event", "v1", "events"},
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
@@ -87,6 +87,19 @@ bool kind_is_watched(enum kind kind, json_object *config)
 {
     const char *side = kinds[kind].for_applications ? "applications.enabled" : "nextcloud.enabled";
     return kinds[kind].watching != WATCH_NOT && json_flag(config, side, false);
+}
+
+const char *kind_explain_unavailable(struct arena *arena, enum kind kind,
+                                     enum availability availability)
+{
+    const struct kind_info *info = &kinds[kind];
+
+    if (availability == UNAVAILABLE_FORBIDDEN)
+        return text_format(arena, "the operator may not watch %s; apply conf/rbac.yaml",
+                           info->resource);
+    return text_format(
+        arena, "the cluster does not serve %s in %s; %s", info->resource, info->api_version,
+        text_equal(info->api_version, API_VERSION) ? "apply conf/crds.yaml" : "install their CRD");
 }
 
 const char *kind_path(struct arena *arena, enum kind kind, struct address address)

@@ -11,7 +11,7 @@ enum kind {
     KIND_PROFILE,
     KIND_VERSION_MAP,
     KIND_APPLICATION,
-    KIND_APPLICATION_DEFINITION, /* an ApplicationDefinition */
+    KIND_APPLICATION_DEFINITION,
     KIND_NAMESPACE,
     KIND_CONFIG_MAP,
     KIND_LOCK,
@@ -46,12 +46,24 @@ struct kind_info {
     bool in_own_namespace;     /* watched in the operator's namespace alone */
     const char *const *fields; /* what is cached, beside the metadata */
     bool for_applications;     /* else it is watched for the Nextcloud side */
+    bool optional;             /* the operator runs without its CRD, and without the right to it */
+};
+
+/* How the watch on a kind fares. One that is not optional is AVAILABLE whenever a job runs. */
+enum availability {
+    AVAILABLE,
+    UNAVAILABLE_NO_CRD,    /* there is no such object, and the cache has none */
+    UNAVAILABLE_FORBIDDEN, /* there may be objects that the cache does not know of */
 };
 
 extern const struct kind_info kinds[KIND_COUNT];
 
 /* Whether it is watched, given the sides that the configuration switches on. */
 bool kind_is_watched(enum kind kind, json_object *config);
+
+/* Why a kind is not available, and the cure. */
+const char *kind_explain_unavailable(struct arena *arena, enum kind kind,
+                                     enum availability availability);
 
 /* The URL path of an object, or of a collection if the address has no name. */
 const char *kind_path(struct arena *arena, enum kind kind, struct address address);

@@ -7,95 +7,135 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
 
-static const char *instance_of(struct arena *arena, enum kind kind, json_object *object)
+/* Only in its own namespace, so that nobody can plant a part in another's instance. */
+static const char *labelled_instance(struct arena *arena, json_object *part)
 {
-    if (kind == KIND_LOCK || kind == KIND_NAMESPACE)
-        return object_annotation(object, ANNOTATION_INSTANCE);
-    if (kind == KIND_COMMAND)
-        return command_is_finished(object)
-                   ? NULL
-                   : key_join(arena, json_text(object, "status.instanceRef.namespace"),
-                              json_text(object, "status.instanceRef.name"));
-    /* Only its own namespace, so that nobody can plant a part in another's instance. */
-    return key_join(arena, object_namespace(object), object_label(object, LABEL_INSTANCE));
+    return key_join(arena, object_namespace(part), object_label(part, LABEL_INSTANCE));
 }
 
-static const char *claim_of(struct arena *arena, enum kind kind, json_object *object)
+static const char *annotated_instance(struct arena *arena, json_object *object)
 {
-    if (kind == KIND_CLAIM)
-        return object_key(arena, object);
-    if (kind == KIND_INSTANCE && instance_is_retained(object))
-        return object_annotation(object, ANNOTATION_BIND_TO);
+    return object_annotation(object, ANNOTATION_INSTANCE);
+}
+
+static const char *instance_of_command(struct arena *arena, json_object *command)
+{
+    return command_is_finished(command)
+               ? NULL
+               : key_join(arena, json_text(command, "status.instanceRef.namespace"),
+                          json_text(command, "status.instanceRef.name"));
+}
+
+static const char *annotated_claim(struct arena *arena, json_object *object)
+{
     return object_annotation(object, ANNOTATION_CLAIM);
 }
 
-static const char *profile_of(enum kind kind, json_object *object)
+static const char *claim_of_instance(struct arena *arena, json_object *instance)
 {
-    if (kind == KIND_POOL)
-        return spec_profile_name(json_at(object, "spec.template.spec"));
-    return kind == KIND_CLAIM || kind == KIND_INSTANCE ? spec_profile_name(json_at(object, "spec"))
-                                                       : NULL;
+    return object_annotation(instance, instance_is_retained(instance) ? ANNOTATION_BIND_TO
+                                                                      : ANNOTATION_CLAIM);
 }
 
-static json_object *hosts_of(struct arena *arena, json_object *ingress)
+static const char *former_claim(struct arena *arena, json_object *instance)
 {
-    json_object *hosts = json_build(arena, "[]");
-
-    json_each (rule, json_at(ingress, "spec.rules"))
-        if (json_text(rule, "host") && !json_find(hosts, "", json_text(rule, "host")))
-            json_append(hosts, json_at(rule, "host"));
-    return hosts;
+    return instance_is_due_to_be_erased(instance) ? annotated_claim(arena, instance) : NULL;
 }
 
-static const char *single_target(struct arena *arena, enum kind kind, json_object *object,
-                                 enum link link)
+static const char *profile_in_spec(struct arena *arena, json_object *object)
 {
-    const char *pool = kind == KIND_INSTANCE ? object_label(object, LABEL_POOL) : NULL;
+    return spec_profile_name(json_at(object, "spec"));
+}
 
-    switch (link) {
-    case LINK_ALL:
-        return text_equal(kinds[kind].api_version, API_VERSION) ? "" : NULL;
-    case LINK_INSTANCE:
-        return instance_of(arena, kind, object);
-    case LINK_CLAIM:
-        return claim_of(arena, kind, object);
-    case LINK_FORMER_CLAIM:
-        return kind == KIND_INSTANCE && instance_is_due_to_be_erased(object)
-                   ? object_annotation(object, ANNOTATION_CLAIM)
-                   : NULL;
-    case LINK_PROFILE:
-        return profile_of(kind, object);
-    case LINK_POOL:
-        return pool;
-    case LINK_SPARE_OF:
-        return instance_is_spare(object) ? pool : NULL;
-    case LINK_ASSIGNED_OF:
-        return instance_is_assigned(object) ? pool : NULL;
-    case LINK_SERVING_OF:
-        return instance_is_assigned(object) && instance_is_ready(object) ? pool : NULL;
-    case LINK_APPLICATION_DEFINITION:
-        return kind == KIND_APPLICATION ? json_text(object, "spec.applicationRef.name") : NULL;
-    case LINK_RELEASE:
-        return kind == KIND_APPLICATION ? application_release(arena, object).name : NULL;
-    case LINK_PHASE:
-        return kind == KIND_INSTANCE ? json_text(object, "status.phase") : NULL;
-    default:
-        return NULL;
+static const char *profile_in_template(struct arena *arena, json_object *pool)
+{
+    return spec_profile_name(json_at(pool, "spec.template.spec"));
+}
+
+static const char *pool_of(struct arena *arena, json_object *instance)
+{
+    return object_label(instance, LABEL_POOL);
+}
+
+static const char *pool_if_spare(struct arena *arena, json_object *instance)
+{
+    return instance_is_spare(instance) ? pool_of(arena, instance) : NULL;
+}
+
+static const char *pool_if_assigned(struct arena *arena, json_object *instance)
+{
+    return instance_is_assigned(instance) ? pool_of(arena, instance) : NULL;
+}
+
+static const char *pool_if_serving(struct arena *arena, json_object *instance)
+{
+    return instance_is_ready(instance) ? pool_if_assigned(arena, instance) : NULL;
+}
+
+static const char *release_of(struct arena *arena, json_object *installation)
+{
+    return application_release(arena, installation).name;
+}
+
+#define ANY_OTHER_KIND KIND_COUNT
+
+/* The first row that fits counts. It finds its targets either by a function or at a path. */
+static const struct source {
+    enum link link;
+    enum kind kind;
+    const char *(*find)(struct arena *arena, json_object *object);
+    const char *path; /* of a string, or of a list of them */
+    const char *each; /* if that is a list of maps, the key of the string in each */
+} sources[] = {
+    {LINK_INSTANCE, KIND_LOCK, annotated_instance},
+    {LINK_INSTANCE, KIND_NAMESPACE, annotated_instance},
+    {LINK_INSTANCE, KIND_COMMAND, instance_of_command},
+    {LINK_INSTANCE, ANY_OTHER_KIND, labelled_instance},
+    {LINK_CLAIM, KIND_CLAIM, object_key},
+    {LINK_CLAIM, KIND_INSTANCE, claim_of_instance},
+    {LINK_CLAIM, ANY_OTHER_KIND, annotated_claim},
+    {LINK_FORMER_CLAIM, KIND_INSTANCE, former_claim},
+    {LINK_PROFILE, KIND_POOL, profile_in_template},
+    {LINK_PROFILE, KIND_CLAIM, profile_in_spec},
+    {LINK_PROFILE, KIND_INSTANCE, profile_in_spec},
+    {LINK_POOL, KIND_INSTANCE, pool_of},
+    {LINK_SPARE_OF, KIND_INSTANCE, pool_if_spare},
+    {LINK_ASSIGNED_OF, KIND_INSTANCE, pool_if_assigned},
+    {LINK_SERVING_OF, KIND_INSTANCE, pool_if_serving},
+    {LINK_SECRET, KIND_INSTANCE, .path = "status.dependencies.secrets"},
+    {LINK_LOCK, KIND_INSTANCE, .path = "status.dependencies.locks"},
+    {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
+    {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},
+    {LINK_HOST, KIND_HTTP_ROUTE, .path = "spec.hostnames"},
+    {LINK_APPLICATION_DEFINITION, KIND_APPLICATION, .path = "spec.applicationRef.name"},
+    {LINK_RELEASE, KIND_APPLICATION, release_of},
+    {LINK_PHASE, KIND_INSTANCE, .path = "status.phase"},
+};
+
+static json_object *targets_from(struct arena *arena, const struct source *source,
+                                 json_object *object)
+{
+    const char *one = source->find ? source->find(arena, object) : json_text(object, source->path);
+
+    if (one || source->find)
+        return one ? json_build(arena, "[%s]", one) : NULL;
+    json_object *targets = json_build(arena, "[]");
+    json_each (item, json_at(object, source->path)) {
+        const char *target = json_text(item, text_or(source->each, ""));
+        if (target)
+            json_append(targets, json_string(arena, target));
     }
+    return targets;
 }
 
 json_object *link_targets(struct arena *arena, enum kind kind, json_object *object, enum link link)
 {
     if (!object)
         return NULL;
-    if (kind == KIND_INSTANCE && link == LINK_SECRET)
-        return json_at(object, "status.dependencies.secrets");
-    if (kind == KIND_INSTANCE && link == LINK_LOCK)
-        return json_at(object, "status.dependencies.locks");
-    if (kind == KIND_INSTANCE && link == LINK_INGRESS)
-        return json_at(object, "status.dependencies.ingresses");
-    if (kind == KIND_ANY_INGRESS)
-        return link == LINK_HOST ? hosts_of(arena, object) : NULL;
-    const char *target = single_target(arena, kind, object, link);
-    return target ? json_build(arena, "[%s]", target) : NULL;
+    if (link == LINK_ALL && text_equal(kinds[kind].api_version, API_VERSION))
+        return json_build(arena, "['']");
+    array_each (source, sources)
+        if (source->link == link && (source->kind == kind || source->kind == ANY_OTHER_KIND))
+            return targets_from(arena, source, object);
+    return NULL;
 }

@@ -16,12 +16,12 @@ enum link {
     LINK_SECRET,       /* the Secrets that an instance reads */
     LINK_LOCK,         /* the locks that an instance waits for */
     LINK_INGRESS,      /* the Ingresses that an instance waits for, since they have its host */
-    LINK_HOST,         /* the hosts that an Ingress serves */
+    LINK_HOST,         /* the hosts that an Ingress or HTTPRoute serves */
     LINK_APPLICATION_DEFINITION, /* the ApplicationDefinition that an installation names */
     LINK_RELEASE,                /* the name of an installation's release, in whichever namespace */
     LINK_PHASE, /* an instance's phase, so that it can be listed without being parsed */
     LINK_COUNT,
 };
 
-/* The keys that `object` points at in this way: an array of strings, perhaps empty. */
+/* The keys that `object` points at in this way: an array of strings, empty or NULL if none. */
 json_object *link_targets(struct arena *arena, enum kind kind, json_object *object, enum link link);

@@ -232,6 +232,7 @@ def await_held_lease(lab):
 def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, world, plugin):
     await_held_lease(lab)
     found = findings(plugin)
+    assert found.pop("optionalCrds") == "ok: HTTPRoute is not installed"
     assert found.pop("ingressClass").startswith("warning: there is none")
     assert all(finding.startswith("ok: ") for finding in found.values()), found
     assert found["chartSource"] == "ok: http://127.0.0.1:8879 has nextcloud 9.2.4"

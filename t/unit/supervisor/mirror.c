@@ -166,3 +166,35 @@ TEST(events_split_at_any_byte)
         expect(taken && mirror_take_events(mirror, stream, error) && run_jobs(mirror) == 2);
     }
 }
+
+TEST(an_optional_kind_loses_its_objects_with_its_crd_but_not_with_the_right_to_it)
+{
+    static const struct {
+        enum availability availability;
+        size_t serving_the_host;
+        int jobs;
+    } steps[] = {
+        {AVAILABLE, 1, 0},          {UNAVAILABLE_FORBIDDEN, 1, 1},
+        {UNAVAILABLE_NO_CRD, 0, 1}, {UNAVAILABLE_NO_CRD, 0, 0},
+        {AVAILABLE, 0, 1},
+    };
+    struct mirror *mirror = mirror_of_pools(arena);
+    struct cache *cache = mirror->supervisor->cache;
+    json_object *question =
+        tree(text_format(arena, "{kind: %d, availability: true}", KIND_HTTP_ROUTE));
+
+    mirror->kind = KIND_HTTP_ROUTE;
+    cache_replace(arena, cache, KIND_POOL, "p", tree(POOL("p", "1")));
+    expect(mirror_take_page(
+        mirror, line(arena, LAST_PAGE("{metadata: {name: r}, spec: {hostnames: [a, b, b]}}")),
+        error));
+    array_each (step, steps) {
+        about(text_format(arena, "step %td", step - steps));
+        mirror_set_availability(mirror, step->availability);
+        expect_number(cache_linked(cache, KIND_HTTP_ROUTE, LINK_HOST, "b")->count,
+                      step->serving_the_host);
+        expect_number(json_integer(tree(cache_answer(arena, cache, question)), "availability", -1),
+                      step->availability);
+        expect_number(run_jobs(mirror), step->jobs);
+    }
+}
