@@ -79,7 +79,10 @@ static json_object *want_maintenance(struct arena *arena, const struct occ_wante
 const struct occ_step occ_steps[] = {
     {"admin", want_admin, .is_original = true},
     {"apps", want_apps, .is_original = true},
-    {"oidc", want_oidc, .is_original = true},
+    {"oidc", want_oidc,
+     .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
+                    "oidc.clientSecretRef.name", "oidc.clientSecretRef.key"),
+     .is_original = true},
     {"mail", want_mail, .is_original = true},
     {"appFields", want_app_fields, .is_original = true},
     {"settings", want_settings, .is_original = true},
@@ -108,12 +111,4 @@ void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
     }
     record->wanted = wanted;
     record->later_steps = json_count(later_steps) > 0 ? later_steps : NULL;
-}
-
-bool occ_steps_open_to_tenants(const struct occ_step *steps, const char *field)
-{
-    for (const struct occ_step *step = steps; step->name; step++)
-        if (text_equal(step->opens, field))
-            return true;
-    return false;
 }

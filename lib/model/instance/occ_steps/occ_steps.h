@@ -9,8 +9,10 @@ struct occ_step {
     /* Its value, which holds no secret; NULL if nothing is wanted. */
     json_object *(*want)(struct arena *arena, const struct occ_wanted_facts *facts);
 
-    const char *opens; /* a field of the spec that tenants may set because of this step */
-    bool is_original;  /* every record knows it; leave this out of a new row */
+    /* The fields of the spec that it reads and a tenant may set; see spec_fields.h. */
+    const char *const *opens;
+
+    bool is_original; /* every record knows it; leave this out of a new row */
 };
 
 /* Ends in a row without a name. */
@@ -19,6 +21,3 @@ extern const struct occ_step occ_steps[];
 /* Sets `wanted` and `later_steps` in the record. */
 void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
                              const struct occ_wanted_facts *facts, struct record *record);
-
-/* Whether a step lets tenants set this top-level field of a spec, with all that is below it. */
-bool occ_steps_open_to_tenants(const struct occ_step *steps, const char *field);
