@@ -33,13 +33,13 @@ void redact_note(struct job *job, const char *secret)
 
 const char *redact_text(struct job *job, const char *text)
 {
-    char *hushed = text_copy(job->arena, text, strlen(text));
+    char *redacted = text_copy(job->arena, text, strlen(text));
 
     /* Sought in the original, since one secret may be a part of another. */
     json_each (noted, job->secrets) {
         const char *secret = json_text(noted, "");
         for (const char *at = text; (at = strstr(at, secret)); at += strlen(secret))
-            memset(hushed + (at - text), '*', strlen(secret));
+            memset(redacted + (at - text), '*', strlen(secret));
     }
-    return hushed;
+    return redacted;
 }

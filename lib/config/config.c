@@ -53,6 +53,8 @@ static const struct key {
     {"programs.git", TEXT, "git", ".", "the name or path of git"},
     {"programs.helm", TEXT, "helm", ".", "the name or path of helm"},
     {"applications.enabled", FLAG, "false", .expected = "true or false", .needs_restart = true},
+    {"applications.autoscalerVersions", TEXT, "v1.32.1 v1.33.3 v1.34.2 v1.35.1",
+     "^(v[0-9]+\\.[0-9]+\\.[0-9]+( +|$))*$", "versions such as v1.34.2, separated by spaces"},
     {"applications.cluster.name", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.humanReadableName", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},
     {"applications.cluster.ownerEmail", TEXT, NULL, PLAIN_PATTERN, PLAIN_TEXT},

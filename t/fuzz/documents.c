@@ -181,7 +181,8 @@ FUZZ(credential)
 FUZZ(values)
 {
     json_object *server = json_build(arena, "{gitVersion: %s}", next_line(arena, &text));
-    json_object *cluster = cluster_facts(arena, json_build(arena, "{name: 'one'}"), server);
+    json_object *cluster =
+        application_values_cluster(arena, json_build(arena, "{cluster: {name: 'one'}}"), server);
     json_object *installation = json_build(arena, "{spec: {valuesBlock: %s}}", text);
     const char *values = application_values(arena, installation, NULL, cluster, error);
 

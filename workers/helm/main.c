@@ -1,5 +1,6 @@
 /* helm-worker: everything that runs helm. */
-#include "workers/helm/application/application.h"
+#include "workers/helm/application/application_job.h"
+#include "workers/helm/application/definition_job.h"
 #include "workers/helm/instance/instance_release.h"
 
 int main(int count, char **arguments)

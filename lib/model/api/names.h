@@ -69,7 +69,6 @@
 #define LABEL_RELEASED_BY API_GROUP "/released-by"
 #define LABEL_ORIGIN API_GROUP "/origin"
 #define LABEL_INPUTS API_GROUP "/inputs"
-#define LABEL_STRICT API_GROUP "/strict" /* an unknown field fails the installation */
 
 /*
  * And a release's name, for an application after its namespace: the ConfigMap that names what its

@@ -110,8 +110,8 @@ double application_interval(json_object *installation, json_object *definition)
     return given && seconds > 0 ? fmax(seconds, SHORTEST_INTERVAL) : 0;
 }
 
-const char *application_occasion(struct arena *arena, json_object *installation,
-                                 json_object *definition)
+const char *application_inputs_digest(struct arena *arena, json_object *installation,
+                                      json_object *definition)
 {
     const char *const *paths = TEXTS("metadata.uid", "metadata.generation", "metadata.annotations");
 
@@ -150,7 +150,7 @@ json_object *application_outranked_by(struct arena *arena, json_object *installa
     return NULL;
 }
 
-const char *definition_idle_fields(struct arena *arena, json_object *definition)
+const char *application_definition_idle_fields(struct arena *arena, json_object *definition)
 {
     const char *list = text_format(
         arena, "%s%s%s", json_flag(definition, "spec.default", false) ? ", spec.default" : "",

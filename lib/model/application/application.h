@@ -34,12 +34,12 @@ json_object *application_version(json_object *installation, json_object *definit
 
 struct deploy_options application_options(json_object *installation, json_object *definition);
 
-/* Seconds between passes; 0 if there are to be none. */
+/* Seconds between runs; 0 if there are to be none. */
 double application_interval(json_object *installation, json_object *definition);
 
-/* A digest that changes whenever a new pass is due. */
-const char *application_occasion(struct arena *arena, json_object *installation,
-                                 json_object *definition);
+/* A digest that changes whenever a new run is due. */
+const char *application_inputs_digest(struct arena *arena, json_object *installation,
+                                      json_object *definition);
 
 /* How often the present spec has failed. */
 long application_failures(json_object *installation);
@@ -49,4 +49,4 @@ json_object *application_outranked_by(struct arena *arena, json_object *installa
                                       json_object *rivals);
 
 /* The fields of a definition that ask for automatic installs, as a phrase; NULL if none does. */
-const char *definition_idle_fields(struct arena *arena, json_object *definition);
+const char *application_definition_idle_fields(struct arena *arena, json_object *definition);

@@ -15,19 +15,19 @@
 
 enum { MAX_EXPANDED = 4 << 20 };
 
-static const char *autoscaler_for(struct arena *arena, const char *minor)
+static const char *autoscaler_for(struct arena *arena, const char *known, const char *minor)
 {
-    static const char *const patched[] = {"v1.32.1", "v1.33.3", "v1.34.2", "v1.35.1"};
-    const char *series = text_format(arena, "v%s.", minor);
+    const char *series = text_format(arena, "v%s.", minor), *found = strstr(known, series);
 
-    array_each (release, patched)
-        if (text_starts_with(*release, series))
-            return *release;
-    return text_format(arena, "%s0", series); /* every series has one */
+    return found ? text_copy(arena, found, strcspn(found, " "))
+                 : text_format(arena, "%s0", series); /* every series has one */
 }
 
-json_object *cluster_facts(struct arena *arena, json_object *configured, json_object *server)
+json_object *application_values_cluster(struct arena *arena, json_object *settings,
+                                        json_object *server)
 {
+    json_object *configured = json_at(settings, "cluster");
+    const char *autoscalers = text_or(json_text(settings, "autoscalerVersions"), "");
     const char *given = json_text(server, "gitVersion");
     const char *version = NULL, *minor = NULL;
 
@@ -42,8 +42,8 @@ json_object *cluster_facts(struct arena *arena, json_object *configured, json_ob
                       " Address: {URL: %s, ExternalName: %s}}",
                       json_text(configured, "name"), json_text(configured, "humanReadableName"),
                       json_text(configured, "ownerEmail"), version, minor,
-                      minor ? autoscaler_for(arena, minor) : NULL, json_text(configured, "url"),
-                      json_text(configured, "externalName"));
+                      minor ? autoscaler_for(arena, autoscalers, minor) : NULL,
+                      json_text(configured, "url"), json_text(configured, "externalName"));
 }
 
 /* What stands between {{ and }}, if it is one of ours. */
@@ -153,16 +153,31 @@ static bool is_given(struct values values)
     return json_count(values.tree) > 0 || has_block(&values);
 }
 
-bool application_needs_defaults(json_object *installation, json_object *definition)
+bool application_values_need_defaults(json_object *installation, json_object *definition)
 {
     return !is_given(own_values(installation)) && is_given(default_values(definition));
+}
+
+static struct values chosen_values(json_object *installation, json_object *definition)
+{
+    return is_given(own_values(installation)) ? own_values(installation)
+                                              : default_values(definition);
+}
+
+bool application_values_mention_cluster(struct arena *arena, json_object *installation,
+                                        json_object *definition)
+{
+    struct values values = chosen_values(installation, definition);
+
+    return strstr(json_print(arena, json_build(arena, "[%p, %p]", values.tree, values.block)),
+                  CLUSTER);
 }
 
 const char *application_values(struct arena *arena, json_object *installation,
                                json_object *definition, json_object *cluster, struct error *error)
 {
-    struct values own = own_values(installation), defaults = default_values(definition);
-    const char *text = render(arena, is_given(own) ? &own : &defaults, cluster, error);
+    struct values values = chosen_values(installation, definition);
+    const char *text = render(arena, &values, cluster, error);
 
     if (!text)
         error->reason = REASON_INSTALLATION_FAILED;

@@ -6,11 +6,17 @@
 
 #include "lib/base/json.h"
 
-/* Kubermatic's `.Cluster`, from applications.cluster of the configuration and GET /version. */
-json_object *cluster_facts(struct arena *arena, json_object *configured, json_object *server);
+/*
+ * Kubermatic's `.Cluster`, from `applications` of the configuration and GET /version. The latter
+ * may be NULL unless the values mention the cluster.
+ */
+json_object *application_values_cluster(struct arena *arena, json_object *settings,
+                                        json_object *server);
+bool application_values_mention_cluster(struct arena *arena, json_object *installation,
+                                        json_object *definition);
 
 /* Whether the installation gives no values and its definition has defaults. */
-bool application_needs_defaults(json_object *installation, json_object *definition);
+bool application_values_need_defaults(json_object *installation, json_object *definition);
 
 /*
  * The installation's values, or else the defaults of `definition`, which may be NULL. Fields of

@@ -191,6 +191,25 @@ const char *manifest_outline(struct arena *arena, const char *one, const char *o
     return buffer_text(outline);
 }
 
+static bool is_among(json_object *object, json_object *objects)
+{
+    json_each (other, objects)
+        if (json_equal(json_at(object, "kind"), json_at(other, "kind")) &&
+            json_equal(json_at(object, "name"), json_at(other, "name")))
+            return true;
+    return false;
+}
+
+json_object *manifest_dropped(struct arena *arena, const char *manifest, const char *successor)
+{
+    json_object *staying = split(arena, successor, true), *dropped = json_build(arena, "[]");
+
+    json_each (object, manifest_split(arena, manifest))
+        if (!is_among(object, staying))
+            json_append(dropped, object);
+    return dropped;
+}
+
 static size_t line_length(const char *line)
 {
     return strcspn(line, "\n");

@@ -23,6 +23,12 @@ const char *manifest_unknown_fields(struct arena *arena, const char *words);
 const char *manifest_outline(struct arena *arena, const char *one, const char *other);
 
 /*
+ * The objects of a manifest that its successor lacks, as manifest_split() gives them. One of the
+ * same kind and name counts, whatever its apiVersion and namespace: in doubt, an object stays.
+ */
+json_object *manifest_dropped(struct arena *arena, const char *manifest, const char *successor);
+
+/*
  * Whether a chart that rendered as `rendered`, and a second later as `again`, could have given
  * `claimed`. It may differ in the values on lines where those two differ, and in checksums. Keys,
  * punctuation and the number of lines must be the same, so it is YAML of the same shape.

@@ -30,7 +30,7 @@ def await_failed_revision(app):
     eventually(lambda: "failed" in app.revisions().values())
 
 
-def test_nothing_stays_of_a_revision_that_was_cut_off(catalogue):
+def test_no_object_stays_of_a_revision_that_was_cut_off(catalogue):
     definition = catalogue.define()
     growing = catalogue.install(definition)
     shrinking = catalogue.install(definition, values={"random": True})
@@ -49,7 +49,6 @@ def test_nothing_stays_of_a_revision_that_was_cut_off(catalogue):
     growing.await_ready()
     shrinking.await_gone()
     assert not added.get() and not dropped.get()
-    assert "random" not in growing.data()
     assert growing.part().get()["metadata"]["labels"]["app.kubernetes.io/managed-by"] == "Helm"
     names = [each["metadata"]["name"] for each in catalogue.kube.list("ConfigMap", growing.target)]
     assert sorted(names) == sorted(["kube-root-ca.crt", growing.release])

@@ -88,14 +88,14 @@ TEST(what_is_an_occasion_for_a_pass)
         {"{metadata: {uid: restored}}", "new"}, {"{metadata: {labels: {a: b}}}", "same"},
         {"{status: {failures: 1}}", "same"},
     };
-    const char *before = application_occasion(arena, tree(base), tree(base));
+    const char *before = application_inputs_digest(arena, tree(base), tree(base));
 
     array_each (row, rows) {
         about(row->given);
         json_object *edited = tree_over(base, row->given);
         bool same = text_equal(row->expected, "same");
-        expect(text_equal(application_occasion(arena, edited, tree(base)), before) == same);
-        expect(text_equal(application_occasion(arena, tree(base), edited), before) == same);
+        expect(text_equal(application_inputs_digest(arena, edited, tree(base)), before) == same);
+        expect(text_equal(application_inputs_digest(arena, tree(base), edited), before) == same);
     }
 }
 
@@ -146,9 +146,11 @@ TEST(the_target_is_known_before_it_is_recorded)
 
 TEST(fields_that_are_not_acted_on)
 {
-    expect(!definition_idle_fields(arena, tree("{spec: {default: false, selector: {}}}")));
-    expect_text(definition_idle_fields(arena, tree("{spec: {default: true, enforced: true}}")),
-                "spec.default, spec.enforced");
+    expect(
+        !application_definition_idle_fields(arena, tree("{spec: {default: false, selector: {}}}")));
+    expect_text(
+        application_definition_idle_fields(arena, tree("{spec: {default: true, enforced: true}}")),
+        "spec.default, spec.enforced");
 }
 
 TEST(the_configuration_switches_each_side)

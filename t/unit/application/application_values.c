@@ -7,8 +7,9 @@
 
 static const char *values_of(struct arena *arena, const char *block, struct error *error)
 {
-    json_object *cluster =
-        cluster_facts(arena, tree("{name: hamburg}"), tree("{gitVersion: v1.34.1-eks-113cf36}"));
+    json_object *cluster = application_values_cluster(
+        arena, tree("{cluster: {name: hamburg}, autoscalerVersions: v1.3.9 v1.34.2 v1.35.1}"),
+        tree("{gitVersion: v1.34.1-eks-113cf36}"));
 
     return application_values(arena, json_build(arena, "{spec: {valuesBlock: %s}}", block), NULL,
                               cluster, error);
@@ -28,10 +29,10 @@ TEST(own_values_replace_the_defaults)
         about(row->given);
         expect_text(application_values(arena, tree(row->given), definition, NULL, error),
                     row->expected);
-        expect(application_needs_defaults(tree(row->given), definition) ==
+        expect(application_values_need_defaults(tree(row->given), definition) ==
                text_equal(row->expected, "default: 1"));
     }
-    expect(!application_needs_defaults(tree("{}"), NULL));
+    expect(!application_values_need_defaults(tree("{}"), NULL));
     expect_text(application_values(arena, tree("{}"), NULL, NULL, error), "");
 }
 
@@ -47,9 +48,30 @@ TEST(two_templates_are_expanded)
 
     array_each (row, rows)
         expect_text(values_of(arena, row->given, error), row->expected);
-    expect_fields(cluster_facts(arena, NULL, tree("{gitVersion: v1.40.3}")),
+    expect_fields(application_values_cluster(arena, NULL, tree("{gitVersion: v1.40.3}")),
                   "{AutoscalerVersion: v1.40.0, Name: null}");
-    expect_json(cluster_facts(arena, NULL, tree("{gitVersion: odd}")), "{Address: {}}");
+    expect_json(application_values_cluster(arena, NULL, tree("{gitVersion: odd}")),
+                "{Address: {}}");
+}
+
+TEST(only_values_that_mention_the_cluster_need_its_version)
+{
+    static const struct {
+        const char *installation;
+        bool mentions;
+    } rows[] = {
+        {"{}", true},
+        {"{spec: {values: {a: b}}}", false},
+        {"{spec: {values: {a: ['{{.Cluster.Version}}']}}}", true},
+        {"{spec: {valuesBlock: 'a: {{ .Cluster.MajorMinorVersion }}'}}", true},
+    };
+    json_object *definition = tree("{spec: {defaultValuesBlock: 'a: {{ .Cluster.Version }}'}}");
+
+    array_each (row, rows) {
+        about(row->installation);
+        expect(application_values_mention_cluster(arena, tree(row->installation), definition) ==
+               row->mentions);
+    }
 }
 
 TEST(all_else_stays_byte_for_byte)

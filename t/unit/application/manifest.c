@@ -147,3 +147,21 @@ TEST(an_object_that_contains_itself_is_restated_within_bounds)
 
     expect(strlen(manifest_restate(arena, json_element(objects, 0), objects)) < 1000);
 }
+
+TEST(in_doubt_an_object_is_not_dropped)
+{
+    static const struct example rows[] = {
+        {"", "a"},
+        {"{apiVersion: v1, kind: Secret, metadata: {name: a}}", "a"},
+        {"{apiVersion: v1, kind: Service, metadata: {name: b}}", "a"},
+        {"{apiVersion: x/v2, kind: Service, metadata: {name: a, namespace: other}}", NULL},
+        {"{kind: List, items: [{apiVersion: v1, kind: Service, metadata: {name: a}}]}", NULL},
+    };
+
+    array_each (row, rows) {
+        json_object *dropped = manifest_dropped(
+            arena, "{apiVersion: v1, kind: Service, metadata: {name: a}}", row->given);
+        about(row->given);
+        expect_text(json_text(json_element(dropped, 0), "name"), row->expected);
+    }
+}

@@ -1,5 +1,5 @@
 /* From a version in a definition to a chart's archive. */
-#include "workers/helm/application/application.h"
+#include "workers/helm/application/application_source.h"
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
@@ -20,17 +20,17 @@ static const char *download(struct job *job, json_object *source, const char *ve
                                                                          : NULL;
 }
 
-static bool fetch_from_helm(struct pass *pass, json_object *source)
+static bool fetch_from_helm(struct application_run *run, json_object *source)
 {
-    pass->origin = json_pick(pass->job->arena, source, TEXTS("url", "chartName", "chartVersion"));
-    pass->archive = download(pass->job, source, json_text(source, "chartVersion"));
-    return pass->archive;
+    run->origin = json_pick(run->job->arena, source, TEXTS("url", "chartName", "chartVersion"));
+    run->archive = download(run->job, source, json_text(source, "chartVersion"));
+    return run->archive;
 }
 
-const char *pass_fetch_within_range(struct pass *pass, const char *exact)
+const char *application_source_fetch_within_range(struct application_run *run, const char *exact)
 {
-    struct job *job = pass->job;
-    json_object *source = json_at(pass->status, "applicationVersion.template.source.helm");
+    struct job *job = run->job;
+    json_object *source = json_at(run->status, "applicationVersion.template.source.helm");
     const char *range = source_narrow_range(job->arena, json_text(source, "chartVersion"), exact);
 
     return range ? download(job, source, range) : NULL;
@@ -46,40 +46,40 @@ static const char *check_out(struct job *job, json_object *version, struct git_c
                : NULL;
 }
 
-static bool fetch_from_git(struct pass *pass, json_object *version)
+static bool fetch_from_git(struct application_run *run, json_object *version)
 {
     struct git_chart chart = {0};
 
-    pass->archive = check_out(pass->job, version, &chart);
-    pass->origin = json_build(pass->job->arena, "{commit: %s, path: %s}", chart.commit,
-                              json_text(chart.source, "path"));
-    return pass->archive;
+    run->archive = check_out(run->job, version, &chart);
+    run->origin = json_build(run->job->arena, "{commit: %s, path: %s}", chart.commit,
+                             json_text(chart.source, "path"));
+    return run->archive;
 }
 
-bool pass_follows_branch(const struct pass *pass)
+bool application_source_follows_branch(const struct application_run *run)
 {
-    json_object *ref = json_at(pass->status, "applicationVersion.template.source.git.ref");
+    json_object *ref = json_at(run->status, "applicationVersion.template.source.git.ref");
 
     return text_matches(json_text(ref, "branch"), ".") &&
            !text_matches(json_text(ref, "commit"), ".");
 }
 
-const char *pass_fetch_as_of(struct pass *pass, const char *timestamp)
+const char *application_source_fetch_as_of(struct application_run *run, const char *timestamp)
 {
-    return check_out(pass->job, json_at(pass->status, "applicationVersion"),
+    return check_out(run->job, json_at(run->status, "applicationVersion"),
                      &(struct git_chart){.as_of = timestamp});
 }
 
-bool pass_fetch_chart(struct pass *pass, json_object *version)
+bool application_source_fetch(struct application_run *run, json_object *version)
 {
-    struct error *error = &pass->job->error;
+    struct error *error = &run->job->error;
     json_object *source = json_at(version, "template.source");
 
     if (!source_check(source, error))
         return false;
-    bool fetched = json_at(source, "helm") ? fetch_from_helm(pass, json_at(source, "helm"))
-                                           : fetch_from_git(pass, version);
+    bool fetched = json_at(source, "helm") ? fetch_from_helm(run, json_at(source, "helm"))
+                                           : fetch_from_git(run, version);
     return fetched ||
            fail(error, "%.800s; check version %s of the ApplicationDefinition %s", error->text,
-                json_text(version, "version"), object_name(pass->definition));
+                json_text(version, "version"), object_name(run->definition));
 }

@@ -1,5 +1,5 @@
 /* An installation's status, in Kubermatic's shape. */
-#include "workers/helm/application/application.h"
+#include "workers/helm/application/application_status.h"
 
 #include <string.h>
 
@@ -11,38 +11,38 @@
 
 enum { MAX_NOTES = 32 << 10 };
 
-json_object *pass_draft_status(struct job *job)
+json_object *application_status_draft(struct job *job)
 {
     return json_merge(job->arena, json_at(job->object, "status"),
                       json_build(job->arena, "{method: 'helm'}"));
 }
 
-void pass_set_condition(struct pass *pass, const char *type, const char *state, enum reason reason,
-                        const char *message)
+void application_status_set_condition(struct application_run *run, const char *type,
+                                      const char *state, enum reason reason, const char *message)
 {
-    struct job *job = pass->job;
+    struct job *job = run->job;
     const char *path = text_format(job->arena, "conditions.%s", type);
     const char *now = timestamp_format(job->arena, time(NULL));
-    json_object *before = json_at(pass->status, path);
+    json_object *before = json_at(run->status, path);
     json_object *after =
         json_build(job->arena, "{status: %s, reason: %s, message: %s, observedGeneration: %ld}",
                    state, reason_name(reason), message, object_generation(job->object));
 
-    /* A pass that is under way or has failed is never taken for a finished one. */
+    /* A run that is under way or has failed is never taken for a finished one. */
     if (!text_equal(state, "True"))
-        json_put(pass->status, "observedInputs", NULL);
+        json_put(run->status, "observedInputs", NULL);
     if (json_contains(before, after))
         return;
     /* Ready's generation says which spec the failures are of, so the two move together. */
     if (text_equal(type, "Ready") &&
         json_integer(before, "observedGeneration", 0) != object_generation(job->object))
-        json_put(pass->status, "failures", NULL);
+        json_put(run->status, "failures", NULL);
     const char *since = text_equal(json_text(before, "status"), state)
                             ? json_text(before, "lastTransitionTime")
                             : now;
     json_put(after, "lastTransitionTime", json_string(job->arena, since));
     json_put(after, "lastHeartbeatTime", json_string(job->arena, now));
-    json_set(pass->status, path, after);
+    json_set(run->status, path, after);
 }
 
 static const char *shorten(struct arena *arena, const char *notes)
@@ -54,14 +54,14 @@ static const char *shorten(struct arena *arena, const char *notes)
                        last_line ? (int)(last_line - notes) : 0, notes);
 }
 
-void pass_set_release(struct pass *pass, json_object *described)
+void application_status_set_release(struct application_run *run, json_object *described)
 {
-    struct arena *arena = pass->job->arena;
+    struct arena *arena = run->job->arena;
     json_object *summary = described ? release_summary(arena, described) : NULL;
 
     json_set(summary, "info.notes",
              json_string(arena, shorten(arena, json_text(described, "info.notes"))));
-    json_put(pass->status, "helmRelease", summary);
+    json_put(run->status, "helmRelease", summary);
 }
 
 static void announce_changes(struct job *job, json_object *before, json_object *after)
@@ -76,17 +76,17 @@ static void announce_changes(struct job *job, json_object *before, json_object *
     }
 }
 
-bool pass_publish(struct pass *pass)
+bool application_status_publish(struct application_run *run)
 {
-    struct job *job = pass->job;
+    struct job *job = run->job;
     json_object *before = json_at(job->object, "status");
 
-    if (json_equal(before, pass->status))
+    if (json_equal(before, run->status))
         return true;
-    json_object *written = store_replace_status(job, pass->status);
+    json_object *written = store_replace_status(job, run->status);
     if (!written)
         return false;
-    announce_changes(job, json_at(before, "conditions"), json_at(pass->status, "conditions"));
+    announce_changes(job, json_at(before, "conditions"), json_at(run->status, "conditions"));
     /* What else came back with the answer is for the next run, which it will wake. */
     status_take_alone(job, written);
     return true;

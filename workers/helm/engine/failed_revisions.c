@@ -4,7 +4,7 @@
 #include "lib/base/log.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/manifest.h"
-#include "workers/helm/engine/objects.h"
+#include "workers/helm/engine/leftovers.h"
 #include "workers/store.h"
 
 static struct address note_address(struct job *job, const struct release *release)
@@ -20,11 +20,6 @@ static struct address note_address(struct job *job, const struct release *releas
 static bool read_note(struct job *job, const struct release *release, json_object **note_r)
 {
     return store_read(job, KIND_CONFIG_MAP, note_address(job, release), LIVE_FULL, note_r);
-}
-
-static bool is_wreck(const struct history *history, long number)
-{
-    return text_matches(history_state_of(history, number), "^(failed|pending-|uninstalling)");
 }
 
 /* One that helm cannot describe even while the API server answers must not stop us, and is NULL. */
@@ -44,19 +39,18 @@ static bool describe(struct job *job, const struct release *release, long number
     return !job->stale;
 }
 
-/* The last attempt's wrecks are the latest revision, and the one that a rollback hides. */
+/* `outline_r` gets the objects of the revisions whose hooks it has cleared. */
 static bool clear_hooks(struct job *job, const struct release *release,
                         const struct history *history, const char **outline_r)
 {
-    json_object *wreck;
+    json_object *failed;
 
     *outline_r = "";
-    for (long number = history->number; number >= history->number - 1; number--) {
-        if (!is_wreck(history, number))
-            continue;
-        if (!describe(job, release, number, &wreck) || !objects_remove_hooks(job, release, wreck))
+    json_each (number, history_failed_in_last_attempt(job->arena, history)) {
+        if (!describe(job, release, json_integer(number, "", 0), &failed) ||
+            !leftovers_remove_hooks(job, release, failed))
             return false;
-        *outline_r = manifest_outline(job->arena, *outline_r, json_text(wreck, "manifest"));
+        *outline_r = manifest_outline(job->arena, *outline_r, json_text(failed, "manifest"));
     }
     return true;
 }
@@ -137,8 +131,7 @@ bool failed_revisions_sweep(struct job *job, const struct release *release, json
     if (!read_note(job, release, &note))
         return false;
     const char *noted = json_text(note, "data.manifest");
-    return !note || (objects_remove_strays(job, release, noted, described) &&
-                     objects_trim(job, release, noted, described) &&
+    return !note || (leftovers_remove_strays(job, release, noted, described) &&
                      store_delete(job, KIND_CONFIG_MAP, note));
 }
 
@@ -151,18 +144,15 @@ bool failed_revisions_remove(struct job *job, const struct release *release,
     if (!clear_hooks(job, release, history, &outline) || !read_note(job, release, &note))
         return false;
     outline = manifest_outline(job->arena, json_text(note, "data.manifest"), outline);
-    /* A wreck may not have come to delete what it dropped, so go back to the last good one. */
-    for (long number = history->number;
-         is_wreck(history, number) && history_before(history, number);) {
-        number = history_before(history, number);
-        if (!describe(job, release, number, &earlier))
+    json_each (number, history_missed_by_uninstall(job->arena, history)) {
+        if (!describe(job, release, json_integer(number, "", 0), &earlier))
             return false;
         outline = manifest_outline(job->arena, outline, json_text(earlier, "manifest"));
     }
     /* What the latest revision has is for helm to delete, after its hooks. */
     if (*outline && history->latest && !describe(job, release, history->number, &latest))
         return false;
-    if ((latest || !history->latest) && !objects_remove_strays(job, release, outline, latest))
+    if ((latest || !history->latest) && !leftovers_remove_strays(job, release, outline, latest))
         return false;
     return store_delete(job, KIND_CONFIG_MAP, note);
 }

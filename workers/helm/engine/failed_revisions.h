@@ -1,14 +1,14 @@
 /*
  * Revisions that did not succeed. Helm compares a new revision with the last good one, and
- * uninstalls the latest, so it loses sight of what such a wreck has made or has yet to delete.
+ * uninstalls the latest, so it loses sight of what such a revision has made or has yet to delete.
  */
 #pragma once
 
 #include "workers/helm/engine/release.h"
 
 /*
- * Before helm runs again: deletes the hooks that it would stumble over, and notes the wrecks'
- * objects in a ConfigMap beside the revisions, since the wrecks themselves may be dropped.
+ * Before helm runs again: deletes the hooks that it would stumble over, and notes the objects of
+ * the failed revisions in a ConfigMap, since those revisions may be dropped.
  */
 bool failed_revisions_prepare(struct job *job, const struct release *release,
                               const struct history *history);
@@ -29,7 +29,7 @@ bool failed_revisions_read_origin(struct job *job, const struct release *release
  * is believed. */
 bool failed_revisions_fetch_note(struct job *job, const struct release *release, bool is_believed);
 
-/* After helm has succeeded: removes the noted objects and fields that this revision lacks. */
+/* After helm has succeeded: removes the noted objects that this revision lacks, but no field. */
 bool failed_revisions_sweep(struct job *job, const struct release *release, json_object *described);
 
 /* Before an uninstall: deletes what that would miss. It creates nothing, as a namespace may go. */

@@ -1,7 +1,7 @@
 /* Running helm, apart from the home, plugins and kubeconfig of whoever runs the operator. */
 #pragma once
 
-#include "workers/helm/application/relay.h"
+#include "workers/helm/engine/relay.h"
 
 struct helm_call {
     json_object *arguments; /* after "helm" */

@@ -9,23 +9,12 @@
 #include "lib/base/text.h"
 #include "lib/model/application/manifest.h"
 #include "lib/model/application/revision.h"
-#include "workers/helm/application/vault.h"
 #include "workers/helm/engine/helm.h"
+#include "workers/helm/engine/vault.h"
 #include "workers/status.h"
 #include "workers/store.h"
 
 #define WITHOUT_SCHEMAS "--disable-openapi-validation"
-
-struct history history_of(json_object *revisions)
-{
-    json_object *latest = NULL;
-
-    json_each (revision, revisions)
-        if (revision_number(revision) > revision_number(latest))
-            latest = revision;
-    return (struct history){revisions, latest, revision_number(latest),
-                            object_label(latest, "status")};
-}
 
 bool release_read(struct job *job, const struct release *release, struct history *history_r)
 {
@@ -36,35 +25,6 @@ bool release_read(struct job *job, const struct release *release, struct history
             ? vault_list(job, release->address)
             : store_list_metadata(job, KIND_ANY_SECRET, release->address.namespace, selector));
     return history_r->revisions;
-}
-
-const char *history_state_of(const struct history *history, long number)
-{
-    return object_label(revision_find(history->revisions, number), "status");
-}
-
-long history_before(const struct history *history, long number)
-{
-    long before = 0;
-
-    json_each (revision, history->revisions)
-        if (revision_number(revision) < number && revision_number(revision) > before)
-            before = revision_number(revision);
-    return before;
-}
-
-const char *history_label(const struct history *history, const char *key)
-{
-    json_each (revision, history->revisions)
-        if (object_label(revision, key))
-            return object_label(revision, key);
-    return NULL;
-}
-
-bool history_is_unfinished(const struct history *history)
-{
-    return text_starts_with(history->state, "pending-") ||
-           text_equal(history->state, "uninstalling");
 }
 
 static const char *timeout_flag(struct arena *arena, const struct deploy_options *options)
@@ -110,17 +70,16 @@ static bool drop_latest(struct job *job, const struct release *release,
                                 : store_delete(job, KIND_ANY_SECRET, history->latest);
 }
 
-/*
- * Only one job runs for a release and its helm dies with it, so an unfinished revision is a dead
- * one. Without it, helm starts from the revision before, and adopts what the dead one had made.
- */
 bool release_recover(struct job *job, const struct release *release, struct history *history)
 {
-    if (!history_is_unfinished(history))
+    enum recovery recovery = history_recovery(history);
+
+    if (recovery == RECOVERY_NONE)
         return true;
-    log_info("dropping revision %ld, which was cut off in %s", history->number, history->state);
-    bool cleared = text_equal(history->state, "uninstalling") ? release_remove(job, release)
-                                                              : drop_latest(job, release, history);
+    log_info("dropping revision %ld, which was cut off in %s", history->number,
+             object_label(history->latest, "status"));
+    bool cleared = recovery == RECOVERY_UNINSTALL ? release_remove(job, release)
+                                                  : drop_latest(job, release, history);
     return cleared && release_read(job, release, history) &&
            (!history_is_unfinished(history) || job_lost_race(job));
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lib/model/application/application.h"
+#include "lib/model/application/history.h"
 #include "workers/job.h"
 
 struct release {
@@ -16,28 +17,8 @@ struct release {
     bool is_in_vault;              /* helm is given the revisions that vault.h keeps */
 };
 
-/* What the labels of a release's Secrets say. Reading them takes no helm. */
-struct history {
-    json_object *revisions; /* the Secrets' metadata */
-    json_object *latest;    /* NULL if there is no release */
-    long number;            /* of the latest, or 0 */
-    const char *state;      /* of the latest, or NULL */
-};
-
+/* It takes no helm. */
 bool release_read(struct job *job, const struct release *release, struct history *history_r);
-struct history history_of(json_object *revisions);
-
-/* Of the revision with this number; NULL if there is none. */
-const char *history_state_of(const struct history *history, long number);
-
-/* The number of the last revision before this one, or 0. Helm's pruning leaves gaps. */
-long history_before(const struct history *history, long number);
-
-/* The value of a label that any revision has. */
-const char *history_label(const struct history *history, const char *key);
-
-/* Whether a helm was cut off in the latest revision. */
-bool history_is_unfinished(const struct history *history);
 
 /* Clears an unfinished revision out of the way, and brings `history` up to date. */
 bool release_recover(struct job *job, const struct release *release, struct history *history);

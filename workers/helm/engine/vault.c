@@ -1,5 +1,5 @@
 /* Keeping revisions, showing them, and playing the API server for helm's Secret driver. */
-#include "workers/helm/application/vault.h"
+#include "workers/helm/engine/vault.h"
 
 #include <string.h>
 
@@ -109,6 +109,14 @@ bool vault_drop(struct job *job, struct address release, long number)
                       &shown) &&
            store_delete(job, KIND_ANY_SECRET, shown) && vault_read(job, release, number, &kept) &&
            store_delete(job, KIND_ANY_SECRET, kept);
+}
+
+bool vault_delete_each(struct job *job, json_object *secrets)
+{
+    json_each (secret, secrets)
+        if (!store_delete(job, KIND_ANY_SECRET, secret))
+            return false;
+    return true;
 }
 
 static struct relay_answer failure(struct job *job)

@@ -1,5 +1,5 @@
 /* The relay: a thread for each request, as a watch may last for as long as helm does. */
-#include "workers/helm/application/relay.h"
+#include "workers/helm/engine/relay.h"
 
 #include <microhttpd.h>
 #include <netinet/in.h>

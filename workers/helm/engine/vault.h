@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "workers/helm/application/relay.h"
+#include "workers/helm/engine/relay.h"
 
 /* Both are arrays, or NULL on failure: the first of metadata, the second of whole Secrets. */
 json_object *vault_list(struct job *job, struct address release);
@@ -22,6 +22,9 @@ bool vault_store(struct job *job, struct address release, json_object *secret, j
 
 /* Deletes both forms. */
 bool vault_drop(struct job *job, struct address release, long number);
+
+/* Deletes each of these Secrets, which are all of one form. */
+bool vault_delete_each(struct job *job, json_object *secrets);
 
 /* Answers what helm asks of its storage. The context is the release's address. */
 relay_filter vault_answer;
