@@ -3,23 +3,22 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
-#include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/spec_size.h"
 #include "lib/model/instance/version.h"
 #include "workers/pool/overrides.h"
 #include "workers/pool/profiles.h"
+#include "workers/record_store.h"
 #include "workers/status.h"
 
 bool admission_check_size(struct job *job, json_object *instance, json_object *effective)
 {
-    struct address address = part_address(job->arena, instance, PART_RECORD);
-    json_object *record;
+    struct record record;
 
     return spec_size_check_growth(effective, NULL, &job->error) ||
-           (store_read(job, KIND_CONFIG_MAP, address, LIVE_FULL, &record) &&
-            spec_size_check_growth(effective, record, &job->error));
+           (record_store_read(job, instance, LIVE_FULL, &record) &&
+            spec_size_check_growth(effective, &record, &job->error));
 }
 
 json_object *admission_resolve_for_spare(struct job *job, json_object *spec, json_object *profile,

@@ -6,7 +6,7 @@
 /* spare_may_hold_data() with its record. */
 bool spares_may_hold_data(struct job *job, json_object *spare);
 
-/* Whether a spare can take on an effective spec and keep what it has. */
+/* spare_fit_check() with what the cache shows. */
 bool spares_can_take(struct job *job, json_object *spare, json_object *effective);
 
 /* Adds an instance to the array in its context, if it is a spare and genuine. */

@@ -52,6 +52,8 @@
 #define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
 #define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
 #define ANNOTATION_SALT API_GROUP "/salt"
+#define ANNOTATION_SUCCESSOR API_GROUP "/successor" /* on a spare made for one with outdated pods \
+                                                     */
 
 /* In status.desired.release and status.achieved.release: there is to be no release. */
 #define RELEASE_ABSENT "absent"

@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "lib/kube/intake.h"
-#include "lib/model/instance/record.h"
 
 /*
  * The record is a ConfigMap. It holds the settings and the values, and the settings' names again:
@@ -87,11 +86,11 @@ bool spec_size_check(json_object *spec, struct error *error)
             check_limits(size, (struct size){0}, error));
 }
 
-bool spec_size_check_growth(json_object *effective, json_object *record, struct error *error)
+bool spec_size_check_growth(json_object *effective, const struct record *record,
+                            struct error *error)
 {
-    SCOPED_ARENA(arena);
-    struct size had = measure(json_at(record_get(arena, record, "setup"), "settings"),
-                              json_at(record_get(arena, record, "release"), "values"));
+    struct size had = record ? measure(json_at(record->wanted, "settings"), record->release.values)
+                             : (struct size){0};
 
     return check_limits(size_of_spec(effective), had, error);
 }

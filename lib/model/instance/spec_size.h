@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/base/json.h"
+#include "lib/model/instance/record.h"
 
 /* Refuses a spec, or one layer of it, that no instance can ever have run with. */
 bool spec_size_check(json_object *spec, struct error *error);
@@ -13,4 +13,5 @@ bool spec_size_check(json_object *spec, struct error *error);
  * Refuses an effective spec that is past a limit, unless it is no larger there than what the
  * instance has already. `record` is whole, or NULL.
  */
-bool spec_size_check_growth(json_object *effective, json_object *record, struct error *error);
+bool spec_size_check_growth(json_object *effective, const struct record *record,
+                            struct error *error);

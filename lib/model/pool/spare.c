@@ -1,16 +1,91 @@
 /* Judging one spare. */
 #include "lib/model/pool/spare.h"
 
+#include <math.h>
+
+#include "lib/base/clock.h"
+#include "lib/model/api/names.h"
+#include "lib/model/api/phase.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/record.h"
+#include "lib/model/pool/namespace.h"
 
-bool spare_may_hold_data(json_object *spare, json_object *record)
+#define FIRST_REPLACEMENT_DELAY 10.0
+#define LONGEST_REPLACEMENT_DELAY 3600.0
+
+static enum reason reason_of(json_object *instance)
+{
+    return condition_reason(object_condition(instance, "Ready"));
+}
+
+static bool cannot_follow_pool(const struct spare *spare, json_object *pool)
 {
     SCOPED_ARENA(arena);
+    enum reason reason = reason_of(spare->instance);
+    const char *home = namespace_from_pattern(
+        arena, json_text(pool, "spec.instanceNamespacePattern"), object_name(spare->instance));
+
+    if (!text_equal(home, object_namespace(spare->instance)) || reason == REASON_DATA_WOULD_MOVE ||
+        reason == REASON_VOLUME_RESIZE_REFUSED || reason == REASON_DOWNGRADE_REFUSED)
+        return true;
+    return spare->has_old_template &&
+           (!spare->fits || json_flag(pool, "spec.lifecycle.recreateOnProfileChange", false));
+}
+
+/* Each limit_ function gives the age at which the spare is replaced for one cause. */
+static double limit_for_failed_install(json_object *instance, json_object *pool)
+{
+    long replacements = json_integer(pool, "status.replacements", 0);
+
+    if (reason_of(instance) != REASON_INSTALL_INTERRUPTED)
+        return INFINITY;
+    return replacements == 0 ? -INFINITY
+                             : backoff_delay((unsigned)replacements, FIRST_REPLACEMENT_DELAY,
+                                             LONGEST_REPLACEMENT_DELAY);
+}
+
+/* If even a successor's pods are outdated, the next one's may be too, and so on without end. */
+static double limit_for_pods(json_object *instance)
+{
+    if (!spare_has_outdated_pods(instance))
+        return INFINITY;
+    return object_annotation(instance, ANNOTATION_SUCCESSOR) ? LONGEST_REPLACEMENT_DELAY
+                                                             : -INFINITY;
+}
+
+/* Only a ready one ages, or an age below the time to start would never let one get ready. */
+static double limit_for_age(json_object *instance, json_object *pool)
+{
+    double age;
+
+    return instance_is_ready(instance) &&
+                   duration_parse(json_text(pool, "spec.lifecycle.maxUnassignedAge"), &age) &&
+                   age > 0
+               ? age
+               : INFINITY;
+}
+
+double spare_time_left(const struct spare *spare, json_object *pool, time_t now)
+{
+    json_object *instance = spare->instance;
+    double limit = fmin(limit_for_failed_install(instance, pool),
+                        fmin(limit_for_pods(instance), limit_for_age(instance, pool)));
+
+    return cannot_follow_pool(spare, pool) ? 0 : limit - difftime(now, object_created(instance));
+}
+
+bool spare_has_outdated_pods(json_object *instance)
+{
+    return condition_is_true(object_condition(instance, "PodsOutdated")) &&
+           phase_of(instance) != PHASE_SUSPENDED;
+}
+
+bool spare_may_hold_data(json_object *instance, json_object *config_map)
+{
+    SCOPED_ARENA(arena);
+    struct record record;
     struct error is_damaged;
 
-    return instance_has_foreign_data(spare) ||
-           condition_has_reason(object_condition(spare, "Ready"), REASON_RECORD_LOST) ||
-           !record_check(record, &is_damaged) ||
-           json_flag(record_get(arena, record, "applied"), "inUse", false);
+    return instance_has_foreign_data(instance) || reason_of(instance) == REASON_RECORD_LOST ||
+           !record_parse(arena, config_map, &record, &is_damaged) || record.done.in_use;
 }

@@ -1,10 +1,29 @@
-/* What a spare is still good for. */
+/* What one spare is still good for. */
 #pragma once
+
+#include <time.h>
 
 #include "lib/base/json.h"
 
+struct spare {
+    json_object *instance;
+    bool has_old_template; /* the pool's template or its profile has changed since it got them */
+    bool fits;             /* the new one, if there is one (spare_fit.h) */
+
+    /* Filled in by stock_decide(). */
+    bool ready;
+    bool outdated; /* to be replaced, but of use until then */
+    bool doomed;
+};
+
+/* Seconds until its pool is to replace it: 0 or less if that is now, INFINITY if it is never. */
+double spare_time_left(const struct spare *spare, json_object *pool, time_t now);
+
+/* Whether this operator would build its pods differently. A suspended spare has none. */
+bool spare_has_outdated_pods(json_object *instance);
+
 /*
  * Whether it has had a tenant after all, as one restored from before its handover has, or its
- * record cannot say that it has not. `record` may be NULL.
+ * record cannot say that it has not. `config_map` is that record, or NULL.
  */
-bool spare_may_hold_data(json_object *spare, json_object *record);
+bool spare_may_hold_data(json_object *instance, json_object *config_map);

@@ -1,11 +1,15 @@
-/* Whether a spare can take on a spec where it is. */
+/* Whether a spare can take on a spec where it is, keeping its volumes, database and version. */
 #pragma once
 
 #include "lib/base/json.h"
 
-/*
- * Whether a spare with the first effective spec can take on the second, keeping its volumes,
- * database and version. `version` is the one that it is pinned to, if it is yet.
- */
-bool spare_fit_can_become(json_object *spare, const char *version, json_object *wanted,
-                          json_object *version_map);
+/* All but the instance may be NULL. */
+struct spare_fit_facts {
+    json_object *instance;
+    json_object *profile, *version_map;
+    json_object *placement;                /* from its record */
+    json_object *volume, *database_volume; /* its volume claims */
+};
+
+/* `wanted` is an effective spec. */
+bool spare_fit_check(const struct spare_fit_facts *facts, json_object *wanted);

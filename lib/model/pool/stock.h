@@ -1,17 +1,26 @@
-/* Which spares a pool makes and which it lets go. */
+/* Which spares a pool makes, refreshes and lets go, and what it reports. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "lib/model/instance/health.h"
+#include "lib/model/pool/spare.h"
 
-#include "lib/base/json.h"
+struct stock {
+    json_object *pool;
+    const struct error *refusal; /* of its template; NULL if that can be used */
+    struct spare *spares;
+    size_t count;
+    json_object *to_set_aside; /* one with somebody's data, which is not among them */
 
-struct spare {
-    json_object *instance;
-    bool ready;
-    bool outdated; /* to be replaced, but of use until then */
-    bool doomed;   /* the decision */
+    /* Filled in by stock_decide(). */
+    size_t available, missing;
+    bool makes_successors;   /* the missing ones are to replace spares with outdated pods */
+    json_object *to_refresh; /* one that can take a new template where it is */
+    double next_look;        /* seconds until time alone changes the decision, or INFINITY */
 };
 
-/* Marks the doomed among `spares`, which are oldest first, and returns how many to make. */
-size_t stock_count_missing(struct spare *spares, size_t count, size_t wanted);
+/* Also sorts the spares, oldest first. */
+void stock_decide(struct stock *stock, time_t now);
+
+/* For a stock that has been decided. */
+bool stock_needs_work(const struct stock *stock);
+struct verdict stock_verdict(struct arena *arena, const struct stock *stock);

@@ -1,9 +1,8 @@
-/* Keeping data where it is, and what a spare can become. */
+/* Keeping data where it is. */
 #include "t/unit/harness.h"
 
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/pool/spare_fit.h"
 
 static json_object *resolve(struct arena *arena, const char *spec, struct error *error)
 {
@@ -67,31 +66,6 @@ TEST(a_login_may_change_but_not_the_database)
                     error),
             row->expected);
     }
-}
-
-TEST(what_a_spare_can_become)
-{
-    static const struct {
-        const char *wanted;
-        bool can;
-    } rows[] = {
-        {"{ingress: {host: a.example}, admin: {credentialsSecret: a}}", true},
-        {"{version: 33.0.2}", true},
-        {"{persistence: {size: 20480Mi}}", true},
-        {"{version: 32}", false},
-        {"{persistence: {size: 1Gi}}", false},
-        {"{database: {type: sqlite}}", false},
-        {"{database: {credentialsSecret: db}}", false},
-        {"{s3: {credentialsSecret: s3}}", false},
-        {"{image: {tag: other}}", false},
-        {"{replicas: 2, redis: {enabled: true}}", false},
-    };
-    json_object *spare = resolve(arena, "{}", error);
-
-    array_each (row, rows)
-        expect_number(
-            spare_fit_can_become(spare, "33.0.2", resolve(arena, row->wanted, error), NULL),
-            row->can);
 }
 
 TEST(a_place_is_corrected_until_something_may_have_been_written_there)

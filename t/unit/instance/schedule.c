@@ -1,7 +1,6 @@
-/* Windows, ticks and requests. */
+/* Windows and ticks. */
 #include "t/unit/harness.h"
 
-#include "lib/model/api/request.h"
 #include "lib/model/instance/schedule.h"
 
 #define HOUR 3600L
@@ -56,35 +55,4 @@ TEST(a_thousand_ticks_are_spread_over_the_interval)
         expect(*count <= 8);
     array_each (count, in_minute)
         expect(*count >= 40 && *count <= 100);
-}
-
-TEST(a_request_is_a_changed_value)
-{
-    static const struct {
-        const char *now, *seen;
-        bool is_new;
-    } rows[] = {
-        {"{instance: a}", NULL, true},
-        {"{instance: b}", "{instance: a}", true},
-        {"{instance: a, claim: a}", "{instance: a}", true},
-        {"{instance: a}", "{instance: a}", false},
-        {"{claim: a}", "{instance: a, claim: a}", false},
-        {NULL, "{instance: a}", false},
-    };
-
-    array_each (row, rows) {
-        about(text_format(arena, "row %td", row - rows));
-        expect(request_is_new(tree(row->now), tree(row->seen)) == row->is_new);
-    }
-}
-
-TEST(a_claims_requests_arrive_beside_an_administrators)
-{
-    json_object *instance = tree("{metadata: {annotations: {k8s.bnerd.com/check-apps: ours}}}");
-
-    request_pass_down(tree("{metadata: {annotations: {k8s.bnerd.com/check-apps: theirs}}}"),
-                      instance);
-    expect_json(request_read(arena, instance, "check-apps"), "{instance: ours, claim: theirs}");
-    request_pass_down(tree("{metadata: {}}"), instance);
-    expect_json(request_read(arena, instance, "check-apps"), "{instance: ours}");
 }

@@ -116,17 +116,16 @@ TEST(a_spec_has_its_limits_unless_the_instance_has_more_already)
     };
 
     array_each (row, rows) {
-        json_object *record = tree("{}");
-        record_put(record, "setup", row->past);
-        record_put(record, "release", json_at(row->past, "helm"));
+        struct record record = {.wanted = row->past,
+                                .release.values = json_at(row->past, "helm.values")};
         about(row->words);
         expect(spec_size_check_growth(row->within, NULL, error));
         expect_text(outcome(spec_size_check_growth(row->past, NULL, error), error), "TooLarge");
         expect_mention(error->text, row->words);
         expect(spec_fields_check_tenant(
             row->past, tree("{nextcloud: {tenants: {allow: [helm, settings.system]}}}"), error));
-        expect(spec_size_check_growth(row->past, record, error));
-        expect(!spec_size_check_growth(row->further, record, error));
+        expect(spec_size_check_growth(row->past, &record, error));
+        expect(!spec_size_check_growth(row->further, &record, error));
     }
 }
 

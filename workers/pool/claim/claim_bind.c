@@ -3,7 +3,7 @@
  * claim. The second decides, so of two claims that chose one spare, one chooses again. A tenant
  * can forge the first, so a choice that we find is checked like a new one.
  */
-#include <string.h>
+#include "workers/pool/claim/claim_bind.h"
 
 #include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
@@ -12,8 +12,11 @@
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
 #include "lib/model/pool/pool_template.h"
+#include "lib/model/pool/spare_choice.h"
 #include "workers/pool/admission.h"
-#include "workers/pool/claim/claim.h"
+#include "workers/pool/claim/claim_check.h"
+#include "workers/pool/claim/claim_choice.h"
+#include "workers/pool/claim/claim_find.h"
 #include "workers/pool/lifecycle.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/profiles.h"
@@ -22,97 +25,12 @@
 
 enum { TOKEN_LENGTH = 32 };
 
-static bool read_choice(struct job *job, json_object **instance_r)
-{
-    struct address choice =
-        key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
-
-    *instance_r = NULL;
-    return !choice.namespace || store_read(job, KIND_INSTANCE, choice, LIVE, instance_r);
-}
-
-static bool is_partner(struct job *job, json_object *instance, bool *partner_r)
-{
-    json_object *namespace = NULL;
-
-    if (binding_holds(instance, job->object) &&
-        !namespaces_read(job, instance, CACHE_OR_LIVE, &namespace))
-        return false;
-    *partner_r = namespace && namespace_vouches_for(namespace, instance);
-    return true;
-}
-
-static bool collect_partner(struct job *job, json_object *instance, void *partners)
-{
-    bool partner;
-
-    if (!is_partner(job, instance, &partner))
-        return false;
-    if (partner)
-        json_append(partners, instance);
-    return true;
-}
-
-bool claim_find_instance(struct job *job, enum freshness freshness, json_object **instance_r)
-{
-    json_object *partners = json_build(job->arena, "[]");
-    bool partner = true;
-
-    if (!store_visit_linked(job, KIND_INSTANCE, LINK_CLAIM, object_key(job->arena, job->object),
-                            collect_partner, partners))
-        return false;
-    json_each (cached, partners) {
-        *instance_r = cached;
-        if (freshness == LIVE &&
-            !(store_read(job, KIND_INSTANCE, object_address(cached), LIVE, instance_r) &&
-              is_partner(job, *instance_r, &partner)))
-            return false;
-        if (partner)
-            return true;
-    }
-    if (!read_choice(job, instance_r) || !is_partner(job, *instance_r, &partner))
-        return false;
-    if (!partner)
-        *instance_r = NULL;
-    return true;
-}
-
-bool claim_find_awaited(struct job *job, json_object **instance_r)
-{
-    if (!read_choice(job, instance_r))
-        return false;
-    if (!binding_is_awaited(*instance_r, job->object) || object_is_terminating(*instance_r))
-        *instance_r = NULL;
-    return true;
-}
-
-bool claim_note_choice(struct job *job, const char *instance_key, const char *token)
-{
-    json_object *edited = json_copy(job->arena, job->object);
-
-    object_set_finalizer(edited, FINALIZER, true);
-    object_set_annotation(edited, ANNOTATION_INSTANCE, instance_key);
-    object_set_annotation(edited, ANNOTATION_TOKEN, token);
-    return store_update(job, KIND_CLAIM, &job->object, edited);
-}
-
-bool claim_abandon_choice(struct job *job)
-{
-    struct address choice =
-        key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
-    json_object *unmade = kind_new_object(job->arena, KIND_INSTANCE, choice), *namespace;
-
-    object_set_annotation(unmade, ANNOTATION_CLAIM_UID, object_uid(job->object));
-    return !choice.namespace || (namespaces_find_unused(job, unmade, &namespace) &&
-                                 store_delete(job, KIND_NAMESPACE, namespace));
-}
-
 /* `basis` is the instance as it is to be, but for the claim. */
 static json_object *take(struct job *job, json_object *instance, json_object *basis,
                          const char *token)
 {
     bool bound =
-        claim_note_choice(job, object_key(job->arena, instance), token) &&
+        claim_choice_note(job, object_key(job->arena, instance), token) &&
         store_update(job, KIND_INSTANCE, &instance, binding_assign(job->arena, basis, job->object));
     return bound ? instance : NULL;
 }
@@ -165,21 +83,12 @@ static json_object *spec_over(struct job *job, json_object *pool)
 
 struct candidate {
     json_object *spare, *pool;
-    const char *rank; /* the lower, the better */
 };
-
-/* Ready ones first. Among equals each claim has an order of its own, so that few collide. */
-static const char *rank_of(struct job *job, json_object *spare)
-{
-    const char *lot = text_format(job->arena, "%s %s", object_uid(job->object), object_uid(spare));
-    return text_format(job->arena, "%d%s", !instance_is_ready(spare), digest_text(job->arena, lot));
-}
 
 static bool find_spare(struct job *job, json_object *pools, struct candidate *best_r)
 {
     *best_r = (struct candidate){0};
-    /* No spare uses a tenant's bucket, even if the template's Secret has the same name. */
-    if (json_at(job->object, "spec.s3.credentialsSecret"))
+    if (!spare_choice_is_open(job->object))
         return true;
     json_each (pool, pools) {
         struct error reported_for_a_fresh_one;
@@ -191,13 +100,10 @@ static bool find_spare(struct job *job, json_object *pools, struct candidate *be
         if (!store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool),
                                 spares_collect, spares))
             return false;
-        json_each (spare, spares) {
-            const char *rank = rank_of(job, spare);
-            if ((!best_r->rank || strcmp(rank, best_r->rank) < 0) &&
-                !spares_may_hold_data(job, spare) && phase_of(spare) != PHASE_FAILED &&
-                spares_can_take(job, spare, effective))
-                *best_r = (struct candidate){spare, pool, rank};
-        }
+        json_each (spare, spares)
+            if (spare_choice_prefers(job->object, spare, best_r->spare) &&
+                !spares_may_hold_data(job, spare) && spares_can_take(job, spare, effective))
+                *best_r = (struct candidate){spare, pool};
     }
     return true;
 }
@@ -229,7 +135,7 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
 
     if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_template_check(pool, &job->error) ||
         !admission_resolve_new(job, spec, profiles_find(job, spec), &job->error) ||
-        !claim_note_choice(job, object_key(arena, blank), token) ||
+        !claim_choice_note(job, object_key(arena, blank), token) ||
         !lifecycle_create(
             job, binding_assign(arena, pool_template_apply(arena, blank, pool), job->object), false,
             &created))
@@ -237,7 +143,7 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
     if (created)
         return created;
     /* The name is taken. Unless by an earlier write of ours that only now arrived, try another. */
-    if (claim_find_instance(job, LIVE, &created) && !created && claim_note_choice(job, NULL, NULL))
+    if (claim_find_instance(job, LIVE, &created) && !created && claim_choice_note(job, NULL, NULL))
         job_lost_race(job);
     return created;
 }
@@ -288,13 +194,13 @@ json_object *claim_bind(struct job *job)
     }
 
     json_object *matching = matching_pools(job);
-    json_object *pools = matching ? claim_pools_for_profile(job, matching) : NULL;
+    json_object *pools = matching ? claim_check_pools(job, matching) : NULL;
     json_object *first_pool = json_element(pools, 0);
     if (!pools)
         return NULL;
     if (old_token && text_equal(choice, fresh_key(job, first_pool, old_token)))
         return make_fresh(job, first_pool, old_token);
-    if (!claim_abandon_choice(job) || !find_spare(job, pools, &best))
+    if (!claim_choice_abandon(job) || !find_spare(job, pools, &best))
         return NULL;
     if (!best.spare)
         return make_fresh(job, first_pool, token);

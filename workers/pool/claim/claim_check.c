@@ -1,4 +1,6 @@
 /* Whether a claim may have the profile that it names, and an instance may get its spec. */
+#include "workers/pool/claim/claim_check.h"
+
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/spec.h"
@@ -7,7 +9,6 @@
 #include "lib/model/pool/pool_template.h"
 #include "lib/model/pool/profile_access.h"
 #include "workers/pool/admission.h"
-#include "workers/pool/claim/claim.h"
 #include "workers/pool/overrides.h"
 #include "workers/pool/profiles.h"
 
@@ -26,7 +27,7 @@ static bool check_profile_is_open(struct job *job)
            profile_access_check_open(profile, &job->error) && profiles_confirm(job, spec, profile);
 }
 
-json_object *claim_pools_for_profile(struct job *job, json_object *pools)
+json_object *claim_check_pools(struct job *job, json_object *pools)
 {
     json_object *granting = json_build(job->arena, "[]");
 

@@ -1,9 +1,13 @@
 /* The end of a claim: the only place where a reclaim policy is carried out. */
+#include "workers/pool/claim/claim_finalize.h"
+
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/reclaim.h"
-#include "workers/pool/claim/claim.h"
+#include "workers/pool/claim/claim_choice.h"
+#include "workers/pool/claim/claim_find.h"
+#include "workers/pool/claim/claim_login.h"
 #include "workers/pool/lifecycle.h"
 #include "workers/pool/uninstall.h"
 #include "workers/status.h"
@@ -46,17 +50,6 @@ static bool stop_waiting(struct job *job)
            (!instance_is_due_to_be_erased(awaited) || lifecycle_retain_for_grace(job, &awaited));
 }
 
-static bool remove_login(struct job *job, const char *instance_name)
-{
-    json_object *copy;
-
-    if (!store_read(job, KIND_SECRET, claim_login_address(job, instance_name), LIVE, &copy))
-        return false;
-    return !text_equal(object_annotation(copy, ANNOTATION_CLAIM),
-                       object_key(job->arena, job->object)) ||
-           store_delete(job, KIND_SECRET, copy);
-}
-
 bool claim_finalize(struct job *job)
 {
     json_object *instance;
@@ -67,8 +60,8 @@ bool claim_finalize(struct job *job)
         instance ? object_address(instance)
                  : key_split(job->arena, object_annotation(job->object, ANNOTATION_INSTANCE));
     if (choice.namespace &&
-        !((instance ? reclaim(job, instance) : stop_waiting(job) && claim_abandon_choice(job)) &&
-          remove_login(job, choice.name)))
+        !((instance ? reclaim(job, instance) : stop_waiting(job) && claim_choice_abandon(job)) &&
+          claim_login_remove(job, choice.name)))
         return false;
     return store_set_finalizer(job, false);
 }

@@ -1,9 +1,10 @@
 /* What a tenant should know about a claim that works, and may not be what they meant. */
+#include "workers/pool/claim/claim_warnings.h"
+
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
-#include "workers/pool/claim/claim.h"
 #include "workers/status.h"
 
 enum { MOST_NAMED = 8 };
@@ -30,7 +31,7 @@ static json_object *due_to_be_erased(struct job *job)
     return due;
 }
 
-void claim_set_warnings(struct job *job, json_object *instance, json_object *status)
+void claim_warnings_set(struct job *job, json_object *instance, json_object *status)
 {
     json_object *due = due_to_be_erased(job);
 

@@ -93,7 +93,7 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
     struct secret_access_facts facts = {
         .instance = request->instance, .claim = request->claim, .granted = secret_grants_list(job)};
     json_object *granted = json_build(arena, "[]");
-    bool from_claim = false;
+    bool from_claim = false, all_traced = true;
 
     *sources_r = (struct secret_sources){.references = reference_list(arena, request->effective),
                                          .credentials = json_build(arena, "{}"),
@@ -107,9 +107,12 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
         if (access == SECRET_GRANTED)
             json_append(granted, json_at(reference, "name"));
         from_claim |= access == SECRET_OF_CLAIM;
+        all_traced &= access != SECRET_COPY_ONLY;
     }
+    /* What is only missing for now, as in the middle of a restore, takes no grant away. */
+    if ((all_traced || json_count(granted) > 0) && !secret_grants_keep(job, granted))
+        return false;
     /* If the claim is gone, its namespace may be another tenant's by now. */
     return (!from_claim || store_confirm(job, KIND_CLAIM, request->claim)) &&
-           secret_grants_keep(job, granted) &&
            (request->installed || check_install_can_use(job, sources_r->credentials));
 }

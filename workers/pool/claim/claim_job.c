@@ -1,5 +1,5 @@
 /* The claim job: what happens between a claim and the instance that it is bound to. */
-#include "workers/pool/claim/claim.h"
+#include "workers/pool/claim/claim_job.h"
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
@@ -8,14 +8,15 @@
 #include "lib/model/instance/spec_fields.h"
 #include "lib/model/pool/binding.h"
 #include "workers/pool/admission.h"
+#include "workers/pool/claim/claim_bind.h"
+#include "workers/pool/claim/claim_check.h"
+#include "workers/pool/claim/claim_choice.h"
+#include "workers/pool/claim/claim_finalize.h"
+#include "workers/pool/claim/claim_find.h"
+#include "workers/pool/claim/claim_login.h"
+#include "workers/pool/claim/claim_warnings.h"
 #include "workers/pool/overrides.h"
 #include "workers/status.h"
-
-struct address claim_login_address(struct job *job, const char *instance_name)
-{
-    return (struct address){object_namespace(job->object),
-                            part_name(job->arena, instance_name, PART_TENANT_ADMIN)};
-}
 
 /* From here on the instance may hold the tenant's data, so it is never again replaced. */
 static bool mark_handed_over(struct job *job)
@@ -28,29 +29,6 @@ static bool mark_handed_over(struct job *job)
     return store_update(job, KIND_CLAIM, &job->object, edited);
 }
 
-static bool copy_login(struct job *job, json_object *instance, bool claim_is_live)
-{
-    struct arena *arena = job->arena;
-    struct address from = {object_namespace(instance), json_text(instance, "status.adminSecret")};
-    struct address to = claim_login_address(job, object_name(instance));
-    json_object *source;
-
-    if (text_equal(json_text(store_cached(job, KIND_SECRET, from), "dataDigest"),
-                   json_text(store_cached(job, KIND_SECRET, to), "dataDigest")))
-        return true;
-    /* If the claim is gone, its namespace may be another tenant's by now. */
-    if (!(claim_is_live || store_confirm(job, KIND_CLAIM, job->object)) ||
-        !store_read(job, KIND_SECRET, from, LIVE_FULL, &source))
-        return false;
-    if (!source)
-        return job_lost_race(job);
-    json_object *copy = kind_new_object(arena, KIND_SECRET, to);
-    object_set_label(copy, LABEL_INSTANCE, object_name(instance));
-    object_set_annotation(copy, ANNOTATION_CLAIM, object_key(arena, job->object));
-    json_put(copy, "data", json_at(source, "data"));
-    return store_ensure(job, KIND_SECRET, copy);
-}
-
 /* The spare turned out to hold somebody's data. It is kept, and the claim chooses again. */
 static bool set_aside(struct job *job, json_object *instance)
 {
@@ -60,7 +38,7 @@ static bool set_aside(struct job *job, json_object *instance)
         return job_lost_race(job);
     return store_update(job, KIND_INSTANCE, &instance,
                         binding_retain(job->arena, instance, NULL)) &&
-           claim_note_choice(job, NULL, NULL) && job_lost_race(job);
+           claim_choice_note(job, NULL, NULL) && job_lost_race(job);
 }
 
 static bool keep_in_step(struct job *job, json_object **instance)
@@ -71,7 +49,7 @@ static bool keep_in_step(struct job *job, json_object **instance)
         !object_annotation(job->object, ANNOTATION_HANDED_OVER))
         return set_aside(job, *instance);
     /* `kubectl replace` drops our annotations, and a restore changes the claim's UID. */
-    return claim_note_choice(job, object_key(arena, *instance),
+    return claim_choice_note(job, object_key(arena, *instance),
                              object_annotation(*instance, ANNOTATION_TOKEN)) &&
            claim_check_instance(job, *instance) &&
            store_update(job, KIND_INSTANCE, instance,
@@ -117,7 +95,7 @@ static bool serve(struct job *job, json_object **instance, json_object *status)
     bool is_new = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
     /* A new tenant's last writes go side by side with the instance's. */
     if ((is_ready || (is_new && claim_is_all_but_ready(job->object, *instance))) &&
-        !(mark_handed_over(job) && copy_login(job, *instance, is_new)))
+        !(mark_handed_over(job) && claim_login_copy(job, *instance, is_new)))
         return false;
     if (is_ready)
         json_put(status, "adminSecret",
@@ -151,7 +129,7 @@ bool claim_job(struct job *job)
     json_put(status, "refusedGeneration",
              instance && !served ? json_at(job->object, "metadata.generation") : NULL);
     mirror(job, instance, status);
-    claim_set_warnings(job, instance, status);
+    claim_warnings_set(job, instance, status);
     admission_warn_of_reserved_app(job, json_at(job->object, "spec"));
     return status_publish(job, status) && served && overrides_note(job, json_at(instance, "spec"));
 }

@@ -1,5 +1,5 @@
-/* The pool job: acting on the stock, and the pool's status. */
-#include "workers/pool/pool/pool.h"
+/* The pool job: acting on the decisions about the stock. */
+#include "workers/pool/pool/pool_job.h"
 
 #include <sys/param.h>
 
@@ -9,20 +9,23 @@
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
 #include "lib/model/pool/pool_template.h"
+#include "lib/model/pool/spare.h"
 #include "lib/model/pool/stock.h"
 #include "workers/pool/lifecycle.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/overrides.h"
+#include "workers/pool/pool/pool_status.h"
+#include "workers/pool/pool/pool_stock.h"
 #include "workers/pool/uninstall.h"
 #include "workers/status.h"
 
-enum { MOST_MADE_AT_ONCE = 10, MOST_ASSIGNED_LISTED = 100 };
+enum { MOST_MADE_AT_ONCE = 10 };
 
-static json_object *as_spare(const struct stock *stock, json_object *instance)
+static json_object *as_spare(struct job *job, const struct pool_stock *taken, json_object *instance)
 {
-    json_object *spare = pool_template_apply(stock->job->arena, instance, stock->job->object);
+    json_object *spare = pool_template_apply(job->arena, instance, job->object);
 
-    object_set_annotation(spare, ANNOTATION_DIGEST, stock->digest);
+    object_set_annotation(spare, ANNOTATION_DIGEST, taken->digest);
     return spare;
 }
 
@@ -35,9 +38,8 @@ static json_object *instance_named(struct arena *arena, json_object *key)
  * A run that failed or was cut off may have made a namespace and not its instance. That namespace
  * serves the next try, so a failure that lasts costs only one. Without a next try it is deleted.
  */
-static bool sort_out_unfinished(const struct stock *stock, json_object *status)
+static bool sort_out_unfinished(struct job *job, const struct stock *stock, json_object *status)
 {
-    struct job *job = stock->job;
     const char *pattern = json_text(job->object, "spec.instanceNamespacePattern");
     json_object *kept = json_build(job->arena, "[]"), *namespace;
 
@@ -73,15 +75,15 @@ static bool write_down_names(struct job *job, json_object *status)
 {
     json_object *as_it_is = status_draft(job);
 
-    if (!json_at(as_it_is, "creating") || !text_equal(json_text(as_it_is, "phase"), "Failed"))
+    if (!json_at(as_it_is, "creating") || phase_of(job->object) != PHASE_FAILED)
         return status_publish(job, status);
     json_put(as_it_is, "creating", json_at(status, "creating"));
     return status_publish(job, as_it_is);
 }
 
-static bool make_spares(const struct stock *stock, json_object *status)
+static bool make_spares(struct job *job, const struct pool_stock *taken, json_object *status)
 {
-    struct job *job = stock->job;
+    const struct stock *stock = &taken->stock;
     struct arena *arena = job->arena;
     const char *pattern = json_text(job->object, "spec.instanceNamespacePattern");
     json_object *created;
@@ -94,8 +96,10 @@ static bool make_spares(const struct stock *stock, json_object *status)
     if (!write_down_names(job, status))
         return false;
     json_each (key, json_at(status, "creating")) {
-        if (!lifecycle_create(job, as_spare(stock, instance_named(arena, key)),
-                              namespace_pattern_is_shared(pattern), &created))
+        json_object *spare = as_spare(job, taken, instance_named(arena, key));
+        if (stock->makes_successors)
+            object_set_annotation(spare, ANNOTATION_SUCCESSOR, "true");
+        if (!lifecycle_create(job, spare, namespace_pattern_is_shared(pattern), &created))
             return false;
         if (created)
             status_announce(job, "Normal", REASON_SPARE_CREATED,
@@ -105,10 +109,8 @@ static bool make_spares(const struct stock *stock, json_object *status)
     return true;
 }
 
-static bool drop_spares(const struct stock *stock, json_object *status)
+static bool drop_spares(struct job *job, const struct stock *stock, json_object *status)
 {
-    struct job *job = stock->job;
-
     for (const struct spare *spare = stock->spares; spare < stock->spares + stock->count; spare++) {
         if (!spare->doomed)
             continue;
@@ -137,112 +139,52 @@ static bool set_aside(struct job *job, json_object *instance)
     return true;
 }
 
-static bool act(struct stock *stock, json_object *status)
+static bool act(struct job *job, const struct pool_stock *taken, json_object *status)
 {
-    struct job *job = stock->job;
+    const struct stock *stock = &taken->stock;
     json_object *refreshed = stock->to_refresh;
 
-    return sort_out_unfinished(stock, status) &&
+    return sort_out_unfinished(job, stock, status) &&
            (!stock->to_set_aside || set_aside(job, stock->to_set_aside)) &&
            (!refreshed ||
-            store_update(job, KIND_INSTANCE, &refreshed, as_spare(stock, refreshed))) &&
-           drop_spares(stock, status) && make_spares(stock, status);
-}
-
-static json_object *listed(struct arena *arena, struct address instance, const char *phase,
-                           bool assigned)
-{
-    return json_build(arena, "{name: %s, namespace: %s, phase: %s, assigned: %p}", instance.name,
-                      instance.namespace, text_or(phase, "Pending"), json_boolean(arena, assigned));
-}
-
-static struct verdict judge(const struct stock *stock, long available)
-{
-    struct arena *arena = stock->job->arena;
-    long wanted = json_integer(stock->job->object, "spec.replicas", 0);
-    const char *progress = text_format(arena, "%ld of %ld spares are ready", available, wanted);
-
-    if (!stock->effective)
-        return (struct verdict){PHASE_FAILED, stock->refusal.reason, stock->refusal.text};
-    for (const struct spare *spare = stock->spares; spare < stock->spares + stock->count; spare++) {
-        json_object *ready = object_condition(spare->instance, "Ready");
-        if (!spare->doomed && phase_of(spare->instance) == PHASE_FAILED)
-            return (struct verdict){PHASE_FAILED, condition_reason(ready),
-                                    text_format(arena, "the spare %s: %s",
-                                                object_name(spare->instance),
-                                                json_text(ready, "message"))};
-    }
-    if (pool_stock_needs_work(stock) || available != wanted || (long)stock->count != wanted)
-        return (struct verdict){PHASE_SCALING, REASON_SCALING, progress};
-    return (struct verdict){PHASE_READY, REASON_READY, progress};
-}
-
-static void describe(const struct stock *stock, json_object *status)
-{
-    struct job *job = stock->job;
-    struct arena *arena = job->arena;
-    const char *pool = object_name(job->object);
-    json_object *instances = json_build(arena, "[]");
-    long available = 0, assigned, serving;
-
-    for (size_t i = 0; i < stock->count; i++) {
-        json_object *spare = stock->spares[i].instance;
-        json_append(instances,
-                    listed(arena, object_address(spare), json_text(spare, "status.phase"), false));
-        available += stock->spares[i].ready;
-    }
-    store_newest(job, KIND_INSTANCE, LINK_SERVING_OF, pool, 0, &serving);
-    json_each (brief, store_newest(job, KIND_INSTANCE, LINK_ASSIGNED_OF, pool, MOST_ASSIGNED_LISTED,
-                                   &assigned))
-        json_append(instances, listed(arena, key_split(arena, json_text(brief, "key")),
-                                      json_text(brief, "phase"), true));
-
-    json_each_member (field,
-                      json_build(arena,
-                                 "{replicas: %ld, ready: %ld, unassigned: %ld, assigned: %ld,"
-                                 " available: %ld, instances: %p}",
-                                 json_integer(job->object, "spec.replicas", 0), available + serving,
-                                 (long)stock->count, assigned, available, instances))
-        json_put(status, field.key, field.value);
-    struct verdict verdict = judge(stock, available);
-    status_set_verdict(job, status, verdict);
-    if (verdict.phase == PHASE_READY)
-        json_put(status, "replacements", NULL);
+            store_update(job, KIND_INSTANCE, &refreshed, as_spare(job, taken, refreshed))) &&
+           drop_spares(job, stock, status) && make_spares(job, taken, status);
 }
 
 static bool close_pool(struct job *job)
 {
-    struct stock stock;
+    struct pool_stock taken;
     bool uninstalling;
 
     if (!store_reload(job) || !uninstall_is_under_way(job, &uninstalling))
         return false;
-    if (!uninstalling && !(pool_stock_take(job, LIVE, &stock) && act(&stock, status_draft(job))))
+    if (!uninstalling &&
+        !(pool_stock_take(job, LIVE, &taken) && act(job, &taken, status_draft(job))))
         return false;
     return store_set_finalizer(job, false);
 }
 
 bool pool_job(struct job *job)
 {
-    struct stock stock;
+    struct pool_stock taken;
 
     if (object_is_terminating(job->object))
         return close_pool(job);
     if (!store_set_finalizer(job, true) ||
         !overrides_note(job, json_at(job->object, "spec.template.spec")) ||
-        !pool_stock_take(job, FROM_CACHE, &stock))
+        !pool_stock_take(job, FROM_CACHE, &taken))
         return false;
 
     /* The cache may not show what the last run made, so it is only good for doing nothing. */
-    bool acting = pool_stock_needs_work(&stock) || json_at(job->object, "status.creating");
-    if (acting && !(store_reload(job) && pool_stock_take(job, LIVE, &stock)))
+    bool acting = stock_needs_work(&taken.stock) || json_at(job->object, "status.creating");
+    if (acting && !(store_reload(job) && pool_stock_take(job, LIVE, &taken)))
         return false;
     if (object_is_terminating(job->object))
         return close_pool(job);
 
     json_object *status = status_draft(job);
-    describe(&stock, status);
-    if (!acting || act(&stock, status))
+    pool_status_describe(job, &taken.stock, status);
+    if (!acting || act(job, &taken, status))
         return status_publish(job, status);
     if (!job_error_is_reportable(job))
         return false;
