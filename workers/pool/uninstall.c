@@ -9,7 +9,9 @@ bool uninstall_is_under_way(struct job *job, bool *uninstalling_r)
 
     *uninstalling_r = false;
     array_each (kind, kinds) {
-        if (!text_equal(kind->api_version, API_VERSION))
+        /* We may have no right to read the CRD of a kind that is newer than our RBAC rules. */
+        if (!text_equal(kind->api_version, API_VERSION) ||
+            (kind->optional && store_availability(job, (enum kind)(kind - kinds)) != AVAILABLE))
             continue;
         /* As a list of one, which spares us the schema. */
         const char *path =
@@ -20,7 +22,7 @@ bool uninstall_is_under_way(struct job *job, bool *uninstalling_r)
         if (!list)
             return fail_within(&job->error, "cannot read the CRD of %s", kind->kind);
         json_object *definition = json_element(json_at(list, "items"), 0);
-        *uninstalling_r |= !definition || object_is_terminating(definition);
+        *uninstalling_r |= definition ? object_is_terminating(definition) : !kind->optional;
     }
     return true;
 }

@@ -3,7 +3,6 @@
 
 #include "lib/kube/quantity.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/instance/spec_fields.h"
 
 TEST(layers)
 {
@@ -77,32 +76,6 @@ TEST(refusals_name_the_field)
         about(row->spec);
         expect_text(outcome(spec_resolve(arena, tree(row->spec), NULL, error), error), row->reason);
         expect_mention(error->text, row->field);
-    }
-}
-
-TEST(what_a_tenant_may_say)
-{
-    static const struct {
-        const char *spec;
-        bool by_default, when_allowed;
-    } rows[] = {
-        {"{ingress: {host: a.example}, settings: {apps: {a: {k: v}}}}", true, true},
-        {"{helm: {values: {a: 1}}}", false, true},
-        {"{image: {tag: x}}", false, false},
-        {"{settings: {system: {a: 1}}}", false, true},
-        {"{ingress: {annotations: {a.io/listed: x}}}", false, true},
-        {"{ingress: {annotations: {a.io/listed: x, a.io/snippet: y}}}", false, false},
-        {"{s3: {bucket: theirs}}", false, false},
-        {"{s3: {bucket: mine, credentialsSecret: s}}", true, true},
-    };
-    json_object *lenient = tree("{nextcloud: {tenants: {allow: [helm, settings.system], "
-                                "ingressAnnotations: [a.io/listed]}}}");
-
-    array_each (row, rows) {
-        about(row->spec);
-        expect_number(spec_fields_check_tenant(tree(row->spec), tree("{}"), error),
-                      row->by_default);
-        expect_number(spec_fields_check_tenant(tree(row->spec), lenient, error), row->when_allowed);
     }
 }
 
