@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "lib/base/arena.h"
 #include "lib/base/error.h"
-#include "lib/base/memory.h"
 
 /* Seconds on the fence's clock, which also runs while the machine sleeps. */
 double fence_now(void);

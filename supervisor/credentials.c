@@ -5,9 +5,11 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "lib/base/backoff.h"
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
+#include "lib/base/timestamp.h"
 #include "lib/kube/access.h"
 #include "supervisor/timer.h"
 

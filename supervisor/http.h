@@ -3,8 +3,8 @@
 
 #include <curl/curl.h>
 
+#include "lib/base/arena.h"
 #include "lib/base/error.h"
-#include "lib/base/memory.h"
 
 /* Called from the loop, with the handle already taken out, so it may start another transfer. */
 typedef void http_finished(void *context, CURLcode code);

@@ -8,8 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/file.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 
 enum { SUFFIX_LENGTH = 16 };

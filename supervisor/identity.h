@@ -1,7 +1,7 @@
 /* The name under which this supervisor holds the lease. */
 #pragma once
 
-#include "lib/base/memory.h"
+#include "lib/base/arena.h"
 
 /*
  * No two living supervisors have the same. One that follows a dead one in the same cache folder

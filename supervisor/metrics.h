@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "lib/base/memory.h"
+#include "lib/base/arena.h"
 
 enum metric {
     METRIC_BUILD_INFO,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/base/memory.h"
+#include "lib/base/arena.h"
 
 /* Text in packed form. It refers to its packer's models, and must not outlive them. */
 struct packed;

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lib/base/backoff.h"
 #include "lib/base/clock.h"
-#include "lib/base/crypto.h"
+#include "lib/base/random.h"
 #include "supervisor/table.h"
 #include "supervisor/timer.h"
 

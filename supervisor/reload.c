@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/config/config.h"

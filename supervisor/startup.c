@@ -5,8 +5,9 @@
 #include <unistd.h>
 
 #include "ipc/messages.h"
-#include "lib/base/clock.h"
+#include "lib/base/duration.h"
 #include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -14,7 +15,8 @@
 
 static bool find_helm(struct arena *arena, struct config_file *file, struct error *error)
 {
-    const char *name = json_text(file->config, "programs.helm"), *path = program_find(arena, name);
+    const char *name = json_text(file->config, "programs.helm"),
+               *path = process_find_program(arena, name);
 
     if (!path) {
         error_set(error, NO_REASON, "cannot find the program %s", name);
@@ -68,7 +70,7 @@ static const char *find_workers(struct arena *arena, struct error *error)
     array_each (folder, folders) {
         missing = NULL;
         array_each (program, worker_programs)
-            if (!program_find(arena, text_format(arena, "%s/%s", *folder, *program)))
+            if (!process_find_program(arena, text_format(arena, "%s/%s", *folder, *program)))
                 missing = *program;
         if (!missing)
             return *folder;

@@ -3,9 +3,10 @@
 
 #include <math.h>
 
+#include "lib/base/backoff.h"
 #include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/log.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/config/config.h"
 #include "lib/kube/transport.h"

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/log.h"
 #include "lib/base/process.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/config/config.h"
 #include "supervisor/credentials.h"

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "lib/base/backoff.h"
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"

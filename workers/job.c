@@ -185,7 +185,7 @@ static void on_supervisor_died(int signal_number)
     kill(0, SIGKILL);
 }
 
-int worker_main(int count, char **arguments, job_function *const functions[JOB_KIND_COUNT])
+int job_main(int count, char **arguments, job_function *const functions[JOB_KIND_COUNT])
 {
     SCOPED_ARENA(arena);
     struct stat socket;

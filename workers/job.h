@@ -8,7 +8,7 @@
 #pragma once
 
 #include "ipc/messages.h"
-#include "lib/kube/client.h"
+#include "lib/kube/kube.h"
 
 struct job {
     struct arena *arena;
@@ -29,7 +29,7 @@ struct job {
 typedef bool job_function(struct job *job);
 
 /* A worker's main(). `functions` is indexed by the kind of job. */
-int worker_main(int count, char **arguments, job_function *const functions[JOB_KIND_COUNT]);
+int job_main(int count, char **arguments, job_function *const functions[JOB_KIND_COUNT]);
 
 /* Asks for another run after at most this long, even if nothing changes. */
 void job_again_after(struct job *job, double seconds);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/base/text.h"
 
 /* A shorter one would match ordinary words, and the gaps would give it away. */

@@ -1,11 +1,11 @@
 /* Status, conditions and events. */
 #include "workers/status.h"
 
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "workers/store.h"
 
 static const struct share {

@@ -3,6 +3,7 @@
 #include "contrib/kubectl-nextcloud/table.h"
 #include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 
 static json_object *read_login(struct session *session, json_object *subject)
 {

@@ -10,8 +10,9 @@
 #include "contrib/kubectl-nextcloud/doctor.h"
 #include "contrib/kubectl-nextcloud/follow.h"
 #include "lib/base/clock.h"
-#include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/process.h"
+#include "lib/base/timestamp.h"
 #include "lib/config/election.h"
 #include "lib/kube/exec.h"
 #include "lib/model/api/names.h"
@@ -155,7 +156,7 @@ static bool run_here(struct visit *visit, json_object *arguments, struct process
 
     if (!mkdtemp(folder))
         return fail(error, "cannot make %s: %s", folder, strerror(errno));
-    struct program program = {arguments, program_environment(arena), folder,
+    struct program program = {arguments, process_environment(arena), folder,
                               .timeout = HELM_SECONDS};
     json_put(program.environment, "HELM_CACHE_HOME", json_string(arena, folder));
     bool ran = process_run(arena, &program, helm_r, error);
@@ -187,7 +188,7 @@ struct finding check_helm(struct visit *visit)
 {
     struct session *session = visit->session;
     const char *name = text_or(json_text(visit->config, "programs.helm"), "helm");
-    const char *path = visit->pod ? name : program_find(visit->arena, name);
+    const char *path = visit->pod ? name : process_find_program(visit->arena, name);
     /* Without --config, nothing says that an operator runs on this machine. */
     bool is_the_operators = visit->pod || visit->config;
 

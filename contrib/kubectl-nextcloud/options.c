@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/duration.h"
 #include "lib/base/text.h"
 
 enum { LIKELY_A_TYPO = 2 };

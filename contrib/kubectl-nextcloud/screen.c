@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 
 #define ERASE_LINE "\r\033[K"
 

@@ -3,7 +3,7 @@
 
 #include "contrib/kubectl-nextcloud/options.h"
 #include "contrib/kubectl-nextcloud/screen.h"
-#include "lib/kube/client.h"
+#include "lib/kube/kube.h"
 #include "lib/model/api/kinds.h"
 
 struct session {

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "lib/base/memory.h"
+#include "lib/base/arena.h"
 
 struct buffer {
     char *bytes; /* followed by a NUL; NULL until something is appended */

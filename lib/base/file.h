@@ -1,8 +1,8 @@
-/* Files and folders. Errors name the path. */
+/* Files. Errors name the path. */
 #pragma once
 
+#include "lib/base/arena.h"
 #include "lib/base/error.h"
-#include "lib/base/memory.h"
 
 /* A whole text file of at most 16 MiB. */
 const char *file_read(struct arena *arena, const char *path, struct error *error);
@@ -12,12 +12,3 @@ int file_in_memory(struct arena *arena, const char *content, struct error *error
 
 /* From its start, a descriptor's text, cut at `limit` bytes. */
 const char *file_read_back(struct arena *arena, int descriptor, size_t limit, struct error *error);
-
-/* Makes a folder with its parents, and checks that only we can write in it. */
-bool folder_make_private(const char *path, struct error *error);
-
-/* Removes a folder with all that is in it. One that is absent is no error. */
-bool folder_remove(const char *path, struct error *error);
-
-/* The folder in which `path` lies. */
-const char *folder_of(struct arena *arena, const char *path);

@@ -11,8 +11,8 @@
 
 #include <json-c/json.h>
 
+#include "lib/base/arena.h"
 #include "lib/base/error.h"
-#include "lib/base/memory.h"
 
 /* Reads one object or array. */
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);

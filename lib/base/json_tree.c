@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/text.h"
 
 static bool is_object(json_object *value)

@@ -63,7 +63,7 @@ static const char *absolute_if_executable(struct arena *arena, const char *path)
     return here ? text_format(arena, "%s/%s", here, path) : NULL;
 }
 
-const char *program_find(struct arena *arena, const char *name)
+const char *process_find_program(struct arena *arena, const char *name)
 {
     if (strchr(name, '/'))
         return absolute_if_executable(arena, name);
@@ -74,7 +74,7 @@ const char *program_find(struct arena *arena, const char *name)
     return path;
 }
 
-json_object *program_environment(struct arena *arena)
+json_object *process_environment(struct arena *arena)
 {
     json_object *variables = json_build(arena, "{}");
 

@@ -45,10 +45,10 @@ struct process {
 };
 
 /* The absolute path of a program, looked up on PATH unless it has a slash; NULL if none. */
-const char *program_find(struct arena *arena, const char *name);
+const char *process_find_program(struct arena *arena, const char *name);
 
 /* Our own environment, to build a child's from. */
-json_object *program_environment(struct arena *arena);
+json_object *process_environment(struct arena *arena);
 
 /* Fails if it cannot start, times out or is killed. Any exit code is a success. */
 bool process_run(struct arena *arena, const struct program *program, struct process *process_r,

@@ -69,7 +69,7 @@ bool text_is_among(const char *text, const char *const *list)
     return false;
 }
 
-size_t texts_count(const char *const *list)
+size_t text_count(const char *const *list)
 {
     size_t count = 0;
 

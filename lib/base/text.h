@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "lib/base/arena.h"
 #include "lib/base/error.h"
-#include "lib/base/memory.h"
 
 /* A list of strings that ends in NULL. */
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -25,7 +25,7 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_is_among(const char *text, const char *const *list);
 
 /* Of a list such as TEXTS() makes, which may be NULL. */
-size_t texts_count(const char *const *list);
+size_t text_count(const char *const *list);
 
 /* `pattern` is a POSIX extended expression, and a literal of ours. */
 bool text_matches(const char *text, const char *pattern);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/duration.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/listen.h"
 #include "lib/base/text.h"

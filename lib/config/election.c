@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 
 const char *election_holder(json_object *lease)
 {

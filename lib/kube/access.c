@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/base/file.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
@@ -140,7 +140,7 @@ bool access_plugin(struct arena *arena, json_object *source, struct program *pro
         return false;
     *program_r = (struct program){
         .arguments = json_build(arena, "[%s]", json_text(plugin, "command")),
-        .environment = program_environment(arena),
+        .environment = process_environment(arena),
         .timeout = PLUGIN_TIMEOUT,
         .interactive = json_flag(source, "interactive", false),
         .own_group = !json_flag(source, "interactive", false), /* or it would lose the terminal */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
-#include "lib/kube/client.h"
+#include "lib/kube/kube.h"
 
 struct exec_request {
     const char *namespace, *pod, *container;

@@ -141,7 +141,7 @@ bool intake_afford(struct intake_budget *budget, const char *text)
 /* The rests of those paths that lead through the key. */
 static const char *const *paths_below(struct arena *arena, struct key key, const char *const *paths)
 {
-    const char **below = arena_alloc(arena, (texts_count(paths) + 1) * sizeof *below);
+    const char **below = arena_alloc(arena, (text_count(paths) + 1) * sizeof *below);
 
     for (const char **next = below; *paths; paths++)
         if (text_starts_with(past_key(*paths, key), "."))

@@ -4,8 +4,9 @@
 #include <curl/curl.h>
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
@@ -151,8 +152,8 @@ static bool take_plugin(struct loader *loader, const struct entry *user)
                                    "set exec.interactiveMode to Never");
     if (!command)
         return fail(loader->error, "exec has no command; add one");
-    const char *path =
-        program_find(loader->arena, strchr(command, '/') ? beside(loader, user, command) : command);
+    const char *path = process_find_program(
+        loader->arena, strchr(command, '/') ? beside(loader, user, command) : command);
     if (!path)
         return fail(loader->error, "the exec plugin %s was not found; %s", command,
                     text_or(field(plugin, "installHint"), "install it, or correct exec.command"));

@@ -3,10 +3,9 @@
 
 #include <string.h>
 
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 
 const char *object_name(json_object *object)
 {
@@ -39,23 +38,9 @@ bool object_is_terminating(json_object *object)
     return json_at(object, "metadata.deletionTimestamp");
 }
 
-const char *key_join(struct arena *arena, const char *namespace, const char *name)
-{
-    return namespace && name ? text_format(arena, "%s/%s", namespace, name) : name;
-}
-
 const char *object_key(struct arena *arena, json_object *object)
 {
     return key_join(arena, object_namespace(object), object_name(object));
-}
-
-struct address key_split(struct arena *arena, const char *key)
-{
-    const char *slash = key ? strchr(key, '/') : NULL;
-
-    if (!slash)
-        return (struct address){NULL, key};
-    return (struct address){text_copy(arena, key, (size_t)(slash - key)), slash + 1};
 }
 
 struct address object_address(json_object *object)
@@ -110,51 +95,7 @@ void object_set_finalizer(json_object *object, const char *finalizer, bool prese
     json_set(object, "metadata.finalizers", finalizers);
 }
 
-static bool expression_matches(json_object *expression, json_object *labels)
-{
-    const char *test = json_text(expression, "operator");
-    const char *value = json_text(json_member(labels, json_text(expression, "key")), "");
-    bool listed = json_find(json_at(expression, "values"), "", value);
-
-    return (text_equal(test, "In") && listed) || (text_equal(test, "NotIn") && !listed) ||
-           (text_equal(test, "Exists") && value) || (text_equal(test, "DoesNotExist") && !value);
-}
-
-bool selector_matches(json_object *selector, json_object *labels)
-{
-    json_object *required = json_at(selector, "matchLabels");
-
-    json_each (expression, json_at(selector, "matchExpressions"))
-        if (!expression_matches(expression, labels))
-            return false;
-    return !required || json_contains(labels, required);
-}
-
 json_object *object_condition(json_object *object, const char *type)
 {
     return json_find(json_at(object, "status.conditions"), "type", type);
-}
-
-bool condition_is_true(json_object *condition)
-{
-    return text_equal(json_text(condition, "status"), "True");
-}
-
-enum reason condition_reason(json_object *condition)
-{
-    return reason_parse(json_text(condition, "reason"));
-}
-
-bool condition_has_reason(json_object *condition, enum reason reason)
-{
-    return text_equal(json_text(condition, "reason"), reason_name(reason));
-}
-
-const char *secret_value(struct arena *arena, json_object *secret, const char *key)
-{
-    const char *encoded = json_text(json_member(json_at(secret, "data"), key), "");
-    size_t length = 0;
-    const char *value = encoded ? base64_decode(arena, encoded, &length) : NULL;
-
-    return value && strlen(value) == length ? value : NULL;
 }

@@ -8,9 +8,11 @@
 #include <sys/param.h>
 #include <wslay/wslay.h>
 
+#include "lib/base/base64.h"
 #include "lib/base/buffer.h"
 #include "lib/base/clock.h"
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 
 #define HANDSHAKE_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455 */

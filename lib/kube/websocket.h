@@ -1,7 +1,7 @@
 /* A blocking WebSocket client: libcurl for TLS, libwslay for frames, and our own handshake. */
 #pragma once
 
-#include "lib/kube/client.h"
+#include "lib/kube/kube.h"
 
 struct websocket;
 

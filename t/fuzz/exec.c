@@ -7,7 +7,8 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
+#include "lib/base/digest.h"
 #include "lib/kube/exec.h"
 
 #define KEY_HEADER "Sec-WebSocket-Key: "

@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
+#include "lib/base/duration.h"
+#include "lib/base/timestamp.h"
 #include "lib/kube/quantity.h"
 #include "lib/model/application/source.h"
 #include "lib/model/instance/command.h"

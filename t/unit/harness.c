@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/yaml.h"
 
 struct test {

@@ -11,5 +11,5 @@ int main(int count, char **arguments)
         [JOB_DEFINITION] = definition_job,
     };
 
-    return worker_main(count, arguments, functions);
+    return job_main(count, arguments, functions);
 }

@@ -9,5 +9,5 @@ int main(int count, char **arguments)
         [JOB_COMMAND] = command_job,
     };
 
-    return worker_main(count, arguments, functions);
+    return job_main(count, arguments, functions);
 }

@@ -1,7 +1,7 @@
 /* Locks. Creating an object is the one step that two workers cannot both win. */
 #include "workers/pool/lock.h"
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/host.h"

@@ -134,7 +134,7 @@ const char *const *kind_paths(struct arena *arena, enum kind kind)
                                            "metadata.annotations",
                                            "metadata.finalizers",
                                            NULL};
-    size_t count = texts_count(kinds[kind].fields);
+    size_t count = text_count(kinds[kind].fields);
     const char **paths = arena_alloc(arena, count * sizeof *paths + sizeof metadata);
 
     for (size_t i = 0; i < count; i++)

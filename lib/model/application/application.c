@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
+#include "lib/base/duration.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 

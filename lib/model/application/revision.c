@@ -7,10 +7,11 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "lib/base/base64.h"
 #include "lib/base/buffer.h"
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/timestamp.h"
+#include "lib/kube/secret.h"
 #include "lib/model/application/manifest.h"
 
 #define HELM_TYPE "helm.sh/release.v1"

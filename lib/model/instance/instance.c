@@ -1,9 +1,9 @@
 /* Reading the state of a NextcloudInstance, and naming a new one. */
 #include "lib/model/instance/instance.h"
 
-#include "lib/base/clock.h"
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/embed.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Whom an operation in progress keeps waiting. */
 #include "lib/model/instance/operation.h"
 
-#include "lib/base/clock.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 
 bool operation_blocks(const struct operation *operation, const char *asker, time_t now)
 {

@@ -40,7 +40,7 @@ static bool is_sound(json_object *record, const struct key *key)
 
     if (!json_at(json_at(record, "data"), key->name))
         return !key->required;
-    for (size_t i = 0; i < texts_count(key->texts); i++)
+    for (size_t i = 0; i < text_count(key->texts); i++)
         if (!json_text(json_member(value, key->texts[i]), ""))
             return false;
     return json_object_is_type(value, json_type_object);

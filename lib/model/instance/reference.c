@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 
 enum { REQUIRED = 1, TRIMMED = 2, MAX_KEYS = 8 };

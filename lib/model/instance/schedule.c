@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/text.h"
 
 #define DAY (24L * 3600)

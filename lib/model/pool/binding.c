@@ -1,7 +1,7 @@
 /* Making, reading and ending the binding of an instance to a claim. */
 #include "lib/model/pool/binding.h"
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/backoff.h"
+#include "lib/base/duration.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/phase.h"
 #include "lib/model/instance/instance.h"

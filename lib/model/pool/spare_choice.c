@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 #include "lib/base/text.h"
 #include "lib/model/api/phase.h"
 #include "lib/model/instance/instance.h"

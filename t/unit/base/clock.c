@@ -1,7 +1,10 @@
 /* Durations, timestamps and back-off. */
 #include "t/unit/harness.h"
 
+#include "lib/base/backoff.h"
 #include "lib/base/clock.h"
+#include "lib/base/duration.h"
+#include "lib/base/timestamp.h"
 
 TEST(durations)
 {

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
+#include "lib/base/digest.h"
+#include "lib/base/random.h"
 
 TEST(base64_as_in_rfc_4648)
 {

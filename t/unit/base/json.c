@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/digest.h"
 
 static json_object *parse(struct arena *arena, const char *text, struct error *error)
 {

@@ -173,7 +173,8 @@ TEST(a_program_that_cannot_start_is_a_failure)
         .arguments = json_build(arena, "[%s]", scratch_file("not-executable", "")), .timeout = 30};
     struct process process;
 
-    expect_text(program_find(arena, json_text(json_element(program.arguments, 0), "")), NULL);
+    expect_text(process_find_program(arena, json_text(json_element(program.arguments, 0), "")),
+                NULL);
     expect_text(outcome(process_run(arena, &program, &process, error), error), "failure");
 }
 

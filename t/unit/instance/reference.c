@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/model/instance/reference.h"
 
 #define DATABASE "{database: {type: postgresql, credentialsSecret: s}}"

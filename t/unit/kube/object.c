@@ -1,6 +1,7 @@
 /* Selectors, metadata, and what the cache keeps of an object. */
 #include "t/unit/harness.h"
 
+#include "lib/kube/selector.h"
 #include "lib/model/api/kinds.h"
 
 #define WHERE(key, test) "{matchExpressions: [{key: " key ", operator: " test "}]}"

@@ -7,7 +7,7 @@
 #include "contrib/kubectl-nextcloud/document.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/base/yaml.h"
 
 #define TURNED "\xe2\x80\xae!\xe2\x80\xac" /* right to left, and back */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/pool/spare.h"
 #include "t/unit/records.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/pool/spare.h"
 #include "lib/model/pool/stock.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/random.h"
 #include "supervisor/packer.h"
 
 TEST(every_text_comes_back_whatever_models_follow_it)

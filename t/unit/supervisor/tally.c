@@ -1,7 +1,7 @@
 /* What the supervisor makes of claims that come and go. */
 #include "t/unit/harness.h"
 
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "supervisor/metrics.h"
 #include "supervisor/tally.h"
 

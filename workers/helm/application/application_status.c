@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "workers/status.h"
 #include "workers/store.h"
 

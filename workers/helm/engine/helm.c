@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -32,7 +32,7 @@ static json_object *environment(struct arena *arena, const char *home)
      * A helm soon ends, so Go may collect less often, until it holds much. It does one thing after
      * another, and a second core would only spin.
      */
-    return json_merge(arena, json_pick(arena, program_environment(arena), passed_on),
+    return json_merge(arena, json_pick(arena, process_environment(arena), passed_on),
                       json_build(arena,
                                  "{HOME: %s, TMPDIR: %s, KUBECONFIG: %s, GOGC: 400,"
                                  " GOMEMLIMIT: '256MiB', GOMAXPROCS: 1}",
@@ -147,7 +147,7 @@ static const char *complaint_of_git(const char *errors)
 const char *git_run(struct job *job, const struct helm_call *call)
 {
     const char *name = json_text(job->config, "programs.git");
-    const char *path = program_find(job->arena, name);
+    const char *path = process_find_program(job->arena, name);
     struct process git;
 
     if (!path) {

@@ -10,9 +10,10 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "lib/base/base64.h"
 #include "lib/base/buffer.h"
-#include "lib/base/crypto.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/application/manifest.h"
 #include "lib/model/application/revision.h"
 #include "workers/helm/engine/helm.h"

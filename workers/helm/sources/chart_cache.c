@@ -19,8 +19,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "lib/base/crypto.h"
-#include "lib/base/file.h"
+#include "lib/base/digest.h"
+#include "lib/base/folder.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "workers/helm/engine/helm.h"

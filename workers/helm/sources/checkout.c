@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"

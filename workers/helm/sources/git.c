@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/file.h"
+#include "lib/base/folder.h"
 #include "lib/base/text.h"
 #include "lib/model/application/source.h"
 #include "workers/helm/engine/helm.h"

@@ -6,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 #include "lib/model/application/source.h"
 #include "workers/redact.h"
 #include "workers/store.h"

@@ -12,6 +12,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
 #include "lib/model/pool/binding.h"

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "lib/base/log.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/accounts.h"
 #include "lib/model/instance/occ_steps/occ_output.h"

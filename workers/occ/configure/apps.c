@@ -1,9 +1,10 @@
 /* Apps: making them as declared, and checking that they are. Only app:list is believed. */
 #include "lib/model/instance/occ_steps/apps.h"
 
-#include "lib/base/clock.h"
+#include "lib/base/backoff.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "workers/occ/configure/configure.h"

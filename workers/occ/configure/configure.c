@@ -8,6 +8,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/config/config.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"

@@ -1,6 +1,6 @@
 /* The maintenance tasks, and maintenance mode. */
-#include "lib/base/clock.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "workers/occ/configure/configure.h"
 #include "workers/status.h"
 

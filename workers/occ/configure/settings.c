@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/base/json_tree.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "workers/occ/configure/configure.h"

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "lib/base/base64.h"
 #include "lib/base/clock.h"
-#include "lib/base/crypto.h"
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"

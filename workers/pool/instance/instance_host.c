@@ -1,7 +1,8 @@
 /* An instance's host: its lock, its Ingress and HTTPS. An Ingress never names an unlocked host. */
-#include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/base/timestamp.h"
 #include "lib/config/config.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/host.h"
 #include "lib/model/instance/https.h"

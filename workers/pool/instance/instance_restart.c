@@ -3,7 +3,7 @@
  * takes one of a few slots. If it breaks its instance, the inputs that had changed are halted at
  * that revision, and no other instance takes them.
  */
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/random.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"

@@ -1,7 +1,7 @@
 /* Deciding on accounts. */
 #include "lib/model/instance/occ_steps/accounts.h"
 
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"

@@ -3,8 +3,8 @@
 
 #include <sys/param.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"

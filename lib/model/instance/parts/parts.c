@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/random.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/start_script.h"

@@ -1,5 +1,5 @@
 /* Blocking requests to the API server. */
-#include "lib/kube/client.h"
+#include "lib/kube/kube.h"
 
 #include <sys/param.h>
 #include <unistd.h>

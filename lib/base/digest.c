@@ -1,0 +1,42 @@
+/* Digests, from libcrypto. */
+#include "lib/base/digest.h"
+
+#include <openssl/sha.h>
+#include <string.h>
+
+#include "lib/base/base64.h"
+#include "lib/base/crypto.h"
+
+static const char *in_hex(struct arena *arena, const unsigned char *sum, size_t digits)
+{
+    char *hex = arena_alloc(arena, digits + 1);
+
+    for (size_t i = 0; i < digits; i++)
+        hex[i] = "0123456789abcdef"[i % 2 ? sum[i / 2] & 0xf : sum[i / 2] >> 4];
+    return hex;
+}
+
+const char *digest_text(struct arena *arena, const char *text)
+{
+    enum { DIGITS = 32 };
+    unsigned char sum[SHA256_DIGEST_LENGTH];
+
+    crypto_insist(SHA256((const unsigned char *)text, strlen(text), sum), "compute SHA-256");
+    return in_hex(arena, sum, DIGITS);
+}
+
+const char *digest_sha1_hex(struct arena *arena, const char *text)
+{
+    unsigned char sum[SHA_DIGEST_LENGTH];
+
+    crypto_insist(SHA1((const unsigned char *)text, strlen(text), sum), "compute SHA-1");
+    return in_hex(arena, sum, 2 * sizeof sum);
+}
+
+const char *digest_sha1_base64(struct arena *arena, const char *text)
+{
+    unsigned char sum[SHA_DIGEST_LENGTH];
+
+    crypto_insist(SHA1((const unsigned char *)text, strlen(text), sum), "compute SHA-1");
+    return base64_encode(arena, sum, sizeof sum);
+}

@@ -1,0 +1,7 @@
+/* Stretches of time, in seconds. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Go's syntax ("1h30m", "1.5h", "250ms") with "d" for days added, or bare seconds. */
+bool duration_parse(const char *text, double *seconds_r);
