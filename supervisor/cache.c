@@ -134,14 +134,14 @@ static void add(struct arena *arena, struct cache *cache, enum kind kind, const 
     }
 }
 
-const char *cached_text(struct arena *arena, const struct cached *entry)
+const char *cache_entry_text(struct arena *arena, const struct cached *entry)
 {
     return entry ? packer_unpack(arena, entry->packed) : NULL;
 }
 
-json_object *cached_object(struct arena *arena, const struct cached *entry)
+json_object *cache_entry_object(struct arena *arena, const struct cached *entry)
 {
-    const char *text = cached_text(arena, entry);
+    const char *text = cache_entry_text(arena, entry);
     struct error cannot_be; /* we printed that text ourselves */
 
     return text ? json_parse(arena, text, strlen(text), &cannot_be) : NULL;
@@ -154,7 +154,7 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
     json_object *before = NULL;
 
     if (entry) {
-        before = cached_object(arena, entry);
+        before = cache_entry_object(arena, entry);
         for (struct bucket **bucket = entry->buckets; *bucket; bucket++)
             leave(&cache->buckets[kind], *bucket, entry);
         table_remove(&cache->objects[kind], entry);
@@ -249,7 +249,7 @@ static const char *list_linked(struct arena *arena, const struct cache *cache, e
     for (; count < wanted; count++) {
         const struct cached *entry = bucket->entries[bucket->count - wanted + count];
         texts[count] =
-            brief ? key_and_phase(arena, cache, kind, entry->key) : cached_text(arena, entry);
+            brief ? key_and_phase(arena, cache, kind, entry->key) : cache_entry_text(arena, entry);
         if (!intake_afford(&budget, texts[count]))
             break;
     }
@@ -272,7 +272,7 @@ const char *cache_answer(struct arena *arena, const struct cache *cache, json_ob
     if (key) {
         const struct cached *entry = cache_find(cache, kind, key);
         return text_format(arena, "{\"count\":%d,\"objects\":[%s]}", entry != NULL,
-                           text_or(cached_text(arena, entry), ""));
+                           text_or(cache_entry_text(arena, entry), ""));
     }
     if (link < 0 || link >= LINK_COUNT || !target)
         return NULL;

@@ -31,8 +31,8 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
 const struct cached *cache_find(const struct cache *cache, enum kind kind, const char *key);
 
 /* Both take NULL. */
-const char *cached_text(struct arena *arena, const struct cached *entry);
-json_object *cached_object(struct arena *arena, const struct cached *entry);
+const char *cache_entry_text(struct arena *arena, const struct cached *entry);
+json_object *cache_entry_object(struct arena *arena, const struct cached *entry);
 
 size_t cache_count(const struct cache *cache, enum kind kind);
 

@@ -11,7 +11,7 @@
 #include "lib/base/text.h"
 #include "supervisor/metrics.h"
 #include "supervisor/timer.h"
-#include "supervisor/workforce.h"
+#include "supervisor/worker_pools.h"
 
 /* One client that opens many and says nothing must not lock the kubelet's probes out. */
 enum { MAX_CONNECTIONS = 128, MAX_CONNECTIONS_EACH = 32, IDLE_SECONDS = 10 };
@@ -39,8 +39,8 @@ static struct page serve_metrics(struct arena *arena, struct supervisor *supervi
     metrics_set(metrics, METRIC_BUILD_INFO, "version=\"" PACKAGE_VERSION "\"", 1);
     metrics_set(metrics, METRIC_READY, "", !supervisor_hindrance(arena, supervisor));
     metrics_set(metrics, METRIC_LEADER, "", supervisor->leading);
-    if (supervisor->workforce)
-        workforce_measure(supervisor->workforce);
+    if (supervisor->worker_pools)
+        worker_pools_measure(supervisor->worker_pools);
     return (struct page){MHD_HTTP_OK, metrics_print(arena, metrics)};
 }
 

@@ -16,7 +16,7 @@
 #include "supervisor/identity.h"
 #include "supervisor/routes.h"
 #include "supervisor/timer.h"
-#include "supervisor/workforce.h"
+#include "supervisor/worker_pools.h"
 
 /* Parts of lease.duration. */
 #define RENEW_EVERY (2.0 / 15)
@@ -57,7 +57,7 @@ static void stand_down(struct lease *lease, const char *why)
         return;
     lease->supervisor->leading = false;
     lease->holder_announced = false;
-    workforce_halt(lease->supervisor->workforce);
+    worker_pools_halt(lease->supervisor->worker_pools);
     log_warning("lost the lease, and stopped all jobs: %s", why);
     if (!fence_move(lease->supervisor->fence, 0, &lease->error))
         supervisor_give_up(lease->supervisor, lease->error.text);

@@ -12,12 +12,12 @@
 #include "supervisor/credentials.h"
 #include "supervisor/lease.h"
 #include "supervisor/metrics.h"
+#include "supervisor/object_metrics.h"
 #include "supervisor/reload.h"
 #include "supervisor/systemd.h"
-#include "supervisor/tally.h"
 #include "supervisor/timer.h"
 #include "supervisor/watches.h"
-#include "supervisor/workforce.h"
+#include "supervisor/worker_pools.h"
 
 enum { EXIT_USAGE = 2, TRIM_SECONDS = 15 };
 
@@ -122,12 +122,12 @@ static void work(struct supervisor *supervisor)
     ev_timer_init(&trim, on_trim_due, TRIM_SECONDS, TRIM_SECONDS);
     ev_timer_start(EV_DEFAULT, &trim);
     watches_start(arena, supervisor);
-    supervisor->workforce = workforce_start(arena, supervisor);
+    supervisor->worker_pools = worker_pools_start(arena, supervisor);
     systemd_start(arena, supervisor);
     ev_run(EV_DEFAULT, 0);
     supervisor->draining = true;
     ev_timer_stop(EV_DEFAULT, &drain_overdue);
-    supervisor->workforce = NULL;
+    supervisor->worker_pools = NULL;
 }
 
 static bool run(struct supervisor *supervisor, const struct options *options, struct error *error)
@@ -140,7 +140,7 @@ static bool run(struct supervisor *supervisor, const struct options *options, st
         return fail(error, "cannot set up libcurl and libev; check their installation");
     watch_stop_signals(supervisor);
     supervisor->metrics = metrics_new(arena);
-    supervisor->tally = tally_new(arena, supervisor);
+    supervisor->object_metrics = object_metrics_new(arena, supervisor);
     supervisor->fence = fence_new(arena, error);
     if (supervisor->fence < 0 || !startup_prepare(arena, options, &startup, error) ||
         !reload_start(arena, supervisor, &startup, error))

@@ -13,9 +13,9 @@ struct supervisor {
     struct cache *cache;
     struct queue *queue;
     struct credentials *credentials;
-    struct workforce *workforce; /* NULL while the lease is being released */
+    struct worker_pools *worker_pools; /* NULL while the lease is being released */
     struct metrics *metrics;
-    struct tally *tally;
+    struct object_metrics *object_metrics;
 
     bool contacted; /* the API server has accepted us once */
     bool synced;    /* every first list is in, so jobs may run */

@@ -9,7 +9,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
-#include "supervisor/workforce.h"
+#include "supervisor/worker_pools.h"
 
 #ifdef HAVE_LIBSYSTEMD
 #include <systemd/sd-daemon.h>
@@ -43,7 +43,8 @@ static const char *status_line(struct arena *arena, const struct supervisor *sup
 
     return text_format(arena, "STATUS=%s; Nextclouds: %zu, applications: %zu, running jobs: %zu",
                        supervisor_state(arena, supervisor), cache_count(cache, KIND_CLAIM),
-                       cache_count(cache, KIND_APPLICATION), workforce_busy(supervisor->workforce));
+                       cache_count(cache, KIND_APPLICATION),
+                       worker_pools_busy(supervisor->worker_pools));
 }
 
 static void on_status_due(struct ev_loop *loop, ev_timer *timer, int events)

@@ -13,7 +13,7 @@
 #include "lib/model/api/names.h"
 #include "supervisor/credentials.h"
 #include "supervisor/http.h"
-#include "supervisor/mirror.h"
+#include "supervisor/reflector.h"
 #include "supervisor/timer.h"
 
 /* The API server takes 3 MiB in a request, and may spell each byte of that with six. */
@@ -33,7 +33,7 @@ enum { NO_TROUBLE = 0, UNREACHABLE = -1, NO_DEFINITION = -2 };
 
 struct watch {
     struct watches *all;
-    struct mirror mirror;
+    struct reflector reflector;
     CURL *curl;
     ev_timer timer;   /* the deadline of a request, or else the pause before the next */
     bool listed_once; /* or found to be unavailable */
@@ -61,7 +61,7 @@ struct watches {
 
 static const char *resource_of(const struct watch *watch)
 {
-    return kinds[watch->mirror.kind].resource;
+    return kinds[watch->reflector.kind].resource;
 }
 
 static bool anyone_has(const struct watches *all, int trouble)
@@ -83,7 +83,7 @@ static bool everyone_has(const struct watches *all, int trouble)
 /* The watches mostly fail together. The first says so, and the last to recover says that. */
 static void note_trouble(struct watch *watch, int trouble)
 {
-    bool for_applications = kinds[watch->mirror.kind].for_applications;
+    bool for_applications = kinds[watch->reflector.kind].for_applications;
 
     if (!anyone_has(watch->all, trouble)) {
         if (trouble == NO_DEFINITION)
@@ -162,14 +162,14 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
     if (!taken && watch->is_list)
         watch->page_size = (watch->page_size + 3) / 4;
     if (taken && !watch->is_list && status_of(watch) == HTTP_OK)
-        taken = mirror_take_events(&watch->mirror, watch->received, &watch->error);
+        taken = reflector_take_events(&watch->reflector, watch->received, &watch->error);
     watch->stream_failed = !taken;
     return taken ? size * count : 0;
 }
 
 static const char *request_path(struct arena *arena, const struct watch *watch, long timeout)
 {
-    const struct kind_info *info = &kinds[watch->mirror.kind];
+    const struct kind_info *info = &kinds[watch->reflector.kind];
     struct address collection = {0};
     const char *query;
 
@@ -179,13 +179,13 @@ static const char *request_path(struct arena *arena, const struct watch *watch, 
         query = "watch=true&resourceVersion=0&timeoutSeconds=1";
     else if (watch->is_list)
         query = text_format(arena, "limit=%d&continue=%s", watch->page_size,
-                            text_for_url(arena, text_or(watch->mirror.next_page, "")));
+                            text_for_url(arena, text_or(watch->reflector.next_page, "")));
     else
         query = text_format(
             arena, "watch=true&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%ld",
-            text_for_url(arena, watch->mirror.version), timeout);
+            text_for_url(arena, watch->reflector.version), timeout);
     return text_format(arena, "%s?%s&labelSelector=%s",
-                       kind_path(arena, watch->mirror.kind, collection), query,
+                       kind_path(arena, watch->reflector.kind, collection), query,
                        text_for_url(arena, text_or(info->selector, "")));
 }
 
@@ -197,14 +197,14 @@ static bool start_request(struct watch *watch, json_object *access)
 
     watch->request = arena_new();
     watch->received = buffer_new(watch->request, MAX_UNPARSED);
-    watch->is_list = !watch->mirror.version && !watch->is_probe;
+    watch->is_list = !watch->reflector.version && !watch->is_probe;
     watch->stream_failed = false;
     watch->started_at = clock_steady();
     watch->transfer = (struct transfer){.path = request_path(watch->request, watch, (long)timeout),
                                         .fresh_connection = watch->failures > 0,
                                         .receive = on_bytes,
                                         .receiver = watch};
-    if (!kinds[watch->mirror.kind].fields)
+    if (!kinds[watch->reflector.kind].fields)
         watch->transfer.accept = watch->is_list ? ACCEPT_METADATA_LIST : ACCEPT_METADATA;
     timer_set(&watch->timer, watch->is_list ? LIST_SECONDS : timeout + fmin(period, LONGEST_GRACE));
 
@@ -236,12 +236,12 @@ static bool take_answer(struct watch *watch, CURLcode code)
         return transport_rejected(status_of(watch), buffer_text(watch->received), &watch->error);
     if (!watch->is_list)
         return true;
-    if (!mirror_take_page(&watch->mirror, watch->received, &watch->error))
+    if (!reflector_take_page(&watch->reflector, watch->received, &watch->error))
         return false;
-    if (watch->mirror.version) {
+    if (watch->reflector.version) {
         watch->listed_once = true;
         watch->page_size = PAGE_SIZE;
-        mirror_set_availability(&watch->mirror, AVAILABLE);
+        reflector_set_availability(&watch->reflector, AVAILABLE);
     }
     note_success(watch);
     return true;
@@ -257,7 +257,7 @@ static bool server_is_starting(const struct watch *watch)
 /* NO_TROUBLE for a failure that is routine, where the next request tells more. */
 static int trouble_of(const struct watch *watch, bool unreachable)
 {
-    const struct kind_info *kind = &kinds[watch->mirror.kind];
+    const struct kind_info *kind = &kinds[watch->reflector.kind];
     int status = watch->error.http_status;
 
     if (unreachable) /* unless it is only a stream that was cut */
@@ -288,7 +288,7 @@ static void handle_failure(struct watch *watch, CURLcode code)
         credentials_rejected(supervisor->credentials);
     if (watch->is_list ||
         !(unreachable || status == HTTP_TOO_MANY_REQUESTS || status == HTTP_UNAUTHORIZED))
-        mirror_reset(&watch->mirror);
+        reflector_reset(&watch->reflector);
     if (unreachable)
         watch->unreachable_at = clock_steady();
 
@@ -302,7 +302,7 @@ static void handle_failure(struct watch *watch, CURLcode code)
 /* For an optional kind, some failures are an answer. */
 static enum availability availability_of(const struct watch *watch, CURLcode code)
 {
-    if (!kinds[watch->mirror.kind].optional || code != CURLE_OK || server_is_starting(watch))
+    if (!kinds[watch->reflector.kind].optional || code != CURLE_OK || server_is_starting(watch))
         return AVAILABLE;
     if (status_of(watch) == HTTP_NOT_FOUND)
         return UNAVAILABLE_NO_CRD;
@@ -311,8 +311,8 @@ static enum availability availability_of(const struct watch *watch, CURLcode cod
 
 static void do_without(struct watch *watch, enum availability availability)
 {
-    mirror_reset(&watch->mirror);
-    mirror_set_availability(&watch->mirror, availability);
+    reflector_reset(&watch->reflector);
+    reflector_set_availability(&watch->reflector, availability);
     watch->listed_once = watch->is_probe = true;
     note_success(watch);
     end_request(watch, true);
@@ -369,7 +369,7 @@ static void stop(void *resource)
     ev_timer_stop(EV_DEFAULT, &watch->timer);
     http_cancel(watch->all->http, watch->curl);
     arena_free(watch->request);
-    mirror_reset(&watch->mirror);
+    reflector_reset(&watch->reflector);
 }
 
 void watches_start(struct arena *arena, struct supervisor *supervisor)
@@ -384,7 +384,7 @@ void watches_start(struct arena *arena, struct supervisor *supervisor)
             continue;
         watch->all = all;
         watch->page_size = PAGE_SIZE;
-        watch->mirror = (struct mirror){.supervisor = supervisor, .kind = kind};
+        watch->reflector = (struct reflector){.supervisor = supervisor, .kind = kind};
         watch->curl = transport_new(arena);
         ev_init(&watch->timer, on_timer);
         watch->timer.data = watch;

@@ -336,7 +336,7 @@ void worker_assign(struct worker *worker, struct task *task, const struct cached
         worker, MESSAGE_JOB,
         text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"config\":%s,\"object\":%s}",
                     task->job, task->failures, json_print(arena, access), json_print(arena, config),
-                    cached_text(arena, subject)));
+                    cache_entry_text(arena, subject)));
 }
 
 void worker_dismiss(struct worker *worker)

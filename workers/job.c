@@ -201,7 +201,7 @@ int job_main(int count, char **arguments, job_function *const functions[JOB_KIND
         return EXIT_FAILURE;
     }
     json_object *kept = json_build(arena, "{}");
-    struct kube kube = {.curl = transport_new(arena)};
+    struct kube kube = {.curl = transport_new(arena), .free_form = kind_free_form_keys};
 
     keep_news(kept, receive_message(arena, MESSAGE_HELLO));
     if (!fence_obey(STDIN_FILENO, &error)) {

@@ -1,9 +1,11 @@
 /* create: a Nextcloud from a few flags. */
+#include "contrib/kubectl-nextcloud/create.h"
+
+#include "contrib/kubectl-nextcloud/build_objects.h"
 #include "contrib/kubectl-nextcloud/document.h"
-#include "contrib/kubectl-nextcloud/order.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
+#include "contrib/kubectl-nextcloud/wait.h"
 #include "lib/base/text.h"
 
 /* With a mistyped pool the operator would make a fresh instance, and without the template. */
@@ -54,11 +56,11 @@ static int print_manifest(struct session *session, json_object *claim)
     return EXIT_DONE;
 }
 
-int run_create(struct session *session)
+int create_run(struct session *session)
 {
     struct arena *arena = session->arena;
     json_object *given = session->options.flags;
-    json_object *claim = order_claim(arena, &session->options, &session->error);
+    json_object *claim = build_objects_claim(arena, &session->options, &session->error);
     const char *dry_run = session_flag(session, "dry-run");
 
     if (!claim)

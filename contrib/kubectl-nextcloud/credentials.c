@@ -1,7 +1,8 @@
 /* credentials: the login from the Secret that the status names. */
+#include "contrib/kubectl-nextcloud/credentials.h"
+
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/table.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 
@@ -32,7 +33,7 @@ static json_object *read_login(struct session *session, json_object *subject)
     return NULL;
 }
 
-int run_credentials(struct session *session)
+int credentials_run(struct session *session)
 {
     json_object *subject = subject_find(session);
     json_object *login = subject ? read_login(session, subject) : NULL;

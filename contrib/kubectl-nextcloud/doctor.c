@@ -1,7 +1,9 @@
 /* doctor: the order of the checks, and their report. */
 #include "contrib/kubectl-nextcloud/doctor.h"
 
-#include "contrib/kubectl-nextcloud/verbs.h"
+#include "contrib/kubectl-nextcloud/doctor_cluster.h"
+#include "contrib/kubectl-nextcloud/doctor_install.h"
+#include "contrib/kubectl-nextcloud/doctor_operator.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/config/config.h"
@@ -15,15 +17,6 @@ static const struct {
     [RESULT_FAILED] = {"failed", TONE_BAD},
     [RESULT_SKIPPED] = {"skipped", TONE_FAINT},
 };
-
-struct finding finding_from_error(struct visit *visit, const char *deed)
-{
-    if (session_was_refused(visit->session))
-        return finding_of(visit, RESULT_SKIPPED, "not checked: you may not %s", deed);
-    if (visit->session->error.reason)
-        return finding_of(visit, RESULT_SKIPPED, "not checked: the CRDs are missing");
-    return finding_of(visit, RESULT_FAILED, "cannot %s: %s", deed, visit->session->error.text);
-}
 
 static struct finding check_server(struct visit *visit)
 {
@@ -42,15 +35,15 @@ static const struct check {
     struct finding (*run)(struct visit *visit);
 } checks[] = {
     {"cluster", "Cluster", check_server},
-    {"crds", "CRDs", check_definitions},
-    {"optionalCrds", "Optional CRDs", check_optional_kinds},
-    {"lease", "Operator", check_lease},
-    {"rbac", "RBAC", check_rights},
-    {"helm", "Helm", check_helm},
-    {"chartSource", "Chart source", check_chart_source},
-    {"storageClass", "Storage class", check_storage_class},
-    {"ingressClass", "Ingress class", check_ingress_class},
-    {"pools", "Pools", check_pools},
+    {"crds", "CRDs", doctor_install_check_definitions},
+    {"optionalCrds", "Optional CRDs", doctor_install_check_optional_kinds},
+    {"lease", "Operator", doctor_operator_check_lease},
+    {"rbac", "RBAC", doctor_install_check_rights},
+    {"helm", "Helm", doctor_operator_check_helm},
+    {"chartSource", "Chart source", doctor_operator_check_chart_source},
+    {"storageClass", "Storage class", doctor_cluster_check_storage_class},
+    {"ingressClass", "Ingress class", doctor_cluster_check_ingress_class},
+    {"pools", "Pools", doctor_cluster_check_pools},
 };
 
 static bool read_config(struct visit *visit)
@@ -68,13 +61,13 @@ static void show(struct visit *visit, const struct check *check, struct finding 
     struct screen *screen = &visit->session->out;
     enum tone tone = results[found.result].tone;
 
-    screen_put(screen, tone, tone_mark(tone));
+    screen_put(screen, tone, screen_mark(tone));
     screen_put(screen, TONE_STRONG, text_format(visit->arena, " %-15s", check->title));
     screen_line(screen, tone == TONE_GOOD ? TONE_PLAIN : tone, "%s", found.message);
     (void)screen_flush(screen); /* the next may take a while; a failure is noticed at the end */
 }
 
-int run_doctor(struct session *session)
+int doctor_run(struct session *session)
 {
     struct arena *arena = session->arena;
     struct visit visit = {session, arena};

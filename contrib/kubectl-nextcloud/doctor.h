@@ -1,39 +1,7 @@
-/* The checks of doctor. Each adds one finding, and may leave in the visit what later ones need. */
+/* The verb doctor: checks the cluster and the operator. */
 #pragma once
 
+#include "contrib/kubectl-nextcloud/exit_code.h"
 #include "contrib/kubectl-nextcloud/session.h"
 
-enum result { RESULT_OK, RESULT_WARNING, RESULT_FAILED, RESULT_SKIPPED };
-
-struct finding {
-    enum result result;
-    const char *message;
-};
-
-struct visit {
-    struct session *session;
-    struct arena *arena;
-    json_object *config; /* from --config, or NULL */
-
-    const char *namespace; /* the operator's */
-    json_object *lease;    /* or NULL */
-    bool has_leader;
-    json_object *pod; /* the leader, if that is a pod */
-    const char *helm; /* once it has been seen to work, here or in `pod` */
-};
-
-#define finding_of(visit, result, ...) \
-    ((struct finding){result, text_format((visit)->arena, __VA_ARGS__)})
-
-/* For a request that failed: skipped if we lack the right to `deed`, and otherwise failed. */
-struct finding finding_from_error(struct visit *visit, const char *deed);
-
-struct finding check_definitions(struct visit *visit);
-struct finding check_optional_kinds(struct visit *visit);
-struct finding check_lease(struct visit *visit);
-struct finding check_rights(struct visit *visit);
-struct finding check_helm(struct visit *visit);
-struct finding check_chart_source(struct visit *visit);
-struct finding check_storage_class(struct visit *visit);
-struct finding check_ingress_class(struct visit *visit);
-struct finding check_pools(struct visit *visit);
+int doctor_run(struct session *session);

@@ -1,5 +1,6 @@
 /* What instances need from the cluster: classes for their volumes and Ingresses, and spares. */
-#include "contrib/kubectl-nextcloud/doctor.h"
+#include "contrib/kubectl-nextcloud/doctor_cluster.h"
+
 #include "lib/base/text.h"
 
 struct class
@@ -53,7 +54,7 @@ static struct finding check_class(struct visit *visit, const struct class *class
                       class->default_mark, class->field);
 }
 
-struct finding check_storage_class(struct visit *visit)
+struct finding doctor_cluster_check_storage_class(struct visit *visit)
 {
     return check_class(visit,
                        &(struct class){"StorageClass", "/apis/storage.k8s.io/v1/storageclasses",
@@ -62,7 +63,7 @@ struct finding check_storage_class(struct visit *visit)
                                        "so no volume is made; install a storage provisioner"});
 }
 
-struct finding check_ingress_class(struct visit *visit)
+struct finding doctor_cluster_check_ingress_class(struct visit *visit)
 {
     return check_class(visit,
                        &(struct class){"IngressClass", "/apis/networking.k8s.io/v1/ingressclasses",
@@ -71,7 +72,7 @@ struct finding check_ingress_class(struct visit *visit)
                                        "so no host may be served; install an Ingress controller"});
 }
 
-struct finding check_pools(struct visit *visit)
+struct finding doctor_cluster_check_pools(struct visit *visit)
 {
     json_object *pools = session_list(visit->session, KIND_POOL, NULL, NULL);
     json_object *stocks = json_build(visit->arena, "[]");

@@ -1,7 +1,8 @@
 /* Whether the CRDs and rights are those of this release, whose own manifests are the measure. */
+#include "contrib/kubectl-nextcloud/doctor_install.h"
+
 #include <string.h>
 
-#include "contrib/kubectl-nextcloud/doctor.h"
 #include "lib/base/embed.h"
 #include "lib/base/json_tree.h"
 #include "lib/base/yaml.h"
@@ -46,7 +47,7 @@ static json_object *schema_of(json_object *definition)
                    "schema.openAPIV3Schema");
 }
 
-struct finding check_definitions(struct visit *visit)
+struct finding doctor_install_check_definitions(struct visit *visit)
 {
     struct session *session = visit->session;
     json_object *shipped = json_at(read_shipped(visit, shipped_definitions), "items");
@@ -86,7 +87,7 @@ struct finding check_definitions(struct visit *visit)
 }
 
 /* It is no fault if one is missing, since the operator does without. */
-struct finding check_optional_kinds(struct visit *visit)
+struct finding doctor_install_check_optional_kinds(struct visit *visit)
 {
     struct arena *arena = visit->arena;
     json_object *states = json_build(arena, "[]");
@@ -163,7 +164,7 @@ static json_object *review_of(struct visit *visit, const char *account)
         text_format(arena, "system:serviceaccounts:%s", visit->namespace));
 }
 
-struct finding check_rights(struct visit *visit)
+struct finding doctor_install_check_rights(struct visit *visit)
 {
     struct session *session = visit->session;
     struct arena *arena = visit->arena;

@@ -2,12 +2,13 @@
  * Whether an operator leads, and whether it can fetch its chart. Helm is tried in the leader's pod
  * if it has one, and otherwise on this machine.
  */
+#include "contrib/kubectl-nextcloud/doctor_operator.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "contrib/kubectl-nextcloud/doctor.h"
 #include "contrib/kubectl-nextcloud/follow.h"
 #include "lib/base/clock.h"
 #include "lib/base/folder.h"
@@ -89,7 +90,7 @@ static bool is_renewed(struct visit *visit)
            (labs(time(NULL) - renewed) <= duration || follow(&follower) == FOLLOW_DONE);
 }
 
-struct finding check_lease(struct visit *visit)
+struct finding doctor_operator_check_lease(struct visit *visit)
 {
     struct arena *arena = visit->arena;
 
@@ -110,7 +111,7 @@ struct finding check_lease(struct visit *visit)
     if (!is_renewed(visit))
         return finding_of(visit, RESULT_FAILED,
                           "%s last renewed the Lease %s %s ago; see its log, and start it again",
-                          holder, key, text_age(arena, renewed_at(visit->lease), time(NULL)));
+                          holder, key, screen_age(arena, renewed_at(visit->lease), time(NULL)));
     const char *rival = find_rival(visit);
     if (rival)
         return finding_of(
@@ -184,7 +185,7 @@ static const char *place(struct visit *visit)
                       : "on this machine";
 }
 
-struct finding check_helm(struct visit *visit)
+struct finding doctor_operator_check_helm(struct visit *visit)
 {
     struct session *session = visit->session;
     const char *name = text_or(json_text(visit->config, "programs.helm"), "helm");
@@ -228,7 +229,7 @@ static json_object *find_chart(struct visit *visit)
         json_text(pin, "chartVersion"));
 }
 
-struct finding check_chart_source(struct visit *visit)
+struct finding doctor_operator_check_chart_source(struct visit *visit)
 {
     struct arena *arena = visit->arena;
     struct error *error = &visit->session->error;

@@ -1,4 +1,4 @@
-/* A report for a program to read. Both forms end in a line end, and survive text_escaped(). */
+/* A report for a program to read. Both forms end in a line end, and survive screen_escape(). */
 #pragma once
 
 #include "lib/base/json.h"

@@ -43,7 +43,7 @@ void follow_show_step(struct follower *follower, enum tone tone, const char *ste
     if (text_equal(step, follower->last_step))
         return;
     follower->last_step = step;
-    screen_put(&session->err, tone, tone_mark(tone));
+    screen_put(&session->err, tone, screen_mark(tone));
     screen_put(&session->err, TONE_FAINT,
                text_format(session->arena, " %5.1fs  ", clock_steady() - follower->began));
     screen_line(&session->err, TONE_PLAIN, "%s", step);

@@ -1,8 +1,9 @@
 /* --help, from the tables of verbs and flags. */
+#include "contrib/kubectl-nextcloud/help.h"
+
 #include <string.h>
 
 #include "contrib/kubectl-nextcloud/table.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/text.h"
 
 static void heading(struct session *session, const char *title)
@@ -27,7 +28,7 @@ static void show_flags(struct session *session, const struct verb *verb)
     struct table table = table_new(session->arena);
 
     for (const struct flag *flag = flags; flag->name; flag++)
-        if (flag_is_for(flag, verb) && !flag->verbs == !verb)
+        if (options_flag_is_for(flag, verb) && !flag->verbs == !verb)
             table_add(&table, {spelling(session->arena, flag)}, {flag->help});
     if (json_count(table.rows) > 0)
         heading(session, verb ? "Flags" : "Flags of every command");
@@ -70,7 +71,7 @@ static void show_all(struct session *session)
                  "its own\n\nkubectl nextcloud COMMAND --help says more about one.\n");
 }
 
-int run_help(struct session *session)
+int help_run(struct session *session)
 {
     if (session->options.verb)
         show_verb(session, session->options.verb);

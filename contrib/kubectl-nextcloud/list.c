@@ -1,8 +1,9 @@
 /* list: the fleet, in a few requests however large it is. */
+#include "contrib/kubectl-nextcloud/list.h"
+
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/model/api/names.h"
 
 #define UNCLAIMED LABEL_ASSIGNED " notin (" ASSIGNED_YES "," ASSIGNED_NO ")"
@@ -63,12 +64,12 @@ static void add_row(struct table *table, json_object *item, bool is_wide)
     const struct cell cells[] = {
         {json_text(item, "namespace")},
         {summary_name(arena, item)},
-        {phase, phase_tone(phase)},
+        {phase, summary_tone(phase)},
         {json_text(item, "url")},
         {json_text(item, "version")},
         {json_text(item, "pool")},
         {apps, text_matches(apps, " healthy$") ? TONE_GOOD : TONE_BAD},
-        {text_age(arena, json_text(item, "created"), time(NULL))},
+        {screen_age(arena, json_text(item, "created"), time(NULL))},
         {instance ? key_join(arena, json_text(item, "instance.namespace"), instance) : NULL},
         {json_text(item, "waitingFor")},
     };
@@ -96,7 +97,7 @@ static void print_items(struct session *session, json_object *items)
     table_print(&table, &session->out, "");
 }
 
-int run_list(struct session *session)
+int list_run(struct session *session)
 {
     struct arena *arena = session->arena;
     const char *namespace;

@@ -2,10 +2,17 @@
 #include <errno.h>
 #include <string.h>
 
-#include "contrib/kubectl-nextcloud/verbs.h"
+#include "contrib/kubectl-nextcloud/create.h"
+#include "contrib/kubectl-nextcloud/credentials.h"
+#include "contrib/kubectl-nextcloud/doctor.h"
+#include "contrib/kubectl-nextcloud/help.h"
+#include "contrib/kubectl-nextcloud/list.h"
+#include "contrib/kubectl-nextcloud/occ.h"
+#include "contrib/kubectl-nextcloud/status.h"
+#include "contrib/kubectl-nextcloud/wait.h"
 #include "lib/base/text.h"
 
-static int run_version(struct session *session)
+static int version_run(struct session *session)
 {
     if (!session_print_document(session,
                                 json_build(session->arena, "{version: %s}", PACKAGE_VERSION)))
@@ -18,16 +25,16 @@ static const struct action {
     int (*run)(struct session *session);
     bool connects_itself;
 } actions[] = {
-    {"list", run_list},     {"status", run_status},
-    {"wait", run_wait},     {"credentials", run_credentials},
-    {"doctor", run_doctor}, {"create", run_create, true},
-    {"occ", run_occ, true}, {"version", run_version, true},
+    {"list", list_run},     {"status", status_run},
+    {"wait", wait_run},     {"credentials", credentials_run},
+    {"doctor", doctor_run}, {"create", create_run, true},
+    {"occ", occ_run, true}, {"version", version_run, true},
 };
 
 static int dispatch(struct session *session)
 {
     if (json_flag(session->options.flags, "help", false))
-        return run_help(session);
+        return help_run(session);
     array_each (action, actions)
         if (text_equal(action->verb, session->options.verb->name))
             return action->connects_itself || session_connect(session) ? action->run(session)

@@ -3,10 +3,11 @@
  * instance, and leaves a record. Only a terminal sees the wait, so a script gets occ's streams
  * alone.
  */
+#include "contrib/kubectl-nextcloud/occ.h"
+
+#include "contrib/kubectl-nextcloud/build_objects.h"
 #include "contrib/kubectl-nextcloud/follow.h"
-#include "contrib/kubectl-nextcloud/order.h"
 #include "contrib/kubectl-nextcloud/subject.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/clock.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
@@ -140,11 +141,11 @@ static json_object *submit(struct session *session, json_object *command)
     return created;
 }
 
-int run_occ(struct session *session)
+int occ_run(struct session *session)
 {
     double timeout = session_timeout(session, "timeout", DEFAULT_TIMEOUT);
     json_object *command =
-        order_command(session->arena, &session->options, timeout, &session->error);
+        build_objects_command(session->arena, &session->options, timeout, &session->error);
 
     if (!command)
         return EXIT_USAGE;

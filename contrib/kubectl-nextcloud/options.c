@@ -17,7 +17,7 @@ struct parser {
     struct error *error;
 };
 
-bool flag_is_for(const struct flag *flag, const struct verb *verb)
+bool options_flag_is_for(const struct flag *flag, const struct verb *verb)
 {
     SCOPED_ARENA(arena);
 
@@ -140,7 +140,7 @@ static bool check_flags(const struct options *options, struct error *error)
     const char *format = json_text(options->flags, "output"), *verb = options->verb->name;
 
     for (const struct flag *flag = flags; flag->name; flag++)
-        if (json_member(options->flags, flag->name) && !flag_is_for(flag, options->verb))
+        if (json_member(options->flags, flag->name) && !options_flag_is_for(flag, options->verb))
             return fail(error, "%s takes no --%s", verb, flag->name);
     if (text_is_among(format, TEXTS("wide", "name")) && !text_equal(verb, "list"))
         return fail(error, "only list has -o %s; give json or yaml", format);

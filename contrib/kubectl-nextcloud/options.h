@@ -1,28 +1,8 @@
 /* The command line, read as kubectl reads its own. */
 #pragma once
 
+#include "contrib/kubectl-nextcloud/commands.h"
 #include "lib/base/json.h"
-
-struct verb {
-    const char *name, *alias;
-    const char *operands; /* "", "NAME" or "NAME -- ARGUMENT..." */
-    const char *summary, *details, *examples;
-};
-
-struct flag {
-    const char *name;
-    char letter;
-    const char *value; /* what help calls it; NULL for a switch */
-    const char *verbs; /* those that take it; NULL is all */
-    const char *help;
-    const char *pattern, *expected; /* what a value must match, and that in words */
-    const char *implied;            /* the value if no "=" gives one */
-    bool repeats;
-};
-
-/* Each ends in a row without a name. */
-extern const struct verb verbs[];
-extern const struct flag flags[];
 
 struct options {
     const struct verb *verb; /* NULL only beside --help */
@@ -31,7 +11,7 @@ struct options {
     json_object *flags;     /* by long name: text, a boolean for a switch, a list if it repeats */
 };
 
-bool flag_is_for(const struct flag *flag, const struct verb *verb);
+bool options_flag_is_for(const struct flag *flag, const struct verb *verb);
 
 /* `words` ends in NULL. After a failure, `verb` is set if it was found. */
 bool options_parse(struct arena *arena, const char *const *words, struct options *options_r,

@@ -45,7 +45,7 @@ bool screen_flush(struct screen *screen)
 void screen_put(struct screen *screen, enum tone tone, const char *text)
 {
     SCOPED_ARENA(arena);
-    const char *safe = text_escaped(arena, text, "");
+    const char *safe = screen_escape(arena, text, "");
 
     if (screen->has_colour && looks[tone].colour && *safe)
         safe = text_format(arena, "\033[%sm%s\033[0m", looks[tone].colour, safe);
@@ -69,7 +69,7 @@ void screen_line(struct screen *screen, enum tone tone, const char *format, ...)
 void screen_lines(struct screen *screen, const char *text)
 {
     SCOPED_ARENA(arena);
-    send(screen, text_escaped(arena, text, "\n\t"));
+    send(screen, screen_escape(arena, text, "\n\t"));
 }
 
 void screen_tick(struct screen *screen, double seconds)
@@ -94,7 +94,7 @@ static bool locale_is_utf8(void)
     return false;
 }
 
-const char *tone_mark(enum tone tone)
+const char *screen_mark(enum tone tone)
 {
     return locale_is_utf8() ? looks[tone].mark : looks[tone].plain_mark;
 }
@@ -106,7 +106,7 @@ static bool is_obeyed(long code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-const char *text_escaped(struct arena *arena, const char *text, const char *kept)
+const char *screen_escape(struct arena *arena, const char *text, const char *kept)
 {
     enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1 };
     char *escaped = arena_alloc(arena, ESCAPE_LENGTH * strlen(text) + 1), *out = escaped;
@@ -126,7 +126,7 @@ const char *text_escaped(struct arena *arena, const char *text, const char *kept
     return escaped;
 }
 
-const char *text_age(struct arena *arena, const char *timestamp, time_t now)
+const char *screen_age(struct arena *arena, const char *timestamp, time_t now)
 {
     static const struct {
         double seconds;

@@ -29,13 +29,13 @@ void screen_lines(struct screen *screen, const char *text);
 void screen_tick(struct screen *screen, double seconds);
 
 /* What stands before a step or a finding of this tone. */
-const char *tone_mark(enum tone tone);
+const char *screen_mark(enum tone tone);
 
 /*
  * Spells control characters, and those that turn the direction of writing, as JSON does: \u001b.
  * Those in `kept` stay. What is not UTF-8 becomes '?'.
  */
-const char *text_escaped(struct arena *arena, const char *text, const char *kept);
+const char *screen_escape(struct arena *arena, const char *text, const char *kept);
 
 /* As kubectl's AGE, in one unit. "" for what is no timestamp. */
-const char *text_age(struct arena *arena, const char *timestamp, time_t now);
+const char *screen_age(struct arena *arena, const char *timestamp, time_t now);

@@ -57,6 +57,7 @@ bool session_connect(struct session *session)
     session->namespace = text_or(session_flag(session, "namespace"),
                                  text_or(json_text(session->source, "namespace"), "default"));
     session->kube = (struct kube){.curl = transport_new(arena),
+                                  .free_form = kind_free_form_keys,
                                   .timeout = session_timeout(session, "request-timeout", 30)};
     return log_in(session);
 }

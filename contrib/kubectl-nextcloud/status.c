@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "contrib/kubectl-nextcloud/status_show.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/model/api/names.h"
 
 enum { MOST_EVENTS = 10 };
@@ -139,7 +139,7 @@ static const char *next_command(struct arena *arena, json_object *report, const 
     return NULL;
 }
 
-int run_status(struct session *session)
+int status_run(struct session *session)
 {
     struct arena *arena = session->arena;
     json_object *subject = subject_find(session);

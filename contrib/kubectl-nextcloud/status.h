@@ -1,10 +1,7 @@
-/* The two halves of status: gathering a report, and showing it. */
+/* The verb status: all about one Nextcloud or instance. */
 #pragma once
 
-#include "contrib/kubectl-nextcloud/screen.h"
+#include "contrib/kubectl-nextcloud/exit_code.h"
+#include "contrib/kubectl-nextcloud/session.h"
 
-/*
- * `report` is a summary with {instance.phase, release, conditions, pods, volumes, events, next}.
- * `unreadable` says for each part that is left out why.
- */
-void status_show(struct screen *screen, json_object *report, time_t now);
+int status_run(struct session *session);

@@ -1,5 +1,5 @@
 /* A status report as a person reads it: first the verdict, then what led to it. */
-#include "contrib/kubectl-nextcloud/status.h"
+#include "contrib/kubectl-nextcloud/status_show.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
 #include "lib/base/text.h"
@@ -13,7 +13,7 @@ struct page {
 
 static const char *age(const struct page *page, json_object *object, const char *path)
 {
-    return text_age(page->table.arena, json_text(object, path), page->now);
+    return screen_age(page->table.arena, json_text(object, path), page->now);
 }
 
 /* Helm's and the kubelet's words may run over several lines. */
@@ -35,7 +35,7 @@ static void add_overview(struct page *page)
 
     table_add(table, {"Phase:"},
               {text_equal(phase, reason) ? phase : text_format(arena, "%s (%s)", phase, reason),
-               phase_tone(phase)});
+               summary_tone(phase)});
     if (json_at(report, "waitingFor"))
         table_add(table, {text_equal(phase, "Failed") ? "Cause:" : "Waiting for:"},
                   {message(page, report, "waitingFor")});

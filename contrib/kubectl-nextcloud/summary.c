@@ -99,7 +99,7 @@ json_object *summary_of_pod(struct arena *arena, json_object *pod)
         json_text(pod, "spec.nodeName"), json_text(pod, "metadata.creationTimestamp"), message);
 }
 
-enum tone phase_tone(const char *phase)
+enum tone summary_tone(const char *phase)
 {
     if (text_equal(phase, "Ready"))
         return TONE_GOOD;

@@ -16,4 +16,4 @@ const char *summary_name(struct arena *arena, json_object *summary);
 /* {name, role, ready, state, restarts, node, created, message} */
 json_object *summary_of_pod(struct arena *arena, json_object *pod);
 
-enum tone phase_tone(const char *phase);
+enum tone summary_tone(const char *phase);

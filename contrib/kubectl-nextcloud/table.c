@@ -19,7 +19,7 @@ void table_add_cells(struct table *table, const struct cell *cells, size_t count
 
     for (const struct cell *cell = cells; cell < cells + MIN(count, MOST_COLUMNS); cell++)
         json_append(row, json_build(arena, "{text: %s, tone: %d}",
-                                    text_escaped(arena, text_or(cell->text, "-"), ""),
+                                    screen_escape(arena, text_or(cell->text, "-"), ""),
                                     cell->text ? cell->tone : TONE_FAINT));
     json_append(table->rows, row);
 }

@@ -1,8 +1,9 @@
 /* wait: each step on standard error as it happens, and the outcome on standard output. */
+#include "contrib/kubectl-nextcloud/wait.h"
+
 #include "contrib/kubectl-nextcloud/follow.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
-#include "contrib/kubectl-nextcloud/verbs.h"
 #include "lib/base/clock.h"
 #include "lib/base/text.h"
 
@@ -83,7 +84,7 @@ int wait_until_ready(struct session *session, json_object *subject)
     return ending == FOLLOW_LATE ? EXIT_TIMED_OUT : EXIT_UNHEALTHY;
 }
 
-int run_wait(struct session *session)
+int wait_run(struct session *session)
 {
     json_object *subject = subject_find(session);
     return subject ? wait_until_ready(session, subject) : EXIT_ERROR;

@@ -93,11 +93,9 @@ static json_object *parse_edited(struct arena *arena, struct editor *editor, str
     return json_parse(arena, editor->copy->bytes, editor->copy->length, error);
 }
 
-json_object *intake_parse(struct arena *arena, const char *text, size_t length, struct error *error)
+json_object *intake_parse(struct arena *arena, const char *text, size_t length,
+                          const char *const *free_form, struct error *error)
 {
-    /* The server's managedFields repeat the shape of the others. */
-    const char *const *free_form =
-        TEXTS("values", "defaultValues", "system", "commands", "managedFields");
     SCOPED_ARENA(scratch);
     struct editor editor = editor_of(scratch, text, length);
 
@@ -165,41 +163,41 @@ static void leave_out_others(struct editor *editor, const char *end, const char 
 }
 
 static json_object *parse_item(struct arena *arena, const char *start, const char *end,
-                               const char *const *paths, struct error *error)
+                               const struct intake_reader *reader, struct error *error)
 {
     struct editor editor = editor_of(arena, start, (size_t)(end - start));
 
-    leave_out_others(&editor, end, paths);
+    leave_out_others(&editor, end, reader->paths);
     replace(&editor, end, end, "");
-    return intake_parse(arena, buffer_text(editor.copy), editor.copy->length, error);
+    return intake_parse(arena, buffer_text(editor.copy), editor.copy->length, reader->free_form,
+                        error);
 }
 
-static bool take_items(struct editor *editor, const char *const *paths, intake_taker *take,
-                       void *context, struct error *error)
+static bool take_items(struct editor *editor, const struct intake_reader *reader,
+                       struct error *error)
 {
     for (bool more = step_over(editor, '['); more && is_at(editor, '{');
          more = step_over(editor, ',')) {
         SCOPED_ARENA(arena);
         const char *end = text_or(json_measure(editor->at, editor->end).end, editor->at);
-        json_object *item = parse_item(arena, editor->at, end, paths, error);
+        json_object *item = parse_item(arena, editor->at, end, reader, error);
         if (!item)
             return false;
-        take(item, context);
+        reader->take(item, reader->context);
         editor->at = end;
     }
     return step_over(editor, ']') || fail(error, "its items are not a list of objects");
 }
 
 json_object *intake_list(struct arena *arena, const char *text, size_t length,
-                         const char *const *paths, intake_taker *take, void *context,
-                         struct error *error)
+                         const struct intake_reader *reader, struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct editor editor = editor_of(scratch, text, length);
 
     if (find_container(&editor, TEXTS("items"))) {
         const char *items = editor.at;
-        if (!take_items(&editor, paths, take, context, error))
+        if (!take_items(&editor, reader, error))
             return NULL;
         replace(&editor, items, editor.at, "[]");
     }

@@ -1,5 +1,5 @@
 /*
- * Parsing what the API server sends. Its schemas bound every field of ours but the free-form ones,
+ * Parsing what the API server sends. Its schemas bound every field but the free-form ones,
  * such as Helm values, which anybody who may write the object can fill with anything. One that is
  * past a limit is replaced by a mark, so that the object stays readable and the rest of it true.
  * The mark survives copying and merging. Whoever would use such a field checks it first.
@@ -10,9 +10,9 @@
 
 enum { INTAKE_MAX_DEPTH = 256, INTAKE_MAX_WEIGHT = 200000 }; /* as json_scan.h counts them */
 
-/* json_parse(), with those marks. */
+/* json_parse(), with those marks. `free_form` are the keys of such fields, at any depth. */
 json_object *intake_parse(struct arena *arena, const char *text, size_t length,
-                          struct error *error);
+                          const char *const *free_form, struct error *error);
 
 /* Refuses a field, which may be NULL, that has the mark. */
 bool intake_check(json_object *field, const char *name, struct error *error);
@@ -30,10 +30,14 @@ bool intake_afford(struct intake_budget *budget, const char *text);
 /* Gets one item of a list, which dies when it returns. */
 typedef void intake_taker(json_object *item, void *context);
 
-/*
- * Parses a list one item at a time, and returns it without them. It may fail after some. An item's
- * maps and lists that json_pick() would not reach by `paths` are not parsed, and become null.
- */
+struct intake_reader {
+    const char *const *free_form;
+    const char *const
+        *paths; /* maps and lists that json_pick() would not reach by them become null */
+    intake_taker *take;
+    void *context;
+};
+
+/* Parses a list one item at a time, and returns it without them. It may fail after some. */
 json_object *intake_list(struct arena *arena, const char *text, size_t length,
-                         const char *const *paths, intake_taker *take, void *context,
-                         struct error *error);
+                         const struct intake_reader *reader, struct error *error);

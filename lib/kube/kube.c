@@ -80,7 +80,9 @@ json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb
     bool answered = exchange(scratch, kube, &verbs[verb], path, body, answer, error);
 
     curl_easy_reset(kube->curl); /* it points into `scratch`; the connection stays */
-    return answered ? intake_parse(arena, buffer_text(answer), answer->length, error) : NULL;
+    return answered
+               ? intake_parse(arena, buffer_text(answer), answer->length, kube->free_form, error)
+               : NULL;
 }
 
 bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing *listing,
@@ -98,8 +100,9 @@ bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing 
         listing->page_size = (size + 7) / 8;
         return size > 1 && error->reason == REASON_TOO_LARGE;
     }
-    json_object *rest = intake_list(arena, buffer_text(answer), answer->length, listing->fields,
-                                    listing->take, listing->context, error);
+    struct intake_reader reader = {kube->free_form, listing->fields, listing->take,
+                                   listing->context};
+    json_object *rest = intake_list(arena, buffer_text(answer), answer->length, &reader, error);
     listing->next_page = text_or(json_text(rest, "metadata.continue"), "");
     listing->finished = !*listing->next_page;
     return rest;

@@ -6,9 +6,10 @@
 
 struct kube {
     CURL *curl;
-    json_object *access; /* borrowed */
-    bool unauthorized;   /* set by a 401, for the holder to renew the access and clear it */
-    double timeout;      /* for each request, in seconds; 0 is the default */
+    json_object *access;          /* borrowed */
+    const char *const *free_form; /* see intake.h; it must be set */
+    bool unauthorized; /* set by a 401, for the holder to renew the access and clear it */
+    double timeout;    /* for each request, in seconds; 0 is the default */
 };
 
 enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APPLY, KUBE_DELETE };
@@ -25,7 +26,7 @@ json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb
 struct kube_listing {
     enum kube_verb verb;
     const char *path;          /* with a query */
-    const char *const *fields; /* these three as for intake_list() */
+    const char *const *fields; /* these three as in an intake_reader */
     intake_taker *take;
     void *context;
 

@@ -9,6 +9,7 @@
 #include "lib/kube/access.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/kubeconfig.h"
+#include "lib/model/api/kinds.h"
 #include "lib/model/application/application_values.h"
 #include "lib/model/application/manifest.h"
 
@@ -81,12 +82,13 @@ FUZZ(intake)
     const char *quoted = json_print(arena, json_string(arena, text));
 
     if (plain && length < INTAKE_MAX_DEPTH)
-        require(text_equal(json_print(arena, intake_parse(arena, text, length, error)),
-                           json_print(arena, plain)));
+        require(text_equal(
+            json_print(arena, intake_parse(arena, text, length, kind_free_form_keys, error)),
+            json_print(arena, plain)));
     memset((char *)memset(deep, '[', depth) + depth, ']', depth);
     const char *sent =
         text_format(arena, "{\"a\":%s,\"values\":%s,\"system\":{\"b\":%s}}", quoted, deep, quoted);
-    json_object *taken = intake_parse(arena, sent, strlen(sent), error);
+    json_object *taken = intake_parse(arena, sent, strlen(sent), kind_free_form_keys, error);
     require(text_equal(json_text(taken, "a"), text) &&
             text_equal(json_text(taken, "system.b"), text));
     require(!intake_check(json_at(taken, "values"), "it", error));

@@ -156,7 +156,7 @@ FUZZ(source)
         require(*argument != '-' && *argument != '/' && !text_starts_with(argument, "file:"));
     }
     const char *url = json_text(source, "helm.url");
-    require(!url || (*url_host(arena, url) && !strchr(url_host(arena, url), '@')));
+    require(!url || (*source_url_host(arena, url) && !strchr(url_host(arena, url), '@')));
 }
 
 /* What git says is in a commit. */

@@ -83,6 +83,10 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},
 };
 
+/* The server's managedFields repeat the shape of the others. */
+const char *const kind_free_form_keys[] = {"values",   "defaultValues", "system",
+                                           "commands", "managedFields", NULL};
+
 bool kind_is_watched(enum kind kind, json_object *config)
 {
     const char *side = kinds[kind].for_applications ? "applications.enabled" : "nextcloud.enabled";

@@ -58,6 +58,9 @@ enum availability {
 
 extern const struct kind_info kinds[KIND_COUNT];
 
+/* The keys of the fields that no schema of ours bounds, for lib/kube/intake.h. */
+extern const char *const kind_free_form_keys[];
+
 /* Whether it is watched, given the sides that the configuration switches on. */
 bool kind_is_watched(enum kind kind, json_object *config);
 

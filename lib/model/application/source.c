@@ -85,7 +85,7 @@ bool source_check_listing(const char *listing, struct error *error)
            fail(error, "the repository's files have more than %d GiB", MAX_CHECKOUT_BYTES >> 30);
 }
 
-const char *url_host(struct arena *arena, const char *url)
+const char *source_url_host(struct arena *arena, const char *url)
 {
     const char *separator = strstr(url, "://");
     const char *host = separator ? separator + strlen("://") : "";

@@ -13,7 +13,7 @@ bool source_check(json_object *source, struct error *error);
 bool source_check_listing(const char *listing, struct error *error);
 
 /* The host of a URL, with its port if it names one; "" for what is no URL. */
-const char *url_host(struct arena *arena, const char *url);
+const char *source_url_host(struct arena *arena, const char *url);
 
 /* A `chartVersion` that only `exact` meets, and only if `range` covers it; NULL if it is no
  * version. */

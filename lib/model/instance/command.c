@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/object.h"
+#include "lib/model/api/kinds.h"
 #include "lib/model/api/phase.h"
 
 #define TTL "ttlSecondsAfterFinished"
@@ -173,8 +174,9 @@ bool command_ttl_is_its_own(json_object *command)
     if (!command_ttl_may_be_defaulted(command))
         return true;
     if (manifest)
-        return json_at(intake_parse(arena, manifest, strlen(manifest), &proves_nothing),
-                       "spec." TTL);
+        return json_at(
+            intake_parse(arena, manifest, strlen(manifest), kind_free_form_keys, &proves_nothing),
+            "spec." TTL);
     /* Only a server-side apply owns what it wrote and no more. Other writers own defaults too. */
     json_each (manager, json_at(command, "metadata.managedFields")) {
         json_object *fields = json_at(manager, "fieldsV1.f:spec");

@@ -67,7 +67,7 @@ TEST(hosts)
     };
 
     array_each (row, rows)
-        expect_text(url_host(arena, row->given), row->expected);
+        expect_text(source_url_host(arena, row->given), row->expected);
 }
 
 TEST(a_range_is_narrowed_and_never_widened)

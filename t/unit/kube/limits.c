@@ -10,6 +10,7 @@
 #include "lib/base/process.h"
 #include "lib/base/yaml.h"
 #include "lib/kube/intake.h"
+#include "lib/model/api/kinds.h"
 #include "lib/model/application/application_values.h"
 #include "lib/model/application/source.h"
 #include "lib/model/instance/command.h"
@@ -40,7 +41,7 @@ static json_object *claim_with(struct arena *arena, const char *values, struct e
 {
     const char *text = text_format(
         arena, "{\"spec\":{\"helm\":{\"values\":%s},\"reclaimPolicy\":\"Retain\"}}", values);
-    return intake_parse(arena, text, strlen(text), error);
+    return intake_parse(arena, text, strlen(text), kind_free_form_keys, error);
 }
 
 TEST(a_free_form_field_is_left_out_and_the_rest_stays)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "contrib/kubectl-nextcloud/order.h"
+#include "contrib/kubectl-nextcloud/build_objects.h"
 #include "lib/base/file.h"
 #include "lib/kube/access.h"
 #include "lib/model/instance/command.h"
@@ -145,7 +145,7 @@ TEST(a_claim_has_only_what_was_asked_for)
 
     array_each (row, rows) {
         expect(parse(arena, row->given, &options, error));
-        expect_json(json_at(order_claim(arena, &options, error), "spec"), row->expected);
+        expect_json(json_at(build_objects_claim(arena, &options, error), "spec"), row->expected);
     }
 }
 
@@ -154,11 +154,11 @@ TEST(a_command_keeps_its_arguments_apart)
     struct options options;
 
     expect(parse(arena, "occ a --ttl 2m -- config:app:set 'a b' '$(id)'", &options, error));
-    expect_fields(json_at(order_command(arena, &options, 0.5, error), "spec"),
+    expect_fields(json_at(build_objects_command(arena, &options, 0.5, error), "spec"),
                   "{commands: [['config:app:set', a b, $(id)]], timeoutSeconds: 1,"
                   " ttlSecondsAfterFinished: 120}");
     expect(parse(arena, "occ a -- user:delete caf\xe9", &options, error));
-    expect_json(order_command(arena, &options, 1, error), NULL);
+    expect_json(build_objects_command(arena, &options, 1, error), NULL);
     expect_mention(error->text, "not UTF-8");
 }
 

@@ -28,8 +28,8 @@ TEST(nothing_that_a_terminal_obeys_gets_through)
     };
 
     array_each (row, rows)
-        expect_text(text_escaped(arena, row->given, "\n\t"), row->expected);
-    expect_text(text_escaped(arena, "a\r\nb", ""), "a\\u000d\\u000ab");
+        expect_text(screen_escape(arena, row->given, "\n\t"), row->expected);
+    expect_text(screen_escape(arena, "a\r\nb", ""), "a\\u000d\\u000ab");
 }
 
 TEST(a_document_means_the_same_once_escaped)
@@ -38,13 +38,27 @@ TEST(a_document_means_the_same_once_escaped)
                                " 'a: b': 'https://x.example', odd: '# :', flag: true}");
 
     json_put(report, "text", json_string(arena, "\033[2J\xc2\x9b\x7f\r\n\"" TURNED));
-    const char *json = text_escaped(arena, document_json(arena, report), "\n");
+    const char *json = screen_escape(arena, document_json(arena, report), "\n");
     expect(json_equal(json_parse(arena, json, strlen(json), error), report));
-    const char *text = text_escaped(arena, document_yaml(arena, report), "\n");
+    const char *text = screen_escape(arena, document_yaml(arena, report), "\n");
     struct yaml yaml;
     expect(yaml_read(arena, "report", text, &yaml, error) && json_equal(yaml.root, report));
-    expect_text(document_yaml(arena, tree("{a: [{b: 'on', c: d}]}")),
-                "a:\n  - b: \"on\"\n    c: d\n");
+    expect_text(document_yaml(arena, tree("{a: [{b: 'on', c: d}]}")), "a:\n- b: \"on\"\n  c: d\n");
+}
+
+TEST(text_stays_text_for_kubectl)
+{
+    static const char *const quoted[] = {"no",  "N",     "Off",        "1.10", "0x1",  "0o7",
+                                         "1e3", "1_000", "12:30",      ".inf", "~",    "Null",
+                                         "",    "<<",    "2026-01-01", "- a",  "a #b", "Bäcker"};
+
+    array_each (text, quoted)
+        expect_text(document_yaml(arena, json_build(arena, "{%s: %s}", "key", *text)),
+                    text_format(arena, "key: \"%s\"\n", *text));
+    expect_text(document_yaml(arena, tree("{'no': null, b: 1, c: false, d: {}}")),
+                "\"no\": null\nb: 1\nc: false\nd: {}\n");
+    expect_text(document_yaml(arena, json_build(arena, "{a: %s}", "\xff\xc0\x80\xed\xa0\x80")),
+                "a: \"??????\"\n");
 }
 
 TEST(columns_line_up_by_what_is_shown)
@@ -70,8 +84,9 @@ TEST(ages)
     } rows[] = {{-5, "0s"}, {119, "119s"}, {120, "2m"}, {7200, "2h"}, {260000, "3d"}};
 
     array_each (row, rows)
-        expect_text(text_age(arena, timestamp_format(arena, 1000), 1000 + row->seconds), row->age);
-    expect_text(text_age(arena, NULL, 0), "");
+        expect_text(screen_age(arena, timestamp_format(arena, 1000), 1000 + row->seconds),
+                    row->age);
+    expect_text(screen_age(arena, NULL, 0), "");
 }
 
 TEST(a_summary_believes_only_a_status_of_this_spec)

@@ -144,7 +144,7 @@ static const char *complaint_of_git(const char *errors)
     return length > KEPT ? strchrnul(errors + length - KEPT, '\n') : errors;
 }
 
-const char *git_run(struct job *job, const struct helm_call *call)
+const char *helm_run_git(struct job *job, const struct helm_call *call)
 {
     const char *name = json_text(job->config, "programs.git");
     const char *path = process_find_program(job->arena, name);

@@ -21,7 +21,7 @@ struct helm_call {
 const char *helm_run(struct job *job, const struct helm_call *call);
 
 /* The same for git, in the same seclusion. */
-const char *git_run(struct job *job, const struct helm_call *call);
+const char *helm_run_git(struct job *job, const struct helm_call *call);
 
 /* 3 or 4, or 0 on failure. A worker asks once, and only when it has work for helm. */
 int helm_major_version(struct job *job);

@@ -15,7 +15,8 @@ struct live_objects live_objects_of(struct job *job, const struct release *relea
     json_object *access =
         json_merge(arena, job->kube->access, json_build(arena, "{actAs: %s}", release->acting_as));
 
-    return (struct live_objects){job, release, {job->kube->curl, access}, json_build(arena, "{}")};
+    return (struct live_objects){
+        job, release, {job->kube->curl, access, job->kube->free_form}, json_build(arena, "{}")};
 }
 
 json_object *live_objects_request(struct live_objects *cluster, enum kube_verb verb,

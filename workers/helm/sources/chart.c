@@ -48,8 +48,9 @@ static bool pull(struct job *job, const void *recipe, const char *folder)
     struct arena *arena = job->arena;
     json_object *known = json_build(arena, "[{name: %s, url: %s, insecure: %p}]", KNOWN_AS,
                                     chart->repository, json_boolean(arena, chart->insecure));
-    json_object *environment = login_for_helm(job, chart->login, url_host(arena, chart->repository),
-                                              needs_name(chart) ? known : NULL);
+    json_object *environment =
+        login_for_helm(job, chart->login, source_url_host(arena, chart->repository),
+                       needs_name(chart) ? known : NULL);
     struct helm_call update = {json_build(arena, "['repo', 'update']"), .home = folder,
                                .environment = environment};
     struct helm_call download = {pull_arguments(arena, chart, folder), .home = folder,

@@ -143,7 +143,7 @@ static const char *host_that_asked(struct job *job, json_object *repositories)
     if (!text_matches(complaint, " 40[13][ :]|credential not found"))
         return NULL;
     json_each (repository, repositories) {
-        const char *host = url_host(arena, json_text(repository, "url"));
+        const char *host = source_url_host(arena, json_text(repository, "url"));
         if (strstr(complaint, text_format(arena, "://%s/", host)))
             return host;
     }

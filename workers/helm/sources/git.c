@@ -42,7 +42,7 @@ static const char *run_in(struct job *job, const struct git_chart *chart, const 
     json_put(call.environment, "GIT_DIR", json_string(arena, text_format(arena, "%s/git", folder)));
     json_put(call.environment, "GIT_WORK_TREE",
              json_string(arena, text_format(arena, "%s/files", folder)));
-    return git_run(job, &call);
+    return helm_run_git(job, &call);
 }
 
 static const char *find_commit(struct job *job, const struct git_chart *chart)

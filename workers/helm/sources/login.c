@@ -117,7 +117,7 @@ json_object *login_for_helm(struct job *job, json_object *login, const char *hos
         return NULL;
     json_each (repository, repositories) {
         const char *url = json_text(repository, "url");
-        json_object *own = text_equal(url_host(arena, url), host) ? login : NULL;
+        json_object *own = text_equal(source_url_host(arena, url), host) ? login : NULL;
         if (text_matches(url, "^https?://"))
             json_append(entries,
                         json_build(arena,

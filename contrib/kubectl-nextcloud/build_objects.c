@@ -1,5 +1,5 @@
 /* Only what was asked for is set, so that the pool and the profile decide the rest. */
-#include "contrib/kubectl-nextcloud/order.h"
+#include "contrib/kubectl-nextcloud/build_objects.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,7 +40,8 @@ static json_object *spec_of(struct arena *arena, json_object *given)
     return spec;
 }
 
-json_object *order_claim(struct arena *arena, const struct options *options, struct error *error)
+json_object *build_objects_claim(struct arena *arena, const struct options *options,
+                                 struct error *error)
 {
     json_object *given = options->flags;
     const char *host = json_text(given, "host");
@@ -76,8 +77,8 @@ static bool check_encoding(json_object *arguments, struct error *error)
     return true;
 }
 
-json_object *order_command(struct arena *arena, const struct options *options, double timeout,
-                           struct error *error)
+json_object *build_objects_command(struct arena *arena, const struct options *options,
+                                   double timeout, struct error *error)
 {
     json_object *commands = json_build(arena, "[%p]", options->arguments);
     json_object *command = kind_new_object(arena, KIND_COMMAND, (struct address){0});

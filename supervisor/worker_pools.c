@@ -1,5 +1,5 @@
 /* How many workers there are, and which gets what. */
-#include "supervisor/workforce.h"
+#include "supervisor/worker_pools.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -21,7 +21,7 @@
 /* A standby keeps recent tasks so that they go first if it takes over; it then wakes all others. */
 #define STANDBY_MEMORY_SECONDS 30.0
 
-struct pool {
+struct worker_pool {
     struct supervisor *supervisor;
     enum worker_kind kind;
     long min, max, max_waiting;
@@ -31,9 +31,9 @@ struct pool {
     ev_timer throttle; /* runs while no worker may be started */
 };
 
-struct workforce {
+struct worker_pools {
     struct supervisor *supervisor;
-    struct pool pools[WORKER_KIND_COUNT];
+    struct worker_pool pools[WORKER_KIND_COUNT];
     ev_prepare before_sleep;
     ev_timer tick;
     unsigned config_revision; /* that the pools' limits are from */
@@ -46,7 +46,7 @@ struct census {
     struct worker *idle;
 };
 
-static struct census take_census(const struct pool *pool)
+static struct census take_census(const struct worker_pool *pool)
 {
     struct census census = {0};
     long waiting = 0;
@@ -66,12 +66,12 @@ static struct census take_census(const struct pool *pool)
     return census;
 }
 
-static const char *labels_of(struct arena *arena, const struct pool *pool)
+static const char *labels_of(struct arena *arena, const struct worker_pool *pool)
 {
     return text_format(arena, "worker=\"%s\"", worker_programs[pool->kind]);
 }
 
-static void note_crash(struct pool *pool)
+static void note_crash(struct worker_pool *pool)
 {
     SCOPED_ARENA(arena);
 
@@ -82,7 +82,7 @@ static void note_crash(struct pool *pool)
     timer_set(&pool->throttle, backoff_delay(++pool->crashes, FIRST_RESPAWN, LONGEST_RESPAWN));
 }
 
-static void clear_out(struct pool *pool)
+static void clear_out(struct worker_pool *pool)
 {
     long present = take_census(pool).spare + take_census(pool).busy;
 
@@ -125,7 +125,7 @@ static bool take_lock(const struct supervisor *supervisor, struct task *task)
     return !job->exclusive || !instance || queue_lock(task, instance);
 }
 
-static void hand_out(struct pool *pool)
+static void hand_out(struct worker_pool *pool)
 {
     const struct supervisor *supervisor = pool->supervisor;
     long places_for_background = MAX(pool->max - 1, 1); /* the last is kept for a tenant */
@@ -146,7 +146,7 @@ static void hand_out(struct pool *pool)
 }
 
 /* At least `min`, and within `max` always one more than is busy. */
-static void staff(struct pool *pool)
+static void staff(struct worker_pool *pool)
 {
     struct census census = take_census(pool);
     long wanted = MIN(MAX(pool->min, census.busy + 1), pool->max);
@@ -164,7 +164,7 @@ static void staff(struct pool *pool)
     }
 }
 
-static void take_limits(struct pool *pool)
+static void take_limits(struct worker_pool *pool)
 {
     json_object *limits =
         json_at(json_at(pool->supervisor->config, "workers"), worker_programs[pool->kind]);
@@ -178,7 +178,7 @@ static void take_limits(struct pool *pool)
         worker->surplus |= fewer;
 }
 
-static bool keeps_crashing(const struct pool *pool)
+static bool keeps_crashing(const struct worker_pool *pool)
 {
     const struct worker *worker;
 
@@ -191,13 +191,13 @@ static bool keeps_crashing(const struct pool *pool)
 
 static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
 {
-    struct workforce *workforce = watcher->data;
-    struct supervisor *supervisor = workforce->supervisor;
+    struct worker_pools *all = watcher->data;
+    struct supervisor *supervisor = all->supervisor;
     bool anyone_left = false;
 
     supervisor->failing_workers = NULL;
-    array_each (pool, workforce->pools) {
-        if (workforce->config_revision != supervisor->config_revision)
+    array_each (pool, all->pools) {
+        if (all->config_revision != supervisor->config_revision)
             take_limits(pool);
         clear_out(pool);
         if (supervisor->leading && supervisor->synced && !supervisor->cut_off &&
@@ -209,24 +209,24 @@ static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
             supervisor->failing_workers = worker_programs[pool->kind];
         anyone_left |= !LIST_EMPTY(&pool->workers);
     }
-    workforce->config_revision = supervisor->config_revision;
+    all->config_revision = supervisor->config_revision;
     if (supervisor->synced && !supervisor->leading)
         queue_forget(supervisor->queue, clock_steady() - STANDBY_MEMORY_SECONDS);
     if (supervisor->draining && !anyone_left)
         ev_break(loop, EVBREAK_ALL);
 }
 
-void workforce_halt(struct workforce *workforce)
+void worker_pools_halt(struct worker_pools *all)
 {
     struct worker *worker;
 
-    array_each (pool, workforce->pools)
+    array_each (pool, all->pools)
         LIST_FOREACH (worker, &pool->workers, siblings)
             if (worker->task)
                 worker_halt(worker);
 }
 
-static size_t count_in(const struct pool *pool, enum worker_state state)
+static size_t count_in(const struct worker_pool *pool, enum worker_state state)
 {
     const struct worker *worker;
     size_t count = 0;
@@ -236,16 +236,16 @@ static size_t count_in(const struct pool *pool, enum worker_state state)
     return count;
 }
 
-size_t workforce_busy(const struct workforce *workforce)
+size_t worker_pools_busy(const struct worker_pools *all)
 {
     size_t busy = 0;
 
-    array_each (pool, workforce->pools)
+    array_each (pool, all->pools)
         busy += count_in(pool, WORKER_BUSY) + count_in(pool, WORKER_WAITING);
     return busy;
 }
 
-void workforce_measure(const struct workforce *workforce)
+void worker_pools_measure(const struct worker_pools *all)
 {
     static const char *const states[] = {[WORKER_STARTING] = "starting",
                                          [WORKER_IDLE] = "idle",
@@ -253,9 +253,9 @@ void workforce_measure(const struct workforce *workforce)
                                          [WORKER_WAITING] = "waiting"};
     static const char *const priorities[PRIORITY_COUNT] = {"tenant", "normal", "background"};
     SCOPED_ARENA(arena);
-    const struct supervisor *supervisor = workforce->supervisor;
+    const struct supervisor *supervisor = all->supervisor;
 
-    array_each (pool, workforce->pools) {
+    array_each (pool, all->pools) {
         const char *labels = labels_of(arena, pool);
         metrics_declare(supervisor->metrics, METRIC_WORKER_RESTARTS, labels);
         for (enum worker_state state = 0; state < COUNT_OF(states); state++)
@@ -278,11 +278,11 @@ static void wake_loop(struct ev_loop *loop, ev_timer *timer, int events)
 
 static void stop(void *resource)
 {
-    struct workforce *workforce = resource;
+    struct worker_pools *all = resource;
 
-    ev_prepare_stop(EV_DEFAULT, &workforce->before_sleep);
-    ev_timer_stop(EV_DEFAULT, &workforce->tick);
-    array_each (pool, workforce->pools) {
+    ev_prepare_stop(EV_DEFAULT, &all->before_sleep);
+    ev_timer_stop(EV_DEFAULT, &all->tick);
+    array_each (pool, all->pools) {
         ev_timer_stop(EV_DEFAULT, &pool->throttle);
         for (struct worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
             next = LIST_NEXT(worker, siblings);
@@ -291,20 +291,20 @@ static void stop(void *resource)
     }
 }
 
-struct workforce *workforce_start(struct arena *arena, struct supervisor *supervisor)
+struct worker_pools *worker_pools_start(struct arena *arena, struct supervisor *supervisor)
 {
-    struct workforce *workforce = arena_alloc(arena, sizeof *workforce);
+    struct worker_pools *all = arena_alloc(arena, sizeof *all);
 
-    workforce->supervisor = supervisor;
+    all->supervisor = supervisor;
     for (enum worker_kind kind = 0; kind < WORKER_KIND_COUNT; kind++) {
-        workforce->pools[kind] = (struct pool){supervisor, kind};
-        ev_init(&workforce->pools[kind].throttle, wake_loop);
+        all->pools[kind] = (struct worker_pool){supervisor, kind};
+        ev_init(&all->pools[kind].throttle, wake_loop);
     }
     worker_declare_metrics(supervisor->metrics);
-    ev_prepare_init(&workforce->before_sleep, before_sleep);
-    workforce->before_sleep.data = workforce;
-    ev_prepare_start(EV_DEFAULT, &workforce->before_sleep);
-    ev_timer_init(&workforce->tick, wake_loop, IDLE_SECONDS / 4, IDLE_SECONDS / 4);
-    ev_timer_start(EV_DEFAULT, &workforce->tick);
-    return arena_keep(arena, workforce, stop);
+    ev_prepare_init(&all->before_sleep, before_sleep);
+    all->before_sleep.data = all;
+    ev_prepare_start(EV_DEFAULT, &all->before_sleep);
+    ev_timer_init(&all->tick, wake_loop, IDLE_SECONDS / 4, IDLE_SECONDS / 4);
+    ev_timer_start(EV_DEFAULT, &all->tick);
+    return arena_keep(arena, all, stop);
 }

@@ -3,7 +3,7 @@
 
 #include "lib/base/timestamp.h"
 #include "supervisor/metrics.h"
-#include "supervisor/tally.h"
+#include "supervisor/object_metrics.h"
 
 static json_object *claim(struct arena *arena, const char *uid, time_t created, const char *phase)
 {
@@ -11,27 +11,28 @@ static json_object *claim(struct arena *arena, const char *uid, time_t created, 
                       uid, timestamp_format(arena, created), phase);
 }
 
-static void note(struct tally *tally, const char *key, json_object *before, json_object *after)
+static void note(struct object_metrics *counts, const char *key, json_object *before,
+                 json_object *after)
 {
-    tally_note(tally,
-               &(struct change){.kind = KIND_CLAIM, .key = key, .before = before, .after = after});
+    object_metrics_note(
+        counts, &(struct change){.kind = KIND_CLAIM, .key = key, .before = before, .after = after});
 }
 
 TEST(a_handover_is_timed_once_and_only_if_the_claim_gets_ready)
 {
     struct supervisor supervisor = {.metrics = metrics_new(arena), .leading = true};
-    struct tally *tally = tally_new(arena, &supervisor);
+    struct object_metrics *counts = object_metrics_new(arena, &supervisor);
     json_object *pending = claim(arena, "1", time(NULL), NULL);
     json_object *ready = claim(arena, "1", time(NULL), "Ready");
 
-    note(tally, "t/brief", NULL, pending);
-    note(tally, "t/brief", pending, NULL);
-    note(tally, "t/c", NULL, pending);
+    note(counts, "t/brief", NULL, pending);
+    note(counts, "t/brief", pending, NULL);
+    note(counts, "t/c", NULL, pending);
     expect_mention(metrics_print(arena, supervisor.metrics), "_count{source=\"fresh\"} 0\n");
 
-    note(tally, "t/c", pending, ready);
-    note(tally, "t/c", ready, pending);
-    note(tally, "t/c", pending, ready);
+    note(counts, "t/c", pending, ready);
+    note(counts, "t/c", ready, pending);
+    note(counts, "t/c", pending, ready);
     const char *metrics = metrics_print(arena, supervisor.metrics);
     expect_mention(metrics, "_count{source=\"fresh\"} 1\n");
     expect_mention(metrics, "objects{kind=\"Nextcloud\",phase=\"Ready\"} 1\n");

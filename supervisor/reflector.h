@@ -5,7 +5,7 @@
 #include "supervisor/supervisor.h"
 
 /* Zero it, then set the first two. */
-struct mirror {
+struct reflector {
     struct supervisor *supervisor;
     enum kind kind;
 
@@ -19,13 +19,14 @@ struct mirror {
  * The last page sets `version`. Once the supervisor is synced, the cache changes only then. Reset
  * after a failure.
  */
-bool mirror_take_page(struct mirror *mirror, const struct buffer *page, struct error *error);
+bool reflector_take_page(struct reflector *reflector, const struct buffer *page,
+                         struct error *error);
 
 /* Takes every whole line off `stream`. An ERROR event fails with its code as `http_status`. */
-bool mirror_take_events(struct mirror *mirror, struct buffer *stream, struct error *error);
+bool reflector_take_events(struct reflector *reflector, struct buffer *stream, struct error *error);
 
 /* For an optional kind. A kind without a CRD loses its objects, and any change wakes every job. */
-void mirror_set_availability(struct mirror *mirror, enum availability availability);
+void reflector_set_availability(struct reflector *reflector, enum availability availability);
 
 /* Forgets where it was, so that the next request is a list. Also frees all that it holds. */
-void mirror_reset(struct mirror *mirror);
+void reflector_reset(struct reflector *reflector);

@@ -8,12 +8,12 @@
 #include "supervisor/supervisor.h"
 
 /* Workers that are left when the arena dies are killed. */
-struct workforce *workforce_start(struct arena *arena, struct supervisor *supervisor);
+struct worker_pools *worker_pools_start(struct arena *arena, struct supervisor *supervisor);
 
 /* Kills every worker that has a job, with its children. */
-void workforce_halt(struct workforce *workforce);
+void worker_pools_halt(struct worker_pools *all);
 
-size_t workforce_busy(const struct workforce *workforce);
+size_t worker_pools_busy(const struct worker_pools *all);
 
 /* Brings the gauges of workers and queues up to date. */
-void workforce_measure(const struct workforce *workforce);
+void worker_pools_measure(const struct worker_pools *all);

@@ -5,8 +5,8 @@
 
 #include "lib/kube/intake.h"
 #include "supervisor/cache.h"
-#include "supervisor/mirror.h"
 #include "supervisor/queue.h"
+#include "supervisor/reflector.h"
 
 #define POOL(name, version) "{metadata: {name: " name ", resourceVersion: '" version "'}}"
 #define LAST_PAGE(items) "{metadata: {resourceVersion: '10', continue: ''}, items: [" items "]}"
@@ -14,21 +14,21 @@
 
 static void release(void *resource)
 {
-    struct mirror *mirror = resource;
+    struct reflector *reflector = resource;
 
-    mirror_reset(mirror);
-    cache_free(mirror->supervisor->cache);
-    queue_free(mirror->supervisor->queue);
+    reflector_reset(reflector);
+    cache_free(reflector->supervisor->cache);
+    queue_free(reflector->supervisor->queue);
 }
 
-static struct mirror *mirror_of_pools(struct arena *arena)
+static struct reflector *reflector_of_pools(struct arena *arena)
 {
     struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
-    struct mirror *mirror = arena_alloc(arena, sizeof *mirror);
+    struct reflector *reflector = arena_alloc(arena, sizeof *reflector);
 
     *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new(), .synced = true};
-    *mirror = (struct mirror){.supervisor = supervisor, .kind = KIND_POOL};
-    return arena_keep(arena, mirror, release);
+    *reflector = (struct reflector){.supervisor = supervisor, .kind = KIND_POOL};
+    return arena_keep(arena, reflector, release);
 }
 
 static struct buffer *line(struct arena *arena, const char *yaml)
@@ -40,67 +40,68 @@ static struct buffer *line(struct arena *arena, const char *yaml)
     return buffer;
 }
 
-static json_object *cached(struct arena *arena, struct mirror *mirror)
+static json_object *cached(struct arena *arena, struct reflector *reflector)
 {
-    return cache_keys(arena, mirror->supervisor->cache, KIND_POOL);
+    return cache_keys(arena, reflector->supervisor->cache, KIND_POOL);
 }
 
-static int run_jobs(struct mirror *mirror)
+static int run_jobs(struct reflector *reflector)
 {
     int count = 0;
 
     for (struct task *task;
-         (task = queue_take(mirror->supervisor->queue, WORKER_POOL, PRIORITY_BACKGROUND)); count++)
+         (task = queue_take(reflector->supervisor->queue, WORKER_POOL, PRIORITY_BACKGROUND));
+         count++)
         queue_finish(task, OUTCOME_DONE, 0);
     return count;
 }
 
 TEST(only_the_last_page_changes_the_cache)
 {
-    struct mirror *mirror = mirror_of_pools(arena);
+    struct reflector *reflector = reflector_of_pools(arena);
 
-    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("a", "1"))), error));
-    expect_json(cached(arena, mirror), "[]");
-    expect_text(mirror->next_page, "more");
-    expect_text(mirror->version, NULL);
-    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "2"))), error));
-    expect_number(json_count(cached(arena, mirror)), 2);
-    expect_text(mirror->next_page, NULL);
-    expect_text(mirror->version, "10");
-    expect_number(run_jobs(mirror), 2);
+    expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("a", "1"))), error));
+    expect_json(cached(arena, reflector), "[]");
+    expect_text(reflector->next_page, "more");
+    expect_text(reflector->version, NULL);
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("b", "2"))), error));
+    expect_number(json_count(cached(arena, reflector)), 2);
+    expect_text(reflector->next_page, NULL);
+    expect_text(reflector->version, "10");
+    expect_number(run_jobs(reflector), 2);
 }
 
 TEST(before_any_job_runs_each_page_goes_into_the_cache_at_once)
 {
-    struct mirror *mirror = mirror_of_pools(arena);
+    struct reflector *reflector = reflector_of_pools(arena);
 
-    mirror->supervisor->synced = false;
-    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("gone", "1"))), error));
-    expect_json(cached(arena, mirror), "[gone]");
-    mirror_reset(mirror);
-    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("a", "2"))), error));
+    reflector->supervisor->synced = false;
+    expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("gone", "1"))), error));
+    expect_json(cached(arena, reflector), "[gone]");
+    reflector_reset(reflector);
+    expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("a", "2"))), error));
     /* A kind may be listed again while the last of the others ends its first list. */
-    mirror->supervisor->synced = true;
-    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "3"))), error));
-    expect_number(json_count(cached(arena, mirror)), 2);
-    expect(!cache_find(mirror->supervisor->cache, KIND_POOL, "gone"));
+    reflector->supervisor->synced = true;
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("b", "3"))), error));
+    expect_number(json_count(cached(arena, reflector)), 2);
+    expect(!cache_find(reflector->supervisor->cache, KIND_POOL, "gone"));
 }
 
 TEST(a_relist_deletes_what_is_gone_and_wakes_nothing_unchanged)
 {
-    struct mirror *mirror = mirror_of_pools(arena);
+    struct reflector *reflector = reflector_of_pools(arena);
 
-    expect(
-        mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("a", "1") "," POOL("b", "2"))), error));
-    run_jobs(mirror);
-    mirror_reset(mirror);
-    expect(mirror_take_page(mirror, line(arena, FIRST_PAGE(POOL("abandoned", "3"))), error));
-    mirror_reset(mirror);
-    expect(!mirror_take_page(mirror, line(arena, "{message: from a proxy}"), error));
-    expect_number(json_count(cached(arena, mirror)), 2);
-    expect(mirror_take_page(mirror, line(arena, LAST_PAGE(POOL("b", "5"))), error));
-    expect_json(cached(arena, mirror), "[b]");
-    expect_number(run_jobs(mirror), 0);
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("a", "1") "," POOL("b", "2"))),
+                               error));
+    run_jobs(reflector);
+    reflector_reset(reflector);
+    expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("abandoned", "3"))), error));
+    reflector_reset(reflector);
+    expect(!reflector_take_page(reflector, line(arena, "{message: from a proxy}"), error));
+    expect_number(json_count(cached(arena, reflector)), 2);
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("b", "5"))), error));
+    expect_json(cached(arena, reflector), "[b]");
+    expect_number(run_jobs(reflector), 0);
 }
 
 static void keep_item(json_object *item, void *items)
@@ -117,7 +118,9 @@ TEST(a_list_is_parsed_only_where_it_will_be_picked)
                          " status: {pods: [{state: {up: {}, down: {}}, state2: {}}, {up: {}}]}}"));
     json_object *items = json_build(arena, "[]");
 
-    expect(intake_list(arena, page->bytes, page->length, paths, keep_item, items, error));
+    expect(intake_list(arena, page->bytes, page->length,
+                       &(struct intake_reader){kind_free_form_keys, paths, keep_item, items},
+                       error));
     expect_json(items, "[{metadata: {name: a, managedFields: null, labels: null},"
                        " spec: {managedFields: {a: [1]}}, specs: null, spe: null, status: {pods:"
                        " [{state: {up: {}, down: null}, state2: null}, {up: null}]}}]");
@@ -137,15 +140,16 @@ TEST(events)
         {"{type: ERROR, object: {kind: Status, code: 410, reason: Expired}}", "failure", "5", "[]",
          0},
     };
-    struct mirror *mirror = mirror_of_pools(arena);
+    struct reflector *reflector = reflector_of_pools(arena);
 
     array_each (step, steps) {
         about(step->event);
-        expect_text(outcome(mirror_take_events(mirror, line(arena, step->event), error), error),
-                    step->outcome);
-        expect_text(mirror->version, step->version);
-        expect_json(cached(arena, mirror), step->cached);
-        expect_number(run_jobs(mirror), step->jobs);
+        expect_text(
+            outcome(reflector_take_events(reflector, line(arena, step->event), error), error),
+            step->outcome);
+        expect_text(reflector->version, step->version);
+        expect_json(cached(arena, reflector), step->cached);
+        expect_number(run_jobs(reflector), step->jobs);
     }
     expect_number(error->http_status, 410);
 }
@@ -157,13 +161,14 @@ TEST(events_split_at_any_byte)
 
     buffer_append(wire, second->bytes, second->length);
     for (size_t cut = 1; cut < wire->length; cut++) {
-        struct mirror *mirror = mirror_of_pools(arena);
+        struct reflector *reflector = reflector_of_pools(arena);
         struct buffer *stream = buffer_new(arena, 4096);
         buffer_append(stream, wire->bytes, cut);
-        bool taken = mirror_take_events(mirror, stream, error);
+        bool taken = reflector_take_events(reflector, stream, error);
         buffer_append(stream, wire->bytes + cut, wire->length - cut);
         about(text_format(arena, "cut at %zu", cut));
-        expect(taken && mirror_take_events(mirror, stream, error) && run_jobs(mirror) == 2);
+        expect(taken && reflector_take_events(reflector, stream, error) &&
+               run_jobs(reflector) == 2);
     }
 }
 
@@ -178,23 +183,23 @@ TEST(an_optional_kind_loses_its_objects_with_its_crd_but_not_with_the_right_to_i
         {UNAVAILABLE_NO_CRD, 0, 1}, {UNAVAILABLE_NO_CRD, 0, 0},
         {AVAILABLE, 0, 1},
     };
-    struct mirror *mirror = mirror_of_pools(arena);
-    struct cache *cache = mirror->supervisor->cache;
+    struct reflector *reflector = reflector_of_pools(arena);
+    struct cache *cache = reflector->supervisor->cache;
     json_object *question =
         tree(text_format(arena, "{kind: %d, availability: true}", KIND_HTTP_ROUTE));
 
-    mirror->kind = KIND_HTTP_ROUTE;
+    reflector->kind = KIND_HTTP_ROUTE;
     cache_replace(arena, cache, KIND_POOL, "p", tree(POOL("p", "1")));
-    expect(mirror_take_page(
-        mirror, line(arena, LAST_PAGE("{metadata: {name: r}, spec: {hostnames: [a, b, b]}}")),
+    expect(reflector_take_page(
+        reflector, line(arena, LAST_PAGE("{metadata: {name: r}, spec: {hostnames: [a, b, b]}}")),
         error));
     array_each (step, steps) {
         about(text_format(arena, "step %td", step - steps));
-        mirror_set_availability(mirror, step->availability);
+        reflector_set_availability(reflector, step->availability);
         expect_number(cache_linked(cache, KIND_HTTP_ROUTE, LINK_HOST, "b")->count,
                       step->serving_the_host);
         expect_number(json_integer(tree(cache_answer(arena, cache, question)), "availability", -1),
                       step->availability);
-        expect_number(run_jobs(mirror), step->jobs);
+        expect_number(run_jobs(reflector), step->jobs);
     }
 }

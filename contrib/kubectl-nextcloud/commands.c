@@ -1,5 +1,7 @@
 /* The verbs and flags, with what --help says of them. */
-#include "contrib/kubectl-nextcloud/options.h"
+#include "contrib/kubectl-nextcloud/commands.h"
+
+#include <stddef.h>
 
 #define LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 #define A_NAMESPACE "^" LABEL "$", "the name of a namespace"
