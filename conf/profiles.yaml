@@ -1,5 +1,5 @@
 # The built-in profiles, each an instance spec over `common`. They are compiled into the operator.
-# Changing a figure here restarts the instances that use it.
+# A changed figure reaches a running instance with its next release.
 common:
   version: stable
   replicas: 1

@@ -1,5 +1,5 @@
 # The values that every instance gives the Nextcloud chart, compiled into the operator.
-# Changing almost any of them restarts every tenant.
+# After a change here, running instances have the condition PodsOutdated until their next release.
 nextcloud:
   # Only the probes use it, and Nextcloud always trusts it. The real host is set through occ.
   host: localhost
@@ -24,3 +24,11 @@ cronjob:
   type: cronjob
   cronjob:
     securityContext: {runAsUser: 33, runAsGroup: 33}
+    # Not while the image copies or installs. The log that cron.php would leave in an empty data
+    # folder makes the image skip setting that folder's owner, and Nextcloud then never serves.
+    command:
+      - sh
+      - -c
+      - >-
+        cd /var/www/html && [ -s config/config.php ] && flock -ns nextcloud-init-sync.lock true || exit 0;
+        exec php -f cron.php -- --verbose

@@ -3,6 +3,10 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/model/instance/parts/parts.h"
+
+/* In place of a kind: each that the table of an instance's parts has. */
+#define ANY_PART KIND_COUNT
 
 enum direction {
     ITSELF,    /* the job for the changed object */
@@ -52,17 +56,12 @@ static const struct route {
     {KIND_VERSION_MAP, JOB_INSTANCE, EVERY_ONE},
     {KIND_ANY_SECRET, JOB_INSTANCE, THOSE_ON, LINK_SECRET},
     {KIND_ANY_INGRESS, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
+    {KIND_HTTP_ROUTE, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
+    {KIND_POOL, JOB_INSTANCE, THOSE_ON, LINK_POOL, TEXTS("metadata.annotations")},
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
     {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_CONFIG_MAP, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_SECRET, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_VOLUME_CLAIM, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_SERVICE, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_INGRESS, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_STATEFUL_SET, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_DEPLOYMENT, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    {KIND_POD, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {ANY_PART, JOB_INSTANCE, ITS, LINK_INSTANCE},
     /* A restart waits for a command that is running. */
     {KIND_COMMAND, JOB_INSTANCE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
@@ -75,16 +74,25 @@ static const struct route {
     {KIND_INSTANCE, JOB_RELEASE, ITSELF, .fields = RELEASE_FIELDS},
     {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,
      TEXTS("metadata.uid", "metadata.annotations", "spec")},
+    {KIND_STATEFUL_SET, JOB_RELEASE, ITS, LINK_INSTANCE},
+    {KIND_CONFIG_MAP, JOB_RELEASE, ITS, LINK_INSTANCE, TEXTS("data.operation")},
 
     {KIND_INSTANCE, JOB_CONFIGURE, ITSELF, .fields = CONFIGURE_FIELDS},
     {KIND_DEPLOYMENT, JOB_CONFIGURE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_CONFIGURE, ITS, LINK_INSTANCE},
+    {KIND_CONFIG_MAP, JOB_CONFIGURE, ITS, LINK_INSTANCE,
+     TEXTS("data.operation", "data.laterSteps")},
     /* A command may have cured what made its instance Failed. */
     {KIND_COMMAND, JOB_CONFIGURE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
     {KIND_COMMAND, JOB_COMMAND, ITSELF},
     {KIND_INSTANCE, JOB_COMMAND, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},
 };
+
+static bool is_for(const struct route *route, enum kind kind)
+{
+    return route->changed == ANY_PART ? parts_include(kind) : route->changed == kind;
+}
 
 static bool matters(struct arena *arena, const struct route *route, const struct change *change)
 {
@@ -135,7 +143,7 @@ void routes_wake(const struct cache *cache, struct queue *queue, const struct ch
     SCOPED_ARENA(arena);
 
     array_each (route, routes)
-        if (route->changed == change->kind && matters(arena, route, change))
+        if (is_for(route, change->kind) && matters(arena, route, change))
             follow(arena, cache, queue, route, change);
 }
 
@@ -144,7 +152,7 @@ void routes_wake_after_gap(const struct cache *cache, struct queue *queue, enum 
     array_each (route, routes) {
         enum kind subject = job_kinds[route->job].subject;
         const struct bucket *all = cache_linked(cache, subject, LINK_ALL, "");
-        for (size_t i = 0; route->changed == kind && i < all->count; i++)
+        for (size_t i = 0; is_for(route, kind) && i < all->count; i++)
             if (cache_has_link(cache, subject, all->entries[i]->key, route->link))
                 queue_add(queue, route->job, all->entries[i]->key, PRIORITY_BACKGROUND);
     }

@@ -20,7 +20,7 @@ static const struct share {
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
                             "adminSecret"),
                       TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable",
-                            "HttpsPending")},
+                            "HttpsPending", "PodsOutdated")},
     [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
     [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod", "apps",
                              "maintenance"),
@@ -79,7 +79,7 @@ void status_set_verdict(struct job *job, json_object *draft, struct verdict verd
     json_set(draft, "conditions.Ready.observedGeneration", generation);
 }
 
-struct verdict verdict_from_error(struct job *job)
+struct verdict status_verdict_of_error(struct job *job)
 {
     return (struct verdict){PHASE_FAILED, reason_or(job->error.reason, REASON_KEEPS_FAILING),
                             text_format(job->arena, "%s", job->error.text)};
@@ -129,6 +129,7 @@ static const struct condition_event {
     {"UpdateAvailable", REASON_UPGRADE_SCHEDULED, "Normal", .only_as_change = true},
     {"RestartPending", REASON_WAITING_FOR_SLOT, "Normal", REASON_RESTART_PENDING},
     {"RestartPending", REASON_CHANGE_HALTED, "Warning", REASON_RESTART_PENDING},
+    {"RestartPending", REASON_WAITING_FOR_OPERATION, "Normal", REASON_RESTART_PENDING},
     {"HttpsPending", REASON_CERTIFICATE_MISSING, "Warning", REASON_HTTPS_PENDING},
     {"PoolMatched", REASON_NO_MATCHING_POOL, "Warning"},
     {"RetainedInstance", REASON_DUE_TO_BE_ERASED, "Warning"},

@@ -7,7 +7,7 @@
 /* The conditions of an instance that its claim shows too. */
 #define CONDITIONS_MIRRORED                                                      \
     "Released", "Configured", "RestartPending", "AppsHealthy", "OidcConfigured", \
-        "UpdateAvailable", "HttpsPending"
+        "UpdateAvailable", "HttpsPending", "PodsOutdated"
 
 /* A copy of the fields and conditions that this kind of job owns, as they are now. */
 json_object *status_draft(struct job *job);
@@ -25,7 +25,7 @@ void status_set_trouble(struct job *job, json_object *draft, const char *type,
 void status_set_verdict(struct job *job, json_object *draft, struct verdict verdict);
 
 /* Failed, with the job's error. */
-struct verdict verdict_from_error(struct job *job);
+struct verdict status_verdict_of_error(struct job *job);
 
 /*
  * Writes the draft if it differs, and updates the job's subject. A new phase or condition that

@@ -18,7 +18,7 @@
 #include "lib/kube/exec.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/source.h"
-#include "lib/model/instance/version.h"
+#include "lib/model/instance/pin.h"
 
 enum { HELM_SECONDS = 45, TIME_TO_RENEW = 5 };
 
@@ -219,14 +219,14 @@ static json_object *find_chart(struct visit *visit)
     struct session *session = visit->session;
     json_object *chart = json_at(visit->config, "nextcloud.chart");
     json_object *map = session_get(session, KIND_VERSION_MAP, (struct address){.name = "default"});
-    json_object *pin = version_pin(visit->arena, NULL, "stable", map, &session->error);
+    const struct pin *pin = pin_request(visit->arena, NULL, "stable", map, &session->error);
 
     return json_build(
         visit->arena, "{url: %s, chartName: %s, chartVersion: %s}",
         text_or(json_text(chart, "repository"),
                 object_annotation(visit->lease, ANNOTATION_CHART_REPOSITORY)),
         text_or(json_text(chart, "name"), object_annotation(visit->lease, ANNOTATION_CHART_NAME)),
-        json_text(pin, "chartVersion"));
+        pin ? pin->current.chart_version : NULL);
 }
 
 struct finding doctor_operator_check_chart_source(struct visit *visit)

@@ -11,9 +11,10 @@
 #include "lib/model/instance/command.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
+#include "lib/model/instance/pin.h"
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/schedule.h"
-#include "lib/model/instance/version.h"
+#include "lib/model/instance/version_map.h"
 
 FUZZ(durations)
 {
@@ -60,21 +61,21 @@ FUZZ(versions)
 
     while (*text)
         json_put(json_at(map, "spec.versions"), next_line(arena, &text), json_build(arena, "{}"));
-    json_object *pinned = version_pin(arena, NULL, first, map, error);
-    json_object *pin = pinned ? version_pin(arena, pinned, second, map, error) : NULL;
+    const struct pin *pinned = pin_request(arena, NULL, first, map, error);
+    const struct pin *pin = pinned ? pin_request(arena, pinned, second, map, error) : NULL;
     if (!pin) {
         require(error->reason && is_presentable(error));
         return;
     }
-    const char *version = json_text(pin, "version"), *target = json_text(pin, "target");
-    const char *newer = version_newer_patch(arena, version, map);
-    require(text_equal(version, json_text(pinned, "version")));
+    const char *version = pin->current.version, *target = pin->target;
+    const char *newer = version_map_newer_patch(arena, map, version);
+    require(text_equal(version, pinned->current.version));
     require(!newer || strverscmp(newer, version) > 0);
     /* The way that was accepted can be walked, and never leads back. */
-    while (json_at(pin, "target")) {
-        pin = version_step(arena, pin, target, map, error);
-        require(pin && strverscmp(json_text(pin, "version"), version) >= 0);
-        version = json_text(pin, "version");
+    while (pin->target) {
+        pin = pin_step(arena, pin, target, map, error);
+        require(pin && strverscmp(pin->current.version, version) >= 0);
+        version = pin->current.version;
     }
     require(!target || text_equal(version, target));
 }

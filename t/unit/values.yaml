@@ -1,5 +1,5 @@
 # The complete chart values of an instance ns/nc on Nextcloud 33.0.2, for each profile named here.
-# Whoever has to change this file is about to restart every tenant that uses the profile.
+# Whoever has to change this file makes the pods of every tenant with that profile outdated.
 development: &development
   fullnameOverride: nc
   replicaCount: 1
@@ -33,6 +33,12 @@ development: &development
     cronjob: &cron
       resources: *small
       securityContext: {runAsUser: 33, runAsGroup: 33}
+      command:
+        - sh
+        - -c
+        - >-
+          cd /var/www/html && [ -s config/config.php ] && flock -ns nextcloud-init-sync.lock true || exit 0;
+          exec php -f cron.php -- --verbose
       affinity:
         podAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:

@@ -6,7 +6,6 @@
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/spec_size.h"
-#include "lib/model/instance/version.h"
 #include "workers/pool/overrides.h"
 #include "workers/pool/profiles.h"
 #include "workers/record_store.h"
@@ -38,7 +37,7 @@ json_object *admission_resolve_new(struct job *job, json_object *spec, json_obje
     bool possible = effective && spec_check_own_database(spec, effective, error) &&
                     placement_decide(job->arena, effective, NULL, NULL, error) &&
                     overrides_check_version_map(job, map, error) &&
-                    version_pin(job->arena, NULL, json_text(effective, "version"), map, error);
+                    pin_request(job->arena, NULL, json_text(effective, "version"), map, error);
 
     return possible ? effective : NULL;
 }

@@ -1,6 +1,6 @@
 /* pool-worker: everything that needs only the API server. */
 #include "workers/pool/claim/claim_job.h"
-#include "workers/pool/instance/instance.h"
+#include "workers/pool/instance/instance_job.h"
 #include "workers/pool/pool/pool_job.h"
 
 int main(int count, char **arguments)

@@ -3,7 +3,7 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/namespace.h"
 
 bool namespaces_read(struct job *job, json_object *instance, enum freshness freshness,

@@ -31,10 +31,9 @@ bool profiles_confirm(struct job *job, json_object *spec, json_object *profile)
     return confirm(job, KIND_PROFILE, spec_profile_name(spec), profile);
 }
 
-bool profiles_confirm_defaults(struct job *job, json_object *spec)
+bool profiles_confirm_defaults(struct job *job, json_object *spec, json_object *profile,
+                               json_object *map)
 {
-    json_object *profile = profiles_find(job, spec), *map = profiles_version_map(job);
-
     if (!profiles_confirm(job, spec, profile) || !confirm(job, KIND_VERSION_MAP, VERSION_MAP, map))
         return false;
     /* One of them may have gone since a pool or claim made the instance. */

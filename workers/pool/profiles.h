@@ -7,8 +7,9 @@
 json_object *profiles_find(struct job *job, json_object *spec);
 json_object *profiles_version_map(struct job *job);
 
-/* For an instance's first pass. Loses the race unless the cache has the latest of those two. */
-bool profiles_confirm_defaults(struct job *job, json_object *spec);
+/* For an instance's first pass. Loses the race unless those two are the latest. */
+bool profiles_confirm_defaults(struct job *job, json_object *spec, json_object *profile,
+                               json_object *map);
 
-/* The same for a profile that has been used already, since the cache may have moved on. */
+/* The same for the profile alone. */
 bool profiles_confirm(struct job *job, json_object *spec, json_object *profile);

@@ -3,7 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
-#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/pool/spare.h"
 #include "lib/model/pool/spare_fit.h"

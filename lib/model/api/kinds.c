@@ -51,7 +51,9 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
     [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
     [KIND_STATEFUL_SET] =
-        PART("StatefulSet", "apps/v1", "statefulsets", "spec.replicas", "status.readyReplicas"),
+        PART("StatefulSet", "apps/v1", "statefulsets", "spec.replicas", "status.readyReplicas",
+             "status.observedGeneration", "status.updatedReplicas", "status.currentRevision",
+             "status.updateRevision"),
     [KIND_DEPLOYMENT] =
         PART("Deployment", "apps/v1", "deployments", "spec.replicas", "status.observedGeneration",
              "status.replicas", "status.updatedReplicas", "status.readyReplicas"),

@@ -21,6 +21,7 @@
     API_GROUP "/reserved-until" /* in seconds, for a selector to compare \
                                  */
 #define LABEL_FORCE_DELETE API_GROUP "/force-delete"
+#define LABEL_COMPONENT "app.kubernetes.io/component" /* of a pod */
 #define LABEL_TENANT "tenant"
 #define LABEL_ASSIGNED "assigned"
 
@@ -54,6 +55,7 @@
 #define ANNOTATION_SALT API_GROUP "/salt"
 #define ANNOTATION_SUCCESSOR API_GROUP "/successor" /* on a spare made for one with outdated pods \
                                                      */
+#define ANNOTATION_CREDENTIALS API_GROUP "/credentials" /* on a pod: a digest of its Secrets */
 
 /* In status.desired.release and status.achieved.release: there is to be no release. */
 #define RELEASE_ABSENT "absent"

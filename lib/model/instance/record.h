@@ -16,7 +16,7 @@ struct pinned_version {
     const char *version, *image, *chart_version;
 };
 
-/* The version that the release has, whatever the version map says by now. See version.h. */
+/* The version that the release has, whatever the version map says by now. See pin.h. */
 struct pin {
     struct pinned_version current;
     struct pinned_version previous; /* before the last step */

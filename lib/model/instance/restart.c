@@ -1,16 +1,40 @@
-/* When a restart is over, and when its change is to blame. */
+/* When a restart may begin, when it is over, and when its change is to blame. */
 #include "lib/model/instance/restart.h"
 
 #include "lib/model/api/names.h"
+
+enum restart_admission restart_admit(const struct restart_request *request)
+{
+    if (request->operation_in_force)
+        return RESTART_WAITS_FOR_OPERATION;
+    if (request->is_own)
+        return RESTART_ADMITTED;
+    /* Such a spare must stay ready until its successor is, or the pool would run dry. */
+    if (request->is_replaced)
+        return RESTART_LEFT_TO_POOL;
+    if (request->is_halted)
+        return RESTART_HALTED;
+    /* One that serves nobody has nothing to lose, and the change may be its cure. */
+    if (!request->has_pod)
+        return RESTART_ADMITTED;
+    /* Helm would wait for a command to end, and hold a slot all that time. */
+    if (!request->has_slot)
+        return request->command_is_running ? RESTART_WAITS_FOR_COMMAND : RESTART_WAITS_FOR_SLOT;
+    /* A step may have waited long for its slot, and an admin may have begun to work meanwhile. */
+    return request->lacks_last_look ? RESTART_WAITS_FOR_LAST_LOOK : RESTART_ADMITTED;
+}
 
 static bool only_awaits_occ(const struct verdict *health)
 {
     return health->reason == REASON_WAITING_FOR_CONFIGURATION;
 }
 
-bool restart_can_testify(const struct verdict *health)
+bool restart_was_healthy(const struct restart_request *request, const struct verdict *health,
+                         bool before)
 {
-    return health->phase == PHASE_READY || only_awaits_occ(health);
+    if (request->is_own)
+        return false;
+    return health->phase == PHASE_READY || only_awaits_occ(health) || (request->has_slot && before);
 }
 
 bool restart_has_begun(json_object *instance, const char *release)

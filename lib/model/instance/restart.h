@@ -1,10 +1,41 @@
-/* Judging a restart that a change from outside has caused, while its instance holds a slot. */
+/*
+ * When an instance may restart, and what its restart says about the change. A change from outside,
+ * such as an edited profile, takes one of a few slots. If it breaks the instance, it is halted for
+ * all others.
+ */
 #pragma once
 
 #include "lib/model/instance/health.h"
 
-/* Whether an instance in this state would show by failing that a change is bad. */
-bool restart_can_testify(const struct verdict *health);
+struct restart_request {
+    bool is_own;             /* its own spec asks for it */
+    bool operation_in_force; /* operation.h */
+    bool is_replaced;        /* a spare whose pool makes a new one for this change */
+    bool is_halted;
+    bool has_slot;
+    bool has_pod; /* a ready one */
+    bool command_is_running;
+    bool lacks_last_look; /* it is an upgrade's step, and occ has not looked since it has a slot */
+};
+
+enum restart_admission {
+    RESTART_ADMITTED,
+    RESTART_LEFT_TO_POOL,
+    RESTART_HALTED,
+    RESTART_WAITS_FOR_OPERATION,
+    RESTART_WAITS_FOR_COMMAND,
+    RESTART_WAITS_FOR_SLOT,
+    RESTART_WAITS_FOR_LAST_LOOK,
+};
+
+enum restart_admission restart_admit(const struct restart_request *request);
+
+/*
+ * Whether the instance would show by failing that this change is bad. For one that is in the middle
+ * of a restart, that is what was noted `before` it.
+ */
+bool restart_was_healthy(const struct restart_request *request, const struct verdict *health,
+                         bool before);
 
 /* Whether the release job has taken up this digest, rather than waiting for the instance's turn. */
 bool restart_has_begun(json_object *instance, const char *release);
@@ -12,7 +43,7 @@ bool restart_has_begun(json_object *instance, const char *release);
 struct restart_facts {
     struct verdict health;
     bool pods_complete;
-    bool was_healthy;      /* restart_can_testify(), when the change was admitted */
+    bool was_healthy;      /* restart_was_healthy(), when the change was admitted */
     bool awaits_last_look; /* of occ, before an upgrade's step; nothing has changed yet */
     bool has_begun, is_overdue;
 };

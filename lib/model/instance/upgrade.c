@@ -1,17 +1,17 @@
 /* Deciding on upgrades. */
 #include "lib/model/instance/upgrade.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
+#include "lib/model/instance/pin.h"
 #include "lib/model/instance/schedule.h"
-#include "lib/model/instance/version.h"
+#include "lib/model/instance/version_map.h"
 
 static void describe(struct arena *arena, const struct upgrade_facts *facts, const char *goal,
                      struct upgrade *upgrade)
 {
-    const char *version = json_text(facts->pin, "version");
-    const char *newer = version_newer(arena, version, facts->version_map);
+    const char *version = facts->pin->current.version;
+    const char *newer = version_map_newer(arena, facts->version_map, version);
 
     if (facts->map_is_lost) {
         upgrade->reason = REASON_VERSION_MAP_MISSING;
@@ -27,9 +27,9 @@ static void describe(struct arena *arena, const struct upgrade_facts *facts, con
             text_format(arena, "%s is available; set spec.version to take it", newer);
     else if (!goal)
         upgrade->message = text_format(arena, "%s is the newest version in the map", version);
-    else if (json_at(facts->applied, "unconverged"))
+    else if (upgrade->state == UPGRADE_APPS_BLOCKED)
         upgrade->message = text_format(arena, "%s waits for the apps that AppsHealthy names", goal);
-    else if (upgrade->next || upgrade->in_flight)
+    else if (upgrade->next || upgrade_is_in_flight(upgrade))
         upgrade->message = text_format(arena, "it is on its way to %s", goal);
     else
         upgrade->message = text_format(arena,
@@ -46,50 +46,92 @@ static bool has_own_tag(json_object *effective)
 
 static const char *goal_of(struct arena *arena, const struct upgrade_facts *facts)
 {
-    if (json_at(facts->pin, "target") || has_own_tag(facts->effective) || facts->map_is_lost ||
+    if (facts->pin->target || has_own_tag(facts->effective) || facts->map_is_lost ||
         !json_flag(facts->effective, "maintenance.autoUpdate", false))
-        return json_text(facts->pin, "target");
-    return version_newer_patch(arena, json_text(facts->pin, "version"), facts->version_map);
+        return facts->pin->target;
+    return version_map_newer_patch(arena, facts->version_map, facts->pin->current.version);
+}
+
+static struct pin *next_step(struct arena *arena, const struct upgrade_facts *facts,
+                             const struct pin *pin, const char *goal, struct error *error)
+{
+    struct pin *next = pin_step(arena, pin, goal, facts->version_map, error);
+
+    if (!next)
+        return NULL;
+    next->under_way = next->target;
+    next->previous = pin->current;
+    /* A step that its own spec asks for needs no slot to restart in. */
+    if (pin->target && facts->has_own_version)
+        next->own_step = next->current.version;
+    return next;
 }
 
 bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
                     struct upgrade *upgrade_r, struct error *error)
 {
-    json_object *pin = json_copy(arena, facts->pin), *applied = facts->applied;
+    struct pin pin = *facts->pin;
     struct window window =
         schedule_window_at(json_spelling(facts->effective, "maintenance.windowStart"), facts->now);
     const char *goal = goal_of(arena, facts);
-    bool asked_for = json_at(pin, "target");
-    bool settled = text_equal(json_text(applied, "version"), json_text(pin, "version"));
+    const struct pin *next = NULL;
 
-    if (asked_for && has_own_tag(facts->effective))
+    if (pin.target && has_own_tag(facts->effective))
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.version asks for %s, but an image tag fixes what runs; remove the tag",
                       goal);
 
     /* Once begun, an upgrade goes on past the window. A request is kept in the same way. */
-    bool under_way = goal && (json_flag(pin, "underWay", false) ||
-                              request_is_new(facts->request, json_at(pin, "request")));
-    json_put(pin, "underWay", under_way ? json_boolean(arena, true) : NULL);
-    json_put(pin, "request", facts->request);
-    bool allowed = under_way || window.is_open || (asked_for && !window.exists);
-
-    *upgrade_r = (struct upgrade){.pin = pin, .reconsider_at = goal && !allowed ? window.next : 0};
+    pin.under_way = goal && (pin.under_way || request_is_new(facts->request, pin.request));
+    pin.request = facts->request;
+    bool allowed = pin.under_way || window.is_open || (pin.target && !window.exists);
+    bool settled = text_equal(facts->done->version, pin.current.version);
     if (goal && allowed && settled && !facts->map_is_lost) {
-        upgrade_r->next = version_step(arena, pin, goal, facts->version_map, error);
-        if (!upgrade_r->next)
+        next = next_step(arena, facts, &pin, goal, error);
+        if (!next)
             return false;
-        json_put(upgrade_r->next, "underWay",
-                 json_at(upgrade_r->next, "target") ? json_boolean(arena, true) : NULL);
-        json_put(upgrade_r->next, "previous",
-                 json_pick(arena, pin, TEXTS("version", "image", "chartVersion")));
-        /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
-        upgrade_r->prepared = text_equal(json_text(applied, "prepared.version"),
-                                         json_text(upgrade_r->next, "version")) &&
-                              (asked_for || !json_flag(applied, "prepared.maintenance", false));
     }
-    bool unfinished = json_at(applied, "version") && !settled && !json_at(applied, "unconverged");
-    upgrade_r->in_flight = unfinished || (upgrade_r->next && asked_for);
+    enum upgrade_state state = upgrade_state(&(struct upgrade_progress){
+        .released = pin.current.version,
+        .next = next ? next->current.version : NULL,
+        .done = facts->done,
+    });
+    *upgrade_r = (struct upgrade){
+        .state = state,
+        .pin = pin,
+        .next = next,
+        /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
+        .may_step = state == UPGRADE_PREPARED && (pin.target || !facts->done->prepared.maintenance),
+        .reconsider_at = goal && !allowed ? window.next : 0,
+    };
     describe(arena, facts, goal, upgrade_r);
     return true;
+}
+
+bool upgrade_is_in_flight(const struct upgrade *upgrade)
+{
+    return upgrade->state == UPGRADE_ROLLING || upgrade->state == UPGRADE_FINISHING ||
+           (upgrade->next && upgrade->pin.target);
+}
+
+void upgrade_take_step(struct upgrade *upgrade)
+{
+    upgrade->state = UPGRADE_ROLLING;
+    upgrade->pin = *upgrade->next;
+    upgrade->next = NULL;
+    upgrade->may_step = false;
+}
+
+struct verdict upgrade_verdict(struct arena *arena, const struct upgrade *upgrade,
+                               struct verdict health, bool held_back)
+{
+    const struct pin *step = upgrade->next ? upgrade->next : &upgrade->pin;
+    bool ready = health.phase == PHASE_READY;
+
+    if (!upgrade_is_in_flight(upgrade) || (held_back && ready) || health.phase == PHASE_FAILED ||
+        health.phase == PHASE_SUSPENDED)
+        return health;
+    return (struct verdict){PHASE_UPGRADING, REASON_UPGRADING,
+                            text_format(arena, "to %s: %s", step->current.version,
+                                        ready ? "occ is at work" : health.message)};
 }

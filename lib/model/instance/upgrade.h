@@ -5,27 +5,41 @@
  */
 #pragma once
 
-#include "lib/kube/object.h"
+#include "lib/model/instance/health.h"
+#include "lib/model/instance/upgrade_state.h"
 
 struct upgrade_facts {
-    json_object *effective, *pin, *applied, *version_map;
+    json_object *effective, *version_map;
+    const struct pin *pin;
+    const struct occ_done *done;
     json_object *request; /* REQUEST_MAINTENANCE */
+    bool has_own_version; /* its own spec names one, and not only its profile */
     bool map_is_lost;     /* so the built-in one says nothing about what the host wants */
     time_t now;
 };
 
 struct upgrade {
-    json_object *pin;     /* as it is to be recorded while no step is taken */
-    json_object *next;    /* the pin after the step that is due, or NULL */
-    bool prepared;        /* the release may change to `next` */
-    bool in_flight;       /* the last step is not finished, or the next follows at once */
-    time_t reconsider_at; /* 0 if no waiting is for a time */
+    enum upgrade_state state;
+    struct pin pin;         /* as it is to be recorded while no step is taken */
+    const struct pin *next; /* the pin after the step that is due, or NULL */
+    bool may_step;          /* the release may change to `next` */
+    time_t reconsider_at;   /* 0 if no waiting is for a time */
 
-    enum reason reason; /* for UpdateAvailable */
+    bool available; /* with the next two, for UpdateAvailable */
+    enum reason reason;
     const char *message;
-    bool available;
 };
 
 /* Any failure is a refusal. */
 bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
                     struct upgrade *upgrade_r, struct error *error);
+
+/* Whether its last step is unfinished and not stuck, or one that was asked for follows at once. */
+bool upgrade_is_in_flight(const struct upgrade *upgrade);
+
+/* For the pass that changes the release: the next pin is the present one from here on. */
+void upgrade_take_step(struct upgrade *upgrade);
+
+/* Upgrading, in place of a verdict that says less. `held_back` is the release that is due. */
+struct verdict upgrade_verdict(struct arena *arena, const struct upgrade *upgrade,
+                               struct verdict health, bool held_back);

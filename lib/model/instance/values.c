@@ -12,7 +12,6 @@
 #define START_HOOK "nextcloud.hooks.before-starting"
 
 EMBED_FILE(fixed_values, "conf/values.yaml");
-EMBED_FILE(late_values, "conf/values-late.yaml");
 
 struct builder {
     struct arena *arena;
@@ -50,9 +49,9 @@ static void add_secret_variable(struct builder *builder, const char *name, const
 static void add_image(struct builder *builder)
 {
     struct arena *arena = builder->arena;
-    char *pinned = text_format(arena, "%s", json_text(builder->input->pin, "image"));
+    char *pinned = text_format(arena, "%s", builder->input->pinned->image);
     char *colon = strchr(text_or(strrchr(pinned, '/'), pinned), ':');
-    const char *tag = text_format(arena, "%s-apache", json_text(builder->input->pin, "version"));
+    const char *tag = text_format(arena, "%s-apache", builder->input->pinned->version);
 
     if (colon) {
         *colon = '\0';
@@ -195,11 +194,15 @@ static void add_users_values(struct builder *builder)
     json_set(builder->values, START_HOOK, json_string(builder->arena, hook));
 }
 
+json_object *values_fixed(struct arena *arena)
+{
+    return embed_read_yaml(arena, fixed_values);
+}
+
 json_object *values_build(struct arena *arena, const struct values_input *input)
 {
     SCOPED_ARENA(scratch);
-    struct builder builder = {scratch, input, input->effective,
-                              embed_read_yaml(scratch, fixed_values)};
+    struct builder builder = {scratch, input, input->effective, values_fixed(scratch)};
     long replicas = json_integer(builder.spec, "replicas", 1);
     const char *name = input->instance.name;
 
@@ -214,23 +217,15 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     add_users_values(&builder);
 
     /* Last comes what the operator finds its own objects by. */
-    add(&builder, json_build(scratch,
-                             "{fullnameOverride: %s, replicaCount: %ld, podLabels: {%s: %s},"
-                             " deploymentLabels: {%s: %s}, podAnnotations: {%s: %s},"
-                             " nextcloud: {existingSecret: {secretName: %s}}}",
-                             name, replicas, LABEL_INSTANCE, name, LABEL_INSTANCE, name,
-                             API_GROUP "/credentials", input->credentials,
-                             part(&builder, PART_INITIAL_ADMIN)));
+    add(&builder,
+        json_build(scratch,
+                   "{fullnameOverride: %s, replicaCount: %ld, podLabels: {%s: %s},"
+                   " deploymentLabels: {%s: %s}, podAnnotations: {%s: %s},"
+                   " nextcloud: {existingSecret: {secretName: %s}}}",
+                   name, replicas, LABEL_INSTANCE, name, LABEL_INSTANCE, name,
+                   ANNOTATION_CREDENTIALS, input->credentials, part(&builder, PART_INITIAL_ADMIN)));
     /* Without a lasting volume, the cron pod would see an empty one. */
     if (replicas == 0 || !json_flag(builder.spec, "persistence.enabled", true))
         json_set(builder.values, "cronjob.enabled", json_boolean(scratch, false));
     return json_copy(arena, builder.values);
-}
-
-json_object *values_for_helm(struct arena *arena, json_object *values, const char *digest)
-{
-    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
-    return json_merge(
-        arena, json_merge(arena, embed_read_yaml(arena, late_values), values),
-        json_build(arena, "{deploymentAnnotations: {%s: %s}}", ANNOTATION_DIGEST, digest));
 }

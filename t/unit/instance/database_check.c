@@ -2,7 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/model/api/kinds.h"
-#include "lib/model/instance/database_check.h"
+#include "lib/model/instance/parts/database_check.h"
 
 #define POD(job, message)                                                          \
     "{metadata: {labels: {batch.kubernetes.io/controller-uid: " job "}}, status: " \

@@ -49,7 +49,7 @@ TEST(an_instances_phase)
                                                  json_build(arena, "[%p]", json_at(seen, "pod")));
         about(row->given);
         expect_text(
-            phase_name(instance_verdict(instance, json_at(seen, "desired"), &rollout).phase),
+            phase_name(health_of_instance(instance, json_at(seen, "desired"), &rollout).phase),
             row->expected);
     }
 }
@@ -70,7 +70,7 @@ TEST(a_pod_that_has_ended_does_not_count)
                             json_build(arena, "[%p, %p]", other, json_at(seen, "pod")));
         about(row->given);
         expect_text(
-            phase_name(instance_verdict(instance, json_at(seen, "desired"), &rollout).phase),
+            phase_name(health_of_instance(instance, json_at(seen, "desired"), &rollout).phase),
             row->expected);
     }
 }
@@ -94,7 +94,8 @@ TEST(a_claims_phase)
     array_each (row, rows) {
         about(row->given);
         expect_text(
-            phase_name(claim_verdict(tree("{}"), json_merge(arena, ready, tree(row->given))).phase),
+            phase_name(
+                health_of_claim(tree("{}"), json_merge(arena, ready, tree(row->given))).phase),
             row->expected);
     }
 }
@@ -126,6 +127,6 @@ TEST(a_claim_is_all_but_ready_once_occ_has_confirmed_its_own_binding)
     array_each (row, rows) {
         json_object *instance = json_merge(arena, configured, tree(row->given));
         about(row->given);
-        expect_text(claim_is_all_but_ready(tree("{}"), instance) ? "yes" : "no", row->expected);
+        expect_text(health_is_all_but_ready(tree("{}"), instance) ? "yes" : "no", row->expected);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "lib/model/instance/host.h"
 #include "lib/model/instance/https.h"
-#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/ingress.h"
 #include "lib/model/instance/spec.h"
 
 #define INGRESS(host, day)                                                                      \
@@ -71,7 +71,8 @@ TEST(https)
         if (https_needs_certificate(effective, row->plain_host))
             https_postpone(effective);
         expect_text(spec_url(arena, effective), row->url);
-        expect_fields(part_ingress(arena, tree("{metadata: {name: nc}}"), effective),
+        struct part_facts facts = {tree("{metadata: {name: nc}}"), effective};
+        expect_fields(ingress_build(arena, &(struct part){.kind = KIND_INGRESS}, &facts),
                       row->expected);
     }
 }

@@ -12,13 +12,14 @@
 #include "lib/model/api/request.h"
 #include "lib/model/instance/https.h"
 #include "lib/model/instance/occ_steps/occ_steps.h"
+#include "lib/model/instance/pin.h"
 #include "lib/model/instance/placement.h"
-#include "lib/model/instance/record.h"
+#include "lib/model/instance/record_migration.h"
+#include "lib/model/instance/release_plan.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/upgrade.h"
-#include "lib/model/instance/values.h"
-#include "lib/model/instance/version.h"
 #include "lib/model/pool/binding.h"
+#include "t/unit/records.h"
 
 /* [{path, instance, record, profile, versionMap, credentials}]; see fixtures/README.md. */
 static json_object *fixtures(struct arena *arena, struct error *error)
@@ -38,11 +39,6 @@ static json_object *fixtures(struct arena *arena, struct error *error)
     return all;
 }
 
-static json_object *recorded(struct arena *arena, json_object *fixture, const char *key)
-{
-    return record_get(arena, json_at(fixture, "record"), key);
-}
-
 static json_object *effective_spec(struct arena *arena, json_object *fixture, struct error *error)
 {
     json_object *effective =
@@ -52,44 +48,49 @@ static json_object *effective_spec(struct arena *arena, json_object *fixture, st
     return effective;
 }
 
-static void expect_same(struct arena *arena, json_object *stored, json_object *computed)
+/* As the instance job leaves it: migrated, saved and read again. */
+static struct record migrated(struct arena *arena, json_object *fixture, struct error *error)
 {
-    expect(stored && computed);
-    expect_json(json_diff(arena, stored, computed), "{}");
+    struct migration_facts facts = {json_at(fixture, "instance"),
+                                    .profile = json_at(fixture, "profile")};
+    struct record record;
+
+    expect(record_parse(arena, json_at(fixture, "record"), &record, error));
+    if (record.format < RECORD_FORMAT)
+        record_migration_apply(arena, &record, &facts);
+    expect(record_parse(arena, record_print(arena, &record), &record, error));
+    return record;
 }
 
 TEST(every_record_opens_whole)
 {
     json_each (fixture, fixtures(arena, error)) {
+        struct record record, copy;
+
         about(json_text(fixture, "path"));
-        expect(record_check(json_at(fixture, "record"), error));
-        expect(json_flag(recorded(arena, fixture, "applied"), "installed", false));
-        json_each_member (key, json_at(fixture, "record.data"))
-            expect_text(json_print(arena, recorded(arena, fixture, key.key)),
-                        json_text(key.value, ""));
+        expect(record_parse(arena, json_at(fixture, "record"), &record, error));
+        expect(record.done.installed);
+        expect(json_equal(record_print(arena, &record), json_at(fixture, "record")));
+
+        /* Printed from the members alone, it lacks nothing but what reads as absent. */
+        copy = record;
+        copy.object = tree("{}");
+        json_object *lost =
+            json_diff(arena, record_keys(arena, &copy), record_keys(arena, &record));
+        expect(text_matches(json_print(arena, lost), "^([{},]|\"[A-Za-z]+\":|false|0)*$"));
     }
 }
 
-static json_object *migrated_record(struct arena *arena, json_object *fixture)
-{
-    json_object *record = json_at(fixture, "record");
-
-    return record_needs_migration(record)
-               ? record_migrate(arena, record, json_at(fixture, "instance"), NULL)
-               : record;
-}
-
-TEST(a_migration_loses_nothing_and_is_done_once)
+TEST(a_migration_loses_nothing)
 {
     json_each (fixture, fixtures(arena, error)) {
-        json_object *migrated = migrated_record(arena, fixture);
+        struct record before, after = migrated(arena, fixture, error);
 
         about(json_text(fixture, "path"));
-        expect(json_contains(migrated, json_at(fixture, "record")));
-        expect(record_check(migrated, error));
-        expect(!record_needs_migration(migrated));
-        expect_text(json_text(record_get(arena, migrated, "layers"), "profile"),
-                    object_name(json_at(fixture, "profile")));
+        expect(record_parse(arena, json_at(fixture, "record"), &before, error));
+        expect(json_contains(record_keys(arena, &after), record_keys(arena, &before)));
+        expect_number(after.format, RECORD_FORMAT);
+        expect_text(json_text(after.layers, "profile"), object_name(json_at(fixture, "profile")));
     }
 }
 
@@ -98,9 +99,8 @@ TEST(the_url_is_the_same_until_a_certificate_comes)
     json_each (fixture, fixtures(arena, error)) {
         about(json_text(fixture, "path"));
         json_object *effective = effective_spec(arena, fixture, error);
-        json_object *plain = record_get(arena, migrated_record(arena, fixture), "plainHttp");
 
-        if (https_needs_certificate(effective, json_text(plain, "host")))
+        if (https_needs_certificate(effective, migrated(arena, fixture, error).plain_http_host))
             https_postpone(effective);
         expect_text(spec_url(arena, effective), json_text(fixture, "instance.status.desired.url"));
     }
@@ -109,12 +109,12 @@ TEST(the_url_is_the_same_until_a_certificate_comes)
 TEST(the_data_stays_where_it_is)
 {
     json_each (fixture, fixtures(arena, error)) {
-        json_object *placement = recorded(arena, fixture, "placement");
+        json_object *placement = migrated(arena, fixture, error).placement;
 
         about(json_text(fixture, "path"));
-        expect_same(arena, placement,
-                    placement_decide(arena, effective_spec(arena, fixture, error),
-                                     json_at(fixture, "credentials"), placement, error));
+        expect(json_equal(placement,
+                          placement_decide(arena, effective_spec(arena, fixture, error),
+                                           json_at(fixture, "credentials"), placement, error)));
     }
 }
 
@@ -123,53 +123,79 @@ TEST(the_pin_stands_and_only_an_upgrade_that_had_begun_goes_on)
     json_each (fixture, fixtures(arena, error)) {
         about(json_text(fixture, "path"));
         json_object *instance = json_at(fixture, "instance");
-        json_object *pin = recorded(arena, fixture, "version");
+        struct record record = migrated(arena, fixture, error);
         struct upgrade upgrade = {0};
         struct upgrade_facts facts = {
             .effective = effective_spec(arena, fixture, error),
-            .applied = recorded(arena, fixture, "applied"),
+            .done = &record.done,
             .version_map = json_at(fixture, "versionMap"),
             .request = request_read(arena, instance, REQUEST_MAINTENANCE),
         };
         struct pin_facts pinning = {
-            .pinned = pin,
+            .pinned = &record.pin,
             .map = facts.version_map,
             .requested = json_text(facts.effective, "version"),
-            .installed = json_text(facts.applied, "version"),
+            .installed = record.done.version,
         };
 
-        facts.pin = version_decide(arena, &pinning, error);
+        facts.pin = pin_decide(arena, &pinning, error);
         expect(facts.pin && upgrade_decide(arena, &facts, &upgrade, error));
-        expect_same(arena, pin, upgrade.pin);
+        record.pin = upgrade.pin;
+        expect(json_equal(record_print(arena, &record), record.object));
         expect(!upgrade.next);
-        expect(upgrade.in_flight == text_equal(json_text(instance, "status.phase"), "Upgrading"));
+        expect(upgrade_is_in_flight(&upgrade) == (phase_of(instance) == PHASE_UPGRADING));
     }
 }
 
-TEST(the_helm_values_and_the_release_digest_are_the_same)
+static struct release_plan plan_after_migration(struct arena *arena, json_object *fixture,
+                                                struct error *error)
 {
-    json_each (fixture, fixtures(arena, error)) {
-        about(json_text(fixture, "path"));
-        json_object *instance = json_at(fixture, "instance");
-        json_object *stored = recorded(arena, fixture, "release");
-        /* It is a digest of passwords, which a fixture does not hold. */
-        json_object *credentials =
-            json_member(json_at(stored, "values.podAnnotations"), API_GROUP "/credentials");
-        struct values_input input = {
-            .instance = object_address(instance),
-            .effective = effective_spec(arena, fixture, error),
-            .pin = recorded(arena, fixture, "version"),
-            .placement = recorded(arena, fixture, "placement"),
-            .credentials = json_text(credentials, ""),
-        };
-        json_object *release =
-            json_build(arena, "{chartVersion: %s, values: %p, reconcile: %p}",
-                       json_text(input.pin, "chartVersion"), values_build(arena, &input),
-                       request_read(arena, instance, REQUEST_RECONCILE));
+    struct record record = migrated(arena, fixture, error);
+    /* It is a digest of passwords, which a fixture does not hold. */
+    json_object *credentials =
+        json_member(json_at(record.release.values, "podAnnotations"), ANNOTATION_CREDENTIALS);
+    struct release_facts facts = {
+        .instance = json_at(fixture, "instance"),
+        .effective = effective_spec(arena, fixture, error),
+        .profile = json_at(fixture, "profile"),
+        .record = &record,
+        .pin = &record.pin,
+        .credentials = text_or(json_text(fixture, "rotated"), json_text(credentials, "")),
+        .installed = true,
+    };
 
-        expect_same(arena, stored, release);
-        expect_text(json_digest(arena, release), json_text(instance, "status.desired.release"));
-    }
+    expect_text(release_plan_digest(arena, &record.release),
+                json_text(fixture, "instance.status.desired.release"));
+    return release_plan_make(arena, &facts);
+}
+
+TEST(the_release_stands_unless_a_change_was_pending)
+{
+    static const struct {
+        const char *name, *change;
+        enum release_state state;
+        bool is_own;
+    } rows[] = {
+        {"nothing", "{}", RELEASE_OUTDATED},
+        {"a profile that was restored", "{profile: {metadata: {uid: another}}}", RELEASE_OUTDATED},
+        {"an edit that no pod sees", "{instance: {spec: {database: {deleteOnCleanup: false}}}}",
+         RELEASE_OUTDATED},
+        {"an edited profile",
+         "{profile: {metadata: {generation: 9}, spec: {defaults: {helm: {values: {a: b}}}}}}",
+         RELEASE_DUE},
+        {"a rotated Secret", "{rotated: digest}", RELEASE_DUE},
+        {"an edited spec", "{instance: {spec: {resources: {limits: {cpu: '7'}}}}}", RELEASE_DUE,
+         true},
+    };
+
+    json_each (fixture, fixtures(arena, error))
+        array_each (row, rows) {
+            about(text_format(arena, "%s, with %s", json_text(fixture, "path"), row->name));
+            struct release_plan plan =
+                plan_after_migration(arena, json_merge(arena, fixture, tree(row->change)), error);
+            expect_number(plan.state, row->state);
+            expect(plan.is_own == row->is_own);
+        }
 }
 
 TEST(the_configuration_digest_is_the_same)

@@ -1,4 +1,4 @@
-/* When a restart halts its change for the other instances. */
+/* When an instance may restart, and when that halts the change for the other instances. */
 #include "t/unit/harness.h"
 
 #include "lib/model/instance/restart.h"
@@ -40,8 +40,42 @@ TEST(only_an_instance_that_the_change_broke_halts_it)
         about(text_format(arena, "row %td", row - rows));
         expect_number(restart_judge(&row->facts), row->outcome);
     }
-    expect(restart_can_testify(&ready) && restart_can_testify(&unchecked));
-    expect(!restart_can_testify(&helm_failed) && !restart_can_testify(&starting));
+    struct restart_request fresh = {0}, own = {.is_own = true}, restarting = {.has_slot = true};
+    expect(restart_was_healthy(&fresh, &ready, false) &&
+           restart_was_healthy(&fresh, &unchecked, false));
+    expect(!restart_was_healthy(&fresh, &helm_failed, true) &&
+           !restart_was_healthy(&fresh, &starting, true));
+    expect(restart_was_healthy(&restarting, &starting, true) &&
+           !restart_was_healthy(&restarting, &starting, false));
+    expect(!restart_was_healthy(&own, &ready, true));
+}
+
+TEST(who_may_restart_now)
+{
+    static const struct {
+        struct restart_request request;
+        enum restart_admission admission;
+    } rows[] = {
+        {{.is_own = true, .has_pod = true, .is_halted = true, .command_is_running = true},
+         RESTART_ADMITTED},
+        {{.is_own = true, .operation_in_force = true}, RESTART_WAITS_FOR_OPERATION},
+        {{.has_pod = true, .has_slot = true, .operation_in_force = true},
+         RESTART_WAITS_FOR_OPERATION},
+        {{.is_replaced = true}, RESTART_LEFT_TO_POOL},
+        {{.is_halted = true}, RESTART_HALTED},
+        {{.is_halted = true, .has_pod = true, .has_slot = true}, RESTART_HALTED},
+        {{.has_pod = false}, RESTART_ADMITTED},
+        {{.has_pod = true}, RESTART_WAITS_FOR_SLOT},
+        {{.has_pod = true, .command_is_running = true}, RESTART_WAITS_FOR_COMMAND},
+        {{.has_pod = true, .has_slot = true, .command_is_running = true}, RESTART_ADMITTED},
+        {{.has_pod = true, .lacks_last_look = true}, RESTART_WAITS_FOR_SLOT},
+        {{.has_pod = true, .has_slot = true, .lacks_last_look = true}, RESTART_WAITS_FOR_LAST_LOOK},
+    };
+
+    array_each (row, rows) {
+        about(text_format(arena, "row %td", row - rows));
+        expect_number(restart_admit(&row->request), row->admission);
+    }
 }
 
 TEST(the_clock_starts_with_the_release_job)

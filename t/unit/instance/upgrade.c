@@ -2,6 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/model/instance/upgrade.h"
+#include "t/unit/records.h"
 
 #define NOON 43200
 #define OPEN "{maintenance: {windowStart: 10}}"
@@ -9,12 +10,18 @@
 #define AUTO(start) "{maintenance: {autoUpdate: true, windowStart: " start "}}"
 #define ASKED "{target: 92.0.0}"
 
-static struct upgrade_facts at_rest(const char *effective, const char *pin, const char *applied)
+static struct upgrade_facts at_rest(struct arena *arena, const char *effective, const char *pin,
+                                    const char *applied)
 {
+    struct record *record = arena_alloc(arena, sizeof *record);
+    json_object *keys = json_build(arena, "{version: %p, applied: %p}", tree(pin),
+                                   tree_over("{version: 90.0.1}", text_or(applied, "{}")));
+
+    *record = record_with(arena, json_print(arena, keys));
     return (struct upgrade_facts){
         .effective = tree(effective),
-        .pin = tree_over("{version: 90.0.1}", pin),
-        .applied = tree_over("{version: 90.0.1}", text_or(applied, "{}")),
+        .pin = &record->pin,
+        .done = &record->done,
         .version_map = tree("{spec: {versions: {90.0.1: {}, 90.0.2: {}, 90.1.0: {}, 91.0.0: {}, "
                             "92.0.0: {}}}}"),
         .now = NOON,
@@ -53,10 +60,11 @@ TEST(which_step_is_due)
 
     array_each (row, rows) {
         about(row->name);
-        struct upgrade upgrade = decide(arena, at_rest(row->effective, row->pin, row->applied));
-        expect_text(json_text(upgrade.next, "version"), row->next);
+        struct upgrade upgrade =
+            decide(arena, at_rest(arena, row->effective, row->pin, row->applied));
+        expect_text(upgrade.next ? upgrade.next->current.version : NULL, row->next);
         expect_text(reason_name(upgrade.reason), row->reason);
-        expect(!upgrade.prepared);
+        expect(!upgrade.may_step);
     }
 }
 
@@ -75,43 +83,94 @@ TEST(a_step_waits_for_the_note_of_how_things_stand)
 
     array_each (row, rows) {
         about(row->applied);
-        expect(decide(arena, at_rest(row->effective, row->pin, row->applied)).prepared ==
+        expect(decide(arena, at_rest(arena, row->effective, row->pin, row->applied)).may_step ==
                row->prepared);
     }
 }
 
 TEST(a_request_opens_the_window_for_one_whole_upgrade)
 {
-    struct upgrade_facts facts = at_rest(CLOSED, ASKED, NULL);
+    struct upgrade_facts facts = at_rest(arena, CLOSED, ASKED, NULL);
 
     expect_number(decide(arena, facts).reconsider_at, NOON + 3600);
     facts.request = tree("{instance: a}");
-    facts.pin = decide(arena, facts).pin;
+    struct pin pin = decide(arena, facts).pin;
+    struct occ_done done = *facts.done;
+    facts.pin = &pin;
+    facts.done = &done;
     for (int major = 91; major <= 92; major++) {
-        facts.pin = decide(arena, facts).next;
-        facts.applied = json_build(arena, "{version: %s}", json_text(facts.pin, "version"));
-        expect_text(json_text(facts.pin, "version"), text_format(arena, "%d.0.0", major));
+        struct upgrade upgrade = decide(arena, facts);
+        upgrade_take_step(&upgrade);
+        pin = upgrade.pin;
+        done.version = pin.current.version;
+        expect_text(pin.current.version, text_format(arena, "%d.0.0", major));
     }
-    expect_fields(facts.pin, "{target: null, underWay: null}");
+    expect(!pin.target && !pin.under_way);
+    expect_text(pin.previous.version, "91.0.0");
 
     about("one that came before the version did");
-    facts = at_rest(CLOSED, "{}", NULL);
+    facts = at_rest(arena, CLOSED, "{}", NULL);
     facts.request = tree("{instance: a}");
-    facts.pin = json_merge(arena, decide(arena, facts).pin, tree(ASKED));
+    pin = decide(arena, facts).pin;
+    pin.target = "92.0.0";
+    facts.pin = &pin;
     expect(!decide(arena, facts).next);
+}
+
+TEST(only_a_step_that_its_own_spec_asks_for_is_its_own)
+{
+    struct upgrade_facts asked = at_rest(arena, OPEN, ASKED, NULL),
+                         patch = at_rest(arena, AUTO("10"), "{}", NULL);
+
+    expect_text(decide(arena, asked).next->own_step, NULL);
+    asked.has_own_version = patch.has_own_version = true;
+    expect_text(decide(arena, asked).next->own_step, "91.0.0");
+    expect_text(decide(arena, patch).next->own_step, NULL);
+}
+
+TEST(the_phase_is_upgrading_unless_another_says_more)
+{
+    static const struct {
+        const char *pin;
+        enum phase health;
+        bool held_back;
+        enum phase expected;
+    } rows[] = {
+        {"{}", PHASE_READY, false, PHASE_READY},
+        {ASKED, PHASE_READY, false, PHASE_UPGRADING},
+        {ASKED, PHASE_READY, true, PHASE_READY},
+        {ASKED, PHASE_PROVISIONING, true, PHASE_UPGRADING},
+        {ASKED, PHASE_FAILED, false, PHASE_FAILED},
+        {ASKED, PHASE_SUSPENDED, false, PHASE_SUSPENDED},
+    };
+
+    array_each (row, rows) {
+        struct upgrade upgrade = decide(arena, at_rest(arena, OPEN, row->pin, NULL));
+        struct verdict health = {row->health, REASON_UNKNOWN, "a test"};
+        about(text_format(arena, "row %td", row - rows));
+        expect_number(upgrade_verdict(arena, &upgrade, health, row->held_back).phase,
+                      row->expected);
+    }
+}
+
+static bool is_in_flight(struct arena *arena, struct upgrade_facts facts)
+{
+    struct upgrade upgrade = decide(arena, facts);
+    return upgrade_is_in_flight(&upgrade);
 }
 
 TEST(it_is_in_flight_until_its_apps_are_stuck)
 {
-    expect(decide(arena, at_rest("{}", ASKED, NULL)).in_flight);
-    expect(decide(arena, at_rest("{}", "{}", "{version: 89.0.0}")).in_flight);
-    expect(!decide(arena, at_rest("{}", ASKED, "{version: 89.0.0, unconverged: [a]}")).in_flight);
-    expect(!decide(arena, at_rest(CLOSED, ASKED, NULL)).in_flight);
+    expect(is_in_flight(arena, at_rest(arena, "{}", ASKED, NULL)));
+    expect(is_in_flight(arena, at_rest(arena, "{}", "{}", "{version: 89.0.0}")));
+    expect(
+        !is_in_flight(arena, at_rest(arena, "{}", ASKED, "{version: 89.0.0, unconverged: [a]}")));
+    expect(!is_in_flight(arena, at_rest(arena, CLOSED, ASKED, NULL)));
 }
 
 TEST(a_tag_of_the_users_rules_out_a_step)
 {
-    struct upgrade_facts facts = at_rest("{helm: {values: {image: {tag: x}}}}", ASKED, NULL);
+    struct upgrade_facts facts = at_rest(arena, "{helm: {values: {image: {tag: x}}}}", ASKED, NULL);
     struct upgrade upgrade;
 
     expect_text(outcome(upgrade_decide(arena, &facts, &upgrade, error), error), "InvalidSpec");

@@ -13,7 +13,7 @@ static json_object *values_for(struct arena *arena, const char *spec, struct err
     struct values_input input = {
         .instance = {"ns", "nc"},
         .effective = effective,
-        .pin = tree("{version: 33.0.2, image: 'nextcloud:33.0.2-apache'}"),
+        .pinned = &(struct pinned_version){"33.0.2", "nextcloud:33.0.2-apache"},
         .placement = placement_decide(arena, effective, NULL, NULL, error),
     };
 
@@ -22,7 +22,7 @@ static json_object *values_for(struct arena *arena, const char *spec, struct err
     return values_build(arena, &input);
 }
 
-TEST(the_complete_values_never_change)
+TEST(the_complete_values)
 {
     static const char *const profiles[] = {"development", "production"};
     json_object *known = embed_read_yaml(

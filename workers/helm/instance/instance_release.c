@@ -1,16 +1,16 @@
-/* The release job. It decides nothing: the chart version and the values are in the record. */
+/* The release job. It decides nothing: all that it applies is in the record. */
 #include "workers/helm/instance/instance_release.h"
 
 #include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
-#include "lib/model/instance/parts/parts.h"
-#include "lib/model/instance/record.h"
-#include "lib/model/instance/values.h"
+#include "lib/model/instance/parts/release_rights.h"
+#include "lib/model/instance/release_plan.h"
 #include "workers/helm/engine/failed_revisions.h"
 #include "workers/helm/engine/release.h"
+#include "workers/helm/instance/server_update.h"
 #include "workers/helm/sources/chart.h"
+#include "workers/operation_lock.h"
 #include "workers/status.h"
-#include "workers/store.h"
 
 static const char *desired_digest(const struct job *job)
 {
@@ -44,7 +44,7 @@ static struct release release_of(struct job *job)
 
 static bool grant_rights(struct job *job)
 {
-    return store_ensure(job, KIND_ROLE_BINDING, part_release_rights(job->arena, job->object));
+    return store_ensure(job, KIND_ROLE_BINDING, release_rights_build(job->arena, job->object));
 }
 
 static bool is_ours(const struct history *history)
@@ -94,28 +94,19 @@ static bool uninstall(struct job *job, json_object *status)
     return true;
 }
 
-static bool install(struct job *job, json_object *status)
+static bool install(struct job *job, const struct release_content *content, json_object *status)
 {
     struct arena *arena = job->arena;
-    json_object *record;
-
-    if (!store_read(job, KIND_CONFIG_MAP, part_address(arena, job->object, PART_RECORD), LIVE_FULL,
-                    &record) ||
-        !record_check(record, &job->error))
-        return false;
-    json_object *wanted = record_get(arena, record, "release");
-    /* The record is written first, so a newer digest is on its way to the status. */
-    if (!text_equal(json_digest(arena, wanted), desired_digest(job)))
-        return job_lost_race(job);
-
     struct chart chart = {json_text(job->config, "nextcloud.chart.repository"),
-                          json_text(job->config, "nextcloud.chart.name"),
-                          json_text(wanted, "chartVersion")};
+                          json_text(job->config, "nextcloud.chart.name"), content->chart_version};
     const char *archive = chart_fetch(job, &chart);
     if (!archive)
         return fail(&job->error, "%s; check nextcloud.chart and the chart version",
                     job->error.text);
-    json_object *values = values_for_helm(arena, json_at(wanted, "values"), desired_digest(job));
+    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
+    json_object *values = json_merge(arena, content->values,
+                                     json_build(arena, "{deploymentAnnotations: {%s: %s}}",
+                                                ANNOTATION_DIGEST, desired_digest(job)));
     json_object *revision = grant_rights(job) ? apply(job, archive, values) : NULL;
     if (!revision)
         return false;
@@ -131,27 +122,29 @@ static bool note_beginning(struct job *job)
     const char *achieved = json_text(job->object, "status.achieved.release");
     json_object *status = status_draft(job);
 
-    if (!achieved || text_is_among(desired_digest(job), TEXTS(achieved, RELEASE_ABSENT)))
+    if (!achieved || text_equal(desired_digest(job), achieved))
         return true;
     json_set(status, "achieved.release", json_string(job->arena, RELEASE_CHANGING));
     return status_publish(job, status);
 }
 
-bool instance_release_job(struct job *job)
+static bool read_release(struct job *job, struct record *record_r)
 {
-    bool has_work;
-
-    if (!find_work(job, FROM_CACHE, &has_work) ||
-        (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
+    if (!record_store_read(job, job->object, LIVE_FULL, record_r))
         return false;
-    if (!has_work)
+    if (text_equal(release_plan_digest(job->arena, &record_r->release), desired_digest(job)))
         return true;
-    if (!note_beginning(job))
-        return false;
+    /* The record is written first, so a newer digest is on its way to the status. */
+    if (!text_equal(record_r->released.digest, desired_digest(job)))
+        return job_lost_race(job);
+    return refuse(&job->error, REASON_RECORD_DAMAGED,
+                  "the key \"release\" of the ConfigMap %s was changed; give the instance the "
+                  "annotation " API_GROUP "/" REQUEST_RECONCILE " to have it written again",
+                  object_key(job->arena, record_r->object));
+}
 
-    json_object *status = status_draft(job);
-    bool done =
-        (text_equal(desired_digest(job), RELEASE_ABSENT) ? uninstall : install)(job, status);
+static bool conclude(struct job *job, json_object *status, bool done)
+{
     if (job->stale)
         return false;
     /* A run that failed may have applied a part, so what was achieved before no longer stands. */
@@ -167,4 +160,45 @@ bool instance_release_job(struct job *job)
                                     json_integer(status, "helmRelease.version", 0),
                                     json_text(status, "conditions.Released.message")));
     return true;
+}
+
+static bool update(struct job *job)
+{
+    const char *digest = desired_digest(job);
+    struct record record;
+    bool servers_done;
+
+    if (!read_release(job, &record))
+        return conclude(job, status_draft(job), false);
+    if (operation_lock_blocks(job, &record, HOLDER_RELEASE))
+        return true;
+    if (!note_beginning(job))
+        return false;
+    /* That write may have brought back a newer wish. */
+    if (!text_equal(digest, desired_digest(job)))
+        return job_lost_race(job);
+
+    json_object *status = status_draft(job);
+    if (!server_update_run(job, &record, &servers_done))
+        return conclude(job, status, false);
+    if (servers_done)
+        return conclude(job, status, install(job, &record.release, status));
+    status_set_condition(job, status, "Released", "Unknown", REASON_WAITING_FOR_SERVERS,
+                         "its database or Redis is restarting");
+    return status_publish(job, status);
+}
+
+bool instance_release_job(struct job *job)
+{
+    bool has_work;
+
+    if (!find_work(job, FROM_CACHE, &has_work) ||
+        (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
+        return false;
+    if (!has_work)
+        return true;
+    if (!text_equal(desired_digest(job), RELEASE_ABSENT))
+        return update(job);
+    json_object *status = status_draft(job);
+    return conclude(job, status, uninstall(job, status));
 }

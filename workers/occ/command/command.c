@@ -124,7 +124,7 @@ static struct verdict run_all(struct run *run, json_object *commands)
                       run->occ.exit_code);
         error_add_context(&job->error, "spec.commands[%zu]", i);
         if (verdict.phase != PHASE_FAILED)
-            verdict = verdict_from_error(job);
+            verdict = status_verdict_of_error(job);
         if (halt || (!ended && !run->occ.timed_out))
             break;
     }
@@ -221,7 +221,7 @@ static json_object *check(struct job *job, struct command_target *target_r)
 /* The cache holds no results, and may lack the end of the last run. Neither must be overwritten. */
 static bool fail_for_good(struct job *job)
 {
-    struct verdict verdict = verdict_from_error(job);
+    struct verdict verdict = status_verdict_of_error(job);
     json_object *whole;
 
     if (!store_read(job, KIND_COMMAND, object_address(job->object), LIVE_FULL, &whole))

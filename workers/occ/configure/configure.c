@@ -12,7 +12,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
-#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/pool/binding.h"
 #include "workers/status.h"

@@ -90,11 +90,11 @@ static bool serve(struct job *job, json_object **instance, json_object *status)
     if (!spec_fields_check_tenant(json_at(job->object, "spec"), job->config, &job->error) ||
         !(*instance ? keep_in_step(job, instance) : bind_and_announce(job, instance)))
         return false;
-    struct verdict verdict = claim_verdict(job->object, *instance);
+    struct verdict verdict = health_of_claim(job->object, *instance);
     bool is_ready = verdict.phase == PHASE_READY;
     bool is_new = !object_annotation(job->object, ANNOTATION_HANDED_OVER);
     /* A new tenant's last writes go side by side with the instance's. */
-    if ((is_ready || (is_new && claim_is_all_but_ready(job->object, *instance))) &&
+    if ((is_ready || (is_new && health_is_all_but_ready(job->object, *instance))) &&
         !(mark_handed_over(job) && claim_login_copy(job, *instance, is_new)))
         return false;
     if (is_ready)
@@ -124,7 +124,7 @@ bool claim_job(struct job *job)
     if (!served && !job_error_is_reportable(job))
         return false;
     if (!served)
-        status_set_verdict(job, status, verdict_from_error(job));
+        status_set_verdict(job, status, status_verdict_of_error(job));
     /* The instance job waits for a new spec to arrive, unless it hears that none will. */
     json_put(status, "refusedGeneration",
              instance && !served ? json_at(job->object, "metadata.generation") : NULL);

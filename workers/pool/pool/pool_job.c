@@ -188,7 +188,7 @@ bool pool_job(struct job *job)
         return status_publish(job, status);
     if (!job_error_is_reportable(job))
         return false;
-    status_set_verdict(job, status, verdict_from_error(job));
+    status_set_verdict(job, status, status_verdict_of_error(job));
     status_publish(job, status);
     return false;
 }

@@ -1,34 +1,27 @@
-/* The objects that the operator makes for an instance. Builders only: nothing here is applied. */
+/*
+ * What an instance consists of. This one table says what the instance job makes and prunes, what a
+ * teardown removes, and which changes wake that job.
+ */
 #pragma once
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/instance/parts/part.h"
 
-struct address part_address(struct arena *arena, json_object *instance, const char *part);
+/* In the order in which they are made. It ends in a row of KIND_COUNT. */
+extern const struct part parts[];
 
-/* An empty part, labelled as the instance's. A NULL `part` gives it the instance's own name. */
-json_object *part_new(struct arena *arena, enum kind kind, json_object *instance, const char *part);
+#define parts_each(row) for (const struct part *(row) = parts; (row)->kind != KIND_COUNT; (row)++)
 
-/* `values` maps keys to plain text. */
-json_object *part_secret(struct arena *arena, json_object *instance, const char *part,
-                         json_object *values);
+/* Whether any part is of this kind. */
+bool parts_include(enum kind kind);
 
-/* A new random login for PART_INITIAL_ADMIN, PART_POSTGRESQL or PART_REDIS. */
-json_object *part_generated_secret(struct arena *arena, json_object *instance, const char *part);
+/* The pod template of each managed server that is wanted, by its name; NULL if there is none. */
+json_object *parts_server_pods(struct arena *arena, const struct part_facts *facts);
 
-json_object *part_volume_claim(struct arena *arena, json_object *instance, const char *part,
-                               const char *size, const char *storage_class,
-                               const char *access_mode);
+enum removal {
+    REMOVE_EXPOSURE,  /* first, and whatever else happens */
+    REMOVE_MACHINERY, /* once the release is gone */
+    REMOVE_DATA,      /* only if the data is to be erased; the record comes last */
+};
 
-/* For PART_POSTGRESQL and PART_REDIS. */
-json_object *part_server(struct arena *arena, json_object *instance, const char *part,
-                         const char *image, bool running);
-json_object *part_server_service(struct arena *arena, json_object *instance, const char *part);
-
-/* What the before-starting hook runs. */
-json_object *part_start_script(struct arena *arena, json_object *instance, json_object *effective,
-                               json_object *record);
-
-json_object *part_ingress(struct arena *arena, json_object *instance, json_object *effective);
-
-/* What lets helm work in the instance's namespace, and nowhere else. */
-json_object *part_release_rights(struct arena *arena, json_object *instance);
+/* The kinds of which all the instance's objects go at this stage, in order, up to a KIND_COUNT. */
+const enum kind *parts_kinds_to_remove(struct arena *arena, enum removal stage);

@@ -1,0 +1,43 @@
+/* Building the Ingress. */
+#include "lib/model/instance/parts/ingress.h"
+
+#include "lib/model/api/names.h"
+
+enum { CHART_PORT = 8080 };
+
+static bool asks_cert_manager(json_object *ingress)
+{
+    return object_annotation(ingress, "cert-manager.io/issuer") ||
+           object_annotation(ingress, "cert-manager.io/cluster-issuer") ||
+           object_annotation(ingress, "kubernetes.io/tls-acme");
+}
+
+json_object *ingress_build(struct arena *arena, const struct part *part,
+                           const struct part_facts *facts)
+{
+    json_object *instance = facts->instance, *effective = facts->effective;
+    json_object *ingress = part_new(arena, part->kind, instance, part->name);
+    const char *host = json_text(effective, "ingress.host");
+    const char *certificate =
+        json_at(effective, "ingress.tls.secretName") ? PART_COPY("tls") : PART_TLS;
+
+    json_set(ingress, "metadata.annotations", json_at(effective, "ingress.annotations"));
+    json_put(ingress, "spec",
+             json_build(arena,
+                        "{ingressClassName: %s, rules: [{host: %s, http: {paths: [{"
+                        "   path: '/', pathType: 'Prefix',"
+                        "   backend: {service: {name: %s, port: {number: %ld}}}}]}}]}",
+                        json_text(effective, "ingress.className"), host, object_name(instance),
+                        json_integer(effective, "helm.values.service.port", CHART_PORT)));
+    /* cert-manager issues only what an Ingress names, and people still come by HTTP meanwhile. */
+    bool ordering =
+        json_flag(effective, "ingress.tls.postponed", false) && asks_cert_manager(ingress);
+    if (ordering)
+        object_set_annotation(ingress, "nginx.ingress.kubernetes.io/ssl-redirect", "false");
+    if (ordering || (json_flag(effective, "ingress.tls.enabled", false) &&
+                     !json_flag(effective, "ingress.tls.external", false)))
+        json_set(ingress, "spec.tls",
+                 json_build(arena, "[{hosts: [%s], secretName: %s}]", host,
+                            part_address(arena, instance, certificate).name));
+    return ingress;
+}

@@ -1,0 +1,10 @@
+/* The pod templates in conf/pods, which are compiled in. */
+#pragma once
+
+#include "lib/base/json.h"
+
+/*
+ * Replaces each value that is "<key>" by that member of `values`, or leaves it out if there is
+ * none. Only whole values are replaced, so users' text never becomes YAML.
+ */
+json_object *pod_template_fill(struct arena *arena, const char *yaml, json_object *values);

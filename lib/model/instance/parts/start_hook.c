@@ -1,0 +1,26 @@
+/* Building the start script's ConfigMap. */
+#include "lib/model/instance/parts/start_hook.h"
+
+#include "lib/base/embed.h"
+#include "lib/base/text.h"
+#include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/start_script.h"
+
+EMBED_FILE(retry_install, "conf/retry-install.sh");
+
+json_object *start_hook_config_map(struct arena *arena, const struct part *part,
+                                   const struct part_facts *facts)
+{
+    const struct record *record = facts->record;
+    json_object *spec = facts->effective;
+    json_object *apps = apps_with_oidc(arena, apps_declared(arena, spec), json_at(spec, "oidc"));
+    const char *script =
+        start_script_build(arena, apps, json_at(spec, "settings.system"), &record->done);
+    json_object *config_map = part_new(arena, part->kind, facts->instance, part->name);
+
+    if (record->released.retries_install && !record->done.installed)
+        script =
+            text_format(arena, "release=%s\n%s%s", record->released.digest, retry_install, script);
+    json_put(config_map, "data", json_build(arena, "{start.sh: %s}", script));
+    return config_map;
+}

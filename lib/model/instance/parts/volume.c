@@ -1,0 +1,66 @@
+/* Building and resizing volume claims. */
+#include "lib/model/instance/parts/volume.h"
+
+#include "lib/kube/quantity.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/layers.h"
+#include "lib/model/instance/placement.h"
+
+static json_object *build(struct arena *arena, const struct part *part,
+                          const struct part_facts *facts, const char *access_mode)
+{
+    json_object *claim = part_new(arena, part->kind, facts->instance, part->name);
+    const char *class = json_text(facts->effective, "persistence.storageClass");
+
+    json_put(claim, "spec",
+             json_build(
+                 arena,
+                 "{accessModes: [%s], storageClassName: %s, resources: {requests: {storage: %s}}}",
+                 access_mode, text_equal(class, "-") ? "" : class,
+                 json_spelling(facts->effective, part->size_field)));
+    return claim;
+}
+
+json_object *volume_for_nextcloud(struct arena *arena, const struct part *part,
+                                  const struct part_facts *facts)
+{
+    return build(arena, part, facts,
+                 json_text(json_member(facts->record->placement, PLACE_ACCESS_MODE), ""));
+}
+
+json_object *volume_for_server(struct arena *arena, const struct part *part,
+                               const struct part_facts *facts)
+{
+    return build(arena, part, facts, "ReadWriteOnce");
+}
+
+bool volume_decide(struct arena *arena, const struct part *part, const struct part_facts *facts,
+                   const struct volume_facts *seen, enum volume_action *action_r,
+                   struct error *error)
+{
+    const char *size = json_spelling(facts->effective, part->size_field);
+    const char *present = json_text(seen->claim, "spec.resources.requests.storage");
+
+    *action_r = VOLUME_LEAVE;
+    if (!seen->claim && seen->installed)
+        return refuse(error, REASON_VOLUME_LOST,
+                      "the volume claim %s is gone; restore it from a backup",
+                      part_address(arena, facts->instance, part->name).name);
+    if (!seen->claim) {
+        /* Such a pod would get the volume, and install Nextcloud as it was before the correction.
+         */
+        if (!(seen->earlier_pods_may_start && text_equal(part->name, PART_VOLUME)))
+            *action_r = VOLUME_CREATE;
+        return true;
+    }
+    if (object_is_terminating(seen->claim) ||
+        layers_left_over(facts->record->layers, part->size_field))
+        return true;
+    if (quantity_bytes(size) < quantity_bytes(present))
+        return refuse(error, REASON_VOLUME_RESIZE_REFUSED,
+                      "spec.%s is %s, and a volume cannot shrink; set it to %s or more",
+                      part->size_field, size, present);
+    if (quantity_bytes(size) > quantity_bytes(present))
+        *action_r = VOLUME_GROW;
+    return true;
+}

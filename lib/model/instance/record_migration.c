@@ -1,0 +1,89 @@
+/* From format 1 to format 2. */
+#include "lib/model/instance/record_migration.h"
+
+#include <string.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/host.h"
+#include "lib/model/instance/release_plan.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/values.h"
+
+static json_object *profile_revision(struct arena *arena, json_object *instance,
+                                     const struct release_inputs *inputs)
+{
+    return json_member(inputs->revisions, release_plan_profile_input(arena, instance));
+}
+
+static void add_layers(struct arena *arena, struct record *record, json_object *instance)
+{
+    const char *revision = json_text(profile_revision(arena, instance, &record->released), "");
+    bool had_profile = revision && !text_starts_with(revision, "built-in/");
+
+    record->layers = json_build(arena, "{profile: %s, fields: {}}",
+                                had_profile ? spec_profile_name(json_at(instance, "spec")) : NULL);
+}
+
+static const char *host_served_plainly(const struct migration_facts *facts)
+{
+    const char *url = json_text(facts->instance, "status.url");
+
+    if (text_starts_with(url, "http://"))
+        return url + strlen("http://");
+    return json_at(facts->ingress, "spec.tls") ? NULL : host_of_ingress(facts->ingress);
+}
+
+/* Fixed values are the same for any input, so those that were added since say nothing of one. */
+static bool gives_same_release(struct arena *arena, const struct release_content *stored,
+                               const struct release_content *built)
+{
+    return text_equal(stored->chart_version, built->chart_version) &&
+           json_equal(stored->reconcile, built->reconcile) &&
+           json_equal(json_merge(arena, values_fixed(arena), stored->values), built->values);
+}
+
+/*
+ * Format 1 has no digest of the release's inputs. The pin and the digest of the Secrets are still
+ * those that it was made from. The spec and the profile may have changed since, and then no digest
+ * is noted, so that the change stays pending.
+ */
+static void add_inputs(struct arena *arena, struct record *record,
+                       const struct migration_facts *facts)
+{
+    struct release_inputs *released = &record->released;
+    json_object *annotations = json_at(record->release.values, "podAnnotations");
+    struct error reported_by_the_pass;
+    struct release_facts then = {
+        .instance = facts->instance,
+        .effective = spec_resolve(arena, json_at(facts->instance, "spec"), facts->profile,
+                                  &reported_by_the_pass),
+        .profile = facts->profile,
+        .record = record,
+        .pin = &record->pin,
+        .credentials = json_text(json_member(annotations, ANNOTATION_CREDENTIALS), ""),
+    };
+
+    if (!released->digest || !then.effective)
+        return;
+    struct release_plan plan = release_plan_make(arena, &then);
+    bool untouched = text_equal(released->own, plan.inputs.own) &&
+                     json_equal(profile_revision(arena, facts->instance, released),
+                                profile_revision(arena, facts->instance, &plan.inputs));
+    if (untouched || gives_same_release(arena, &record->release, &plan.content)) {
+        released->inputs = plan.inputs.inputs;
+        released->own = plan.inputs.own;
+        released->would_build = plan.inputs.digest;
+    }
+}
+
+void record_migration_apply(struct arena *arena, struct record *record,
+                            const struct migration_facts *facts)
+{
+    if (!record->layers) {
+        add_layers(arena, record, facts->instance);
+        record->plain_http_host = host_served_plainly(facts);
+    }
+    add_inputs(arena, record, facts);
+    record->format = RECORD_FORMAT;
+}

@@ -1,0 +1,178 @@
+/* From an instance's inputs to its release, and whether that replaces the recorded one. */
+#include "lib/model/instance/release_plan.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/placement.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/values.h"
+
+/* The fields of a spec that its pods may be built from, but for those in the placement. */
+#define POD_FIELDS \
+    TEXTS("profile", "replicas", "image", "resources", "database", "redis", "s3", "helm")
+
+const char *release_plan_digest(struct arena *arena, const struct release_content *content)
+{
+    return json_digest(
+        arena,
+        json_build(arena, "{chartVersion: %s, values: %p, servers: %p, reconcile: %p}",
+                   content->chart_version, content->values, content->servers, content->reconcile));
+}
+
+bool release_plan_never_had_pods(const struct record *record, bool installed)
+{
+    return !installed && (!record->released.digest || record->released.podless);
+}
+
+const char *release_plan_profile_input(struct arena *arena, json_object *instance)
+{
+    return text_format(arena, "NextcloudProfile %s", spec_profile_name(json_at(instance, "spec")));
+}
+
+static struct release_content build(struct arena *arena, const struct release_facts *facts)
+{
+    struct values_input values = {
+        .instance = object_address(facts->instance),
+        .effective = facts->effective,
+        .pinned = &facts->pin->current,
+        .placement = facts->record->placement,
+        .credentials = facts->credentials,
+    };
+    struct part_facts of_parts = {facts->instance, facts->effective, facts->record};
+
+    return (struct release_content){
+        .chart_version =
+            text_or(json_text(facts->effective, "helm.version"), facts->pin->current.chart_version),
+        .values = values_build(arena, &values),
+        .servers = parts_server_pods(arena, &of_parts),
+        .reconcile = request_read(arena, facts->instance, REQUEST_RECONCILE),
+    };
+}
+
+static const char *digest_own_inputs(struct arena *arena, const struct release_facts *facts)
+{
+    return json_digest(arena,
+                       json_build(arena, "{step: %s, spec: %p, reconcile: %p, deleteAfter: %s}",
+                                  facts->pin->own_step,
+                                  json_pick(arena, json_at(facts->instance, "spec"), POD_FIELDS),
+                                  request_read(arena, facts->instance, REQUEST_RECONCILE),
+                                  object_annotation(facts->instance, ANNOTATION_DELETE_AFTER)));
+}
+
+/* Records hold this digest. Whatever is added to it must be absent where nobody has written it. */
+static const char *digest_inputs(struct arena *arena, const struct release_facts *facts,
+                                 const char *own)
+{
+    const struct pinned_version *pinned = &facts->pin->current;
+    json_object *placement = facts->record->placement;
+
+    return json_digest(
+        arena,
+        json_build(
+            arena,
+            "{own: %s, base: %s, profile: %p, pin: [%s, %s, %s], volume: [%p, %p], secrets: %s}",
+            own, json_text(facts->profile, "spec.base"),
+            json_pick(arena, json_at(facts->profile, "spec.defaults"), POD_FIELDS), pinned->version,
+            pinned->image, pinned->chart_version,
+            json_member(placement, "spec.persistence.enabled"),
+            json_member(placement, PLACE_ACCESS_MODE), facts->credentials));
+}
+
+static const char *pool_request(const struct release_facts *facts)
+{
+    return object_annotation(facts->pool, API_GROUP "/" REQUEST_UPDATE_PODS);
+}
+
+/* Names that mean the same to all instances, so that one can halt a change for the others. */
+static json_object *revisions_of(struct arena *arena, const struct release_facts *facts)
+{
+    const struct pinned_version *pinned = &facts->pin->current;
+    json_object *revisions = json_build(
+        arena, "{%s: %s, %s: %s, %s: %s}", text_format(arena, "Nextcloud %s", pinned->version),
+        pinned->image, release_plan_profile_input(arena, facts->instance),
+        text_format(arena, "%s/%ld", text_or(object_uid(facts->profile), "built-in"),
+                    object_generation(facts->profile)),
+        text_format(arena, "the pods of NextcloudPool %s", text_or(object_name(facts->pool), "")),
+        pool_request(facts));
+
+    return json_merge(arena, facts->secret_revisions, revisions);
+}
+
+static json_object *update_request_of(struct arena *arena, const struct release_facts *facts)
+{
+    json_object *request =
+        json_merge(arena, request_read(arena, facts->instance, REQUEST_UPDATE_PODS),
+                   json_build(arena, "{pool: %s}", pool_request(facts)));
+
+    return json_count(request) ? request : NULL;
+}
+
+/* Whoever can write ConfigMaps in its namespace can write a record, and Helm would apply that. */
+static const char *recorded_if_ours(const struct release_facts *facts, const char *built)
+{
+    const char *digest = facts->record->released.digest;
+    bool ours = text_equal(digest, built) ||
+                text_equal(digest, json_text(facts->instance, "status.desired.release")) ||
+                text_equal(digest, object_annotation(facts->deployment, ANNOTATION_DIGEST));
+
+    return ours ? digest : NULL;
+}
+
+static enum release_state classify(const struct release_facts *facts,
+                                   const struct release_plan *plan)
+{
+    const struct release_inputs *before = &facts->record->released, *now = &plan->inputs;
+    /* An edit that leaves the pods as this operator would build them anyway is no change. */
+    bool unchanged =
+        text_equal(before->inputs, now->inputs) || text_equal(before->would_build, now->digest);
+    /* An outdated spare is replaced instead. */
+    bool update_requested = request_is_new(now->update_request, before->update_request) &&
+                            !instance_is_spare(facts->instance);
+
+    if (text_equal(before->digest, now->digest))
+        return RELEASE_CURRENT;
+    return plan->recorded && unchanged && !update_requested ? RELEASE_OUTDATED : RELEASE_DUE;
+}
+
+/* The recorded release stays, and is from now on compared with these inputs. */
+static struct release_inputs kept(struct release_inputs before, const struct release_inputs *now)
+{
+    before.inputs = now->inputs;
+    before.own = now->own;
+    before.would_build = text_equal(before.digest, now->digest) ? NULL : now->digest;
+    before.revisions = now->revisions;
+    before.update_request = now->update_request;
+    return before;
+}
+
+struct release_plan release_plan_make(struct arena *arena, const struct release_facts *facts)
+{
+    const struct release_inputs *before = &facts->record->released;
+    struct release_plan plan = {.content = build(arena, facts)};
+    const char *own = digest_own_inputs(arena, facts);
+
+    plan.inputs = (struct release_inputs){
+        .digest = release_plan_digest(arena, &plan.content),
+        .inputs = digest_inputs(arena, facts, own),
+        .own = own,
+        .revisions = revisions_of(arena, facts),
+        .update_request = update_request_of(arena, facts),
+        .replicas = json_integer(facts->effective, "replicas", 1),
+        .redis = json_flag(facts->effective, "redis.enabled", false),
+    };
+    plan.recorded = recorded_if_ours(facts, plan.inputs.digest);
+    plan.state = classify(facts, &plan);
+    if (plan.state != RELEASE_DUE) {
+        plan.inputs = kept(*before, &plan.inputs);
+        return plan;
+    }
+    bool never_had_pods = release_plan_never_had_pods(facts->record, facts->installed);
+    plan.is_own = !plan.recorded || !text_equal(before->own, own);
+    plan.inputs.changed = json_diff(arena, before->revisions, plan.inputs.revisions);
+    plan.inputs.podless = never_had_pods && plan.inputs.replicas == 0;
+    plan.inputs.retries_install = !never_had_pods && !facts->installed;
+    return plan;
+}

@@ -1,0 +1,61 @@
+/* From a Deployment and its pods to the state of a rollout. */
+#include "lib/model/instance/rollout.h"
+
+#include "lib/model/api/names.h"
+
+static void note_trouble(struct arena *arena, json_object *pod, struct rollout *rollout)
+{
+    const char *const *lasting = TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull",
+                                       "ErrImageNeverPull", "InvalidImageName");
+    const char *unscheduled = json_text(object_condition(pod, "PodScheduled"), "message");
+    bool is_server = text_is_among(object_label(pod, LABEL_COMPONENT), TEXTS("database", "redis"));
+
+    if (unscheduled && !rollout->broken)
+        rollout->trouble =
+            text_format(arena, "pod %s has no node: %s", object_name(pod), unscheduled);
+    json_each (container, json_at(pod, "status.containerStatuses")) {
+        const char *reason = json_text(container, "state.waiting.reason");
+        const char *message = json_text(container, "state.waiting.message");
+        if (rollout->broken || !message)
+            continue;
+        rollout->broken = text_is_among(reason, lasting);
+        rollout->lacks_image =
+            rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
+        rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
+                                       object_key(arena, pod), text_or(reason, "trouble"),
+                                       text_shorten(arena, message, 500));
+    }
+}
+
+struct rollout rollout_observe(struct arena *arena, json_object *instance, const char *release,
+                               json_object *deployment, json_object *pods)
+{
+    const char *checked = json_text(instance, "status.achieved.pod");
+    long wanted = json_integer(deployment, "spec.replicas", 1), running = 0, ready = 0;
+    struct rollout rollout = {0};
+
+    json_each (pod, pods) {
+        bool is_nextcloud = text_equal(object_label(pod, LABEL_COMPONENT), "app");
+        /* An evicted pod stays, beside its successor, until somebody deletes it. */
+        if (object_is_terminating(pod) ||
+            text_is_among(json_text(pod, "status.phase"), TEXTS("Failed", "Succeeded")))
+            continue;
+        note_trouble(arena, pod, &rollout);
+        running += is_nextcloud;
+        if (!is_nextcloud || !condition_is_true(object_condition(pod, "Ready")))
+            continue;
+        ready++;
+        if (!rollout.pod_checked) {
+            rollout.pod = pod;
+            rollout.pod_checked = text_equal(object_uid(pod), checked);
+        }
+    }
+    rollout.complete =
+        text_equal(object_annotation(deployment, ANNOTATION_DIGEST), release) &&
+        json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment) &&
+        json_integer(deployment, "status.replicas", 0) == wanted &&
+        json_integer(deployment, "status.updatedReplicas", 0) == wanted &&
+        json_integer(deployment, "status.readyReplicas", 0) == wanted && running == wanted &&
+        ready == wanted;
+    return rollout;
+}

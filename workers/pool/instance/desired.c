@@ -1,0 +1,155 @@
+/* From the decisions to the record and status.desired. */
+#include "workers/pool/instance/desired.h"
+
+#include "lib/base/json_tree.h"
+#include "lib/model/api/names.h"
+#include "lib/model/api/request.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/occ_steps/occ_steps.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/reference.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/pool/binding.h"
+#include "workers/pool/instance/external_database.h"
+#include "workers/pool/instance/restart_slots.h"
+#include "workers/pool/instance/secret_copies.h"
+#include "workers/record_store.h"
+#include "workers/status.h"
+
+static json_object *describe_initial_admin(struct instance_run *run)
+{
+    return json_build(run->arena, "{secret: %s, digest: %s}", object_name(run->initial_admin),
+                      instance_run_digest_secrets(run, json_at(run->initial_admin, "dataDigest")));
+}
+
+/* A newer image in the configuration is for new servers: a database cannot just restart on it. */
+static void pin_images(struct instance_run *run)
+{
+    struct part_facts facts = instance_run_part_facts(run);
+    json_object *configured = json_at(run->job->config, "nextcloud.images");
+    json_object *images = json_merge(run->arena, NULL, run->record.images);
+
+    parts_each(part) if (part->role == ROLE_SERVER && part_is_wanted(part, &facts) &&
+                         !json_member(images, part->name))
+        json_put(images, part->name, json_member(configured, part->name));
+    run->record.images = images;
+}
+
+static struct release_plan plan_release(struct instance_run *run)
+{
+    json_object *read_at_start =
+        json_pick(run->arena, run->secrets.credentials, PURPOSES_READ_AT_START);
+    struct release_facts facts = {
+        .instance = run->instance,
+        .effective = run->effective,
+        .profile = run->profile,
+        .pool = instance_run_pool(run),
+        .deployment = instance_run_deployment(run),
+        .record = &run->record,
+        .pin = run->upgrade.may_step ? run->upgrade.next : &run->upgrade.pin,
+        .credentials =
+            json_count(read_at_start) ? instance_run_digest_secrets(run, read_at_start) : NULL,
+        .secret_revisions = run->secrets.revisions,
+        .installed = run->installed,
+    };
+
+    return release_plan_make(run->arena, &facts);
+}
+
+bool desired_save_choices(struct instance_run *run)
+{
+    if (!object_uid(run->record.object))
+        run->record.done.admin = json_text(describe_initial_admin(run), "digest");
+    pin_images(run);
+    run->release = plan_release(run);
+    return record_store_save(run->job, &run->record);
+}
+
+static bool admit_release(struct instance_run *run)
+{
+    run->awaits_database_check = external_database_needs_check(run);
+    /* The image tries its install every 10 s, and gives up for good after 11 tries. */
+    if (run->servers_ready && !run->awaits_database_check &&
+        !restart_slots_admit(run, &run->release_is_new))
+        return false;
+    run->release_held_back = !run->release_is_new;
+    return true;
+}
+
+/* In one write, so that the pin moves exactly when the release does. */
+static void note_release(struct instance_run *run)
+{
+    if (run->release_is_new)
+        run->record.release = run->release.content;
+    run->record.released = run->release.inputs;
+    if (run->upgrade.may_step)
+        upgrade_take_step(&run->upgrade);
+    run->record.pin = run->upgrade.pin;
+}
+
+static void note_occ_wanted(struct instance_run *run)
+{
+    struct occ_wanted_facts facts = {
+        .effective = run->effective,
+        .copies = secret_copies_describe(run),
+        .initial_admin = describe_initial_admin(run),
+        .reconcile = request_read(run->arena, run->instance, REQUEST_RECONCILE),
+        .released = &run->record.released,
+    };
+
+    occ_steps_update_wanted(run->arena, occ_steps, &facts, &run->record);
+}
+
+static void publish(struct instance_run *run)
+{
+    struct arena *arena = run->arena;
+    const struct record *record = &run->record;
+    const char *release = run->release_held_back ? run->release.recorded : record->released.digest;
+    const char *url = spec_url(arena, run->effective),
+               *binding = binding_mark(arena, run->instance);
+
+    json_put(run->status, "desired",
+             json_build(arena,
+                        "{version: %s, next: %s, turn: %s, release: %s, replicas: %p, url: %s,"
+                        " binding: %s, retained: %p, configuration: %s}",
+                        record->pin.current.version,
+                        run->upgrade.next ? run->upgrade.next->current.version : NULL,
+                        run->awaits_last_look ? run->turn : NULL, release,
+                        release ? json_build(arena, "%ld", record->released.replicas) : NULL, url,
+                        binding,
+                        instance_is_retained(run->instance) ? json_boolean(arena, true) : NULL,
+                        occ_wanted_digest(arena, record, url, binding)));
+    json_put(run->status, "adminSecret",
+             json_string(arena, occ_wanted_read(arena, record).admin_secret));
+}
+
+/* While a change waits, the condition stays as it is: nothing is built from the earlier inputs. */
+static void report_outdated_pods(struct instance_run *run)
+{
+    if (run->release.state == RELEASE_OUTDATED)
+        status_set_condition(run->job, run->status, "PodsOutdated", "True",
+                             REASON_BUILT_BY_OTHER_OPERATOR,
+                             "this operator would build its pods differently; it takes the new "
+                             "ones with its next release, "
+                             "or on the annotation " API_GROUP "/" REQUEST_UPDATE_PODS);
+    else
+        status_set_condition(run->job, run->status, "PodsOutdated", "False", REASON_UP_TO_DATE,
+                             "its release is as this operator builds it");
+}
+
+bool desired_update(struct instance_run *run)
+{
+    if (run->release.state == RELEASE_DUE && !admit_release(run))
+        return false;
+    if (!secret_copies_write(run))
+        return false;
+    if (!run->release_held_back)
+        note_release(run);
+    note_occ_wanted(run);
+    if (!record_store_save(run->job, &run->record))
+        return false;
+    publish(run);
+    if (!run->release_held_back)
+        report_outdated_pods(run);
+    return true;
+}

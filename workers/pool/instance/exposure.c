@@ -1,0 +1,185 @@
+/* Opening, moving and closing an instance's host. */
+#include "workers/pool/instance/exposure.h"
+
+#include "lib/base/log.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/host.h"
+#include "lib/model/instance/https.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/spec.h"
+#include "workers/pool/instance/host_claim.h"
+#include "workers/pool/lock.h"
+#include "workers/status.h"
+
+static bool read_own(struct instance_run *run, enum kind kind, enum freshness freshness,
+                     json_object **object_r)
+{
+    if (!store_read(run->job, kind, object_address(run->instance), freshness, object_r))
+        return false;
+    if (!text_equal(object_label(*object_r, LABEL_INSTANCE), object_name(run->instance)))
+        *object_r = NULL;
+    return true;
+}
+
+static bool was_taken(const struct job *job)
+{
+    return job->error.reason == REASON_HOST_TAKEN;
+}
+
+static bool guard_ingress(struct instance_run *run)
+{
+    struct job *job = run->job;
+    json_object *ingress;
+
+    if (!read_own(run, KIND_INGRESS, FROM_CACHE, &ingress))
+        return false;
+    if (!ingress ||
+        json_find(lock_list_held(job, LOCK_HOST), "data.subject", host_of_ingress(ingress)))
+        return true;
+    if (!read_own(run, KIND_INGRESS, LIVE, &ingress))
+        return false;
+    const char *host = host_of_ingress(ingress);
+    if (!host || host_claim_take(run, host, ingress))
+        return true;
+    if (!was_taken(job))
+        return false;
+    log_warning("deleting its Ingress, since %s is another's", host);
+    json_put(run->status, "url", NULL);
+    return store_delete(job, KIND_INGRESS, ingress);
+}
+
+bool exposure_decide_https(struct instance_run *run)
+{
+    struct arena *arena = run->arena;
+    struct address address = part_address(arena, run->instance, PART_TLS);
+    const char *plain_host = run->record.plain_http_host;
+    bool postponed = https_needs_certificate(run->effective, plain_host);
+
+    if (postponed) {
+        json_object *secret;
+        instance_run_depend_on(run, "secrets", address);
+        if (!store_read(run->job, KIND_ANY_SECRET, address, LIVE_FULL, &secret))
+            return false;
+        postponed = !*text_or(secret_value(arena, secret, "tls.crt"), "");
+    }
+    if (postponed)
+        https_postpone(run->effective);
+    status_set_condition(
+        run->job, run->status, "HttpsPending", postponed ? "True" : NULL,
+        REASON_CERTIFICATE_MISSING,
+        text_format(arena,
+                    "it stays on plain HTTP until the Secret %s/%s holds a certificate; provide "
+                    "that, or set secretName, external or enabled under spec.ingress.tls",
+                    address.namespace, address.name));
+
+    const char *host = json_text(run->effective, "ingress.host");
+    bool plain = host && !json_flag(run->effective, "ingress.tls.enabled", false);
+    /* A retained instance has no host, and may get its old one back. */
+    if (!instance_is_retained(run->instance))
+        run->record.plain_http_host = plain ? host : NULL;
+    return true;
+}
+
+/* Until it is installed, Nextcloud offers its setup page to anybody under any name. */
+static json_object *wanted_part(struct instance_run *run, const struct part *part,
+                                json_object *spec)
+{
+    struct part_facts facts = {run->instance, spec, &run->record};
+    bool open =
+        run->installed && !condition_has_reason(object_condition(run->instance, "Configured"),
+                                                REASON_INSTALL_INTERRUPTED);
+
+    return open && part_is_wanted(part, &facts) ? part->build(run->arena, part, &facts) : NULL;
+}
+
+static bool cache_shows(struct instance_run *run, const struct part *part, json_object *spec)
+{
+    json_object *wanted = wanted_part(run, part, spec);
+
+    return wanted ? store_shows(run->job, part->kind, wanted)
+                  : !store_cached(run->job, part->kind,
+                                  part_address(run->arena, run->instance, part->name));
+}
+
+/*
+ * The cache learns of the Ingress and the lock apart, so it is believed only if there is nothing to
+ * do about either. A NULL spec has no host.
+ */
+static bool looks_settled(struct instance_run *run, json_object *spec)
+{
+    const char *host = json_text(spec, "ingress.host");
+    json_object *locks = lock_list_held(run->job, LOCK_HOST);
+
+    parts_each(part) if (part->role == ROLE_EXPOSURE && !cache_shows(run, part, spec)) return false;
+    return text_equal(text_or(json_text(run->status, "url"), ""),
+                      text_or(spec_url(run->arena, spec), "")) &&
+           json_count(locks) == (host ? 1 : 0) && (!host || json_find(locks, "data.subject", host));
+}
+
+static bool settle_part(struct instance_run *run, const struct part *part, json_object *spec)
+{
+    json_object *wanted = wanted_part(run, part, spec), *found;
+
+    if (wanted)
+        return store_ensure_live(run->job, part->kind, wanted);
+    return read_own(run, part->kind, LIVE, &found) && store_delete(run->job, part->kind, found);
+}
+
+static bool settle(struct instance_run *run, json_object *spec)
+{
+    parts_each(part) if (part->role == ROLE_EXPOSURE && !settle_part(run, part, spec)) return false;
+    json_put(run->status, "url", json_string(run->arena, spec_url(run->arena, spec)));
+    return lock_free(run->job, LOCK_HOST, json_text(spec, "ingress.host"));
+}
+
+static bool is_of_same_tenant(struct instance_run *run, json_object *other)
+{
+    return other &&
+           text_equal(host_tenant_of(run->arena, other), host_tenant_of(run->arena, run->instance));
+}
+
+/* Whether its tenant is swapping hosts, when each instance would keep its own for ever. */
+static bool is_swapping(struct instance_run *run, const char *host)
+{
+    struct job *job = run->job;
+    json_object *wanted = store_cached(job, KIND_LOCK, lock_address(job, LOCK_HOST, host));
+    struct address holder = key_split(run->arena, object_annotation(wanted, ANNOTATION_INSTANCE));
+
+    if (!is_of_same_tenant(run, store_cached(job, KIND_INSTANCE, holder)))
+        return false;
+    json_each (lock, lock_list_held(job, LOCK_HOST))
+        json_each (waiter,
+                   store_linked(job, KIND_INSTANCE, LINK_LOCK, object_key(run->arena, lock)))
+            if (is_of_same_tenant(run, waiter))
+                return true;
+    return false;
+}
+
+bool exposure_lock_host(struct instance_run *run)
+{
+    struct job *job = run->job;
+    const char *host = json_text(run->effective, "ingress.host");
+    json_object *ingress;
+
+    run->host_settled = looks_settled(run, run->effective);
+    if (!host || run->host_settled ||
+        (read_own(run, KIND_INGRESS, FROM_CACHE, &ingress) && host_claim_take(run, host, ingress)))
+        return true;
+    struct error refusal = job->error;
+    if (was_taken(job) && is_swapping(run, host) && settle(run, NULL))
+        job->error = refusal;
+    return false;
+}
+
+bool exposure_guard(struct instance_run *run)
+{
+    if (instance_is_retained(run->instance))
+        return looks_settled(run, NULL) || settle(run, NULL);
+    return guard_ingress(run);
+}
+
+bool exposure_open(struct instance_run *run)
+{
+    return run->host_settled || settle(run, run->effective);
+}

@@ -1,0 +1,131 @@
+/* The inputs of the instance job. */
+#include "workers/pool/instance/inputs.h"
+
+#include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/layers.h"
+#include "lib/model/instance/record_migration.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/pool/binding.h"
+#include "lib/model/pool/pool_template.h"
+#include "workers/pool/admission.h"
+#include "workers/pool/profiles.h"
+#include "workers/record_store.h"
+
+static bool migrate(struct instance_run *run)
+{
+    struct migration_facts facts = {.instance = run->instance, .profile = run->profile};
+
+    if (!record_store_read(run->job, run->instance, LIVE_FULL, &run->record) ||
+        !store_read(run->job, KIND_INGRESS, object_address(run->instance), CACHE_OR_LIVE,
+                    &facts.ingress))
+        return false;
+    if (!run->record.object)
+        return job_lost_race(run->job);
+    if (run->record.format < RECORD_FORMAT)
+        record_migration_apply(run->arena, &run->record, &facts);
+    return true;
+}
+
+bool inputs_open_record(struct instance_run *run)
+{
+    struct job *job = run->job;
+    json_object *spec = json_at(run->instance, "spec"), *config_map;
+
+    /* Each layer is read once: one that went between two reads would be remembered as it is not. */
+    run->profile = profiles_find(job, spec);
+    run->version_map = profiles_version_map(job);
+    if (!instance_run_read_part(run, KIND_CONFIG_MAP, PART_RECORD, &config_map) ||
+        !record_parse(run->arena, config_map, &run->record, &job->error) ||
+        (config_map && run->record.format < RECORD_FORMAT && !migrate(run)))
+        return false;
+    run->installed = run->record.done.installed || json_at(run->instance, "status.achieved.pod");
+    if (config_map)
+        return true;
+
+    run->record.object = part_new(run->arena, KIND_CONFIG_MAP, run->instance, PART_RECORD);
+    run->record.format = RECORD_FORMAT;
+    /* The first run pins the version and chooses where the data lies. */
+    return profiles_confirm_defaults(job, spec, run->profile, run->version_map);
+}
+
+bool inputs_find_claim(struct instance_run *run)
+{
+    const char *key = object_annotation(run->instance, ANNOTATION_CLAIM);
+    struct address address = key_split(run->arena, key);
+
+    if (!instance_is_assigned(run->instance))
+        return true;
+    run->claim = store_cached(run->job, KIND_CLAIM, address);
+    if (!binding_holds(run->instance, run->claim) && address.namespace &&
+        !store_read(run->job, KIND_CLAIM, address, LIVE, &run->claim))
+        return false;
+    if (binding_holds(run->instance, run->claim))
+        return true;
+    /* A claim retains or deletes its instance before it goes, which the cache may not show yet. */
+    if (!store_reload(run->job))
+        return false;
+    if (!instance_is_assigned(run->job->object) ||
+        object_is_terminating(run->job->object) != object_is_terminating(run->instance))
+        return job_lost_race(run->job);
+    return refuse(&run->job->error, REASON_BINDING_LOST,
+                  "its Nextcloud %s is gone or is another one now; restore it, or label this "
+                  "instance assigned=retained",
+                  key);
+}
+
+static bool merge_layers(struct instance_run *run)
+{
+    struct error *error = &run->job->error;
+    json_object *before = run->record.layers;
+    struct layers layers = {.instance = run->instance,
+                            .claim = run->claim,
+                            .profile = run->profile,
+                            .version_map = run->version_map};
+
+    if ((object_annotation(run->instance, ANNOTATION_CLAIM) &&
+         !pool_template_check_copy(run->instance, error)) ||
+        !layers_check_profile(&layers, before, error))
+        return false;
+    run->effective = layers.effective =
+        spec_resolve(run->arena, json_at(run->instance, "spec"), run->profile, error);
+    if (!run->effective || !admission_check_size(run->job, run->instance, run->effective))
+        return false;
+    run->record.layers = layers_remember(run->arena, &layers, before);
+    return layers_check_tag(&layers, before, run->record.layers, run->record.pin.current.version,
+                            error);
+}
+
+bool inputs_resolve_spec(struct instance_run *run)
+{
+    if (!merge_layers(run))
+        return false;
+    if (instance_is_retained(run->instance)) {
+        json_set(run->effective, "ingress.host", NULL);
+        if (object_annotation(run->instance, ANNOTATION_DELETE_AFTER))
+            json_put(run->effective, "replicas", json_build(run->arena, "0"));
+    }
+    return !object_annotation(run->instance, ANNOTATION_TEMPLATE) ||
+           spec_check_own_database(json_at(run->instance, "spec"), run->effective,
+                                   &run->job->error);
+}
+
+bool inputs_read_secrets(struct instance_run *run)
+{
+    struct secret_request request = {run->job, run->instance, run->effective, run->claim,
+                                     run->installed};
+    bool all_read = secret_sources_read(&request, &run->secrets);
+
+    json_each (key, run->secrets.keys)
+        instance_run_depend_on(run, "secrets", key_split(run->arena, json_text(key, "")));
+    return all_read;
+}
+
+void inputs_keep_granted_secrets(struct instance_run *run)
+{
+    json_each (key, json_at(run->instance, "status.dependencies.secrets")) {
+        struct address secret = key_split(run->arena, json_text(key, ""));
+        if (text_equal(secret.namespace, json_text(run->job->config, "namespace")))
+            instance_run_depend_on(run, "secrets", secret);
+    }
+}

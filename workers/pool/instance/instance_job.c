@@ -1,0 +1,123 @@
+/* The instance job: the order of its steps, and the instance's status. */
+#include "workers/pool/instance/instance_job.h"
+
+#include "lib/model/api/names.h"
+#include "lib/model/instance/spec_fields.h"
+#include "lib/model/instance/spec_size.h"
+#include "lib/model/pool/binding.h"
+#include "lib/model/pool/namespace.h"
+#include "workers/operation_lock.h"
+#include "workers/pool/admission.h"
+#include "workers/pool/instance/desired.h"
+#include "workers/pool/instance/exposure.h"
+#include "workers/pool/instance/external_database.h"
+#include "workers/pool/instance/grace.h"
+#include "workers/pool/instance/inputs.h"
+#include "workers/pool/instance/placement_correction.h"
+#include "workers/pool/instance/provision.h"
+#include "workers/pool/instance/restart_slots.h"
+#include "workers/pool/instance/teardown.h"
+#include "workers/pool/instance/version_choice.h"
+#include "workers/status.h"
+
+/* The claim job is about to write another spec, and a volume grown for this one would stay. */
+static bool spec_is_about_to_change(struct job *job)
+{
+    const char *key = object_annotation(job->object, ANNOTATION_CLAIM);
+    json_object *claim = store_cached(job, KIND_CLAIM, key_split(job->arena, key));
+    json_object *namespace =
+        store_cached(job, KIND_NAMESPACE, (struct address){.name = object_namespace(job->object)});
+    struct error reported_elsewhere;
+
+    return binding_holds(job->object, claim) && namespace_vouches_for(namespace, job->object) &&
+           spec_size_check(json_at(job->object, "spec"), &reported_elsewhere) &&
+           !binding_is_in_step(job->object, claim) &&
+           spec_fields_check_tenant(json_at(claim, "spec"), job->config, &reported_elsewhere);
+}
+
+/* Nothing of the instance's is changed, but for what a correction of its placement leaves unused.
+ */
+static bool decide(struct instance_run *run)
+{
+    return inputs_open_record(run) && inputs_find_claim(run) && inputs_resolve_spec(run) &&
+           exposure_decide_https(run) && inputs_read_secrets(run) && version_choice_decide(run) &&
+           placement_correction_settle(run);
+}
+
+static bool act(struct instance_run *run)
+{
+    return exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
+           desired_save_choices(run) && provision_volumes_and_servers(run) && desired_update(run) &&
+           provision_plain_parts(run) && external_database_check(run) && exposure_open(run);
+}
+
+static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
+{
+    bool awaits_servers =
+        run->release_held_back && (!run->servers_ready || run->awaits_database_check);
+
+    return health_of_instance(run->instance,
+                              awaits_servers ? NULL : json_at(run->status, "desired"), rollout);
+}
+
+static struct verdict explain(struct instance_run *run, struct verdict health)
+{
+    const struct operation *operation = &run->record.operation;
+    bool awaits_job = health.reason == REASON_WAITING_FOR_RELEASE ||
+                      health.reason == REASON_WAITING_FOR_CONFIGURATION;
+
+    if (awaits_job && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
+        health = (struct verdict){
+            health.phase, REASON_WAITING_FOR_OPERATION,
+            text_format(run->arena, "it %s", operation_describe_wait(run->arena, operation))};
+    return upgrade_verdict(run->arena, &run->upgrade, health, run->release_held_back);
+}
+
+static bool converge(struct instance_run *run)
+{
+    struct job *job = run->job;
+
+    json_put(run->status, "dependencies", NULL);
+    status_remove_condition(run->status, "RestartPending");
+    /* The host is first, so that no fault in a spec keeps one open that is not its own. */
+    bool done = exposure_guard(run) && decide(run) && act(run);
+    if (!done && !job_error_is_reportable(job))
+        return false;
+    if (!done)
+        inputs_keep_granted_secrets(run);
+    struct verdict failure = done ? (struct verdict){0} : status_verdict_of_error(job);
+
+    struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
+    struct verdict health = judge_health(run, &rollout);
+    bool settled = done && !run->release_held_back && health.phase == PHASE_READY;
+    if (!restart_slots_settle(run, &health, &rollout) || (settled && !provision_prune(run)))
+        return false;
+
+    status_set_verdict(job, run->status, done ? explain(run, health) : failure);
+    admission_warn_of_reserved_app(job, run->effective);
+    return status_publish(job, run->status) && done;
+}
+
+bool instance_job(struct job *job)
+{
+    struct instance_run run = {.job = job, .arena = job->arena};
+    bool blocked = false, erased = false;
+
+    if (object_is_terminating(job->object)) {
+        if (!teardown_run(job, &blocked))
+            return false;
+        if (!blocked)
+            return true;
+    } else if (!store_set_finalizer(job, true) || !grace_erase_if_over(job, &erased) || erased) {
+        return erased;
+    }
+    if (spec_is_about_to_change(job))
+        return true;
+    run.instance = job->object;
+    run.status = status_draft(job);
+    status_set_condition(job, run.status, "DeletionBlocked", blocked ? "True" : NULL,
+                         REASON_ASSIGNED,
+                         "it lives on while its Nextcloud exists; delete that, or label this "
+                         "instance " LABEL_FORCE_DELETE "=true");
+    return converge(&run);
+}

@@ -1,0 +1,51 @@
+/* One run of the instance job, as its steps share it. */
+#pragma once
+
+#include "lib/model/instance/parts/part.h"
+#include "lib/model/instance/release_plan.h"
+#include "lib/model/instance/upgrade.h"
+#include "workers/pool/instance/secret_sources.h"
+
+/* Each group is filled by the file named beside it. */
+struct instance_run {
+    struct job *job;
+    struct arena *arena;
+    json_object *instance;
+    json_object *status; /* the draft */
+
+    struct record record; /* inputs.c; later steps edit it, and desired.c saves it */
+    bool installed;
+    json_object *claim, *profile, *version_map, *effective;
+    struct secret_sources secrets;
+
+    struct upgrade upgrade; /* version_choice.c */
+    bool host_settled;      /* exposure.c: the cache shows it as wanted */
+
+    json_object *initial_admin; /* provision.c: its Secret */
+    bool servers_ready;
+
+    struct release_plan release; /* desired.c */
+    bool release_held_back, release_is_new;
+    bool awaits_database_check;
+
+    const char *turn;      /* restart_slots.c: the UID of its slot, once the cache shows that */
+    bool awaits_last_look; /* it holds the slot for a step, which occ has yet to see */
+};
+
+/* Reads one of the instance's parts, and refuses one that is not its own. */
+bool instance_run_read_part(struct instance_run *run, enum kind kind, const char *part,
+                            json_object **object_r);
+
+/* Has the job woken when this object changes. `list` is "secrets", "locks" or "ingresses". */
+void instance_run_depend_on(struct instance_run *run, const char *list, struct address address);
+
+/* From the cache. */
+json_object *instance_run_pods(struct instance_run *run);
+json_object *instance_run_deployment(struct instance_run *run);
+json_object *instance_run_pool(struct instance_run *run);
+struct rollout instance_run_rollout(struct instance_run *run, const char *release);
+
+struct part_facts instance_run_part_facts(const struct instance_run *run);
+
+/* A digest of secret values that gives nothing away to whoever cannot read Secrets. */
+const char *instance_run_digest_secrets(struct instance_run *run, json_object *values);

@@ -1,0 +1,191 @@
+/* From the table of parts to objects. */
+#include "workers/pool/instance/provision.h"
+
+#include "lib/base/crypto.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/parts/login_secret.h"
+#include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/server.h"
+#include "lib/model/instance/parts/volume.h"
+#include "workers/pool/instance/secret_copies.h"
+
+#define RESIZE_RETRY_SECONDS 60.0
+
+typedef bool provider(struct instance_run *run, const struct part *part, struct part_facts *facts);
+
+static bool provide_all(struct instance_run *run, enum part_role role, provider *provide)
+{
+    struct part_facts facts = instance_run_part_facts(run);
+
+    parts_each(part) if (part->role == role && part_is_wanted(part, &facts) &&
+                         !provide(run, part, &facts)) return false;
+    return true;
+}
+
+/* Without a record, a volume under our name holds data that we know nothing of. */
+static bool check_no_volumes(struct instance_run *run)
+{
+    parts_each(part)
+    {
+        json_object *volume = NULL;
+        if (part->role == ROLE_VOLUME &&
+            !instance_run_read_part(run, part->kind, part->name, &volume))
+            return false;
+        if (volume)
+            return refuse(&run->job->error, REASON_RECORD_LOST,
+                          "the volume claim %s exists but the ConfigMap %s does not; restore that "
+                          "from a backup",
+                          object_name(volume), object_name(run->record.object));
+    }
+    return true;
+}
+
+static bool provide_login(struct instance_run *run, const struct part *part,
+                          struct part_facts *facts)
+{
+    json_object *secret;
+
+    if (!instance_run_read_part(run, part->kind, part->name, &secret))
+        return false;
+    if (!secret && login_secret_was_made(part, &run->record))
+        return refuse(&run->job->error, REASON_SECRET_LOST,
+                      "the generated Secret %s is gone; restore it from a backup",
+                      part_address(run->arena, run->instance, part->name).name);
+    if (!secret) {
+        facts->random = random_text(run->arena, PART_RANDOM_LENGTH);
+        if (!store_create(run->job, part->kind, part->build(run->arena, part, facts), &secret))
+            return false;
+    }
+    if (text_equal(part->name, PART_INITIAL_ADMIN))
+        run->initial_admin = secret;
+    return secret || job_lost_race(run->job);
+}
+
+bool provision_logins(struct instance_run *run)
+{
+    return (object_uid(run->record.object) || check_no_volumes(run)) &&
+           provide_all(run, ROLE_LOGIN, provide_login);
+}
+
+static bool grow_volume(struct instance_run *run, const struct part *part, json_object *claim)
+{
+    struct job *job = run->job;
+    const char *size = json_spelling(run->effective, part->size_field);
+    const char *present = json_text(claim, "spec.resources.requests.storage");
+    json_object *edited = json_copy(run->arena, claim);
+
+    json_set(edited, "spec.resources.requests.storage", json_string(run->arena, size));
+    if (store_update(job, part->kind, &claim, edited))
+        return true;
+    if (job->error.http_status != HTTP_FORBIDDEN && job->error.http_status != HTTP_INVALID)
+        return false;
+    job_again_after(job, RESIZE_RETRY_SECONDS);
+    return refuse(
+        &job->error, REASON_VOLUME_RESIZE_REFUSED,
+        "spec.%s cannot grow to %s; set it back to %s, or let the storage class expand (%s)",
+        part->size_field, size, present, job->error.text);
+}
+
+static bool earlier_pods_may_start(struct instance_run *run)
+{
+    const char *rolled_out = object_annotation(instance_run_deployment(run), ANNOTATION_DIGEST);
+
+    return !release_plan_never_had_pods(&run->record, run->installed) &&
+           !text_equal(rolled_out, run->release.inputs.digest);
+}
+
+static bool provide_volume(struct instance_run *run, const struct part *part,
+                           struct part_facts *facts)
+{
+    struct volume_facts seen = {.installed = run->installed};
+    enum volume_action action;
+
+    if (!instance_run_read_part(run, part->kind, part->name, &seen.claim))
+        return false;
+    seen.earlier_pods_may_start = !seen.claim && earlier_pods_may_start(run);
+    if (!volume_decide(run->arena, part, facts, &seen, &action, &run->job->error))
+        return false;
+    if (action == VOLUME_CREATE)
+        return store_create(run->job, part->kind, part->build(run->arena, part, facts),
+                            &seen.claim);
+    return action == VOLUME_LEAVE || grow_volume(run, part, seen.claim);
+}
+
+/* A suspension may be waiting for its turn, and then Nextcloud has requests to finish. */
+static bool nextcloud_has_pods(struct instance_run *run)
+{
+    json_object *deployment = instance_run_deployment(run);
+
+    return json_integer(deployment, "spec.replicas", 0) > 0 ||
+           json_integer(deployment, "status.replicas", 0) > 0;
+}
+
+/* The release that is due may be what mends it. */
+static bool awaits_new_pod(struct instance_run *run, json_object *server, json_object *pod)
+{
+    return run->installed && run->release.state == RELEASE_DUE &&
+           !server_has_pod(run->arena, server, pod) &&
+           instance_run_rollout(run, run->release.recorded).trouble;
+}
+
+static bool provide_server(struct instance_run *run, const struct part *part,
+                           struct part_facts *facts)
+{
+    struct job *job = run->job;
+    json_object *wanted = part->build(run->arena, part, facts), *server;
+    bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
+
+    if (!needed && nextcloud_has_pods(run))
+        json_set(wanted, "spec.replicas", json_build(run->arena, "1"));
+    if (!instance_run_read_part(run, part->kind, part->name, &server))
+        return false;
+    run->servers_ready &= !needed || server_is_ready(server) ||
+                          (server && awaits_new_pod(run, server, json_at(wanted, "spec.template")));
+    if (!server)
+        return store_create(job, part->kind, wanted, &server);
+
+    json_object *scaled = json_copy(run->arena, server);
+    json_set(scaled, "spec.replicas", json_at(wanted, "spec.replicas"));
+    return store_update_own(job, part->kind, &server, scaled);
+}
+
+bool provision_volumes_and_servers(struct instance_run *run)
+{
+    run->servers_ready = true;
+    return provide_all(run, ROLE_VOLUME, provide_volume) &&
+           provide_all(run, ROLE_SERVER, provide_server);
+}
+
+static bool provide_plain(struct instance_run *run, const struct part *part,
+                          struct part_facts *facts)
+{
+    return store_ensure(run->job, part->kind, part->build(run->arena, part, facts));
+}
+
+bool provision_plain_parts(struct instance_run *run)
+{
+    return provide_all(run, ROLE_PLAIN, provide_plain);
+}
+
+static bool remove_part(struct instance_run *run, const struct part *part)
+{
+    json_object *found =
+        store_cached(run->job, part->kind, part_address(run->arena, run->instance, part->name));
+
+    return !text_equal(object_label(found, LABEL_INSTANCE), object_name(run->instance)) ||
+           store_delete(run->job, part->kind, found);
+}
+
+bool provision_prune(struct instance_run *run)
+{
+    struct part_facts facts = instance_run_part_facts(run);
+
+    if (!secret_copies_prune(run))
+        return false;
+    /* Outdated pods may use a part that this operator would not make. */
+    if (run->release.state == RELEASE_OUTDATED)
+        return true;
+    parts_each(part) if ((part->role == ROLE_SERVER || part->role == ROLE_PLAIN) &&
+                         !part_is_wanted(part, &facts) && !remove_part(run, part)) return false;
+    return true;
+}

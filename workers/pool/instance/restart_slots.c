@@ -1,0 +1,206 @@
+/* Taking turns to restart, and halting a change. */
+#include "workers/pool/instance/restart_slots.h"
+
+#include "lib/base/clock.h"
+#include "lib/config/config.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/instance.h"
+#include "lib/model/instance/restart.h"
+#include "workers/operation_lock.h"
+#include "workers/pool/lock.h"
+#include "workers/status.h"
+
+static void report_wait(struct instance_run *run, enum reason reason, const char *message)
+{
+    status_set_condition(run->job, run->status, "RestartPending", "True", reason, message);
+}
+
+/* The halt on one of the inputs that have changed, at that very revision; or NULL. */
+static bool find_halt(struct instance_run *run, enum freshness freshness, json_object **halt_r)
+{
+    json_each_member (input, run->release.inputs.changed) {
+        if (!store_read(run->job, KIND_LOCK, lock_address(run->job, LOCK_HALT, input.key),
+                        freshness, halt_r))
+            return false;
+        if (text_equal(json_text(*halt_r, "data.revision"), json_text(input.value, "")))
+            return true;
+    }
+    *halt_r = NULL;
+    return true;
+}
+
+static void report_halt(struct instance_run *run, json_object *halt)
+{
+    instance_run_depend_on(run, "locks", object_address(halt));
+    report_wait(run, REASON_CHANGE_HALTED,
+                text_format(run->arena,
+                            "a change to %s broke another instance; correct it, or delete the "
+                            "ConfigMap %s to let it go on",
+                            json_text(halt, "data.subject"), object_key(run->arena, halt)));
+}
+
+static long count_slots(const struct instance_run *run)
+{
+    return json_integer(run->job->config, "nextcloud.restarts.parallel", 1);
+}
+
+static bool take_slot(struct instance_run *run, bool *held_r)
+{
+    for (long slot = 0; slot < count_slots(run) && !*held_r; slot++)
+        if (!lock_take(run->job, LOCK_SLOT, text_format(run->arena, "%ld", slot), FROM_CACHE,
+                       held_r))
+            return false;
+    return true;
+}
+
+static void report_wait_for_slot(struct instance_run *run)
+{
+    for (long slot = 0; slot < count_slots(run); slot++)
+        instance_run_depend_on(
+            run, "locks", lock_address(run->job, LOCK_SLOT, text_format(run->arena, "%ld", slot)));
+    report_wait(run, REASON_WAITING_FOR_SLOT,
+                "a change will restart it once other instances have had their turn");
+}
+
+static bool is_replaced_instead(struct instance_run *run)
+{
+    return instance_is_spare(run->instance) &&
+           json_member(run->release.inputs.changed,
+                       release_plan_profile_input(run->arena, run->instance)) &&
+           json_flag(instance_run_pool(run), "spec.lifecycle.recreateOnProfileChange", false);
+}
+
+static bool command_is_running(struct instance_run *run)
+{
+    json_each (command, store_linked(run->job, KIND_COMMAND, LINK_INSTANCE,
+                                     object_key(run->arena, run->instance)))
+        if (phase_of(command) == PHASE_RUNNING)
+            return true;
+    return false;
+}
+
+static struct restart_request observe(struct instance_run *run, const struct rollout *rollout)
+{
+    json_object *slot = json_element(lock_list_held(run->job, LOCK_SLOT), 0);
+
+    run->turn = object_uid(slot);
+    return (struct restart_request){
+        .is_own = run->release.is_own,
+        .operation_in_force = operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE),
+        .is_replaced = is_replaced_instead(run),
+        .has_slot = slot,
+        .has_pod = rollout->pod,
+        .command_is_running = command_is_running(run),
+        .lacks_last_look = run->upgrade.may_step && rollout->complete &&
+                           !text_equal(run->turn, run->record.done.prepared.turn),
+    };
+}
+
+static void report(struct instance_run *run, enum restart_admission admission, json_object *halt)
+{
+    run->awaits_last_look = admission == RESTART_WAITS_FOR_LAST_LOOK;
+    if (admission == RESTART_HALTED)
+        report_halt(run, halt);
+    else if (admission == RESTART_WAITS_FOR_SLOT)
+        report_wait_for_slot(run);
+    else if (admission == RESTART_WAITS_FOR_COMMAND)
+        report_wait(run, REASON_WAITING_FOR_COMMAND,
+                    "a change will restart it once its NextcloudCommand has ended");
+    else if (admission == RESTART_WAITS_FOR_OPERATION)
+        report_wait(run, REASON_WAITING_FOR_OPERATION,
+                    text_format(run->arena, "a change that will restart it %s",
+                                operation_describe_wait(run->arena, &run->record.operation)));
+}
+
+bool restart_slots_admit(struct instance_run *run, bool *admitted_r)
+{
+    struct rollout rollout = instance_run_rollout(run, run->release.recorded);
+    struct verdict health =
+        health_of_instance(run->instance, json_at(run->instance, "status.desired"), &rollout);
+    struct restart_request request = observe(run, &rollout);
+    json_object *halt;
+
+    run->release.inputs.was_healthy =
+        restart_was_healthy(&request, &health, run->record.released.was_healthy);
+    if (!find_halt(run, FROM_CACHE, &halt))
+        return false;
+    request.is_halted = halt;
+    if (restart_admit(&request) == RESTART_WAITS_FOR_SLOT && !take_slot(run, &request.has_slot))
+        return false;
+    /* A slot is freed after its halt is written, and the cache may show only the first. */
+    if (restart_admit(&request) == RESTART_ADMITTED && !request.is_own &&
+        !find_halt(run, LIVE, &halt))
+        return false;
+    request.is_halted = halt;
+
+    enum restart_admission admission = restart_admit(&request);
+    report(run, admission, halt);
+    *admitted_r = admission == RESTART_ADMITTED;
+    return true;
+}
+
+static bool halt_changes(struct instance_run *run, const struct verdict *health)
+{
+    struct job *job = run->job;
+
+    json_each_member (input, run->record.released.changed) {
+        if (!input.value)
+            continue;
+        json_object *halt = lock_new(job, LOCK_HALT, input.key);
+        json_set(halt, "data.revision", input.value);
+        json_set(halt, "data.broke",
+                 json_string(run->arena, object_key(run->arena, run->instance)));
+        if (!store_apply(job, KIND_LOCK, halt, ""))
+            return false;
+        status_announce(job, "Warning", REASON_CHANGE_HALTED,
+                        text_format(run->arena, "the change to %s goes no further, because here %s",
+                                    input.key, health->message));
+    }
+    return true;
+}
+
+/* The time runs from when the slot was taken, and anew from when Helm begins. */
+static bool read_clock(struct instance_run *run, json_object *slot, bool has_begun, double *left_r)
+{
+    struct job *job = run->job;
+    time_t now = time(NULL), since = object_created(slot);
+
+    if (has_begun && !timestamp_parse(object_annotation(slot, ANNOTATION_STARTED), &since)) {
+        json_object *edited = json_copy(run->arena, slot);
+        since = now;
+        object_set_annotation(edited, ANNOTATION_STARTED, timestamp_format(run->arena, now));
+        if (!store_update(job, KIND_LOCK, &slot, edited))
+            return false;
+    }
+    *left_r = config_seconds(job->config, "nextcloud.restarts.timeout") - difftime(now, since);
+    return true;
+}
+
+bool restart_slots_settle(struct instance_run *run, const struct verdict *health,
+                          const struct rollout *rollout)
+{
+    struct job *job = run->job;
+    json_object *slot = json_element(lock_list_held(job, LOCK_SLOT), 0);
+    const struct release_inputs *released = &run->record.released;
+    struct restart_facts facts = {
+        .health = *health,
+        .pods_complete = rollout->complete,
+        .was_healthy = released->was_healthy,
+        .awaits_last_look = run->awaits_last_look,
+        .has_begun = !run->awaits_last_look && restart_has_begun(run->instance, released->digest),
+    };
+    double left;
+
+    if (!slot || run->release_is_new)
+        return true;
+    if (!read_clock(run, slot, facts.has_begun, &left))
+        return false;
+    facts.is_overdue = left <= 0;
+    enum restart_outcome outcome = restart_judge(&facts);
+    if (outcome == RESTART_UNDER_WAY) {
+        job_again_after(job, left);
+        return true;
+    }
+    return (outcome == RESTART_OVER || halt_changes(run, health)) &&
+           lock_free(job, LOCK_SLOT, NULL);
+}
