@@ -120,12 +120,13 @@ static bool nextcloud_has_pods(struct instance_run *run)
            json_integer(deployment, "status.replicas", 0) > 0;
 }
 
-/* The release that is due may be what mends it. */
+/* An earlier pod template may have broken it, and the release that is due may mend it. */
 static bool awaits_new_pod(struct instance_run *run, json_object *server, json_object *pod)
 {
     return run->installed && run->release.state == RELEASE_DUE &&
            !server_has_pod(run->arena, server, pod) &&
-           instance_run_rollout(run, run->release.recorded).trouble;
+           (text_equal(run->record.operation.holder, HOLDER_RELEASE) ||
+            instance_run_rollout(run, run->release.recorded).trouble);
 }
 
 static bool provide_server(struct instance_run *run, const struct part *part,

@@ -1,0 +1,57 @@
+"""What an instance's record keeps waiting: an operation in progress, and a newer format."""
+
+import json
+import time
+
+from harness.instance_probes import await_condition
+from harness.waiting import eventually
+
+
+def begin_operation(instance, seconds):
+    operation = {"name": "a test", "holder": "somebody", "deadline": int(time.time()) + seconds}
+    instance.part("ConfigMap", "record").patch(data={"operation": json.dumps(operation)})
+    return operation["deadline"]
+
+
+def test_an_operation_holds_up_a_restart_a_release_and_a_teardown(world):
+    instance = world.instance(replicas=0)
+    instance.await_phase("Suspended")
+    record, deployment = instance.part("ConfigMap", "record"), instance.part("Deployment")
+    begin_operation(instance, 3600)
+
+    deployment.delete()
+    instance.change(resources={"limits": {"memory": "700Mi"}})
+
+    assert "a test" in await_condition(instance, "RestartPending", "True", "WaitingForOperation")
+    instance.nudge().await_phase("Provisioning")
+    assert not deployment.get()
+
+    record.patch(data={"operation": None})
+
+    eventually(lambda: deployment.get() and "700Mi" in str(instance.container()))
+    instance.await_phase("Suspended")
+    deadline = begin_operation(instance, 4)
+
+    instance.delete()
+
+    instance.await_phase("Deleting", "WaitingForOperation")
+    instance.await_gone()
+    assert time.time() >= deadline
+
+
+def test_a_record_of_a_newer_format_is_refused_and_left_as_it_is(world):
+    instance = world.instance(replicas=0, database={"deleteOnCleanup": True})
+    instance.await_phase("Suspended")
+    record = instance.part("ConfigMap", "record")
+
+    record.patch(data={"format": "99"})
+    before = record.get()
+
+    assert "newer operator" in instance.nudge().await_failure("RecordTooNew")
+    instance.delete()
+    instance.await_failure("RecordTooNew")
+    assert record.get() == before
+
+    record.patch(data={"format": "2"})
+
+    instance.await_gone()
