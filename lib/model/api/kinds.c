@@ -41,10 +41,10 @@ const struct kind_info kinds[KIND_COUNT] = {
                                                "spec.enforced", "spec.selector"),
                                      .for_applications = true},
 
-    [KIND_CONFIG_MAP] = PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version",
-                             "data.images", "data.released", "data.setup", "data.applied",
-                             "data.layers", "data.plainHttp", "data.emptyDatabase", "data.format",
-                             "data.access", "data.operation", "data.laterSteps"),
+    [KIND_CONFIG_MAP] =
+        PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version", "data.images",
+             "data.released", "data.setup", "data.applied", "data.layers", "data.plainHttp",
+             "data.emptyDatabase", "data.format", "data.operation", "data.laterSteps"),
     [KIND_SECRET] = PART("Secret", "v1", "secrets", "type", "data"),
     [KIND_VOLUME_CLAIM] = PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims",
                                "spec.resources.requests", "spec.volumeName"),

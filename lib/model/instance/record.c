@@ -28,7 +28,6 @@ static const struct field {
     {"placement", "", IN(placement)},
     {"layers", "", IN(layers)},
     {"images", "", IN(images)},
-    {"access", "secrets", IN(granted_secrets)},
     {"plainHttp", "host", IN(plain_http_host), .required = true},
     {"emptyDatabase", "place", IN(empty_database), .required = true},
 

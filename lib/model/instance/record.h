@@ -92,12 +92,11 @@ struct record {
     json_object *object; /* the ConfigMap, as last read or saved; NULL if there is none */
     long format;         /* an older one is for record_migration.h to complete */
 
-    json_object *placement;       /* where the data lies (placement.h) */
-    json_object *layers;          /* what it remembers of its spec's layers (layers.h) */
-    json_object *images;          /* of the managed servers, by their parts' names */
-    json_object *granted_secrets; /* the keys of the operator's Secrets that it may read */
-    const char *plain_http_host;  /* while that is served without HTTPS */
-    const char *empty_database;   /* the external one that held no Nextcloud before the install */
+    json_object *placement;      /* where the data lies (placement.h) */
+    json_object *layers;         /* what it remembers of its spec's layers (layers.h) */
+    json_object *images;         /* of the managed servers, by their parts' names */
+    const char *plain_http_host; /* while that is served without HTTPS */
+    const char *empty_database;  /* the external one that held no Nextcloud before the install */
 
     struct pin pin;
     struct release_content release;

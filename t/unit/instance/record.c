@@ -64,7 +64,7 @@ TEST(what_is_cleared_leaves_nothing_behind)
 }
 
 #define FULL                                                                                    \
-    "{layers: {a: 1}, images: {redis: a}, access: {secrets: [a]}, plainHttp: {host: a},"        \
+    "{layers: {a: 1}, images: {redis: a}, plainHttp: {host: a},"                                \
     " emptyDatabase: {place: a}, setup: {a: 1}, operation: {name: a, holder: b, deadline: 1},"  \
     " version: {previous: {version: a, image: b, chartVersion: c}, target: a, underWay: true}," \
     " released: {digest: a, own: b, changed: {a: null}, replicas: 2, podless: true},"           \
