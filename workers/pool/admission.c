@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/pin.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/spec_size.h"

@@ -53,8 +53,9 @@
 #define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
 #define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
 #define ANNOTATION_SALT API_GROUP "/salt"
-#define ANNOTATION_SUCCESSOR API_GROUP "/successor" /* on a spare made for one with outdated pods \
-                                                     */
+#define ANNOTATION_SUCCESSOR                                             \
+    API_GROUP "/successor" /* on a spare made for one with outdated pods \
+                            */
 #define ANNOTATION_CREDENTIALS API_GROUP "/credentials" /* on a pod: a digest of its Secrets */
 
 /* In status.desired.release and status.achieved.release: there is to be no release. */
