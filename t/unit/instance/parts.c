@@ -1,6 +1,7 @@
 /* The table of an instance's parts, and each part's builder. */
 #include "t/unit/harness.h"
 
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/login_secret.h"
 #include "lib/model/instance/parts/parts.h"

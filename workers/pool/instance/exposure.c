@@ -2,6 +2,7 @@
 #include "workers/pool/instance/exposure.h"
 
 #include "lib/base/log.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/host.h"
 #include "lib/model/instance/https.h"

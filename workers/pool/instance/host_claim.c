@@ -1,8 +1,8 @@
 /* Who else has a host. Tenants read these refusals, so they name a lock at most, never a holder. */
 #include "workers/pool/instance/host_claim.h"
 
-#include "lib/base/clock.h"
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/instance/host.h"
 #include "workers/pool/lock.h"

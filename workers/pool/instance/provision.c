@@ -1,7 +1,7 @@
 /* From the table of parts to objects. */
 #include "workers/pool/instance/provision.h"
 
-#include "lib/base/crypto.h"
+#include "lib/base/random.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/login_secret.h"
 #include "lib/model/instance/parts/parts.h"

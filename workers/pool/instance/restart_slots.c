@@ -1,7 +1,7 @@
 /* Taking turns to restart, and halting a change. */
 #include "workers/pool/instance/restart_slots.h"
 
-#include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"

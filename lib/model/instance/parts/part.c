@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/base/crypto.h"
+#include "lib/base/base64.h"
 #include "lib/model/api/names.h"
 
 struct address part_address(struct arena *arena, json_object *instance, const char *name)
