@@ -48,7 +48,8 @@ programs:
 applications:
   enabled: false  # needs a restart
 
-  # What {{ .Cluster.AutoscalerVersion }} becomes. A Kubernetes version that is not among these gets vX.Y.0.
+  # The values of {{ .Cluster.AutoscalerVersion }}, one for each minor version of Kubernetes.
+  # Any other minor version gets vX.Y.0.
   autoscalerVersions: v1.32.1 v1.33.3 v1.34.2 v1.35.1
 
   # The values of {{ .Cluster.Name }} and similar templates in an application's values.
