@@ -208,6 +208,37 @@ TEST(reclaiming)
     }
 }
 
+TEST(the_end_of_a_grace_period)
+{
+    static const char retained[] =
+        "{metadata: {namespace: n, name: i, labels: {assigned: retained, k8s.bnerd.com/pool: p}, "
+        "annotations: {k8s.bnerd.com/template: '{}', k8s.bnerd.com/delete-after: "
+        "'1970-01-01T00:01:00Z'}}}";
+    static const struct {
+        const char *instance, *namespace;
+        enum grace grace;
+        bool uninstalling, awaited;
+    } rows[] = {
+        {"{}", OURS, GRACE_ERASE},
+        {"{}", OURS, GRACE_EXTEND, .awaited = true},
+        {NOTES("k8s.bnerd.com/bind-to: t/c"), OURS, GRACE_EXTEND},
+        {"{}", OURS, GRACE_KEEP, .uninstalling = true},
+        {"{}", "{metadata: {name: n}}", GRACE_KEEP},
+        {"{}", NULL, GRACE_KEEP},
+        {NOTES("k8s.bnerd.com/delete-after: '1970-01-01T00:01:01Z'"), OURS, GRACE_KEEP},
+        {NOTES("k8s.bnerd.com/delete-after: soon"), OURS, GRACE_KEEP},
+        {NOTES("k8s.bnerd.com/delete-after: null"), OURS, GRACE_KEEP},
+        {LABELS("assigned: 'true'"), OURS, GRACE_KEEP},
+    };
+
+    array_each (row, rows) {
+        struct grace_facts facts = {tree_over(retained, row->instance), tree(row->namespace),
+                                    row->uninstalling, row->awaited};
+        about(text_format(arena, "row %td", row - rows));
+        expect_number(reclaim_after_grace(&facts, 60), row->grace);
+    }
+}
+
 TEST(teardown)
 {
     static const struct {

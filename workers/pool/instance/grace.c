@@ -5,6 +5,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/pool/binding.h"
+#include "lib/model/pool/reclaim.h"
 #include "workers/pool/lifecycle.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/uninstall.h"
@@ -29,16 +30,21 @@ static bool note_waiting_claim(struct job *job, json_object *claim, void *awaite
 }
 
 /* Live, since the cache may not show a claim that was made a moment ago. */
-static bool is_wanted(struct job *job, bool *wanted_r)
+static bool observe(struct job *job, struct grace_facts *facts_r)
 {
-    struct address served = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
+    if (!store_reload(job))
+        return false;
+    *facts_r = (struct grace_facts){.instance = job->object};
+    if (!uninstall_is_under_way(job, &facts_r->uninstalling) ||
+        !namespaces_read_marks(job, job->object, &facts_r->namespace))
+        return false;
 
-    *wanted_r = !instance_is_due_to_be_erased(job->object);
-    return *wanted_r || !served.namespace ||
-           store_visit_listed(job, KIND_CLAIM, served.namespace, "", note_waiting_claim, wanted_r);
+    struct address served = key_split(job->arena, object_annotation(job->object, ANNOTATION_CLAIM));
+    return facts_r->uninstalling || !served.namespace ||
+           store_visit_listed(job, KIND_CLAIM, served.namespace, "", note_waiting_claim,
+                              &facts_r->awaited);
 }
 
-/* A new period, so that the end of an offer or of a claim is not at once the end of the data. */
 static bool extend(struct job *job)
 {
     if (!lifecycle_retain_for_grace(job, &job->object))
@@ -53,19 +59,16 @@ static bool extend(struct job *job)
 
 bool grace_erase_if_over(struct job *job, bool *erased_r)
 {
-    bool uninstalling, genuine, wanted;
+    struct grace_facts facts;
 
     if (!has_expired(job))
         return true;
-    if (!store_reload(job) || !uninstall_is_under_way(job, &uninstalling) ||
-        !namespaces_vouch_for(job, job->object, &genuine))
+    if (!observe(job, &facts))
         return false;
-    if (uninstalling || !genuine || !has_expired(job))
-        return true;
-    if (!is_wanted(job, &wanted))
-        return false;
-    if (wanted)
-        return extend(job);
+    /* Asked again for the timer, since the live instance may have a later deadline. */
+    enum grace grace = has_expired(job) ? reclaim_after_grace(&facts, time(NULL)) : GRACE_KEEP;
+    if (grace != GRACE_ERASE)
+        return grace == GRACE_KEEP || extend(job);
     log_info("its grace period is over; deleting it and its data");
     *erased_r = lifecycle_erase(job, job->object);
     return *erased_r;
