@@ -111,7 +111,7 @@ FUZZ(occ)
     const char *with_warning = text_format(arena, "PHP Warning: {a}\n%s\nDone\n", text);
     require(text_equal(json_print(arena, occ_output_json(arena, with_warning)),
                        json_print(arena, said)));
-    require(occ_status_check(said, error) ? json_flag(said, "installed", false)
+    require(occ_output_check_status(said, error) ? json_flag(said, "installed", false)
                                           : is_presentable(error));
     if (apps_list_is_sound(said)) {
         size_t count = 0;

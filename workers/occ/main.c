@@ -1,6 +1,6 @@
 /* occ-exec-worker: everything that runs in a Nextcloud pod. */
-#include "workers/occ/command/command.h"
-#include "workers/occ/configure/configure.h"
+#include "workers/occ/command/command_job.h"
+#include "workers/occ/configure/configure_job.h"
 
 int main(int count, char **arguments)
 {

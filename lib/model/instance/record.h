@@ -61,16 +61,31 @@ struct upgrade_note {
     const char *error;    /* of the last of them */
 };
 
+struct occ_retry {
+    long attempts, at;
+};
+
+/* How far the steps that Ready does not wait for have got. See occ_wanted.h. */
+struct occ_background {
+    const char *digest; /* of the values that have been applied */
+    struct occ_retry retry;
+};
+
+/* A user:add that may have been cut off. */
+struct new_admin {
+    const char *digest;
+    bool taken; /* the name has turned out to be somebody else's */
+};
+
 /* What the configure job has done. No other job changes it, once the record is made. */
 struct occ_done {
     bool installed; /* it has seen Nextcloud installed */
     bool in_use;    /* somebody may have logged in */
 
     const char *admin, *apps, *oidc; /* digests of what it has set */
-    struct {
-        const char *digest;
-        bool taken;
-    } new_admin;               /* a user:add that may have been cut off */
+    json_object *steps; /* the same for every other step with calls of its own, by its name */
+    struct occ_background background;
+    struct new_admin new_admin;
     json_object *providers;    /* the names of our OpenID Connect providers that are in service */
     const char *kept_provider; /* the one that stays because its new name was refused */
     json_object *keys;         /* the settings that it has to unset when they leave the spec */
@@ -79,9 +94,7 @@ struct occ_done {
     struct upgrade_note prepared;
     json_object *unconverged; /* the apps that hold the upgrade up */
     json_object *accepted;    /* those that a person has agreed to go on without */
-    struct {
-        long attempts, at;
-    } retry; /* of those apps, or of a repair */
+    struct occ_retry retry; /* of those apps, or of a repair */
 
     bool owns_maintenance_mode; /* if it is on, we are the cause */
     long maintained_at;

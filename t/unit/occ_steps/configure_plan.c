@@ -3,6 +3,7 @@
 
 #include "lib/model/instance/occ_steps/configure_plan.h"
 #include "lib/model/instance/schedule.h"
+#include "t/unit/records.h"
 
 #define NOON 43200 /* of the first day of 1970, which keeps the times below short */
 #define INTERVAL 900
@@ -11,31 +12,37 @@
 #define OIDC "{oidc: {enabled: true, providerName: a}}"
 #define REPAIRS "{maintenance: {repairApps: true}}"
 
-static struct agenda_facts converged(const char *instance, const char *setup, const char *applied)
+static struct configure_facts converged(struct arena *arena, const char *instance,
+                                        const char *setup, const char *applied)
 {
-    return (struct agenda_facts){
+    struct record record = record_with(
+        arena,
+        json_print(arena, json_build(arena, "{setup: %p, applied: %p}", tree(setup),
+                                     tree_over("{version: 33.0.2}", text_or(applied, "{}")))));
+
+    return (struct configure_facts){
         .instance = tree_over("{metadata: {uid: u}, status: {desired: {version: 33.0.2, "
                               "configuration: c}, achieved: {configuration: c},"
                               " apps: {lastCheckedAt: '1970-01-01T12:00:00Z'}}}",
                               text_or(instance, "{}")),
-        .setup = tree(text_or(setup, "{}")),
-        .applied = tree_over("{version: 33.0.2}", text_or(applied, "{}")),
+        .wanted = occ_wanted_read(arena, &record),
+        .done = record.done,
         .pod_checked = true,
         .now = NOON,
         .interval = INTERVAL,
     };
 }
 
-static const char *in_words(struct arena *arena, struct agenda agenda)
+static const char *in_words(struct arena *arena, struct configure_plan plan)
 {
     return text_trim(
         arena,
-        text_format(arena, "%s%s%s%s%s%s%s%s%s", agenda.retire_providers ? "retire " : "",
-                    agenda.leave_maintenance_mode ? "leave " : "",
-                    agenda.finish_upgrade ? "finish " : "",
-                    agenda.prepare_upgrade ? "prepare " : "", agenda.configure ? "configure " : "",
-                    agenda.repair_apps ? "repair " : "", agenda.check_apps ? "check " : "",
-                    agenda.maintain ? "maintain " : "", agenda.note_requests ? "note " : ""));
+        text_format(arena, "%s%s%s%s%s%s%s%s%s", plan.retire_providers ? "retire " : "",
+                    plan.leave_maintenance_mode ? "leave " : "",
+                    plan.finish_upgrade ? "finish " : "", plan.prepare_upgrade ? "prepare " : "",
+                    plan.configure ? "configure " : "", plan.repair_apps ? "repair " : "",
+                    plan.check_apps ? "check " : "", plan.maintain ? "maintain " : "",
+                    plan.note_requests ? "note " : ""));
 }
 
 TEST(what_is_due)
@@ -78,6 +85,8 @@ TEST(what_is_due)
         {"a step is due", "prepare", "{status: {desired: {next: 34.0.1}}}"},
         {"and prepared", "", "{status: {desired: {next: 34.0.1}}}", NULL,
          "{prepared: {version: 34.0.1}}"},
+        {"and its turn has come", "prepare", "{status: {desired: {next: 34.0.1, turn: t}}}", NULL,
+         "{prepared: {version: 34.0.1}}"},
         {"and called off", "prepare", NULL, NULL, "{prepared: {version: 34.0.1}}"},
         {"a step was taken", "finish", LACKS_AN_APP, REPAIRS, "{version: 32.0.2}"},
         {"whatever a repair waits for", "finish", NULL, NULL,
@@ -89,38 +98,63 @@ TEST(what_is_due)
     };
 
     array_each (row, rows) {
-        struct agenda_facts facts = converged(row->instance, row->setup, row->applied);
-        struct agenda agenda = agenda_decide(&facts);
+        struct configure_facts facts = converged(arena, row->instance, row->setup, row->applied);
+        struct configure_plan plan = configure_plan_decide(&facts);
         about(row->name);
-        expect_text(in_words(arena, agenda), row->expected);
-        expect(agenda_has_work(&agenda) == (*row->expected != '\0'));
+        expect_text(in_words(arena, plan), row->expected);
+        expect(configure_plan_has_work(&plan) == (*row->expected != '\0'));
     }
 }
 
 TEST(a_check_comes_at_its_tick_and_a_restart_brings_none_forward)
 {
-    struct agenda_facts facts = converged(NULL, "{apps: {}}", NULL);
-    time_t tick = agenda_decide(&facts).next;
+    struct configure_facts facts = converged(arena, NULL, "{apps: {}}", NULL);
+    time_t tick = configure_plan_decide(&facts).next;
 
     expect(tick > NOON && tick <= NOON + INTERVAL);
     facts.now = tick - 1;
-    expect(!agenda_decide(&facts).check_apps);
+    expect(!configure_plan_decide(&facts).check_apps);
     facts.now = tick;
-    expect(agenda_decide(&facts).check_apps);
+    expect(configure_plan_decide(&facts).check_apps);
     facts.now = facts.started = tick + 1;
-    expect(!agenda_decide(&facts).check_apps);
-    expect_number(agenda_decide(&facts).next, tick + INTERVAL);
+    expect(!configure_plan_decide(&facts).check_apps);
+    expect_number(configure_plan_decide(&facts).next, tick + INTERVAL);
 }
 
 TEST(it_wakes_for_the_window_and_for_a_retry_and_else_never)
 {
-    struct agenda_facts idle = converged(NULL, NULL, NULL);
-    struct agenda_facts closed = converged(NULL, "{maintenance: {windowStart: 13}}", NULL);
-    struct agenda_facts failed = converged(LACKS_AN_APP, REPAIRS, "{retry: {at: 43210}}");
+    struct configure_facts idle = converged(arena, NULL, NULL, NULL);
+    struct configure_facts closed =
+        converged(arena, NULL, "{maintenance: {windowStart: 13}}", NULL);
+    struct configure_facts failed = converged(arena, LACKS_AN_APP, REPAIRS, "{retry: {at: 43210}}");
 
-    expect_number(agenda_decide(&idle).next, 0);
-    expect_number(agenda_decide(&failed).next, 43210);
-    closed.now = agenda_decide(&closed).next;
+    expect_number(configure_plan_decide(&idle).next, 0);
+    expect_number(configure_plan_decide(&failed).next, 43210);
+    closed.now = configure_plan_decide(&closed).next;
     expect_number(closed.now, NOON + 3600 + schedule_tick_offset("u", INTERVAL));
-    expect(agenda_decide(&closed).maintain);
+    expect(configure_plan_decide(&closed).maintain);
+}
+
+TEST(instances_catch_up_each_at_its_own_moment_and_back_off)
+{
+    struct configure_facts facts = converged(arena, NULL, NULL, NULL);
+    time_t moment = NOON + schedule_tick_offset("u", INTERVAL);
+
+    facts.started = NOON;
+    facts.wanted.background = "new";
+    facts.now = moment - 1;
+    expect(!configure_plan_decide(&facts).catch_up);
+    expect_number(configure_plan_decide(&facts).next, moment);
+
+    facts.now = moment;
+    struct configure_plan plan = configure_plan_decide(&facts);
+    expect(plan.catch_up && !plan.configure && configure_plan_has_work(&plan));
+
+    facts.done.background.retry.at = moment + 5;
+    expect(!configure_plan_decide(&facts).catch_up);
+    expect_number(configure_plan_decide(&facts).next, moment + 5);
+
+    facts.done.background = (struct occ_background){"new"};
+    expect(!configure_plan_decide(&facts).catch_up);
+    expect_number(configure_plan_decide(&facts).next, 0);
 }

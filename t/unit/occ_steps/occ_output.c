@@ -37,7 +37,7 @@ TEST(only_an_installed_current_open_nextcloud_is_usable)
 
     array_each (row, rows) {
         about(row->given);
-        expect_text(outcome(occ_status_check(tree_over(usable, row->given), error), error),
+        expect_text(outcome(occ_output_check_status(tree_over(usable, row->given), error), error),
                     row->expected);
     }
 }

@@ -53,10 +53,11 @@ TEST(the_row_for_the_provider_a_here)
     array_each (row, rows) {
         json_object *given =
             tree(text_format(arena, "{providers: [%s], found: [%s]}", row->ours, row->found));
+        struct occ_done done = {.providers = json_at(given, "providers")};
         struct oidc_plan plan;
         about(row->name);
         expect_text(
-            outcome(oidc_decide(arena, oidc, given, json_at(given, "found"), &plan, error), error),
+            outcome(oidc_decide(arena, oidc, &done, json_at(given, "found"), &plan, error), error),
             text_or(row->refusal, "ok"));
         expect_text(in_words(arena, &plan), row->expected);
     }
@@ -66,8 +67,9 @@ TEST(without_a_spec_only_ours_are_retired)
 {
     json_object *given = tree("{providers: [a, b], found: [" ACTIVE(1, a, here) "," ACTIVE(
         2, c, here) "," RETIRED(3, b, here) "]}");
+    struct occ_done done = {.providers = json_at(given, "providers")};
     struct oidc_plan plan;
 
-    expect(oidc_decide(arena, NULL, given, json_at(given, "found"), &plan, error));
+    expect(oidc_decide(arena, NULL, &done, json_at(given, "found"), &plan, error));
     expect_text(in_words(arena, &plan), "none, retire 1");
 }

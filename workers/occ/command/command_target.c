@@ -1,9 +1,10 @@
-/* Which instance a command is for, and whether it can run there yet. */
+/* Looking for a command's instance and pod. */
+#include "workers/occ/command/command_target.h"
+
 #include "lib/model/api/names.h"
 #include "lib/model/api/phase.h"
 #include "lib/model/pool/binding.h"
-#include "workers/occ/command/command.h"
-#include "workers/store.h"
+#include "workers/operation_lock.h"
 
 /* Always in the command's own namespace: whoever may make a command there has full control. */
 static bool find_instance(struct job *job, enum freshness freshness, json_object **instance_r,
@@ -76,6 +77,25 @@ static void choose_pod(struct job *job, struct command_target *target)
                                   phase_name(phase));
 }
 
+/* A record that cannot be understood does not show that no operation is in progress. */
+static bool honour_operation(struct job *job, enum freshness freshness,
+                             struct command_target *target)
+{
+    struct record record;
+
+    if (!record_store_read(job, target->instance, freshness, &record)) {
+        *target = (struct command_target){target->instance, NULL, job->error.reason,
+                                          text_format(job->arena, "%s", job->error.text)};
+        return job->error.reason;
+    }
+    if (operation_lock_blocks(job, &record, NULL))
+        *target = (struct command_target){
+            target->instance, NULL, REASON_WAITING_FOR_OPERATION,
+            text_format(job->arena, "it %s",
+                        operation_describe_wait(job->arena, &record.operation))};
+    return true;
+}
+
 static bool look(struct job *job, enum freshness freshness, struct command_target *target_r,
                  bool *exists_r)
 {
@@ -86,10 +106,10 @@ static bool look(struct job *job, enum freshness freshness, struct command_targe
         return false;
     if (target_r->instance)
         choose_pod(job, target_r);
-    return true;
+    return !target_r->pod || honour_operation(job, freshness, target_r);
 }
 
-bool command_find_target(struct job *job, struct command_target *target_r)
+bool command_target_find(struct job *job, struct command_target *target_r)
 {
     const char *earlier = json_text(job->object, "status.instanceRef.uid");
     double age = difftime(time(NULL), object_created(job->object));

@@ -10,8 +10,9 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/oidc.h"
 #include "lib/model/instance/schedule.h"
+#include "lib/model/instance/upgrade_state.h"
 
-json_object *agenda_requests(struct arena *arena, json_object *instance)
+json_object *configure_plan_requests(struct arena *arena, json_object *instance)
 {
     json_object *requests =
         json_build(arena, "{%s: %p, %s: %p, %s: %p}", REQUEST_CHECK_APPS,
@@ -21,93 +22,125 @@ json_object *agenda_requests(struct arena *arena, json_object *instance)
     return json_count(requests) ? requests : NULL;
 }
 
-static bool is_requested(const struct agenda_facts *facts, const char *name)
+static bool is_requested(const struct configure_facts *facts, const char *name)
 {
     SCOPED_ARENA(arena);
     return request_is_new(request_read(arena, facts->instance, name),
-                          json_member(json_at(facts->applied, "requests"), name));
+                          json_member(facts->done.requests, name));
 }
 
-static bool is_due(const struct agenda_facts *facts, time_t when, struct agenda *agenda)
+static bool is_due(const struct configure_facts *facts, time_t when, struct configure_plan *plan)
 {
     if (when > facts->now)
-        agenda->next = agenda->next ? MIN(agenda->next, when) : when;
+        plan->next = plan->next ? MIN(plan->next, when) : when;
     return when <= facts->now;
 }
 
-static bool tick_is_due(const struct agenda_facts *facts, struct agenda *agenda)
+static bool tick_is_due(const struct configure_facts *facts, struct configure_plan *plan)
 {
     time_t tick = schedule_tick_latest(object_uid(facts->instance), facts->interval, facts->now),
            checked;
 
-    is_due(facts, tick + facts->interval, agenda);
+    is_due(facts, tick + facts->interval, plan);
     if (!timestamp_parse(json_text(facts->instance, "status.apps.lastCheckedAt"), &checked))
         return true;
     return tick > checked && tick >= facts->started;
 }
 
 /* Once in each window, at a moment of its own in the window's first interval or hour. */
-static bool maintenance_is_due(const struct agenda_facts *facts, struct agenda *agenda)
+static bool maintenance_is_due(const struct configure_facts *facts, struct configure_plan *plan)
 {
-    struct window window =
-        schedule_window_at(json_spelling(facts->setup, "maintenance.windowStart"), facts->now);
+    struct window window = schedule_window_at(facts->wanted.window_start, facts->now);
     long offset = schedule_tick_offset(object_uid(facts->instance), MIN(facts->interval, 3600));
 
     /* A spare has nothing to tidy, and its tenant would have to wait for the end. */
     if (!window.exists || instance_is_spare(facts->instance))
         return false;
-    is_due(facts, window.next + offset, agenda);
-    return window.is_open && json_integer(facts->applied, "maintainedAt", 0) < window.opened &&
-           is_due(facts, window.opened + offset, agenda);
+    is_due(facts, window.next + offset, plan);
+    return window.is_open && facts->done.maintained_at < window.opened &&
+           is_due(facts, window.opened + offset, plan);
 }
 
-static bool apps_are_amiss(json_object *instance)
+/* A new operator finds every instance behind at once, so each has its moment in the first interval.
+ */
+static bool catching_up_is_due(const struct configure_facts *facts, struct configure_plan *plan)
 {
-    json_object *oidc = object_condition(instance, "OidcConfigured");
+    const struct occ_background *done = &facts->done.background;
+    time_t moment =
+        facts->started + schedule_tick_offset(object_uid(facts->instance), facts->interval);
 
-    return json_count(json_at(instance, "status.apps.missing")) > 0 ||
-           json_count(json_at(instance, "status.apps.disabled")) > 0 ||
-           (oidc && !condition_is_true(oidc));
+    return facts->wanted.background && !text_equal(facts->wanted.background, done->digest) &&
+           is_due(facts, MAX(moment, done->retry.at), plan);
 }
 
-struct agenda agenda_decide(const struct agenda_facts *facts)
+static void plan_upgrade(const struct configure_facts *facts, enum upgrade_state state,
+                         struct configure_plan *plan)
+{
+    const struct upgrade_note *note = &facts->done.prepared;
+    const char *turn = json_text(facts->instance, "status.desired.turn");
+
+    switch (state) {
+    case UPGRADE_IDLE:
+        plan->prepare_upgrade = note->version; /* the step has been called off */
+        break;
+    case UPGRADE_PREPARING:
+        plan->prepare_upgrade = true;
+        break;
+    case UPGRADE_PREPARED:
+        plan->prepare_upgrade = turn && !text_equal(turn, note->turn);
+        break;
+    case UPGRADE_ROLLING:
+    case UPGRADE_FINISHING:
+        plan->finish_upgrade = true;
+        break;
+    case UPGRADE_APPS_BLOCKED:
+        plan->finish_upgrade =
+            is_due(facts, facts->done.retry.at, plan) || is_requested(facts, REQUEST_ACCEPT_APPS);
+        break;
+    }
+}
+
+bool configure_plan_apps_are_amiss(json_object *apps, json_object *oidc_configured)
+{
+    return json_count(json_at(apps, "missing")) > 0 || json_count(json_at(apps, "disabled")) > 0 ||
+           (oidc_configured && !condition_is_true(oidc_configured));
+}
+
+static bool repair_is_due(const struct configure_facts *facts, struct configure_plan *plan)
+{
+    return facts->wanted.repairs_apps &&
+           configure_plan_apps_are_amiss(json_at(facts->instance, "status.apps"),
+                                         object_condition(facts->instance, "OidcConfigured")) &&
+           is_due(facts, facts->done.retry.at, plan);
+}
+
+struct configure_plan configure_plan_decide(const struct configure_facts *facts)
 {
     SCOPED_ARENA(arena);
-    json_object *desired = json_at(facts->instance, "status.desired"), *applied = facts->applied;
-    const char *next = json_text(desired, "next"), *turn = json_text(desired, "turn");
-    time_t retry_at = json_integer(applied, "retry.at", 0);
-    bool upgrading = json_at(applied, "version") &&
-                     !text_equal(json_text(applied, "version"), json_text(desired, "version"));
-    struct agenda agenda = {
+    json_object *instance = facts->instance;
+    enum upgrade_state state = upgrade_state_of(instance, &facts->done);
+    struct configure_plan plan = {
         .check_pod = !facts->pod_checked,
-        .leave_maintenance_mode = json_flag(applied, "ownsMaintenanceMode", false),
-        .retire_providers = oidc_has_leftovers(json_at(facts->setup, "oidc"), applied),
-        .configure = !text_equal(json_text(desired, "configuration"),
-                                 json_text(facts->instance, "status.achieved.configuration")),
+        .leave_maintenance_mode = facts->done.owns_maintenance_mode,
+        .retire_providers = oidc_has_leftovers(facts->wanted.oidc, &facts->done),
+        .configure = !text_equal(json_text(instance, "status.desired.configuration"),
+                                 json_text(instance, "status.achieved.configuration")),
         .note_requests =
-            !json_equal(agenda_requests(arena, facts->instance), json_at(applied, "requests")),
+            !json_equal(configure_plan_requests(arena, instance), facts->done.requests),
     };
 
-    if (upgrading)
-        agenda.finish_upgrade = !json_at(applied, "unconverged") ||
-                                is_due(facts, retry_at, &agenda) ||
-                                is_requested(facts, REQUEST_ACCEPT_APPS);
-    else
-        agenda.prepare_upgrade =
-            !json_equal(json_string(arena, next), json_at(applied, "prepared.version")) ||
-            (next && turn && !text_equal(turn, json_text(applied, "prepared.turn")));
-    agenda.repair_apps = !upgrading && json_flag(facts->setup, "maintenance.repairApps", false) &&
-                         apps_are_amiss(facts->instance) && is_due(facts, retry_at, &agenda);
-    agenda.check_apps = json_at(facts->setup, "apps") &&
-                        (tick_is_due(facts, &agenda) || is_requested(facts, REQUEST_CHECK_APPS));
-    agenda.maintain =
-        maintenance_is_due(facts, &agenda) || is_requested(facts, REQUEST_MAINTENANCE);
-    return agenda;
+    plan_upgrade(facts, state, &plan);
+    plan.catch_up = catching_up_is_due(facts, &plan);
+    plan.repair_apps = !upgrade_state_is_unfinished(state) && repair_is_due(facts, &plan);
+    plan.check_apps = facts->wanted.apps &&
+                      (tick_is_due(facts, &plan) || is_requested(facts, REQUEST_CHECK_APPS));
+    plan.maintain = maintenance_is_due(facts, &plan) || is_requested(facts, REQUEST_MAINTENANCE);
+    return plan;
 }
 
-bool agenda_has_work(const struct agenda *agenda)
+bool configure_plan_has_work(const struct configure_plan *plan)
 {
-    return agenda->check_pod || agenda->leave_maintenance_mode || agenda->finish_upgrade ||
-           agenda->prepare_upgrade || agenda->retire_providers || agenda->configure ||
-           agenda->repair_apps || agenda->check_apps || agenda->maintain || agenda->note_requests;
+    return plan->check_pod || plan->leave_maintenance_mode || plan->finish_upgrade ||
+           plan->prepare_upgrade || plan->retire_providers || plan->configure || plan->catch_up ||
+           plan->repair_apps || plan->check_apps || plan->maintain || plan->note_requests;
 }

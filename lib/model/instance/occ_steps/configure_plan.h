@@ -1,23 +1,26 @@
 /* What the configure job has to do for an instance whose pods are up, and when it has more. */
 #pragma once
 
-#include "lib/kube/object.h"
+#include "lib/model/instance/occ_steps/occ_wanted.h"
 
-struct agenda_facts {
-    json_object *instance, *setup, *applied;
+struct configure_facts {
+    json_object *instance;
+    struct occ_wanted wanted;
+    struct occ_done done;
     bool pod_checked;
     time_t now;
     time_t started; /* when the operator did; ticks before that are not made up for, all at once */
     long interval;  /* between ticks */
 };
 
-struct agenda {
+struct configure_plan {
     bool check_pod;
     bool leave_maintenance_mode; /* a run that may have switched it on was cut off */
     bool finish_upgrade; /* the release has a version that the apps have not caught up with */
     bool prepare_upgrade;
     bool retire_providers; /* that have left the spec */
     bool configure;
+    bool catch_up; /* with the steps that Ready does not wait for */
     bool repair_apps;
     bool check_apps;
     bool maintain;
@@ -25,8 +28,11 @@ struct agenda {
     time_t next;        /* 0 if nothing is ahead */
 };
 
-struct agenda agenda_decide(const struct agenda_facts *facts);
-bool agenda_has_work(const struct agenda *agenda);
+struct configure_plan configure_plan_decide(const struct configure_facts *facts);
+bool configure_plan_has_work(const struct configure_plan *plan);
 
-/* The requests that this job answers, as `applied.requests` stores them. */
-json_object *agenda_requests(struct arena *arena, json_object *instance);
+/* Whether there is something to repair, by status.apps and the condition OidcConfigured. */
+bool configure_plan_apps_are_amiss(json_object *apps, json_object *oidc_configured);
+
+/* The requests that this job answers, as `done.requests` stores them. */
+json_object *configure_plan_requests(struct arena *arena, json_object *instance);

@@ -26,7 +26,7 @@ json_object *occ_output_json(struct arena *arena, const char *output)
     return NULL;
 }
 
-bool occ_status_check(json_object *status, struct error *error)
+bool occ_output_check_status(json_object *status, struct error *error)
 {
     if (!json_object_is_type(json_at(status, "installed"), json_type_boolean))
         return fail(error, "occ status does not say whether Nextcloud is installed");

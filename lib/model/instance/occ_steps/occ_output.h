@@ -7,7 +7,7 @@
 json_object *occ_output_json(struct arena *arena, const char *output);
 
 /* From the JSON of `occ status`: refuses unless Nextcloud is usable, and says what to do. */
-bool occ_status_check(json_object *status, struct error *error);
+bool occ_output_check_status(json_object *status, struct error *error);
 
 /* Whether standard error, which may be NULL, says that Nextcloud is not in its usual state. */
 bool occ_output_has_banner(const char *errors);

@@ -1,14 +1,27 @@
-/* The steps, and what each one takes from the spec. */
+/* The steps, and the one way in which each is digested, compared, applied, recorded and reset. */
 #include "lib/model/instance/occ_steps/occ_steps.h"
+
+#include <stddef.h>
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/settings.h"
+#include "lib/model/instance/occ_steps/step_admin.h"
+#include "lib/model/instance/occ_steps/step_apps.h"
+#include "lib/model/instance/occ_steps/step_oidc.h"
+#include "lib/model/instance/occ_steps/step_settings.h"
+#include "lib/kube/secret.h"
 
 static json_object *want_admin(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     json_object *own = json_at(facts->copies, "admin");
     return own ? own : facts->initial_admin;
+}
+
+static const char *digest_admin(const struct occ_dialog *dialog)
+{
+    return dialog->wanted.admin_digest;
 }
 
 static json_object *want_apps(struct arena *arena, const struct occ_wanted_facts *facts)
@@ -29,9 +42,31 @@ static json_object *want_oidc(struct arena *arena, const struct occ_wanted_facts
     return json_at(oidc, "enabled") ? json_merge(arena, defaults, oidc) : NULL;
 }
 
+/* Only a change of these tries a failed app or provider again: a new host, say, does not. */
+static const char *digest_apps_and_oidc(const struct occ_dialog *dialog)
+{
+    const struct occ_wanted *wanted = &dialog->wanted;
+
+    if (!wanted->apps && !wanted->oidc)
+        return NULL;
+    return json_digest(dialog->arena,
+                       json_build(dialog->arena, "{apps: %p, oidc: %p, reconcile: %p}",
+                                  wanted->apps, wanted->oidc, wanted->reconcile));
+}
+
 static json_object *want_mail(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->copies, "mail");
+}
+
+static json_object *mail_settings(struct occ_dialog *dialog, json_object *copy)
+{
+    json_object *secret = occ_dialog_read_secret(dialog, json_text(copy, "secret"));
+
+    if (!secret)
+        return NULL;
+    occ_dialog_hide(dialog, secret_value(dialog->arena, secret, "smtpPassword"));
+    return json_build(dialog->arena, "{system: %p}", settings_for_mail(dialog->arena, secret));
 }
 
 static json_object *want_app_fields(struct arena *arena, const struct occ_wanted_facts *facts)
@@ -39,6 +74,17 @@ static json_object *want_app_fields(struct arena *arena, const struct occ_wanted
     json_object *fields =
         json_pick(arena, json_at(facts->effective, "apps"), TEXTS("richdocuments", "spreed"));
     return json_count(fields) > 0 ? fields : NULL;
+}
+
+static json_object *app_fields_settings(struct occ_dialog *dialog, json_object *fields)
+{
+    const char *turn, *signaling;
+
+    if (!occ_dialog_read_value(dialog, dialog->wanted.turn, &turn) ||
+        !occ_dialog_read_value(dialog, dialog->wanted.signaling, &signaling))
+        return NULL;
+    return json_build(dialog->arena, "{apps: %p}",
+                      apps_settings(dialog->arena, fields, turn, signaling));
 }
 
 static json_object *want_turn(struct arena *arena, const struct occ_wanted_facts *facts)
@@ -54,6 +100,11 @@ static json_object *want_signaling(struct arena *arena, const struct occ_wanted_
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "settings");
+}
+
+static json_object *settings_as_given(struct occ_dialog *dialog, json_object *settings)
+{
+    return settings;
 }
 
 static json_object *want_redis(struct arena *arena, const struct occ_wanted_facts *facts)
@@ -76,22 +127,37 @@ static json_object *want_maintenance(struct arena *arena, const struct occ_wante
     return json_at(facts->effective, "maintenance");
 }
 
+#define DIGEST(function, member) \
+    .digest = (function), .digest_offset = offsetof(struct occ_done, member)
+
 const struct occ_step occ_steps[] = {
-    {"admin", want_admin, .is_original = true},
-    {"apps", want_apps, .is_original = true},
-    {"oidc", want_oidc,
-     .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
-                    "oidc.clientSecretRef.name", "oidc.clientSecretRef.key"),
-     .is_original = true},
-    {"mail", want_mail, .is_original = true},
-    {"appFields", want_app_fields, .is_original = true},
-    {"settings", want_settings, .is_original = true},
+    /* These only give other steps, or the plan, something to know. */
     {"turn", want_turn, .is_original = true},
     {"signaling", want_signaling, .is_original = true},
     {"redis", want_redis, .is_original = true},
     {"ephemeral", want_ephemeral, .is_original = true},
     {"reconcile", want_reconcile, .is_original = true},
     {"maintenance", want_maintenance, .is_original = true},
+
+    /* A refused login may stand for long, and must keep no app or provider in service. */
+    {"admin", want_admin, .apply = step_admin_apply, .is_original = true,
+     DIGEST(digest_admin, admin)},
+    {"apps", want_apps, .apply = step_apps_apply, .is_original = true,
+     .when = ON_CHANGE_OR_WITHOUT_VALUE, DIGEST(digest_apps_and_oidc, apps), .needs_next = true,
+     .despite_refusal = true},
+    {"oidc", want_oidc,
+     .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
+                    "oidc.clientSecretRef.name", "oidc.clientSecretRef.key"),
+     .apply = step_oidc_apply, .is_original = true, .when = ON_CHANGE_OR_WITHOUT_VALUE,
+     DIGEST(digest_apps_and_oidc, apps), .despite_refusal = true},
+
+    {"mail", want_mail, .settings = mail_settings, .is_original = true},
+    {"appFields", want_app_fields, .settings = app_fields_settings, .is_original = true},
+
+    /* New rows go above: spec.settings has the last word, and the host opens last. */
+    {"settings", want_settings, .settings = settings_as_given, .is_original = true},
+    {"appSettings", .apply = step_settings_import_apps, .when = EVERY_TIME},
+    {"systemSettings", .apply = step_settings_import_system, .when = EVERY_TIME},
     {NULL},
 };
 
@@ -111,4 +177,113 @@ void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
     }
     record->wanted = wanted;
     record->later_steps = json_count(later_steps) > 0 ? later_steps : NULL;
+}
+
+static const char **own_member(struct occ_done *done, const struct occ_step *step)
+{
+    return step->digest_offset ? (const char **)((char *)done + step->digest_offset) : NULL;
+}
+
+static const char *recorded_digest(struct occ_done *done, const struct occ_step *step)
+{
+    const char **member = own_member(done, step);
+    return member ? *member : json_text(json_member(done->steps, step->name), "");
+}
+
+static void record_digest(struct occ_dialog *dialog, const struct occ_step *step,
+                          const char *digest)
+{
+    const char **member = own_member(&dialog->done, step);
+
+    if (member) {
+        *member = digest;
+        return;
+    }
+    json_object *digests = json_merge(dialog->arena, NULL, dialog->done.steps);
+    json_put(digests, step->name, json_string(dialog->arena, digest));
+    dialog->done.steps = json_count(digests) > 0 ? digests : NULL;
+}
+
+/* NULL while nothing is wanted. */
+static const char *wanted_digest(const struct occ_dialog *dialog, const struct occ_step *step,
+                                 json_object *value)
+{
+    if (step->digest)
+        return step->digest(dialog);
+    if (!value)
+        return NULL;
+    return json_digest(dialog->arena, json_build(dialog->arena, "{value: %p, reconcile: %p}", value,
+                                                 dialog->wanted.reconcile));
+}
+
+static bool is_due(const struct occ_step *step, const char *wanted, const char *recorded)
+{
+    if (step->when == EVERY_TIME)
+        return true;
+    if (!wanted)
+        return recorded || step->when == ON_CHANGE_OR_WITHOUT_VALUE;
+    return !text_equal(wanted, recorded);
+}
+
+static bool gather_settings(struct occ_dialog *dialog, const struct occ_step *step,
+                            json_object *value)
+{
+    json_object *settings = step->settings(dialog, value);
+
+    dialog->settings = json_merge(dialog->arena, dialog->settings, settings);
+    return settings;
+}
+
+static bool apply_step(struct occ_dialog *dialog, const struct occ_step *step)
+{
+    json_object *value = json_member(dialog->wanted.values, step->name);
+
+    if (step->settings && value && !gather_settings(dialog, step, value))
+        return false;
+    if (!step->apply)
+        return true;
+    const char *digest = wanted_digest(dialog, step, value);
+    if (!is_due(step, digest, recorded_digest(&dialog->done, step)))
+        return true;
+    if (!step->apply(dialog, value))
+        return false;
+    if (!step->needs_next)
+        record_digest(dialog, step, digest);
+    return true;
+}
+
+bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps)
+{
+    struct error refusal = {0};
+
+    for (const struct occ_step *step = steps; step->name; step++) {
+        if ((refusal.reason && !step->despite_refusal) || apply_step(dialog, step))
+            continue;
+        if (!dialog->error.reason || step->despite_refusal)
+            return false;
+        refusal = dialog->error;
+    }
+    if (refusal.reason) {
+        dialog->error = refusal;
+        return false;
+    }
+    dialog->done.background = (struct occ_background){dialog->wanted.background};
+    return true;
+}
+
+void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps)
+{
+    if (occ_steps_apply(dialog, steps))
+        return;
+    occ_dialog_back_off(dialog, &dialog->done.background.retry);
+    occ_dialog_tell(dialog, LOG_LEVEL_WARNING, reason_or(dialog->error.reason, REASON_OCC_FAILED),
+                    text_format(dialog->arena,
+                                "a setting that is new in this operator will be tried again: %s",
+                                dialog->error.text));
+}
+
+void occ_steps_forget(struct occ_done *done)
+{
+    done->admin = done->apps = done->oidc = NULL;
+    done->steps = NULL;
 }

@@ -1,7 +1,10 @@
-/* The table of all that occ sets in an instance. */
+/*
+ * The table of all that occ sets in an instance. A step takes a value from the spec, and then
+ * either adds settings to the imports, which costs no call, or makes calls of its own.
+ */
 #pragma once
 
-#include "lib/model/instance/occ_steps/occ_wanted.h"
+#include "lib/model/instance/occ_steps/occ_dialog.h"
 
 struct occ_step {
     const char *name; /* its key in the record, which never changes */
@@ -12,12 +15,34 @@ struct occ_step {
     /* The fields of the spec that it reads and a tenant may set; see spec_fields.h. */
     const char *const *opens;
 
-    bool is_original; /* every record knows it; leave this out of a new row */
+    /* Those for a value, as in settings.h; NULL on failure. A key that it drops is deleted. */
+    json_object *(*settings)(struct occ_dialog *dialog, json_object *value);
+
+    /* Or its own calls, once for each change. The value is NULL if it has been taken back. */
+    bool (*apply)(struct occ_dialog *dialog, json_object *value);
+
+    /* A new row needs none of the rest. */
+    bool is_original; /* every record knows it, so it never starts out in the background */
+    enum { ON_CHANGE, ON_CHANGE_OR_WITHOUT_VALUE, EVERY_TIME } when;
+    const char *(*digest)(const struct occ_dialog *dialog); /* if not of its value alone */
+    size_t digest_offset; /* if that has a member of struct occ_done to itself */
+    bool needs_next;      /* it counts as done only when the next step is */
+    bool despite_refusal; /* it is applied even if Nextcloud has refused an earlier step */
 };
 
-/* Ends in a row without a name. */
+/* In the order in which they are applied. It ends in a row without a name. */
 extern const struct occ_step occ_steps[];
 
 /* Sets `wanted` and `later_steps` in the record. */
 void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
                              const struct occ_wanted_facts *facts, struct record *record);
+
+/* Applies each step whose value is not the one that it has last applied. */
+bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps);
+
+/* The same for the sake of steps in the background: a failure is announced and tried again later.
+ */
+void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps);
+
+/* For a Nextcloud that has lost all that was set in it. */
+void occ_steps_forget(struct occ_done *done);

@@ -25,11 +25,12 @@ struct occ_wanted occ_wanted_read(struct arena *arena, const struct record *reco
 
     return (struct occ_wanted){
         .values = values,
-        .admin = json_at(values, "admin"),
         .apps = json_at(values, "apps"),
         .oidc = json_at(values, "oidc"),
         .settings = json_at(values, "settings"),
         .reconcile = json_at(values, "reconcile"),
+        .turn = json_at(values, "turn"),
+        .signaling = json_at(values, "signaling"),
         .admin_secret = json_text(values, "admin.secret"),
         .admin_digest = json_text(values, "admin.digest"),
         .window_start = json_spelling(values, "maintenance.windowStart"),

@@ -23,10 +23,11 @@ struct occ_wanted_facts {
 /* The values that concern more than their own step. Each tree may be NULL. */
 struct occ_wanted {
     json_object *values; /* all of them */
-    json_object *admin, *apps, *oidc, *settings, *reconcile;
-    const char *admin_secret; /* the name of the Secret with the admin's login */
-    const char *admin_digest; /* of that login */
-    const char *window_start; /* of the maintenance window, or NULL */
+    json_object *apps, *oidc, *settings, *reconcile;
+    json_object *turn, *signaling; /* the copies of Talk's Secrets */
+    const char *admin_secret;      /* the name of the Secret with the admin's login */
+    const char *admin_digest;      /* of that login */
+    const char *window_start;      /* of the maintenance window, or NULL */
     bool repairs_apps;
     bool has_redis;
     bool is_ephemeral; /* without a lasting volume, so each new pod is a new Nextcloud */

@@ -12,13 +12,13 @@ enum likeness {
     SAME_BOTH
 };
 
-bool oidc_has_leftovers(json_object *oidc, json_object *applied)
+bool oidc_has_leftovers(json_object *oidc, const struct occ_done *done)
 {
     if (!oidc)
-        return json_count(json_at(applied, "providers")) > 0;
-    json_each (name, json_flag(oidc, "enabled", false) ? json_at(applied, "providers") : NULL)
+        return json_count(done->providers) > 0;
+    json_each (name, json_flag(oidc, "enabled", false) ? done->providers : NULL)
         if (!text_equal(json_text(name, ""), json_text(oidc, "providerName")) &&
-            !text_equal(json_text(name, ""), json_text(applied, "keptProvider")))
+            !text_equal(json_text(name, ""), done->kept_provider))
             return true;
     return false;
 }
@@ -33,12 +33,10 @@ static bool is_retired(json_object *row)
     return json_flag(row, "retired", false);
 }
 
-/* One that is just as the spec says is the spec's, even if a restored record does not know of it.
- */
-static bool is_ours(json_object *row, json_object *oidc, json_object *applied)
+/* One that is just as the spec says is ours, even if a restored record does not know of it. */
+static bool is_ours(json_object *row, json_object *oidc, const struct occ_done *done)
 {
-    return is_retired(row) ||
-           json_find(json_at(applied, "providers"), "", json_text(row, "providerName")) ||
+    return is_retired(row) || json_find(done->providers, "", json_text(row, "providerName")) ||
            (agree_on("providerName", row, oidc) && agree_on("discoveryUri", row, oidc) &&
             agree_on("clientId", row, oidc));
 }
@@ -56,15 +54,15 @@ static enum likeness likeness_of(json_object *row, json_object *oidc)
     return is_retired(row) ? SAME_ISSUER_RETIRED : SAME_ISSUER;
 }
 
-bool oidc_decide(struct arena *arena, json_object *oidc, json_object *applied, json_object *found,
-                 struct oidc_plan *plan_r, struct error *error)
+bool oidc_decide(struct arena *arena, json_object *oidc, const struct occ_done *done,
+                 json_object *found, struct oidc_plan *plan_r, struct error *error)
 {
     enum likeness best = STRANGER;
     json_object *keep = NULL;
     bool name_is_taken = false;
 
     json_each (row, found) {
-        if (!is_ours(row, oidc, applied)) {
+        if (!is_ours(row, oidc, done)) {
             name_is_taken |= agree_on("providerName", row, oidc);
         } else if (likeness_of(row, oidc) > best) {
             best = likeness_of(row, oidc);
@@ -73,7 +71,7 @@ bool oidc_decide(struct arena *arena, json_object *oidc, json_object *applied, j
     }
     *plan_r = (struct oidc_plan){keep, json_build(arena, "[]")};
     json_each (row, found)
-        if (row != keep && !is_retired(row) && is_ours(row, oidc, applied))
+        if (row != keep && !is_retired(row) && is_ours(row, oidc, done))
             json_append(plan_r->retire, row);
 
     bool renames = keep && !agree_on("providerName", keep, oidc);

@@ -1,7 +1,7 @@
 /* When the generated admin's account may be deleted. */
 #include "t/unit/harness.h"
 
-#include "lib/model/instance/occ_steps/accounts.h"
+#include "lib/model/instance/occ_steps/account.h"
 
 #define BOUND(assigned)                                                                       \
     "{metadata: {labels: {assigned: '" assigned "'}, annotations: {k8s.bnerd.com/claim: t/c," \
@@ -16,7 +16,8 @@ TEST(only_proof_permits_deleting)
     static const struct {
         const char *name;
         bool unused;
-        const char *instance, *claim, *account, *applied;
+        const char *instance, *claim, *account;
+        bool in_use;
     } rows[] = {
         {"a handover", true, BOUND("true"), "{}", ONCE},
         {"of a fresh instance", true, BOUND("true"), "{}", NEVER},
@@ -24,7 +25,7 @@ TEST(only_proof_permits_deleting)
         {"made by a person, with their own admin", true, "{}", NULL, NEVER},
 
         {"made by a person", false, "{}", NULL, ONCE},
-        {"the record knows of use", false, BOUND("true"), "{}", ONCE, "{inUse: true}"},
+        {"the record knows of use", false, BOUND("true"), "{}", ONCE, .in_use = true},
         {"handed over", false, BOUND("true"),
          "{metadata: {annotations: {k8s.bnerd.com/handed-over: then}}}", NEVER},
         {"and its annotations replaced", false, BOUND("true"), "{status: {adminSecret: s}}", ONCE},
@@ -41,9 +42,9 @@ TEST(only_proof_permits_deleting)
             tree(row->instance),
             row->claim ? tree_over("{metadata: {namespace: t, name: c, uid: u}}", row->claim)
                        : NULL,
-            tree(row->applied), tree(row->account)};
+            tree(row->account), &(struct occ_done){.in_use = row->in_use}};
         about(row->name);
-        expect(initial_admin_is_unused(&facts) == row->unused);
+        expect(account_was_never_given(&facts) == row->unused);
     }
 }
 

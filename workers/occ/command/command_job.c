@@ -2,7 +2,7 @@
  * The command job. Its start is written down before anything runs, so a run that finds that note
  * and no result knows only that it must not try again.
  */
-#include "workers/occ/command/command.h"
+#include "workers/occ/command/command_job.h"
 
 #include <limits.h>
 #include <math.h>
@@ -12,13 +12,14 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
-#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
 #include "lib/model/pool/binding.h"
-#include "workers/occ/exec/occ.h"
+#include "workers/occ/command/command_target.h"
+#include "workers/occ/exec/occ_exec.h"
 #include "workers/status.h"
 #include "workers/store.h"
+#include "lib/base/timestamp.h"
 
 #define POLL_SECONDS 2.0
 
@@ -28,10 +29,10 @@ enum {
     TRIES_TO_REPORT = 10,
 };
 
-struct run {
+struct command_run {
     struct job *job;
     json_object *status;
-    struct occ occ;
+    struct occ_exec exec;
     double deadline;
     size_t room; /* for snippets */
 };
@@ -67,7 +68,7 @@ static bool finish(struct job *job, json_object *status, struct verdict verdict)
     return true;
 }
 
-static const char *snippet(struct run *run, const struct buffer *stream, bool was_cut)
+static const char *snippet(struct command_run *run, const struct buffer *stream, bool was_cut)
 {
     size_t limit = (size_t)json_integer(run->job->object, "spec.maxOutputBytes", SNIPPET_BYTES);
     const char *text = command_snippet(run->job->arena, buffer_text(stream), stream->length,
@@ -76,12 +77,21 @@ static const char *snippet(struct run *run, const struct buffer *stream, bool wa
     return text;
 }
 
+static const char *const *as_texts(struct arena *arena, json_object *list)
+{
+    const char **texts = arena_alloc(arena, (json_count(list) + 1) * sizeof *texts);
+
+    for (size_t i = 0; i < json_count(list); i++)
+        texts[i] = json_text(json_element(list, i), "");
+    return texts;
+}
+
 /* Fails if it did not run to its end. */
-static bool run_one(struct run *run, json_object *arguments)
+static bool run_one(struct command_run *run, json_object *arguments)
 {
     struct job *job = run->job;
     struct arena *arena = job->arena;
-    const struct exec_result *streams = &run->occ.streams;
+    const struct exec_result *streams = &run->exec.streams;
     double left = ceil(run->deadline - clock_steady());
     json_object *result =
         json_build(arena, "{command: %s, startedAt: %s}",
@@ -89,24 +99,24 @@ static bool run_one(struct run *run, json_object *arguments)
 
     if (left < 1)
         return refuse(&job->error, REASON_TIMED_OUT, "spec.timeoutSeconds ran out before it began");
-    run->occ.seconds = (int)fmin(
-        left, (double)json_integer(job->object, "spec.perCommandTimeoutSeconds", INT_MAX));
-    bool ended = occ_run_list(&run->occ, arguments);
+    double limit = (double)json_integer(job->object, "spec.perCommandTimeoutSeconds", INT_MAX);
+    struct occ_call call = {as_texts(arena, arguments), .seconds = (int)fmin(left, limit)};
+    bool ended = occ_exec_run(&run->exec, &call);
 
     json_put(result, "finishedAt", json_string(arena, now_text(job)));
-    if (ended || run->occ.timed_out)
-        json_put(result, "exitCode", json_build(arena, "%d", run->occ.exit_code));
+    if (ended || run->exec.timed_out)
+        json_put(result, "exitCode", json_build(arena, "%d", run->exec.streams.exit_code));
     json_put(result, "stdoutSnippet",
              json_string(arena, snippet(run, streams->output, streams->output_cut)));
     json_put(result, "stderrSnippet",
              json_string(arena, snippet(run, streams->errors, streams->errors_cut)));
     json_append(json_at(run->status, "results"), result);
     if (!ended && !job->error.reason)
-        job->error.reason = run->occ.timed_out ? REASON_TIMED_OUT : REASON_INTERRUPTED;
+        job->error.reason = run->exec.timed_out ? REASON_TIMED_OUT : REASON_INTERRUPTED;
     return ended;
 }
 
-static struct verdict run_all(struct run *run, json_object *commands)
+static struct verdict run_all(struct command_run *run, json_object *commands)
 {
     struct job *job = run->job;
     struct verdict verdict = {PHASE_SUCCEEDED, REASON_SUCCEEDED, "every command exited 0"};
@@ -117,15 +127,15 @@ static struct verdict run_all(struct run *run, json_object *commands)
         if (!status_publish(job, run->status) && job->stale)
             break;
         bool ended = run_one(run, json_element(commands, i));
-        if (ended && run->occ.exit_code == 0)
+        if (ended && run->exec.streams.exit_code == 0)
             continue;
         if (ended)
             error_set(&job->error, REASON_COMMAND_FAILED, "it exited %d; see status.results",
-                      run->occ.exit_code);
+                      run->exec.streams.exit_code);
         error_add_context(&job->error, "spec.commands[%zu]", i);
         if (verdict.phase != PHASE_FAILED)
             verdict = status_verdict_of_error(job);
-        if (halt || (!ended && !run->occ.timed_out))
+        if (halt || (!ended && !run->exec.timed_out))
             break;
     }
     return verdict;
@@ -140,13 +150,13 @@ static bool start(struct job *job, const struct command_target *target, json_obj
         return false;
     status_announce(job, "Normal", REASON_STARTED,
                     text_format(job->arena, "occ runs in the pod %s", target->pod));
-    struct run run = {
+    struct command_run run = {
         .job = job,
         .status = status_draft(job),
-        .occ = {job,
-                {object_namespace(target->instance), target->pod},
-                text_or(binding_mark(job->arena, target->instance), OCC_TENANT_ANY),
-                .any_length = true},
+        .exec = {job,
+                 {object_namespace(target->instance), target->pod},
+                 text_or(binding_mark(job->arena, target->instance), OCC_TENANT_ANY),
+                 .any_length = true},
         .deadline = clock_steady() + (double)json_integer(job->object, "spec.timeoutSeconds", 0),
         .room = ALL_SNIPPETS_BYTES,
     };
@@ -213,7 +223,7 @@ static json_object *check(struct job *job, struct command_target *target_r)
     else {
         json_object *commands =
             command_arguments(job->arena, json_at(job->object, "spec.commands"), &job->error);
-        return commands && command_find_target(job, target_r) ? commands : NULL;
+        return commands && command_target_find(job, target_r) ? commands : NULL;
     }
     return NULL;
 }

@@ -1,5 +1,5 @@
 /* Deciding on accounts. */
-#include "lib/model/instance/occ_steps/accounts.h"
+#include "lib/model/instance/occ_steps/account.h"
 
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
@@ -17,7 +17,7 @@ static bool awaits_handover(json_object *instance, json_object *claim)
            !json_at(claim, "status.adminSecret");
 }
 
-bool initial_admin_is_unused(const struct initial_admin_facts *facts)
+bool account_was_never_given(const struct initial_admin_facts *facts)
 {
     const char *last_seen = json_text(facts->account, "last_seen");
     bool never_seen = text_equal(last_seen, "never");
@@ -26,7 +26,7 @@ bool initial_admin_is_unused(const struct initial_admin_facts *facts)
     bool seen_once = timestamp_parse(last_seen, &when) &&
                      text_equal(last_seen, json_text(facts->account, "first_seen"));
 
-    if (json_flag(facts->applied, "inUse", false))
+    if (facts->done->in_use)
         return false;
     if (instance_is_spare(facts->instance) || awaits_handover(facts->instance, facts->claim))
         return never_seen || seen_once;

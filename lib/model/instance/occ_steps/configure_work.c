@@ -1,0 +1,110 @@
+/*
+ * The order of the configure job's work. It checks each new pod once, and applies each new
+ * configuration once. For a spare's pod that it has checked, a handover is a single call.
+ */
+#include "lib/model/instance/occ_steps/configure_work.h"
+
+#include "lib/base/text.h"
+#include "lib/model/instance/occ_steps/configure_plan.h"
+#include "lib/model/instance/occ_steps/occ_maintenance.h"
+#include "lib/model/instance/occ_steps/occ_output.h"
+#include "lib/model/instance/occ_steps/occ_steps.h"
+#include "lib/model/instance/occ_steps/occ_upgrade.h"
+#include "lib/model/instance/occ_steps/step_admin.h"
+#include "lib/model/instance/occ_steps/step_apps.h"
+#include "lib/model/instance/occ_steps/step_oidc.h"
+
+static bool note_install(struct occ_dialog *dialog)
+{
+    if (dialog->done.installed)
+        return true;
+    if (!step_admin_warm_up(dialog))
+        return false;
+    dialog->done.installed = true;
+    dialog->done.version = json_text(dialog->instance, "status.desired.version");
+    return true;
+}
+
+/* An upgrade is seen through even in an administrator's maintenance mode, which then stays on. */
+static bool inspect(struct occ_dialog *dialog, bool finish_upgrade)
+{
+    bool was_upgrading = occ_dialog_is_upgrading(dialog);
+
+    if (!occ_dialog_read_state(dialog) || !occ_upgrade_complete_database(dialog) ||
+        !occ_maintenance_leave_own_mode(dialog))
+        return false;
+    if (json_flag(dialog->state, "installed", false) &&
+        !json_flag(dialog->state, "needsDbUpgrade", false)) {
+        json_put(dialog->status, "version",
+                 json_string(dialog->arena, json_text(dialog->state, "versionstring")));
+        if (!note_install(dialog) || (finish_upgrade && !occ_upgrade_converge_apps(dialog)))
+            return false;
+        /* One that has only just finished has no next step yet. */
+        if (!was_upgrading && !occ_upgrade_prepare(dialog))
+            return false;
+    }
+    return occ_output_check_status(dialog->state, &dialog->error);
+}
+
+static bool configure(struct occ_dialog *dialog)
+{
+    /* A failure may leave it half done, so what was achieved no longer stands. */
+    json_set(dialog->status, "achieved.configuration", NULL);
+    if (!occ_steps_apply(dialog, occ_steps))
+        return false;
+    json_set(dialog->status, "achieved.configuration",
+             json_at(dialog->instance, "status.desired.configuration"));
+    return true;
+}
+
+static void check_apps(struct occ_dialog *dialog, bool repair)
+{
+    bool listed = repair ? step_apps_enforce(dialog) && step_oidc_apply(dialog, dialog->wanted.oidc)
+                         : step_apps_list(dialog);
+
+    if (repair)
+        occ_dialog_back_off(dialog, &dialog->done.retry);
+    if (!listed) {
+        occ_dialog_tell(dialog, LOG_LEVEL_WARNING, NO_REASON,
+                        text_format(dialog->arena, "the apps check failed, and changes nothing: %s",
+                                    dialog->error.text));
+        return;
+    }
+    step_apps_report(dialog);
+    if (!configure_plan_apps_are_amiss(json_at(dialog->status, "apps"),
+                                       json_at(dialog->status, "conditions.OidcConfigured")) &&
+        !occ_dialog_is_upgrading(dialog))
+        dialog->done.retry = (struct occ_retry){0};
+}
+
+bool configure_work_follow_plan(struct occ_dialog *dialog, const void *context)
+{
+    const struct configure_plan *plan = context;
+    bool starts_anew = plan->check_pod && dialog->wanted.is_ephemeral;
+    bool configures = plan->configure || starts_anew;
+
+    if (starts_anew)
+        occ_steps_forget(&dialog->done);
+    if ((plan->check_pod || plan->leave_maintenance_mode || plan->finish_upgrade ||
+         plan->prepare_upgrade) &&
+        !inspect(dialog, plan->finish_upgrade))
+        return false;
+    /* First, so that a refused login or setting keeps no provider in service. */
+    if (plan->retire_providers &&
+        !(step_apps_list(dialog) && step_oidc_apply(dialog, dialog->wanted.oidc)))
+        return false;
+    if (configures && !configure(dialog))
+        return false;
+    if (!configures && plan->catch_up)
+        occ_steps_catch_up(dialog, occ_steps);
+    if (plan->repair_apps || (plan->check_apps && !dialog->apps_reported))
+        check_apps(dialog, plan->repair_apps);
+    /* In any state but the usual one, occ has a banner. Only then is another look needed. */
+    return !occ_output_has_banner(dialog->answer.errors) || inspect(dialog, false);
+}
+
+bool configure_work_maintain(struct occ_dialog *dialog, const void *context)
+{
+    return inspect(dialog, false) && occ_maintenance_run_tasks(dialog) &&
+           occ_output_check_status(dialog->state, &dialog->error);
+}

@@ -1,0 +1,87 @@
+/* Which settings to set and to delete. */
+#include "lib/model/instance/occ_steps/settings.h"
+
+#include <string.h>
+
+#include "lib/base/json_tree.h"
+#include "lib/base/text.h"
+#include "lib/kube/object.h"
+#include "lib/kube/secret.h"
+
+json_object *settings_for_mail(struct arena *arena, json_object *secret)
+{
+    const char *login = secret_value(arena, secret, "smtpName");
+    const char *security = secret_value(arena, secret, "smtpSecure");
+    long port;
+
+    if (!text_to_integer(secret_value(arena, secret, "smtpPort"), &port))
+        port = text_equal(security, "ssl") ? 465 : security ? 587 : 25;
+    return json_build(
+        arena,
+        "{mail_smtpmode: 'smtp', mail_from_address: %s, mail_domain: %s,"
+        " mail_smtphost: %s, mail_smtpport: %ld, mail_smtpsecure: %s, mail_smtpauth: %p,"
+        " mail_smtpauthtype: %s, mail_smtpname: %s, mail_smtppassword: %s}",
+        secret_value(arena, secret, "fromAddress"), secret_value(arena, secret, "domain"),
+        secret_value(arena, secret, "smtpHost"), port, security, json_boolean(arena, login),
+        secret_value(arena, secret, "smtpAuthType"), login,
+        secret_value(arena, secret, "smtpPassword"));
+}
+
+static json_object *keys_of(struct arena *arena, json_object *settings, int depth)
+{
+    json_object *keys = json_build(arena, "{}");
+
+    json_each_member (member, settings)
+        json_put(keys, member.key,
+                 depth > 1 ? keys_of(arena, member.value, depth - 1) : json_boolean(arena, true));
+    return keys;
+}
+
+static void unset_dropped(json_object *settings, json_object *keys_before, json_object *keys_now)
+{
+    json_each_member (key, keys_before)
+        if (!json_member(keys_now, key.key))
+            json_put_null(settings, key.key);
+}
+
+static void add_host(struct arena *arena, json_object *system, const char *url)
+{
+    const char *host = url ? strstr(url, "://") + strlen("://") : NULL;
+
+    json_put(system, "trusted_domains", json_build(arena, "['localhost', %s]", host));
+    json_put(system, "overwrite.cli.url", json_string(arena, text_or(url, "http://localhost")));
+    if (text_starts_with(url, "https:"))
+        json_put(system, "overwriteprotocol", json_string(arena, "https"));
+    else
+        json_put_null(system, "overwriteprotocol");
+}
+
+static json_object *managed_keys(struct arena *arena, const struct settings_facts *facts)
+{
+    json_object *system = keys_of(arena, json_at(facts->wanted, "system"), 1);
+
+    /* Every write copies these from the environment into config.php, where they would stay. */
+    if (facts->has_redis)
+        system = json_merge(
+            arena, system,
+            json_build(arena, "{redis: true, memcache.distributed: true, memcache.locking: true}"));
+    return json_build(arena, "{system: %p, apps: %p}", system,
+                      keys_of(arena, json_at(facts->wanted, "apps"), 2));
+}
+
+struct settings_change settings_diff(struct arena *arena, const struct settings_facts *facts)
+{
+    json_object *system = json_merge(arena, NULL, json_at(facts->wanted, "system"));
+    json_object *apps = json_merge(arena, NULL, json_at(facts->wanted, "apps"));
+    json_object *now = managed_keys(arena, facts);
+    json_object *ever = json_merge(arena, facts->keys_before, now);
+
+    unset_dropped(system, json_at(ever, "system"), json_at(now, "system"));
+    json_each_member (app, json_at(ever, "apps")) {
+        json_put(apps, app.key, json_merge(arena, NULL, json_member(apps, app.key)));
+        unset_dropped(json_member(apps, app.key), app.value,
+                      json_member(json_at(now, "apps"), app.key));
+    }
+    add_host(arena, system, facts->url);
+    return (struct settings_change){system, apps, ever, now};
+}

@@ -1,0 +1,10 @@
+/* The step that sets the admin's login, and retires the generated account if nobody was given it.
+ */
+#pragma once
+
+#include "lib/model/instance/occ_steps/occ_dialog.h"
+
+bool step_admin_apply(struct occ_dialog *dialog, json_object *copy);
+
+/* Makes the generated admin's first login, which is slow, unless that account is to be replaced. */
+bool step_admin_warm_up(struct occ_dialog *dialog);

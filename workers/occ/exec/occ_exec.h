@@ -1,0 +1,30 @@
+/*
+ * Makes a call in an instance's pod. Each call takes a lock there and has a deadline there, since
+ * it outlives a killed worker. It also checks the tenant's mark on the volume, and writes the
+ * first.
+ */
+#pragma once
+
+#include "lib/kube/exec.h"
+#include "lib/model/instance/occ_steps/occ_call.h"
+#include "workers/job.h"
+
+#define OCC_TENANT_NONE "none" /* a spare: the volume must carry no mark */
+#define OCC_TENANT_ANY "any"   /* an instance that a person made: no check */
+
+struct occ_exec {
+    struct job *job;
+    struct address pod;
+    const char *tenant; /* a binding's mark, or one of the above */
+    bool any_length;    /* output past the limit is dropped, rather than a failure */
+
+    /* Of the last call. */
+    struct exec_result streams;
+    bool timed_out;
+};
+
+/*
+ * Fails only if the call did not run to its end; what it printed is for the caller to judge. A call
+ * that may take longer than usual moves the job's deadline.
+ */
+bool occ_exec_run(struct occ_exec *exec, const struct occ_call *call);
