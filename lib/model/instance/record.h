@@ -8,7 +8,6 @@
 #pragma once
 
 #include "lib/model/instance/operation.h"
-#include "lib/model/instance/record_untyped.h"
 
 enum { RECORD_FORMAT = 2 };
 
