@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "lib/base/base64.h"
 #include "lib/model/instance/occ_steps/configure_work.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "t/unit/harness.h"
 #include "t/unit/records.h"
-#include "lib/base/base64.h"
 
 #define INSTANCE                                                                    \
     "{metadata: {namespace: a, name: b}, status: {desired: {version: 33.0.2, url: " \

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "lib/model/instance/occ_steps/settings.h"
 #include "lib/base/base64.h"
+#include "lib/model/instance/occ_steps/settings.h"
 
 #define NO_HOST \
     "trusted_domains: [localhost], overwrite.cli.url: 'http://localhost', overwriteprotocol: null"

@@ -12,6 +12,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/json_tree.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
 #include "lib/model/pool/binding.h"
@@ -19,7 +20,6 @@
 #include "workers/occ/exec/occ_exec.h"
 #include "workers/status.h"
 #include "workers/store.h"
-#include "lib/base/timestamp.h"
 
 #define POLL_SECONDS 2.0
 

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "lib/base/backoff.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "lib/model/instance/upgrade_state.h"
-#include "lib/base/backoff.h"
-#include "lib/kube/secret.h"
 
 #define FIRST_RETRY 5.0
 #define LONGEST_RETRY 3600.0

@@ -5,13 +5,13 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/settings.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
 #include "lib/model/instance/occ_steps/step_settings.h"
-#include "lib/kube/secret.h"
 
 static json_object *want_admin(struct arena *arena, const struct occ_wanted_facts *facts)
 {

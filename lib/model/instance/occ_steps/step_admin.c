@@ -4,11 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/base64.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/occ_steps/account.h"
-#include "lib/base/base64.h"
-#include "lib/kube/secret.h"
 
 #define NOT_TAKEN "Nextcloud does not take the login in spec.admin.credentialsSecret"
 #define LOGGED_IN " 207 "

@@ -3,8 +3,8 @@
 
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
-#include "lib/model/instance/occ_steps/apps.h"
 #include "lib/base/timestamp.h"
+#include "lib/model/instance/occ_steps/apps.h"
 
 enum { DOWNLOAD_SECONDS = 300 };
 
