@@ -17,8 +17,9 @@ from harness.waiting import eventually
 from harness.worker_probes import ask_for_helm
 
 JOBS, WARM_UP, POOLS = (100_000, 5_000, 100) if EVERYTHING else (1_000, 300, 20)
-JOBS_A_ROUND = 10_000
-SLACK = 2 << 20  # for each process; 21 bytes a job in the full run
+JOBS_A_ROUND = 10_000 if EVERYTHING else 350
+# For each process. That is 21 bytes a job in the full run, and about 400 in the sample.
+SLACK = 2 << 20 if EVERYTHING else 384 << 10
 
 # ASan would hold on to 256 MiB of what was freed, and to a stack trace for every allocation.
 WITHOUT_QUARANTINE = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0:malloc_context_size=0"

@@ -186,11 +186,16 @@ def test_fault_many_large_objects_are_listed_in_bounded_memory(lab, world, figur
         spec = {"helm": {"values": many_maps(19_000)}}
         world.create("NextcloudProfile", world.name(f"wide-{n}"), spec={"defaults": spec})
 
+    audit = lab.audit()
+
     lab.start_operator(ASAN_OPTIONS="quarantine_size_mb=8")
 
+    asked = [each["requestURI"] for each in audit.requests("/api/v1/configmaps?limit=")]
+    pages = [int(re.search(r"limit=(\d+)", each)[1]) for each in asked]
+    assert min(pages) < 7 < pages[0], "a page that is too large is asked for again in parts"
     peak = peak_memory(lab.operator_pid)
     figure(f"limits: the supervisor's peak while it listed large objects was {peak // MIB} MiB")
-    assert peak < 400 * MIB
+    assert peak < (400 if EVERYTHING else 160) * MIB
     world.instance(replicas=0).await_phase("Suspended")
     lab.stop_operator()  # the next test gets the usual options
 
