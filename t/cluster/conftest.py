@@ -15,8 +15,16 @@ from harness.world import OPERATOR_NAMESPACE, World
 
 pytest_plugins = ["harness.daemon_fixtures"]
 
+# Their tests count as marked `thorough`.
+THOROUGH_FOLDERS = ("faults", "packaging")
+
 
 def pytest_addoption(parser):
+    parser.addoption(
+        "--thorough",
+        action="store_true",
+        help="also run the tests marked `thorough`, which otherwise run only if they are chosen",
+    )
     parser.addoption(
         "--real",
         action="store_true",
@@ -28,6 +36,9 @@ def pytest_configure():
     # The cluster is written in Go. Three labs share the cores, and have more memory than CPU.
     os.environ.setdefault("GOGC", "400")
     os.environ.setdefault("GOMAXPROCS", str(max(os.cpu_count() // 3, 1)))
+
+    # Without frame pointers, ASan can tell no more of who has allocated something than this.
+    os.environ.setdefault("ASAN_OPTIONS", "malloc_context_size=2")
 
     # Go's runtime naps for microseconds at a time, and each waking takes a core from real work.
     # Every program that the tests start inherits both settings.
@@ -60,10 +71,11 @@ def running_lab(pytestconfig):
         if pytestconfig.option.real:
             check_is_real(lab)
         if given:
-            lab.stop_operator()  # it may be of an older build
-            lab.start_operator()
+            lab.rebuild_operator()
         yield lab
-        if not given:
+        if given:
+            lab.start_operator()
+        else:
             lab.stop_operator()  # leaks are reported at exit
         assert not lab.take_sanitizer_reports()
     finally:
@@ -74,10 +86,11 @@ def running_lab(pytestconfig):
 @pytest.fixture
 def lab(running_lab):
     """The lab with its operator running. A test may stop, kill or reconfigure that."""
+    running_lab.start_operator()
     log = running_lab.log()
     yield running_lab
     print("The operator's log:", *log.lines()[-150:], sep="\n")
-    running_lab.restore_operator()
+    running_lab.restore_config()
     reports = running_lab.take_sanitizer_reports()
     assert not reports, "\n".join(reports)
 
@@ -140,10 +153,22 @@ def not_drawn(items):
     return set(marked) - set(sample(marked, kinds_of))
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name in THOROUGH_FOLDERS:
+        item.add_marker("thorough")
+
+
+def longest_first(item):
+    """So that the labs end together: the daemon's tests take a second or two each."""
+    folder = item.path.parent.name
+    return folder not in THOROUGH_FOLDERS, folder == "daemon"
+
+
 @pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
 def pytest_collection_modifyitems(config, items):
     option = config.option
-    if option.real and not (option.file_or_dir or option.keyword or option.markexpr):
+    are_chosen = option.file_or_dir or option.keyword or option.markexpr
+    if option.real and not are_chosen:
         deselect(config, items, {each for each in items if not each.get_closest_marker("real")})
     deselect(config, items, not_drawn(items))
     if not EVERYTHING:
@@ -151,6 +176,9 @@ def pytest_collection_modifyitems(config, items):
         deselect(
             config, items, {each for each in items if each.get_closest_marker("full_run_only")}
         )
+    if not (are_chosen or option.thorough or option.real or EVERYTHING):
+        deselect(config, items, {each for each in items if each.get_closest_marker("thorough")})
+    items.sort(key=longest_first)
 
 
 def pytest_runtest_setup(item):

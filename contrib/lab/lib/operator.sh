@@ -33,11 +33,20 @@ operator_token() {
 }
 
 operator_start() {
+	operator_start_after operator_copy_programs
+}
+
+operator_start_as_built() {
+	operator_start_after true
+}
+
+# operator_start_after COMMAND: runs COMMAND first, unless the operator runs already.
+operator_start_after() {
 	local log=$DIR/log/operator.log logged
 	# One that was killed a moment ago may not have ended yet.
 	within 1 operator_is_stopped || return 0
 
-	operator_copy_programs
+	"$1"
 	touch "$log"
 	logged=$(stat --format %s "$log")
 	daemon_launch operator \

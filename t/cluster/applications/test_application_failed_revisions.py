@@ -87,6 +87,7 @@ def test_what_a_hook_has_made_for_good_outlives_a_failed_install(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_hooks_volume_stays_even_where_it_is_in_the_way(catalogue):
     volume = catalogue.kube.at("PersistentVolumeClaim", "data", catalogue.world.namespace)
     values = {"stuck": True, "extra": lasting_hook(volume.name, "pre-install", VOLUME)}
@@ -101,6 +102,7 @@ def test_a_hooks_volume_stays_even_where_it_is_in_the_way(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_failed_revisions_object_stays_if_it_has_moved_into_a_list(catalogue):
     volume = catalogue.kube.at("PersistentVolumeClaim", "data", catalogue.world.namespace)
     alone = {**VOLUME, "metadata": {"name": volume.name}}
@@ -116,6 +118,7 @@ def test_a_failed_revisions_object_stays_if_it_has_moved_into_a_list(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_an_uninstall_finds_the_last_good_revision_behind_a_gap(catalogue):
     app = catalogue.install(catalogue.define(), values={"random": True}).await_ready()
     dropped = app.part("Secret")
@@ -131,6 +134,7 @@ def test_an_uninstall_finds_the_last_good_revision_behind_a_gap(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_full_quota_does_not_stop_the_revision_that_fits(catalogue):
     app = catalogue.install(catalogue.define()).await_ready()
     spec = {"hard": {"configmaps": len(catalogue.kube.list("ConfigMap", app.target))}}

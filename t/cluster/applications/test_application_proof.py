@@ -174,6 +174,7 @@ def test_an_edit_of_a_revision_that_was_cut_off_is_not_cleared_up(catalogue, lab
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_release_whose_namespace_is_gone_is_removed_without_its_hooks(catalogue, world):
     role = catalogue.kube.at("ClusterRole", world.name("role"))
     extra = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": role.kind}
@@ -302,6 +303,7 @@ def test_a_release_without_proof_gets_one_only_if_it_is_sound(catalogue, lab, by
     bystanders.check()
 
 
+@pytest.mark.thorough
 def test_an_object_that_has_lost_its_marks_hinders_no_proof_and_no_upgrade(catalogue, lab):
     definition = catalogue.define()
     resting, changed = apps = [
@@ -327,6 +329,7 @@ def test_an_object_that_has_lost_its_marks_hinders_no_proof_and_no_upgrade(catal
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_release_at_rest_stays_so_until_it_is_proven(catalogue, lab):
     repository = Repository(catalogue.repository)
     repository.commit(version="1.0.0")

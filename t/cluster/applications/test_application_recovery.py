@@ -19,7 +19,7 @@ def is_ready(app):
     )
 
 
-@pytest.mark.parametrize("victim", ["helm", "operator"])
+@pytest.mark.parametrize("victim", ["helm", pytest.param("operator", marks=pytest.mark.thorough)])
 def test_a_kill_in_any_step_ends_in_the_wanted_state(catalogue, lab, victim):
     definition, atomic = catalogue.define(), waiting(atomic=True)
     installing, upgrading, rolling_back, leaving = apps = [
@@ -74,6 +74,7 @@ def test_a_hook_that_never_ends_hits_the_timeout(catalogue):
     assert not configmap.get()
 
 
+@pytest.mark.thorough
 def test_a_timeout_may_be_longer_than_the_workers_deadline(catalogue):
     definition = catalogue.define()
     catalogue.install(definition).await_ready()
@@ -110,6 +111,7 @@ def test_an_edit_or_a_delete_cancels_the_wait(catalogue):
     eventually(lambda: not any(service.get() for service in services))
 
 
+@pytest.mark.thorough
 def test_a_cut_off_release_is_recovered_even_at_the_retry_limit(catalogue, lab):
     options = waiting(atomic=True)
     app = catalogue.install(
@@ -127,6 +129,7 @@ def test_a_cut_off_release_is_recovered_even_at_the_retry_limit(catalogue, lab):
     assert "failures" not in app.status()
 
 
+@pytest.mark.thorough
 def test_twenty_that_wait_for_ever_hold_up_nobody(catalogue, world):
     definition = catalogue.define()
     stuck = [

@@ -184,6 +184,7 @@ def test_a_release_has_one_owner(catalogue, lab, world):
     assert later.await_ready().data()["chart"] == "2.0.0"
 
 
+@pytest.mark.thorough
 def test_the_earlier_installation_has_the_release_while_it_still_downloads(catalogue, lab, world):
     slow = catalogue.serve()
     slow.flowing.clear()

@@ -116,6 +116,7 @@ def test_in_a_pod_it_follows_the_rotating_token(daemon, proxy, running_instance)
     assert not daemon.log.lines("answered 401")
 
 
+@pytest.mark.thorough
 def test_a_token_file_wins_over_a_token_and_outlives_its_loss(daemon, proxy, running_instance):
     first, second, path = new_token(daemon), new_token(daemon), daemon.folder / "token"
     path.write_text(f"{first}\n")
@@ -141,6 +142,7 @@ def test_a_client_certificate_in_files(daemon, running_instance):
     assert not daemon.complaints()
 
 
+@pytest.mark.thorough
 def test_a_client_certificate_as_data(daemon, running_instance):
     certificate, key = map(encoded, new_certificate(daemon))
     authority = encoded((daemon.lab.folder / "ca.crt").read_text())
@@ -258,6 +260,7 @@ def test_tls_server_name_stands_in_for_the_address(daemon, running_instance):
     use_every_worker(running_instance)
 
 
+@pytest.mark.thorough
 def test_a_gateway_gets_its_own_host_and_path(daemon, proxy, running_instance):
     def route(request):
         if request.headers["Host"] != f"127.0.0.1:{proxy.port}" or request.target[:7] != "/c/lab/":

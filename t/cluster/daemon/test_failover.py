@@ -49,6 +49,7 @@ def test_a_warm_standby_does_nothing_until_sigterm_hands_over(daemon, rival, lea
     assert not daemon.complaints() + rival.complaints()
 
 
+@pytest.mark.thorough
 def test_a_draining_leader_keeps_the_lease_until_its_jobs_end(daemon, proxy, rival, daemon_world):
     instance, install, descendants = start_installing(
         daemon, proxy, daemon_world, timers={"drain": "1h"}

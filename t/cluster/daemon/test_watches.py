@@ -103,6 +103,7 @@ def test_a_connection_gone_silent_is_replaced(daemon, proxy, daemon_world):
     assert len(proxy.seen(lists("nextcloudpools"))) == 1
 
 
+@pytest.mark.thorough
 def test_it_outlives_a_restart_of_the_api_server(vacant_lab, daemon, daemon_world):
     daemon.start()
     before = daemon_world.instance(replicas=0)

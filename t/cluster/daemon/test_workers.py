@@ -71,6 +71,7 @@ def test_a_job_waits_for_the_cache_to_show_its_write_but_not_for_ever(daemon, pr
     assert pause_after_first_run(daemon, pool) > 1
 
 
+@pytest.mark.thorough
 def test_a_job_waits_for_its_status_also_if_the_spec_changed_meanwhile(daemon, proxy, daemon_world):
     pool = daemon_world.pool(0)
     status = proxy.hold(POOL_STATUS)
@@ -139,9 +140,11 @@ def test_a_worker_that_cannot_start_is_respawned_ever_more_slowly(daemon, daemon
 @pytest.mark.parametrize(
     ("program", "job", "at"),
     [
-        ("pool-worker", "instance", "^(POST|PATCH) .*/configmaps"),
+        pytest.param(
+            "pool-worker", "instance", "^(POST|PATCH) .*/configmaps", marks=pytest.mark.thorough
+        ),
         ("helm-worker", "release", HELM_INSTALLING),
-        ("occ-exec-worker", "configure", "/exec"),
+        pytest.param("occ-exec-worker", "configure", "/exec", marks=pytest.mark.thorough),
     ],
 )
 def test_a_killed_worker_costs_one_retry(daemon, proxy, daemon_world, program, job, at):
@@ -207,6 +210,7 @@ def test_timers_drain_bounds_the_wait(daemon, proxy, daemon_world):
     eventually(lambda: all(map(has_ended, descendants)), timeout=20)
 
 
+@pytest.mark.thorough
 def test_a_second_signal_ends_the_wait(daemon, proxy, daemon_world):
     _, _, descendants = start_installing(daemon, proxy, daemon_world, timers={"drain": "1h"})
     daemon.process.send_signal(signal.SIGINT)

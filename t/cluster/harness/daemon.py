@@ -65,11 +65,12 @@ class Daemon:
         labs_own = yaml.safe_load((lab.folder / "operator.kubeconfig").read_text())
         self.token = labs_own["users"][0]["user"]["token"]
         self.arguments = ["--config", self.config_file, "--kubeconfig", self.kubeconfig]
+        reports = f"log_path={lab.folder}/log/sanitizer"
         self.environment = {
             "PATH": folder / "bin",
             "HOME": folder,
-            "ASAN_OPTIONS": f"log_path={lab.folder}/log/sanitizer",
-            "UBSAN_OPTIONS": f"print_stacktrace=1:log_path={lab.folder}/log/sanitizer",
+            "ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:{reports}",
+            "UBSAN_OPTIONS": f"print_stacktrace=1:{reports}",
         }
         self.launcher, self.port = [], 9090
         self.configure()

@@ -11,9 +11,9 @@ from harness.world import OPERATOR_NAMESPACE, World
 
 @pytest.fixture(scope="module")
 def vacant_lab(running_lab):
+    """The lab without its operator."""
     running_lab.stop_operator()
-    yield running_lab
-    running_lab.start_operator()
+    return running_lab
 
 
 @contextlib.contextmanager

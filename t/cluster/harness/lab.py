@@ -81,7 +81,11 @@ class Lab:
     def start_operator(self, **environment):
         # The command takes a second or two to be sure that it has nothing to do.
         if not self._operator_runs():
-            self.command("operator", self.folder, "start", env={**os.environ, **environment})
+            self.cluster("start-operator", env={**os.environ, **environment})
+
+    def rebuild_operator(self):
+        self.stop_operator()
+        self.command("operator", self.folder, "start")
 
     def stop_operator(self):
         self.command("operator", self.folder, "stop")
@@ -93,10 +97,14 @@ class Lab:
         (self.folder / "operator.yaml").write_text(text)
         self.start_operator()
 
-    def restore_operator(self):
+    def restore_config(self):
+        """Stops an operator that has another."""
         if (self.folder / "operator.yaml").read_text() != self.original_config:
             self.stop_operator()
             (self.folder / "operator.yaml").write_text(self.original_config)
+
+    def restore_operator(self):
+        self.restore_config()
         self.start_operator()
 
     def log(self):

@@ -39,7 +39,7 @@ def removable(lab):
         restore()
 
 
-def test_a_deleted_profile_or_field_neither_upgrades_nor_grows(removable, world):
+def test_a_deleted_profile_or_field_neither_upgrades_nor_grows(removable, lab, world):
     profile, _ = removable("NextcloudProfile", "testing")
     small = {"version": 32, "persistence": {"size": "1Gi"}}
     profile.patch(spec={"defaults": {**small, "database": {"type": "postgresql"}}})
@@ -56,7 +56,10 @@ def test_a_deleted_profile_or_field_neither_upgrades_nor_grows(removable, world)
     world.kube.create(profile.kind, profile.name, spec=spec)
     for each in (by_profile, by_spec):
         each.await_phase("Suspended")
-        assert (pin_of(each.instance()), size_of(each.instance())) == (("32.0.2", None), "1Gi")
+        assert (pin_of(each.instance()), size_of(each.instance())) == (
+            (lab.versions[32], None),
+            "1Gi",
+        )
 
     instance = by_spec.instance()
     template = instance.get()["metadata"]["annotations"]["k8s.bnerd.com/template"]
@@ -66,12 +69,13 @@ def test_a_deleted_profile_or_field_neither_upgrades_nor_grows(removable, world)
 
     by_spec.change(version=33, persistence={"size": "2Gi"}).await_phase("Suspended")
     assert (pin_of(by_spec.instance()), size_of(by_spec.instance())) == (
-        ("32.0.2", "33.0.2"),
+        (lab.versions[32], lab.versions[33]),
         "2Gi",
     )
 
 
-def test_a_missing_version_map_leaves_no_version_that_never_ran(removable, world):
+@pytest.mark.thorough
+def test_a_missing_version_map_leaves_no_version_that_never_ran(removable, lab, world):
     version_map, restore = removable("NextcloudVersionMap", "default")
     maintenance = {"autoUpdate": True, "windowStart": window(is_open=True)}
     running = world.instance(version=32, maintenance=maintenance).await_ready()
@@ -81,21 +85,21 @@ def test_a_missing_version_map_leaves_no_version_that_never_ran(removable, world
 
     new = world.instance(version=33, replicas=0)
     new.await_phase("Suspended")
-    assert pin_of(new) != ("33.0.2", None)
+    assert pin_of(new) != (lab.versions[33], None)
     assert "next" not in running.nudge().await_ready().status()["desired"]
     assert "NextcloudVersionMap" in running.change(version=33).await_failure("VersionNotFound")
     running.change(version=32).await_ready()
 
     restore()
 
-    eventually(lambda: pin_of(new) == ("33.0.2", None))
-    assert (pin_of(running), running.incarnation()) == (("32.0.2", None), pods)
+    eventually(lambda: pin_of(new) == (lab.versions[33], None))
+    assert (pin_of(running), running.incarnation()) == ((lab.versions[32], None), pods)
 
     # A step to an image that cannot be had has not happened, and can be taken back.
     running.store_data()
-    version_map.patch(spec={"versions": {"33.0.2": {"image": "lab.test/Absent:33"}}})
+    version_map.patch(spec={"versions": {lab.versions[33]: {"image": "lab.test/Absent:33"}}})
     running.change(version=33).await_failure("PodFailing")
-    assert running.change(version=32).await_ready().status()["version"] == "32.0.2"
+    assert running.change(version=32).await_ready().status()["version"] == lab.versions[32]
     running.check_data()
 
 

@@ -123,6 +123,7 @@ def test_a_mistake_shows_on_the_claim_and_leaves_its_instance_running(world):
     assert instance.incarnation() == pods
 
 
+@pytest.mark.thorough
 def test_what_is_missing_at_first_heals_when_it_comes(world):
     profile, secret = world.name("profile"), world.name("mail")
     mail = {"replicas": 0, "mail": {"credentialsSecret": secret}}
@@ -149,6 +150,7 @@ def test_what_is_missing_at_first_heals_when_it_comes(world):
     pool.await_ready()
 
 
+@pytest.mark.thorough
 def test_a_mistake_in_a_template_shows_on_the_pool_and_costs_no_spare(world):
     pool = world.pool(1, lifecycle={"recreateOnProfileChange": True}).await_ready()
     (spare,) = pool.spares()

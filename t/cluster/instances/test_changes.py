@@ -62,6 +62,7 @@ def test_an_edited_profile_restarts_its_own_instances_two_at_a_time(lab, world):
     eventually(lambda: not any(each.locks() for each in users))
 
 
+@pytest.mark.thorough
 def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected(lab, world):
     lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
     profile = world.profile({})
@@ -107,6 +108,7 @@ def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_th
         assert each.await_ready().dav("PROPFIND")[0] == 207
 
 
+@pytest.mark.thorough
 def test_an_instance_that_is_broken_or_busy_halts_nothing(lab, world):
     profile = world.profile({})
     broken, busy, last = start(world, 3, profile)
@@ -133,6 +135,7 @@ def test_an_instance_that_is_broken_or_busy_halts_nothing(lab, world):
     assert not lab.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=halted-change")
 
 
+@pytest.mark.thorough
 def test_an_evicted_pod_does_not_count(world):
     instance = world.instance().await_ready()
     evicted = world.kube.at("Pod", instance.pods()[0]["metadata"]["name"], world.namespace)
@@ -145,6 +148,7 @@ def test_an_evicted_pod_does_not_count(world):
     instance.change(replicas=0).await_phase("Suspended")
 
 
+@pytest.mark.thorough
 def test_an_update_that_has_waited_for_its_turn_looks_again_for_an_admin_at_work(lab, world):
     versions = lab.kube.at("NextcloudVersionMap", "default")
     lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})

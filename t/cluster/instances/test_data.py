@@ -66,6 +66,7 @@ def reinstalling(lab, world):
     restore(lab, catalogue)
 
 
+@pytest.mark.thorough
 def test_a_tenants_data_outlives_its_pool_its_profile_a_suspension_and_its_host(world):
     profile, old_host, new_host = world.profile(MANAGED), world.host(), world.host()
     pool = world.pool(1, {"profile": profile.name}).await_ready()
@@ -155,6 +156,7 @@ def test_what_is_lost_is_reported_and_never_made_anew(lab, world):
     instance.await_failure("VolumeLost")
 
 
+@pytest.mark.thorough
 def test_a_spare_from_a_backup_older_than_its_handover_is_not_erased(lab, world):
     pool = world.pool(1).await_ready()
     backup = back_up(lab, ["NextcloudInstance"])

@@ -43,6 +43,7 @@ def test_no_instance_installs_into_a_database_that_holds_a_nextcloud(world):
     assert not instance.part("Secret", "database-check").get()
 
 
+@pytest.mark.thorough
 def test_a_mistyped_database_and_password_are_corrected(world):
     server = servers.postgresql(world, "secret").await_ready()
     secret, database = external(world, server, port="1", password="mistyped")

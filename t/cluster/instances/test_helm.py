@@ -23,7 +23,10 @@ def kill_helm_at(daemon, request, instance):
     return left
 
 
-@pytest.mark.parametrize(("program", "agent"), [("helm", "Helm/4."), ("helm3", "Helm/3.19")])
+@pytest.mark.parametrize(
+    ("program", "agent"),
+    [("helm", "Helm/4."), pytest.param("helm3", "Helm/3.19", marks=pytest.mark.thorough)],
+)
 def test_a_killed_helm_costs_one_retry_at_every_step(daemon, proxy, daemon_world, program, agent):
     (daemon.folder / "bin/helm").unlink()
     (daemon.folder / "bin/helm").symlink_to(TOOLS / program)
@@ -54,6 +57,7 @@ def test_a_killed_helm_costs_one_retry_at_every_step(daemon, proxy, daemon_world
     assert all("attempt 1 failed" in line and "signal 9" in line for line in daemon.complaints())
 
 
+@pytest.mark.thorough
 def test_a_change_that_is_cut_off_and_taken_back_leaves_nothing(daemon, proxy, daemon_world):
     daemon.start()
     instance = daemon_world.instance(replicas=0)
@@ -78,6 +82,7 @@ def test_a_change_that_is_cut_off_and_taken_back_leaves_nothing(daemon, proxy, d
     assert revisions(instance) == ["superseded", "deployed"]
 
 
+@pytest.mark.thorough
 def test_a_failed_revision_is_not_dropped_while_the_api_server_hides_it(
     daemon, proxy, daemon_world
 ):

@@ -100,6 +100,7 @@ def test_a_host_that_is_given_up_stays_reserved_for_its_namespace(lab, world):
     await_url(strangers[0], f"https://{lapsing}")
 
 
+@pytest.mark.thorough
 def test_two_nextclouds_of_one_namespace_swap_hosts(world):
     hosts = [world.host(), world.host()]
     claims = [asking_for(world, host) for host in hosts]
@@ -114,6 +115,7 @@ def test_two_nextclouds_of_one_namespace_swap_hosts(world):
         eventually(lambda each=each, host=host: each.instance().locks() == [host])
 
 
+@pytest.mark.thorough
 def test_a_live_host_stays_with_its_tenant_when_locks_are_lost_or_ingresses_restored(lab, world):
     host = world.host()
     holder = world.instance(ingress={"host": host})

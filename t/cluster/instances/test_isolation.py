@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from harness import servers
 from harness.kube import KINDS
 from harness.waiting import eventually
@@ -222,6 +224,7 @@ def test_a_release_creates_nothing_outside_its_namespace(lab, world):
         assert not target.get()
 
 
+@pytest.mark.thorough
 def test_a_claim_made_again_under_the_same_name_starts_anew(world):
     old = world.claim(reclaimPolicy="Retain").await_ready()
     kept, old_login = old.instance(), old.login()

@@ -6,8 +6,6 @@ import pytest
 
 from harness.waiting import eventually
 
-IMAGE = "lab.test/stand-in-nextcloud"
-
 
 def size_of(instance, part):
     volume = instance.part("PersistentVolumeClaim", part).get()
@@ -86,7 +84,7 @@ def test_four_layers_lie_over_each_other_beside_the_operators_own_values(lab, wo
     assert {"FROM_SPEC", "REDIS_HOST"} <= variables and "FROM_PROFILE" not in variables
     instance.exec("test", "-f", "/tmp/hook-ran")
 
-    assert container["image"] == f"{IMAGE}:33.0.2"
+    assert container["image"] == lab.images[33]
     probe = container["startupProbe"]
     assert probe["periodSeconds"] * probe["failureThreshold"] >= 3600
     volumes = instance.pods()[0]["spec"]["volumes"]
@@ -99,33 +97,29 @@ def test_four_layers_lie_over_each_other_beside_the_operators_own_values(lab, wo
     eventually(lambda: lab.kube.at("Job", "once", world.namespace).status().get("succeeded"))
 
 
-def test_a_version_is_resolved_once_and_then_pinned(world, version_map):
-    wanted = {
-        None: "33.0.2",
-        32: "32.0.2",
-        "33.0": "33.0.2",
-        "32.0.2": "32.0.2",
-        "latest": "34.0.1",
-    }
+def test_a_version_is_resolved_once_and_then_pinned(lab, world, version_map):
+    minor_of_33 = lab.versions[33].rpartition(".")[0]
+    wanted = {None: 33, 32: 32, minor_of_33: 33, lab.versions[32]: 32, "latest": 34}
     made = {version: world.instance(version=version, replicas=0) for version in wanted}
     for version, instance in made.items():
         instance.await_phase("Suspended")
-        assert instance.container()["image"] == f"{IMAGE}:{wanted[version]}"
+        assert instance.container()["image"] == lab.images[wanted[version]]
 
-    newer = {"32.0.3": {"image": f"{IMAGE}:32.0.3"}}
-    version_map.patch(spec={"aliases": {"stable": "34.0.1"}, "versions": newer})
+    newer = {"32.99.0": {"image": "lab.test/absent:32"}}
+    version_map.patch(spec={"aliases": {"stable": lab.versions[34]}, "versions": newer})
 
     later = world.instance(replicas=0)
     later.await_phase("Suspended")
-    assert later.container()["image"] == f"{IMAGE}:34.0.1"
+    assert later.container()["image"] == lab.images[34]
     for version in (None, 32):
         made[version].nudge().await_phase("Suspended")
-        assert made[version].container()["image"] == f"{IMAGE}:{wanted[version]}"
+        assert made[version].container()["image"] == lab.images[wanted[version]]
 
     assert "spec.version" in made["latest"].change(version=33).await_phase("Failed")["message"]
-    assert made["latest"].container()["image"] == f"{IMAGE}:34.0.1"
+    assert made["latest"].container()["image"] == lab.images[34]
 
 
+@pytest.mark.thorough
 def test_without_a_map_the_built_in_one_has_the_official_images(world, version_map):
     version_map.delete()
 

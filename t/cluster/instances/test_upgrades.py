@@ -178,6 +178,7 @@ def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(lab,
     instance.check_data()
 
 
+@pytest.mark.thorough
 def test_an_upgrade_leaves_an_administrators_maintenance_mode_on(lab, world):
     instance = world.instance(version=32, helm=hooks(pre_upgrade=HANG_IN_UPGRADE)).await_ready()
     instance.store_data()
@@ -193,6 +194,7 @@ def test_an_upgrade_leaves_an_administrators_maintenance_mode_on(lab, world):
     instance.check_data()
 
 
+@pytest.mark.thorough
 def test_an_install_that_is_cut_off_is_never_ready(world):
     hang = "touch /var/www/html/data/installing; sleep 600"
     before, after = (

@@ -203,6 +203,7 @@ def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
 
 @pytest.mark.app_store
 @pytest.mark.stand_in("it prints from a config file, which the real one takes for damage")
+@pytest.mark.thorough
 def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     instance = world.instance(apps={"calendar": {}}).await_ready()
@@ -243,6 +244,7 @@ def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
 
 
 @pytest.mark.app_store
+@pytest.mark.thorough
 def test_a_failed_app_is_tried_again_only_when_that_is_asked_for(lab, world):
     instance = world.instance(settings={"system": {"appstoreenabled": False}}).await_ready()
     audit = lab.audit()

@@ -197,6 +197,7 @@ def test_without_a_pod_it_waits_and_what_is_malformed_or_changed_fails(lab, worl
     assert not audit.execs(instance.name)
 
 
+@pytest.mark.thorough
 def test_only_a_ttl_that_its_author_gave_deletes_a_command(lab, world):
     def finish_long_ago(order):
         status = {"phase": "Succeeded", "finishedAt": "2020-01-01T00:00:00Z"}

@@ -38,6 +38,7 @@ def test_links_in_the_config_folder_gain_nothing_and_files_left_by_root_still_wo
     assert instance.exec("stat", "-c", "%U", LOCK, MARK).stdout.split() == ["root", "root"]
 
 
+@pytest.mark.thorough
 def test_our_maintenance_mode_stays_ours_until_it_is_off(world):
     instance = world.instance().await_ready()
     volume = Volume(instance)
@@ -54,6 +55,7 @@ def test_our_maintenance_mode_stays_ours_until_it_is_off(world):
 
 
 @pytest.mark.real
+@pytest.mark.thorough
 def test_a_redis_that_is_gone_can_be_switched_off(world):
     instance = world.instance(redis={"enabled": True}).await_ready()
     instance.store_data()

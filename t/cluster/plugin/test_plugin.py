@@ -46,7 +46,8 @@ def test_from_create_to_occ(lab, world, plugin):
     shown = [line.split()[1] for line in plugin("credentials", "files").stdout.splitlines()]
     assert shown == [f"https://{host}", login["username"], login["password"]]
 
-    row = f"{world.namespace} files Ready https://{host} 33.0.2 {pool.name} 1/1 healthy".split()
+    url, version = f"https://{host}", lab.versions[33]
+    row = [world.namespace, "files", "Ready", url, version, pool.name, "1/1", "healthy"]
     for listing in (plugin("list"), Plugin(lab)("list"), Plugin(lab)("list", "-Another")):
         assert [line.split()[:-1] for line in listing.stdout.splitlines()[1:]] == [row]
     assert (
@@ -117,6 +118,7 @@ def check_a_tenant(world, plugin, instance, pool):
     assert json.loads(said)["installed"]
 
 
+@pytest.mark.thorough
 def test_wait_shows_each_step_as_it_happens(lab, world, plugin):
     failed = plugin("create", "files", "--profile=development", "--admin-secret=login", exits=3)
     assert "SecretNotFound" in failed.stderr

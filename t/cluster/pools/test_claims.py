@@ -45,6 +45,7 @@ def test_without_a_selector_or_a_spare_that_fits_a_claim_gets_a_fresh_instance(w
     assert world.claim(stocked, version=33).instance().key == spare.key
 
 
+@pytest.mark.thorough
 def test_a_ready_spare_goes_before_one_that_is_starting(world):
     starting, ready = world.pool(5, {"replicas": 0}), world.pool(1).await_ready()
     starting.await_spares(5)
@@ -81,6 +82,7 @@ def test_the_spec_is_the_template_as_of_the_claim_and_drift_is_undone(world):
     assert volume["spec"]["resources"]["requests"]["storage"] == "2Gi"
 
 
+@pytest.mark.thorough
 def test_a_host_belongs_to_the_first_and_passes_on_when_it_is_free(world):
     host, other_host = world.host(), world.host()
     first = world.claim(ingress={"host": host})

@@ -99,29 +99,31 @@ def test_a_production_pool_serves_a_tenant_and_delete_leaves_nothing(lab, world)
     eventually(lambda: not any(lab.kube.at("PersistentVolume", name).get() for name in volumes))
 
 
-def test_twenty_claims_at_once_share_and_leak_nothing(lab, world):
-    pool = world.pool(5).await_ready()
+@pytest.mark.parametrize(
+    ("stock", "count"), [(2, 3), pytest.param(5, 20, marks=pytest.mark.thorough)]
+)
+def test_claims_that_come_at_once_share_and_leak_nothing(lab, world, stock, count):
+    pool = world.pool(stock).await_ready()
     first_spares = {each.key for each in pool.spares()}
 
-    with ThreadPoolExecutor(20) as threads:
-        claims = list(threads.map(lambda _: world.claim(pool), range(20)))
+    with ThreadPoolExecutor(count) as threads:
+        claims = list(threads.map(lambda _: world.claim(pool), range(count)))
 
     instances = [claim.await_ready().instance() for claim in claims]
     taken = {each.key for each in instances}
-    spares = {each.key for each in pool.await_ready().await_spares(5)}
-    assert len(taken) == 20
+    spares = {each.key for each in pool.await_ready().await_spares(stock)}
+    assert len(taken) == count
     assert first_spares <= taken
     assert not spares & taken
     for claim, instance in zip(claims, instances, strict=True):
         assert instance.get()["metadata"]["annotations"]["k8s.bnerd.com/claim"] == claim.key
-    assert len({claim.login()["password"] for claim in claims}) == 20
-    eventually(
-        lambda: [pool.status()[key] for key in ("ready", "assigned", "unassigned")] == [25, 20, 5]
-    )
+    assert len({claim.login()["password"] for claim in claims}) == count
+    counts = {"ready": stock + count, "assigned": count, "unassigned": stock}
+    eventually(lambda: pool.status().items() >= counts.items())
 
     def living_namespaces():
         made = lab.kube.list("Namespace", labels=f"k8s.bnerd.com/pool={pool.name}")
         return {each["metadata"]["name"] for each in made if each["status"]["phase"] == "Active"}
 
     eventually(lambda: living_namespaces() == {key.split("/")[0] for key in taken | spares})
-    assert len(lab.kube.list("NextcloudInstance")) == 25
+    assert len(lab.kube.list("NextcloudInstance")) == stock + count

@@ -114,10 +114,10 @@ def test_a_changed_profile_replaces_spares_new_before_old(world):
 
 
 def test_without_recreate_a_spare_takes_what_it_can_where_it_is(world):
-    profile = world.profile(NO_PODS)
+    profile = world.profile({})
     pool = world.pool(1, {"profile": profile.name})
     (spare,) = pool.await_spares(1)
-    spare.await_phase("Suspended")
+    spare.await_ready()  # one that has never run may also take another database where it is
 
     profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
     pool.change(template={"spec": {"resources": {"limits": {"cpu": "3"}}}})
@@ -131,6 +131,7 @@ def test_without_recreate_a_spare_takes_what_it_can_where_it_is(world):
     eventually(new.part("StatefulSet", "postgresql").get)
 
 
+@pytest.mark.thorough
 def test_an_old_spare_is_replaced_new_before_old(world):
     pool = world.pool(1, lifecycle={"maxUnassignedAge": "7d"}).await_ready()
     (old,) = pool.spares()
@@ -156,7 +157,9 @@ def test_a_spare_whose_install_was_cut_off_is_replaced(lab, world):
     assert "replacements" not in pool.status()
 
 
-@pytest.mark.parametrize("found_by", ["a new pod", "the handover"])
+@pytest.mark.parametrize(
+    "found_by", [pytest.param("a new pod", marks=pytest.mark.thorough), "the handover"]
+)
 def test_a_spare_with_another_tenants_mark_is_set_aside(world, found_by):
     pool = world.pool(1).await_ready()
     (marked,) = pool.spares()
@@ -181,6 +184,7 @@ def test_a_spare_with_another_tenants_mark_is_set_aside(world, found_by):
     marked.check_data()
 
 
+@pytest.mark.thorough
 def test_a_template_whose_installs_keep_failing_backs_off(world):
     hooks = {"post-installation": "#!/bin/sh\nrm /var/www/html/config/config.php\n"}
     pool = world.pool(0, {"helm": {"values": {"nextcloud": {"hooks": hooks}}}})
