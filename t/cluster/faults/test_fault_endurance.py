@@ -18,8 +18,10 @@ from harness.worker_probes import ask_for_helm
 
 JOBS, WARM_UP, POOLS = (100_000, 5_000, 100) if EVERYTHING else (1_000, 300, 20)
 JOBS_A_ROUND = 10_000 if EVERYTHING else 350
-# For each process. That is 21 bytes a job in the full run, and about 400 in the sample.
-SLACK = 2 << 20 if EVERYTHING else 384 << 10
+SLACK = 2 << 20  # for each process; 21 bytes a job in the full run
+
+# These two see nearly all jobs of the sample. The others run too few for their heaps to settle.
+TIGHTER = {} if EVERYTHING else dict.fromkeys(("supervisor", "pool-worker"), 256 << 10)
 
 # ASan would hold on to 256 MiB of what was freed, and to a stack trace for every allocation.
 WITHOUT_QUARANTINE = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0:malloc_context_size=0"
@@ -108,6 +110,6 @@ def test_fault_memory_and_descriptors_stay_flat(daemon, daemon_world, daemon_cat
         memory, descriptors = before[name]
         grown = memory_of(pid) - memory
         figure(f"endurance: {name} had {memory >> 10} KiB, and grew by {grown >> 10} KiB")
-        assert grown < SLACK, name
+        assert grown < TIGHTER.get(name, SLACK), name
         # A job or a request that is under way holds a few.
         eventually(lambda pid=pid, most=descriptors: descriptors_of(pid) <= most)
