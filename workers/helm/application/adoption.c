@@ -86,8 +86,6 @@ bool adoption_adopt(struct application_run *run)
 {
     enum recovery recovery = history_recovery_for_adoption(&run->shown);
 
-    if (run->is_first && !run->shown.latest)
-        return true;
     if (!adoption_fetch_leftovers(run))
         return false;
     if (run->shown.number <= run->kept.number)

@@ -27,9 +27,7 @@ static struct application_run begin(struct job *job)
     struct release release = {application_release(job->arena, job->object), APPLICATIONS_USER,
                               application_options(job->object, definition), .is_in_vault = true};
 
-    return (struct application_run){job, definition, application_status_draft(job), release,
-                                    .is_first =
-                                        !object_has_finalizer(job->object, APPLICATION_FINALIZER)};
+    return (struct application_run){job, definition, application_status_draft(job), release};
 }
 
 /* Returns false, with the job's error in a condition. A lost race is nobody's business. */

@@ -8,7 +8,6 @@ struct application_run {
     json_object *definition; /* NULL if there is none */
     json_object *status;     /* a draft */
     struct release release;
-    bool is_first; /* no earlier run has begun to install */
 
     struct history kept, shown; /* see revision.h; the shown ones are whole Secrets */
     struct history history;     /* the kept one, but the shown one until that has been adopted */
