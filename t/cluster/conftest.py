@@ -33,7 +33,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    # The cluster is written in Go. Three labs share the cores, and have more memory than CPU.
+    # The cluster is written in Go. Several labs share the cores, and have more memory than CPU.
     os.environ.setdefault("GOGC", "400")
     os.environ.setdefault("GOMAXPROCS", str(max(os.cpu_count() // 3, 1)))
 
@@ -74,7 +74,7 @@ def running_lab(pytestconfig):
             lab.rebuild_operator()
         yield lab
         if given:
-            lab.start_operator()
+            lab.restore_operator()
         else:
             lab.stop_operator()  # leaks are reported at exit
         assert not lab.take_sanitizer_reports()
@@ -83,14 +83,21 @@ def running_lab(pytestconfig):
             Lab.command("down", folder)
 
 
+def helm_of(item):
+    return item.callspec.params.get("catalogue", "helm") if hasattr(item, "callspec") else "helm"
+
+
 @pytest.fixture
-def lab(running_lab):
+def lab(request, running_lab):
     """The lab with its operator running. A test may stop, kill or reconfigure that."""
+    helm = helm_of(request.node)
+    config = {} if helm == "helm" else {"programs": {"helm": helm}}
+    running_lab.set_config(config)
     running_lab.start_operator()
     log = running_lab.log()
     yield running_lab
     print("The operator's log:", *log.lines()[-150:], sep="\n")
-    running_lab.restore_config()
+    running_lab.set_config(config)
     reports = running_lab.take_sanitizer_reports()
     assert not reports, "\n".join(reports)
 
@@ -116,8 +123,6 @@ def catalogue(request, lab, world, tmp_path):
     """With FAULTS=all, a test that uses it runs once with Helm 4 and once with Helm 3.19."""
     made = Catalogue(lab, world, tmp_path)
     made.program = request.param
-    if request.param != "helm":
-        made.configure({})
     yield made
     lab.start_operator()
     made.clear()
@@ -158,10 +163,11 @@ def pytest_itemcollected(item):
         item.add_marker("thorough")
 
 
-def longest_first(item):
-    """So that the labs end together: the daemon's tests take a second or two each."""
+def turn_of(item):
+    """Long ones come first, so that the labs end together. Each Helm's tests share an operator."""
     folder = item.path.parent.name
-    return folder not in THOROUGH_FOLDERS, folder == "daemon"
+    is_short = folder in ("applications", "daemon")
+    return folder not in THOROUGH_FOLDERS, is_short, folder == "daemon", helm_of(item)
 
 
 @pytest.hookimpl(trylast=True)  # after -k, so that a test which is asked for alone runs
@@ -178,7 +184,7 @@ def pytest_collection_modifyitems(config, items):
         )
     if not (are_chosen or option.thorough or option.real or EVERYTHING):
         deselect(config, items, {each for each in items if each.get_closest_marker("thorough")})
-    items.sort(key=longest_first)
+    items.sort(key=turn_of)
 
 
 def pytest_runtest_setup(item):

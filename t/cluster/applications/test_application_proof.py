@@ -251,6 +251,7 @@ def test_a_takeover_touches_only_objects_that_are_marked_as_the_releases(catalog
     assert not any(each.get() for each in parts) and not revisions_anywhere(failing)
 
 
+@pytest.mark.thorough
 def test_a_release_without_proof_gets_one_only_if_it_is_sound(catalogue, lab, bystanders):
     def recolour(release):
         release["manifest"] = release["manifest"].replace("grey", "pink")

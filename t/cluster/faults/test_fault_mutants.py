@@ -39,7 +39,9 @@ def test_fault_in_the_binds_compare_and_swap_is_caught(daemon_world, daemon, pro
 
 
 def test_fault_in_the_commands_record_is_caught(daemon_world, daemon, proxy, figure):
-    mutate(daemon, "workers/occ/command/command_job.c", "if (started_at(job->object))", "if (false)")
+    mutate(
+        daemon, "workers/occ/command/command_job.c", "if (started_at(job->object))", "if (false)"
+    )
     daemon.start(**CONFIG)
     campaign = Campaign(daemon, proxy, CommandTenant)
     campaign.record()

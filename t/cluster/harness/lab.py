@@ -93,18 +93,20 @@ class Lab:
     def configure(self, config):
         """Restarts the operator with these keys over the lab's; the `lab` fixture undoes it."""
         self.stop_operator()
-        text = yaml.safe_dump(merged(yaml.safe_load(self.original_config), config))
-        (self.folder / "operator.yaml").write_text(text)
+        self.set_config(config)
         self.start_operator()
 
-    def restore_config(self):
-        """Stops an operator that has another."""
-        if (self.folder / "operator.yaml").read_text() != self.original_config:
+    def set_config(self, config):
+        """Lays these keys over the lab's own, and stops an operator that has others."""
+        file, text = self.folder / "operator.yaml", self.original_config
+        if config:
+            text = yaml.safe_dump(merged(yaml.safe_load(text), config))
+        if file.read_text() != text:
             self.stop_operator()
-            (self.folder / "operator.yaml").write_text(self.original_config)
+            file.write_text(text)
 
     def restore_operator(self):
-        self.restore_config()
+        self.set_config({})
         self.start_operator()
 
     def log(self):

@@ -184,6 +184,7 @@ def test_an_instances_uninstall_runs_no_hook_from_the_stored_release(daemon, dae
     assert not planted.get()
 
 
+@pytest.mark.thorough
 def test_the_chart_is_downloaded_once_for_all_workers_and_starts(vacant_lab, daemon, daemon_world):
     served, cache = Tail(vacant_lab.folder / "log/charts.log"), daemon.folder / "cache [1]"
     instances = [daemon_world.instance(replicas=0) for _ in range(3)]
@@ -203,6 +204,7 @@ def test_the_chart_is_downloaded_once_for_all_workers_and_starts(vacant_lab, dae
     assert not daemon.complaints()
 
 
+@pytest.mark.thorough
 def test_hung_helm_runs_do_not_delay_a_handover(daemon, proxy, daemon_world):
     daemon.start(workers={"helm-worker": {"min": 1, "max": 1, "maxWaiting": 0}})
     pool = daemon_world.pool(1).await_ready()

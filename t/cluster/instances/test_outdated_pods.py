@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from harness.daemon import WORKERS
 from harness.history import history
 from harness.instance_probes import ask, await_condition
@@ -93,6 +95,7 @@ def test_outdated_pods_stay_until_update_pods(daemon_world, daemon):
     eventually(lambda: liveness_failures(tenant) == 7)
 
 
+@pytest.mark.thorough
 def test_a_database_that_new_pods_broke_is_mended_by_the_next_ones(daemon_world, daemon):
     daemon.start(nextcloud={"restarts": {"timeout": "5s"}})
     instance = daemon_world.instance(database={"type": "postgresql"}).await_ready()

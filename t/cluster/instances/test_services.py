@@ -169,6 +169,7 @@ def test_mail_settings_and_tls_come_and_go_without_a_restart(world):
 
 
 @pytest.mark.real
+@pytest.mark.thorough
 def test_a_tenants_own_admin_is_set_only_when_its_secret_changes(world):
     pool = world.pool(1).await_ready()
     (spare,) = pool.spares()

@@ -106,6 +106,7 @@ def test_apps_follow_the_spec_from_the_hook_on_and_without_a_restart(lab, world)
 
 @pytest.mark.real
 @pytest.mark.app_store
+@pytest.mark.thorough
 def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
     apps = {"contacts": {}, "custom": {"weather_status": {}}}
     instance = world.instance(version=32, apps=apps).await_ready()
@@ -279,6 +280,7 @@ def test_a_failed_app_is_tried_again_only_when_that_is_asked_for(lab, world):
 
 @pytest.mark.real
 @pytest.mark.app_store
+@pytest.mark.thorough
 def test_a_tenant_gets_apps_and_logins_and_does_not_wait_for_maintenance(lab, world):
     pool = world.pool(1).await_ready()
     (spare,) = pool.spares()

@@ -131,6 +131,7 @@ def test_a_command_that_is_cut_off_never_runs_again(lab, world):
     assert (calls.count("user:list"), calls.count("list")) == (3, 0)
 
 
+@pytest.mark.thorough
 def test_no_restart_cuts_it_off_and_a_failed_instance_takes_it(world):
     instance = world.instance().await_ready()
     volume, pods = Volume(instance), instance.incarnation()

@@ -114,16 +114,24 @@ def test_a_changed_profile_replaces_spares_new_before_old(world):
 
 
 def test_without_recreate_a_spare_takes_what_it_can_where_it_is(world):
-    profile = world.profile({})
+    profile = world.profile(NO_PODS)
     pool = world.pool(1, {"profile": profile.name})
     (spare,) = pool.await_spares(1)
-    spare.await_ready()  # one that has never run may also take another database where it is
+    spare.await_phase("Suspended")
 
     profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
     pool.change(template={"spec": {"resources": {"limits": {"cpu": "3"}}}})
 
     eventually(lambda: spare.container()["resources"]["limits"] == {"cpu": "3", "memory": "700Mi"})
     assert [each.key for each in pool.spares()] == [spare.key]
+
+
+@pytest.mark.thorough
+def test_without_recreate_a_spare_is_replaced_for_what_it_cannot_take(world):
+    """It must have run, or it might take another database where it is."""
+    profile = world.profile({})
+    pool = world.pool(1, {"profile": profile.name}).await_ready()
+    (spare,) = pool.spares()
 
     profile.patch(spec={"defaults": {"database": {"managed": True}}})
 
