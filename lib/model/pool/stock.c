@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/base/text.h"
 #include "lib/model/instance/instance.h"
@@ -113,11 +114,20 @@ bool stock_needs_work(const struct stock *stock)
     return stock->missing || stock->to_refresh || stock->to_set_aside;
 }
 
+static bool only_replaces_outdated_pods(const struct stock *stock)
+{
+    each_spare (spare, stock)
+        if (spare->has_old_template ||
+            ((spare->outdated || spare->doomed) && !spare_has_outdated_pods(spare->instance)))
+            return false;
+    return stock->makes_successors && !stock->to_set_aside;
+}
+
 struct verdict stock_verdict(struct arena *arena, const struct stock *stock)
 {
     size_t wanted = wanted_by(stock->pool);
     const char *progress =
-        text_format(arena, "%zu of %zu spares are ready", stock->available, wanted);
+        text_format(arena, "%zu of %zu spares are ready", MIN(stock->available, wanted), wanted);
 
     if (stock->refusal)
         return (struct verdict){PHASE_FAILED, stock->refusal->reason, stock->refusal->text};
@@ -129,6 +139,9 @@ struct verdict stock_verdict(struct arena *arena, const struct stock *stock)
                                                 object_name(spare->instance),
                                                 json_text(ready, "message"))};
     }
+    /* A new operator takes no pool out of Ready. */
+    if (stock->available >= wanted && only_replaces_outdated_pods(stock))
+        return (struct verdict){PHASE_READY, REASON_READY, progress};
     if (stock_needs_work(stock) || stock->available != wanted || stock->count != wanted)
         return (struct verdict){PHASE_SCALING, REASON_SCALING, progress};
     return (struct verdict){PHASE_READY, REASON_READY, progress};

@@ -1,8 +1,8 @@
 /* Counting and listing a pool's instances. */
 #include "workers/pool/pool/pool_status.h"
 
-#include "lib/model/pool/stock.h"
 #include "lib/base/text.h"
+#include "lib/model/pool/stock.h"
 #include "workers/status.h"
 
 enum { MOST_ASSIGNED_LISTED = 100 };
@@ -41,6 +41,7 @@ void pool_status_describe(struct job *job, const struct stock *stock, json_objec
         json_put(status, field.key, field.value);
     struct verdict verdict = stock_verdict(arena, stock);
     status_set_verdict(job, status, verdict);
-    if (verdict.phase == PHASE_READY)
+    /* While a successor installs, the back-off for interrupted installs has to stand. */
+    if (verdict.phase == PHASE_READY && !stock->makes_successors)
         json_put(status, "replacements", NULL);
 }
