@@ -11,37 +11,52 @@ from harness.faults.witness import Violation
 from harness.lab import CHECKOUT, run
 from harness.sampling import SEED
 
-pytestmark = pytest.mark.full_run_only  # each builds the whole tree
+# Each is a file, the safeguard in it, and what takes its place.
+WITHOUT_SWAP = (
+    "workers/pool/claim/claim_bind.c",
+    "store_update(job, KIND_INSTANCE, &instance,",
+    "store_update_own(job, KIND_INSTANCE, &instance,",
+)
+WITHOUT_RECORD = ("workers/occ/command/command_job.c", "if (started_at(job->object))", "if (false)")
 
 
 class CommandTenant(PoolTenant):
     FLOWS = ("fill_a_pool", "claim", "command")
 
 
+def mutated(path, original, replacement):
+    source = (CHECKOUT / path).read_text()
+    assert source.count(original) == 1, f"{path} has changed; find its safeguard anew"
+    return source.replace(original, replacement)
+
+
 def mutate(daemon, path, original, replacement):
     """Gives the daemon a build of a copy of this tree, with that one change."""
     copy = daemon.folder / "mutant"
     shutil.copytree(CHECKOUT, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
-    source = (copy / path).read_text()
-    assert source.count(original) == 1, f"{path} has changed; find its safeguard anew"
-    (copy / path).write_text(source.replace(original, replacement))
+    (copy / path).write_text(mutated(path, original, replacement))
     as_the_labs = ["--sanitize"] if (daemon.lab.folder / "sanitize").exists() else []
     built = run(copy / "contrib/build", *as_the_labs).stdout.strip()
     daemon.program = f"{built}/nextcloud-operator"
 
 
+@pytest.mark.parametrize("change", [WITHOUT_SWAP, WITHOUT_RECORD], ids=["swap", "record"])
+def test_fault_each_safeguard_is_where_its_mutant_looks_for_it(change):
+    """The mutants build the whole tree, so only the full run has them."""
+    assert change[-1] in mutated(*change)
+
+
+@pytest.mark.full_run_only
 def test_fault_in_the_binds_compare_and_swap_is_caught(daemon_world, daemon, proxy, figure):
-    swap = "store_update(job, KIND_INSTANCE, &instance,"
-    mutate(daemon, "workers/pool/claim/claim_bind.c", swap, swap.replace("update", "update_own"))
+    mutate(daemon, *WITHOUT_SWAP)
     with pytest.raises(Violation, match="an instance had two tenants") as caught:
         play(daemon_world, daemon, proxy, SEED, decks=1)
     figure(f"without the bind's compare-and-swap: {caught.value}")
 
 
+@pytest.mark.full_run_only
 def test_fault_in_the_commands_record_is_caught(daemon_world, daemon, proxy, figure):
-    mutate(
-        daemon, "workers/occ/command/command_job.c", "if (started_at(job->object))", "if (false)"
-    )
+    mutate(daemon, *WITHOUT_RECORD)
     daemon.start(**CONFIG)
     campaign = Campaign(daemon, proxy, CommandTenant)
     campaign.record()
