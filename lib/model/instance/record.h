@@ -93,7 +93,7 @@ struct occ_done {
     struct upgrade_note prepared;
     json_object *unconverged; /* the apps that hold the upgrade up */
     json_object *accepted;    /* those that a person has agreed to go on without */
-    struct occ_retry retry; /* of those apps, or of a repair */
+    struct occ_retry retry;   /* of those apps, or of a repair */
 
     bool owns_maintenance_mode; /* if it is on, we are the cause */
     long maintained_at;

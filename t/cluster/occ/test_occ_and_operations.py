@@ -33,4 +33,13 @@ def test_a_change_and_a_command_wait_for_the_end_of_an_operation(lab, world):
         for each in audit.execs(instance.name)
     ]
     assert min(starts) >= deadline
-    assert instance.occ("config:app:get", "theming", "slogan").endswith("Later\n")
+    assert instance.occ("config:app:get", "theming", "slogan") == "Later"
+
+    # A record that cannot be read does not show that no operation is in progress.
+    record = instance.part("ConfigMap", "record")
+    record.patch(data={"operation": "{"})
+    instance.await_failure("RecordDamaged")
+    waiting = command(instance, "status")
+    waiting.await_pending("RecordDamaged")
+    record.patch(data={"operation": None})
+    waiting.await_end("Succeeded")

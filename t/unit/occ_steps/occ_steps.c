@@ -178,6 +178,27 @@ TEST(a_step_makes_its_calls_once_for_each_change)
     expect_mention(apply(arena, steps, &record).commands, "motto:set");
 }
 
+TEST(a_change_that_is_cut_off_is_undone_when_it_is_taken_back)
+{
+    static const struct example rows[] = {
+        {"{motto: a}", "motto:set config:import"},
+        {"{motto: ''}", "motto:reset config:import"},
+    };
+    const struct occ_step *steps = table_with(arena, with_a_call);
+    struct scene cut_off = {.sayings = {{"motto:set", CUT_OFF}}};
+
+    array_each (row, rows) {
+        about(row->given);
+        struct record record = settled_record(arena, "{}");
+        update(arena, steps, row->given, &record);
+        apply(arena, steps, &record);
+        update(arena, steps, "{motto: b}", &record);
+        record.done = conversation_over(arena, &cut_off, record, apply_all, steps).done;
+        update(arena, steps, row->given, &record);
+        expect_text(apply(arena, steps, &record).commands, row->expected);
+    }
+}
+
 TEST(a_setting_rides_on_the_import_and_goes_with_its_value)
 {
     static const struct example changes[] = {

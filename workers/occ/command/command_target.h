@@ -10,6 +10,5 @@ struct command_target {
     const char *message;
 };
 
-/* A pod is given only on a live look. Refuses if the target does not appear in time, or goes away.
- */
+/* Gives a pod only on a live look. Refuses if the target does not appear in time, or goes away. */
 bool command_target_find(struct job *job, struct command_target *target_r);

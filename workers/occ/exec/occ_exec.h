@@ -1,7 +1,6 @@
 /*
- * Makes a call in an instance's pod. Each call takes a lock there and has a deadline there, since
- * it outlives a killed worker. It also checks the tenant's mark on the volume, and writes the
- * first.
+ * Makes a call in an instance's pod. Each call takes a lock and has a deadline in the pod, since it
+ * outlives a killed worker. It also checks the tenant's mark on the volume, or writes the first.
  */
 #pragma once
 

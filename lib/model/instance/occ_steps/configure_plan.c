@@ -61,8 +61,7 @@ static bool maintenance_is_due(const struct configure_facts *facts, struct confi
            is_due(facts, window.opened + offset, plan);
 }
 
-/* A new operator finds every instance behind at once, so each has its moment in the first interval.
- */
+/* A new operator finds all instances behind at once, so each has a moment of its own. */
 static bool catching_up_is_due(const struct configure_facts *facts, struct configure_plan *plan)
 {
     const struct occ_background *done = &facts->done.background;

@@ -245,6 +245,9 @@ static bool apply_step(struct occ_dialog *dialog, const struct occ_step *step)
     const char *digest = wanted_digest(dialog, step, value);
     if (!is_due(step, digest, recorded_digest(&dialog->done, step)))
         return true;
+    /* Or a change that is cut off and then taken back would look as if it had never begun. */
+    if (step->when == ON_CHANGE && !step->digest_offset)
+        record_digest(dialog, step, "begun");
     if (!step->apply(dialog, value))
         return false;
     if (!step->needs_next)

@@ -40,8 +40,7 @@ void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
 /* Applies each step whose value is not the one that it has last applied. */
 bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps);
 
-/* The same for the sake of steps in the background: a failure is announced and tried again later.
- */
+/* The same for steps in the background: a failure is announced, and tried again later. */
 void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps);
 
 /* For a Nextcloud that has lost all that was set in it. */

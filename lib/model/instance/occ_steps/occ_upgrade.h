@@ -1,5 +1,4 @@
-/* The configure job's part in an upgrade: before a step, and after it. Each function needs `state`.
- */
+/* The configure job's part in an upgrade, before and after a step. These need `state`. */
 #pragma once
 
 #include "lib/model/instance/occ_steps/occ_dialog.h"

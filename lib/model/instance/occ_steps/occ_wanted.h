@@ -3,9 +3,9 @@
  * occ_steps.h, under the step's name. The instance job writes it, and the configure job reads it.
  *
  * A step that the operator has gained since the record was made starts out in the background: it is
- * applied, but Ready does not wait for it. `later_steps` in the record holds the digest of the
- * value that such a step began with. Once the value differs, it holds `true`, and Ready waits for
- * good.
+ * applied, but Ready does not wait for it. The record's `later_steps` has a digest of the value
+ * that such a step began with. Once the value differs, the entry is `true` for good, and Ready
+ * waits for the step as for any other.
  */
 #pragma once
 
@@ -41,7 +41,6 @@ struct occ_wanted occ_wanted_read(struct arena *arena, const struct record *reco
 const char *occ_wanted_digest(struct arena *arena, const struct record *record, const char *url,
                               const char *binding);
 
-/* What `later_steps` is to hold for a step that now has this value. `record` is as it was before.
- */
+/* The entry of `later_steps` for a step that now has this value. `record` is as it was. */
 json_object *occ_wanted_later_step(struct arena *arena, const struct record *record,
                                    const char *name, json_object *value);

@@ -1,5 +1,4 @@
-/* Nextcloud's settings, in the form of config:import: {system: {KEY: ...}, apps: {APP: {KEY:
- * ...}}}. */
+/* Settings as config:import takes them: {system: {KEY: VALUE}, apps: {APP: {KEY: VALUE}}}. */
 #pragma once
 
 #include "lib/base/json.h"

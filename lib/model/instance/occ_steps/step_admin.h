@@ -1,5 +1,4 @@
-/* The step that sets the admin's login, and retires the generated account if nobody was given it.
- */
+/* The step that sets the admin's login, and deletes a generated account that nobody was given. */
 #pragma once
 
 #include "lib/model/instance/occ_steps/occ_dialog.h"

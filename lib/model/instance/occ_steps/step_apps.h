@@ -15,9 +15,8 @@ json_object *step_apps_wanted(const struct occ_dialog *dialog);
 bool step_apps_list(struct occ_dialog *dialog);
 bool step_apps_enforce(struct occ_dialog *dialog);
 
-/* From `listed`: sets status.apps and AppsHealthy, and the apps that an upgrade may leave missing.
- */
+/* Sets status.apps and AppsHealthy from `listed`. */
 void step_apps_report(struct occ_dialog *dialog);
 
-/* The last of those alone. */
+/* Notes which apps are missing before an upgrade. A report does this too. */
 void step_apps_note_missing(struct occ_dialog *dialog);
