@@ -106,7 +106,7 @@ def test_a_database_that_new_pods_broke_is_mended_by_the_next_ones(daemon_world,
     ask(instance, "update-pods")
 
     instance.await_phase("Provisioning", "WaitingForServers")
-    eventually(lambda: "'false'" in str(database_pod(instance)["spec"]) and not instance.locks())
+    eventually(lambda: "'false'" in str(instance.pods("database")) and not instance.locks())
     assert instance.status()["helmRelease"] == release
 
     switch_operator(daemon, {})
