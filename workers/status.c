@@ -1,6 +1,8 @@
 /* Status, conditions and events. */
 #include "workers/status.h"
 
+#include <assert.h>
+
 #include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/random.h"
@@ -10,7 +12,7 @@
 
 static const struct share {
     const char *const *fields, *const *conditions;
-} shares[JOB_KIND_COUNT] = {
+} shares[] = {
     [JOB_POOL] = {TEXTS("phase", "observedGeneration", "replicas", "ready", "unassigned",
                         "assigned", "available", "instances", "creating", "replacements"),
                   TEXTS("Ready")},
@@ -29,6 +31,7 @@ static const struct share {
                            "results"),
                      TEXTS("Complete")},
 };
+static_assert(COUNT_OF(shares) == JOB_KIND_COUNT, "a new job needs a row in shares");
 
 /* In a draft, the conditions are a map by type, so that their order does not count. */
 json_object *status_draft(struct job *job)

@@ -714,7 +714,7 @@ items:
                         version: {description: The pinned version., type: string}
                         next: {description: The version that it is about to go to., type: string}
                         turn: {description: 'The restart slot that it holds, while occ looks once more before that step.', type: string}
-                        release: {description: A digest of the chart version and values., type: string}
+                        release: {description: 'A digest of the chart version, the values and the managed servers.', type: string}
                         replicas: {description: The pods that this release has., type: integer}
                         configuration: {description: A digest of all that occ sets., type: string}
                         url: {description: The URL that occ sets., type: string}
@@ -734,7 +734,7 @@ items:
                         secrets: {description: Those that it reads., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
                         ingresses:
-                          description: Those that serve the host which it waits for.
+                          description: The Ingresses and HTTPRoutes that serve the host which it waits for.
                           type: array
                           items: {type: string}
 

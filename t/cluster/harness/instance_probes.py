@@ -1,11 +1,13 @@
 """Asking things of an instance, and seeing what the operator and Nextcloud have done."""
 
+import hashlib
 import json
 import secrets
 import time
 import urllib.parse
 
 from harness.waiting import eventually
+from harness.world import OPERATOR_NAMESPACE
 
 
 def ask(subject, request):
@@ -15,6 +17,16 @@ def ask(subject, request):
 def window(is_open):
     """A windowStart that is two hours or more from opening or closing, at any time of day."""
     return time.strftime("%H:%M", time.gmtime(time.time() + (-2 if is_open else 6) * 3600))
+
+
+def hold_restart_slots(world, count):
+    """As other instances would. Deleting one of the ConfigMaps frees its slot."""
+    digests = [hashlib.sha256(str(slot).encode()).hexdigest()[:32] for slot in range(count)]
+    metadata = {"labels": {"k8s.bnerd.com/lock": "restart-slot"}}
+    return [
+        world.create("ConfigMap", f"restart-slot-{each}", OPERATOR_NAMESPACE, metadata=metadata)
+        for each in digests
+    ]
 
 
 def occ_calls(audit, instance):

@@ -1,13 +1,11 @@
 """An edited profile or a rotated Secret reaches its instances, a few at a time."""
 
-import hashlib
-
 import pytest
 
 from harness import servers
 from harness.commands import command
 from harness.history import history
-from harness.instance_probes import ask, await_condition, window
+from harness.instance_probes import ask, await_condition, hold_restart_slots, window
 from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
@@ -152,13 +150,7 @@ def test_an_evicted_pod_does_not_count(world):
 def test_an_update_that_has_waited_for_its_turn_looks_again_for_an_admin_at_work(lab, world):
     versions = lab.kube.at("NextcloudVersionMap", "default")
     lab.configure({"nextcloud": {"restarts": {"parallel": 1}}})
-    name = f"restart-slot-{hashlib.sha256(b'0').hexdigest()[:32]}"
-    slot = world.create(
-        "ConfigMap",
-        name,
-        OPERATOR_NAMESPACE,
-        metadata={"labels": {"k8s.bnerd.com/lock": "restart-slot"}},
-    )
+    (slot,) = hold_restart_slots(world, 1)
     instance = world.instance(
         version=33, maintenance={"windowStart": window(is_open=False)}
     ).await_ready()

@@ -16,7 +16,13 @@ from harness import servers
 from harness.catalogue import Catalogue
 from harness.commands import command
 from harness.faults.witness import Witness, await_rest, key_of, label
-from harness.instance_probes import enabled_apps, events, occ_calls
+from harness.instance_probes import (
+    await_condition,
+    enabled_apps,
+    events,
+    hold_restart_slots,
+    occ_calls,
+)
 from harness.kube import condition_of
 from harness.lab import CHECKOUT, merged, run
 from harness.plugin import Plugin
@@ -31,6 +37,7 @@ RELEASES = [
     Release("11a086315106a0b054c1184dd37721097556762e"),
 ]
 
+POOL_LABEL = "k8s.bnerd.com/pool"
 LOCK_LABEL = "k8s.bnerd.com/lock"
 CRDS = ("conf/crds.yaml", "conf/applications-crds.yaml")
 RBAC = ("conf/rbac.yaml", "conf/applications-rbac.yaml")
@@ -99,7 +106,7 @@ class Takeover:
         database = servers.postgresql(world, password := secrets.token_hex(8))
         login = world.secret(servers.database_login(database.host, password))
         self.external = {"type": "postgresql", "credentialsSecret": login.name}
-        self.pool = world.pool(2)
+        self.pool, self.busy_pool = world.pool(2), world.pool(1)
         self.full = self.order_a_tenant_with_everything()
         self.upgrading = world.claim(version=32, apps={"calendar": {}}, reclaimPolicy="Delete")
         self.suspended = world.claim(ingress={"host": world.host()}, reclaimPolicy="Delete")
@@ -115,6 +122,7 @@ class Takeover:
         sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
         mail = world.secret(sender, namespace=OPERATOR_NAMESPACE)
         profile = world.profile({"mail": {"credentialsSecret": mail.name}}, base="production")
+        self.profile = profile
         admin = world.secret({"username": "ada", "password": secrets.token_hex(12)})
         certificate = world.secret({"tls.crt": "certificate", "tls.key": "key"})
         return world.claim(
@@ -172,7 +180,9 @@ class Takeover:
         self.pool.await_ready()
         (self.instances["spare"],) = self.pool.await_spares(1)
         self.volume.await_mark(upgrade_has_begun)
-        self.settled = [each for title, each in self.instances.items() if title != "upgrading"]
+        (self.ordered_spare,) = self.busy_pool.await_ready().await_spares(1)
+        self.settled = [self.instances[each] for each in ("suspended", "retained", "plain", "full")]
+        self.settled.append(self.ordered_spare)
 
     def note_how_things_stand(self):
         self.await_idle()
@@ -185,6 +195,11 @@ class Takeover:
         self.plugin_keys = self.keys_of(self.old_programs)
         self.metric_types = self.types_of_metrics()
         self.audit = self.lab.audit()
+
+    def leave_a_change_pending(self):
+        self.slots = hold_restart_slots(self.world, 2)
+        self.profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "1500Mi"}}}})
+        await_condition(self.full, "RestartPending", "True", "WaitingForSlot")
 
     def await_idle(self):
         def is_idle():
@@ -230,8 +245,15 @@ class Takeover:
         self.await_idle()
         # No sooner, since a change of a CRD ends all watches on its objects.
         self.witness = self.cleanup.enter_context(contextlib.closing(Witness(self.lab)))
+        self.daemon.stop()
+        self.early = self.world.claim(self.busy_pool, ingress={"host": self.world.host()})
         self.daemon.program = self.new_operator
-        await_rest(self.daemon, self.witness)
+        self.daemon.start()
+        assert self.early.await_ready().instance().key == self.ordered_spare.key
+        self.busy_pool.change(replicas=0).await_spares(0)
+        (self.successor,) = self.pool.await_spares(1, other_than=[self.instances["spare"]])
+        self.instances["spare"].await_gone()
+        self.machinery[self.successor] = self.machinery_of(self.successor)
 
         def a_restart_is_silent():
             self.await_idle()
@@ -244,8 +266,19 @@ class Takeover:
         self.witness.catch_up()
         for instance in self.settled:
             self.check_undisturbed(instance)
+        busy = (
+            self.busy_pool,
+            self.early,
+            self.instances["spare"],
+            self.successor,
+        )
         for kind in ("NextcloudPool", "Nextcloud", "NextcloudInstance"):
             for life in self.witness.lives(kind):
+                if (
+                    key_of(life[0]) in {each.key for each in busy}
+                    or label(life[0], POOL_LABEL) == self.busy_pool.name
+                ):
+                    continue
                 seen = [
                     (each["phase"], condition_of(each, "Ready")["status"], each.get("url"))
                     for each in (state["status"] for state in life)
@@ -257,6 +290,8 @@ class Takeover:
             assert all(state["spec"] == life[0]["spec"] for state in life)
         self.command.await_end("Succeeded")
         assert not self.audit.execs("value%3Donce")
+        assert self.plain.condition("PodsOutdated")["status"] == "True"
+        assert self.full.condition("RestartPending")["reason"] == "WaitingForSlot"
 
     def check_undisturbed(self, instance):
         assert self.machinery_of(instance) == self.machinery[instance], instance
@@ -285,6 +320,21 @@ class Takeover:
         assert self.full.condition("AppsHealthy")["status"] == "True"
         assert self.full.condition("OidcConfigured")["status"] == "True"
         assert {"calendar", "user_oidc"} <= set(enabled_apps(full))
+
+    def check_the_pending_change(self):
+        """This tree builds the same servers, so only Nextcloud's own pod restarts."""
+        full = self.instances["full"]
+
+        def servers():
+            return [full.pods(each)[0]["metadata"]["uid"] for each in ("database", "redis")]
+
+        before = servers()
+        for slot in self.slots:
+            slot.delete()
+        eventually(lambda: full.container()["resources"]["limits"]["memory"] == "1500Mi")
+        await_condition(self.full, "PodsOutdated", "False", "UpToDate")
+        self.check_served_at(self.full.await_ready(), full, self.urls["full"])
+        assert servers() == before
 
     def check_that_http_ends_with_a_certificate(self):
         instance, url = self.instances["plain"], self.urls["plain"].replace("http:", "https:")
@@ -346,16 +396,16 @@ class Takeover:
         self.manual = Manual(self.release, names)
 
     def run_the_manuals_plugin_commands(self):
-        """The one that makes a tenant gets the release's spare. Others like it are tried dry."""
+        """The one that makes a tenant gets the pool's spare. Others like it are tried dry."""
         plugin, commands = Plugin(self.lab), self.manual.plugin_commands()
         creations = [words for words in commands if words[0] == "create"]
         for words in creations[1:]:
             plugin(*words, "--dry-run=server")
         plugin(*creations[0])
         self.newcomer = Claim(self.lab, creations[0][1], self.world.namespace)
-        spare = self.instances["spare"]
+        spare = self.successor
         assert self.newcomer.instance().key == spare.key
-        self.check_undisturbed(spare)
+        assert self.machinery_of(spare) == self.machinery[spare]
         host = self.newcomer.get()["spec"]["ingress"]["host"]
         assert spare.dav("PROPFIND", login=self.newcomer.login(), host=host)[0] == 207
 
@@ -436,6 +486,7 @@ def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.install_an_application()
     takeover.bring_tenants_into_their_states()
     takeover.note_how_things_stand()
+    takeover.leave_a_change_pending()
 
     takeover.upgrade_the_operator()
     takeover.check_that_nobody_noticed()
@@ -445,6 +496,7 @@ def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.run_the_manuals_plugin_commands()
     own_instances = takeover.apply_the_manuals_manifests()
     takeover.check_that_tenants_can_work()
+    takeover.check_the_pending_change()
     takeover.check_that_http_ends_with_a_certificate()
     takeover.check_the_application()
     takeover.check_the_rest()
