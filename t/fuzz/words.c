@@ -112,7 +112,7 @@ FUZZ(occ)
     require(text_equal(json_print(arena, occ_output_json(arena, with_warning)),
                        json_print(arena, said)));
     require(occ_output_check_status(said, error) ? json_flag(said, "installed", false)
-                                          : is_presentable(error));
+                                                 : is_presentable(error));
     if (apps_list_is_sound(said)) {
         size_t count = 0;
         json_each_member (bucket, apps_compare(arena, json_build(arena, "{files: true}"), said))
@@ -157,7 +157,7 @@ FUZZ(source)
         require(*argument != '-' && *argument != '/' && !text_starts_with(argument, "file:"));
     }
     const char *url = json_text(source, "helm.url");
-    require(!url || (*source_url_host(arena, url) && !strchr(url_host(arena, url), '@')));
+    require(!url || (*source_url_host(arena, url) && !strchr(source_url_host(arena, url), '@')));
 }
 
 /* What git says is in a commit. */
