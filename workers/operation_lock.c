@@ -1,8 +1,6 @@
 /* The operation in progress, as a lock. */
 #include "workers/operation_lock.h"
 
-#include "lib/base/text.h"
-
 bool operation_lock_blocks(struct job *job, const struct record *record, const char *asker)
 {
     time_t now = time(NULL);
@@ -26,7 +24,7 @@ bool operation_lock_take(struct job *job, struct record *record, struct operatio
 
 bool operation_lock_free(struct job *job, struct record *record, const char *holder)
 {
-    if (!text_equal(record->operation.holder, holder))
+    if (!operation_is_unfinished(&record->operation, holder))
         return true;
     record->operation = (struct operation){0};
     return record_store_save(job, record);

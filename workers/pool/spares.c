@@ -21,6 +21,19 @@ bool spares_may_hold_data(struct job *job, json_object *spare)
     return spare_may_hold_data(spare, cached_part(job, spare, KIND_CONFIG_MAP, PART_RECORD));
 }
 
+bool spares_check_format(struct job *job, json_object *spare, struct error *error)
+{
+    struct record record;
+    struct error refusal;
+
+    if (record_parse(job->arena, cached_part(job, spare, KIND_CONFIG_MAP, PART_RECORD), &record,
+                     &refusal) ||
+        refusal.reason != REASON_RECORD_TOO_NEW)
+        return true;
+    *error = refusal;
+    return false;
+}
+
 bool spares_can_take(struct job *job, json_object *spare, json_object *effective)
 {
     struct spare_fit_facts facts = {

@@ -11,3 +11,6 @@ bool spares_can_take(struct job *job, json_object *spare, json_object *effective
 
 /* Adds an instance to the array in its context, if it is a spare and genuine. */
 store_visitor spares_collect;
+
+/* Refuses one whose record a newer operator wrote, and of which nothing can be known. */
+bool spares_check_format(struct job *job, json_object *spare, struct error *error);

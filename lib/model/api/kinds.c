@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"
+#include "lib/model/instance/record.h"
 
 #define OURS(kind, resource)                                                            \
     {                                                                                   \
@@ -41,10 +42,8 @@ const struct kind_info kinds[KIND_COUNT] = {
                                                "spec.enforced", "spec.selector"),
                                      .for_applications = true},
 
-    [KIND_CONFIG_MAP] =
-        PART("ConfigMap", "v1", "configmaps", "data.placement", "data.version", "data.images",
-             "data.released", "data.setup", "data.applied", "data.layers", "data.plainHttp",
-             "data.emptyDatabase", "data.format", "data.operation", "data.laterSteps"),
+    [KIND_CONFIG_MAP] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_INSTANCE,
+                         .fields = TEXTS("data"), .narrower_fields = record_cached_paths},
     [KIND_SECRET] = PART("Secret", "v1", "secrets", "type", "data"),
     [KIND_VOLUME_CLAIM] = PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims",
                                "spec.resources.requests", "spec.volumeName"),
@@ -140,11 +139,13 @@ const char *const *kind_paths(struct arena *arena, enum kind kind)
                                            "metadata.annotations",
                                            "metadata.finalizers",
                                            NULL};
-    size_t count = text_count(kinds[kind].fields);
+    const struct kind_info *info = &kinds[kind];
+    const char *const *fields = info->narrower_fields ? info->narrower_fields(arena) : info->fields;
+    size_t count = text_count(fields);
     const char **paths = arena_alloc(arena, count * sizeof *paths + sizeof metadata);
 
     for (size_t i = 0; i < count; i++)
-        paths[i] = kinds[kind].fields[i];
+        paths[i] = fields[i];
     memcpy(paths + count, metadata, sizeof metadata);
     return paths;
 }

@@ -45,8 +45,9 @@ struct kind_info {
     const char *selector;      /* of the watch; NULL is all */
     bool in_own_namespace;     /* watched in the operator's namespace alone */
     const char *const *fields; /* what is cached, beside the metadata */
-    bool for_applications;     /* else it is watched for the Nextcloud side */
-    bool optional;             /* the operator runs without its CRD, and without the right to it */
+    const char *const *(*narrower_fields)(struct arena *arena); /* in their place, if it is set */
+    bool for_applications; /* else it is watched for the Nextcloud side */
+    bool optional;         /* the operator runs without its CRD, and without the right to it */
 };
 
 /* How the watch on a kind fares. One that is not optional is AVAILABLE whenever a job runs. */

@@ -9,6 +9,11 @@ bool operation_blocks(const struct operation *operation, const char *asker, time
     return operation->holder && now < operation->deadline && !text_equal(operation->holder, asker);
 }
 
+bool operation_is_unfinished(const struct operation *operation, const char *holder)
+{
+    return text_equal(operation->holder, holder);
+}
+
 const char *operation_describe_wait(struct arena *arena, const struct operation *operation)
 {
     return text_format(arena, "waits for %s to end, at the latest at %s", operation->name,

@@ -1,7 +1,7 @@
 /*
  * The operation in progress on an instance: work that goes on in the cluster after its job has
  * ended, and that no occ, release, restart or teardown may cut off. It is stored in the record, so
- * it outlives a worker and a failover. It ends when its holder says so, or at its deadline.
+ * it outlives a worker and a failover. It blocks others until its holder ends it, or its deadline.
  */
 #pragma once
 
@@ -20,6 +20,9 @@ struct operation {
 
 /* Whether it is in force, and somebody else's. `asker` is NULL for one who never holds any. */
 bool operation_blocks(const struct operation *operation, const char *asker, time_t now);
+
+/* Whether this holder has begun one and not ended it. Past its deadline it only blocks nobody. */
+bool operation_is_unfinished(const struct operation *operation, const char *holder);
 
 /* "waits for NAME to end, at the latest at TIME". */
 const char *operation_describe_wait(struct arena *arena, const struct operation *operation);

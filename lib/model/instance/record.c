@@ -18,7 +18,7 @@ enum type { TEXT, FLAG, NUMBER, TREE };
              json_object *: TREE)
 #define IN(member) offsetof(struct record, member), TYPE_OF(member)
 
-/* Each key of the ConfigMap holds one JSON object. All but "release" are listed in kinds.c too. */
+/* Each key of the ConfigMap holds one JSON object. */
 static const struct field {
     const char *key, *path;
     size_t offset;
@@ -49,8 +49,9 @@ static const struct field {
     {"release", "reconcile", IN(release.reconcile)},
 
     {"released", "digest", IN(released.digest), .required = true},
-    {"released", "own", IN(released.own), .required = true},
-    {"released", "inputsDigest", IN(released.inputs)},
+    {"released", "own", IN(released.own_digest), .required = true},
+    {"released", "inputsDigest", IN(released.inputs_digest)},
+    {"released", "figuresDigest", IN(released.figures_digest)},
     {"released", "wouldBuild", IN(released.would_build)},
     {"released", "inputs", IN(released.revisions)},
     {"released", "changed", IN(released.changed)},
@@ -171,6 +172,18 @@ static const struct field *next_key(const struct field *field)
 
 #define each_field_of_key(field, first) \
     for (const struct field *(field) = (first), *end = next_key(first); (field) < end; (field)++)
+
+const char *const *record_cached_paths(struct arena *arena)
+{
+    const char **paths = arena_alloc(arena, COUNT_OF(fields) * sizeof *paths), **next = paths;
+
+    *next++ = "data." FORMAT_KEY;
+    each_key (first)
+        if (!text_equal(first->key, "release"))
+            *next++ = text_format(arena, "data.%s", first->key);
+    *next = NULL;
+    return paths;
+}
 
 /* False if the key is damaged. */
 static bool read_key(struct record *record, const struct field *first, json_object *tree)

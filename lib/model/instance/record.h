@@ -36,12 +36,13 @@ struct release_content {
 
 /* What that release was made from. See release_plan.h. */
 struct release_inputs {
-    const char *digest;      /* of the release's content */
-    const char *inputs;      /* a digest of all that people have put into it */
-    const char *own;         /* a digest of the part of that which is the instance's own */
-    const char *would_build; /* the release that this operator makes of them, if it is another */
-    json_object *revisions;  /* of each input from outside, by its name */
-    json_object *changed;    /* those that were new in this release */
+    const char *digest;         /* of the release's content */
+    const char *inputs_digest;  /* of all that people have put into it */
+    const char *own_digest;     /* of the part of that which is the instance's own */
+    const char *figures_digest; /* of the part that goes into the values as it was written */
+    const char *would_build;    /* the release that this operator makes of them, if it is another */
+    json_object *revisions;     /* of each input from outside, by its name */
+    json_object *changed;       /* those that were new in this release */
     json_object *update_request; /* the last REQUEST_UPDATE_PODS that was answered */
     long replicas;
     bool redis;
@@ -124,6 +125,9 @@ struct record {
  */
 bool record_parse(struct arena *arena, json_object *config_map, struct record *record_r,
                   struct error *error);
+
+/* The paths in the ConfigMap of all keys but the release's, which is too large for the cache. */
+const char *const *record_cached_paths(struct arena *arena);
 
 /* A copy of `record->object` with the members that have changed. All else keeps its bytes. */
 json_object *record_print(struct arena *arena, const struct record *record);

@@ -10,15 +10,10 @@
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/values.h"
 
-static json_object *profile_revision(struct arena *arena, json_object *instance,
-                                     const struct release_inputs *inputs)
-{
-    return json_member(inputs->revisions, release_plan_profile_input(arena, instance));
-}
-
 static void add_layers(struct arena *arena, struct record *record, json_object *instance)
 {
-    const char *revision = json_text(profile_revision(arena, instance, &record->released), "");
+    const char *revision = json_text(
+        json_member(record->released.revisions, release_plan_profile_input(arena, instance)), "");
     bool had_profile = revision && !text_starts_with(revision, "built-in/");
 
     record->layers = json_build(arena, "{profile: %s, fields: {}}",
@@ -44,9 +39,9 @@ static bool gives_same_release(struct arena *arena, const struct release_content
 }
 
 /*
- * Format 1 has no digest of the release's inputs. The pin and the digest of the Secrets are still
- * those that it was made from. The spec and the profile may have changed since, and then no digest
- * is noted, so that the change stays pending.
+ * Format 1 has no digest of the release's inputs, but it has that of the Secrets. The spec, the
+ * profile or the pin may have changed since. Then no digest is noted, so that the change stays
+ * pending, and this is tried again until the change is released or taken back.
  */
 static void add_inputs(struct arena *arena, struct record *record,
                        const struct migration_facts *facts)
@@ -67,14 +62,20 @@ static void add_inputs(struct arena *arena, struct record *record,
     if (!released->digest || !then.effective)
         return;
     struct release_plan plan = release_plan_make(arena, &then);
-    bool untouched = text_equal(released->own, plan.inputs.own) &&
-                     json_equal(profile_revision(arena, facts->instance, released),
-                                profile_revision(arena, facts->instance, &plan.inputs));
+    bool untouched = text_equal(released->own_digest, plan.inputs.own_digest) &&
+                     json_contains(released->revisions, plan.inputs.revisions);
     if (untouched || gives_same_release(arena, &record->release, &plan.content)) {
-        released->inputs = plan.inputs.inputs;
-        released->own = plan.inputs.own;
+        released->inputs_digest = plan.inputs.inputs_digest;
+        released->own_digest = plan.inputs.own_digest;
+        released->figures_digest = plan.inputs.figures_digest;
         released->would_build = plan.inputs.digest;
     }
+}
+
+bool record_migration_is_due(const struct record *record)
+{
+    return record->format < RECORD_FORMAT ||
+           (record->released.digest && !record->released.inputs_digest);
 }
 
 void record_migration_apply(struct arena *arena, struct record *record,

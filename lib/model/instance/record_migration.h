@@ -13,6 +13,8 @@ struct migration_facts {
     json_object *ingress, *profile; /* the instance's; each may be NULL */
 };
 
+bool record_migration_is_due(const struct record *record);
+
 /* `record` must have been read with its release. It cannot fail, and loses nothing. */
 void record_migration_apply(struct arena *arena, struct record *record,
                             const struct migration_facts *facts);

@@ -14,6 +14,9 @@
 #define POD_FIELDS \
     TEXTS("profile", "replicas", "image", "resources", "database", "redis", "s3", "helm")
 
+/* Those among them that replace a default of ours, which may have changed since the release. */
+#define FIGURE_FIELDS TEXTS("image", "resources", "helm")
+
 const char *release_plan_digest(struct arena *arena, const struct release_content *content)
 {
     return json_digest(
@@ -81,6 +84,14 @@ static const char *digest_inputs(struct arena *arena, const struct release_facts
             json_member(placement, PLACE_ACCESS_MODE), facts->credentials));
 }
 
+static const char *digest_figures(struct arena *arena, const struct release_facts *facts)
+{
+    return json_digest(
+        arena,
+        json_merge(arena, json_pick(arena, json_at(facts->profile, "spec.defaults"), FIGURE_FIELDS),
+                   json_pick(arena, json_at(facts->instance, "spec"), FIGURE_FIELDS)));
+}
+
 static const char *pool_request(const struct release_facts *facts)
 {
     return object_annotation(facts->pool, API_GROUP "/" REQUEST_UPDATE_PODS);
@@ -101,11 +112,13 @@ static json_object *revisions_of(struct arena *arena, const struct release_facts
     return json_merge(arena, facts->secret_revisions, revisions);
 }
 
+/* A pool that is gone for a moment must not come back with a request that looks new. */
 static json_object *update_request_of(struct arena *arena, const struct release_facts *facts)
 {
+    const char *answered = json_text(facts->record->released.update_request, "pool");
     json_object *request =
         json_merge(arena, request_read(arena, facts->instance, REQUEST_UPDATE_PODS),
-                   json_build(arena, "{pool: %s}", pool_request(facts)));
+                   json_build(arena, "{pool: %s}", facts->pool ? pool_request(facts) : answered));
 
     return json_count(request) ? request : NULL;
 }
@@ -121,27 +134,38 @@ static const char *recorded_if_ours(const struct release_facts *facts, const cha
     return ours ? digest : NULL;
 }
 
+/* Such as a default that is spelt out. A figure counts, since the pods may have an older default.
+ */
+static bool is_edit_without_effect(const struct release_inputs *before,
+                                   const struct release_inputs *now)
+{
+    return text_equal(before->would_build, now->digest) &&
+           text_equal(before->figures_digest, now->figures_digest) &&
+           before->replicas == now->replicas && before->redis == now->redis;
+}
+
 static enum release_state classify(const struct release_facts *facts,
                                    const struct release_plan *plan)
 {
     const struct release_inputs *before = &facts->record->released, *now = &plan->inputs;
-    /* An edit that leaves the pods as this operator would build them anyway is no change. */
-    bool unchanged =
-        text_equal(before->inputs, now->inputs) || text_equal(before->would_build, now->digest);
+    bool has_begun = plan->recorded && (facts->installed || facts->deployment);
+    bool unchanged = text_equal(before->inputs_digest, now->inputs_digest) ||
+                     is_edit_without_effect(before, now);
     /* An outdated spare is replaced instead. */
     bool update_requested = request_is_new(now->update_request, before->update_request) &&
                             !instance_is_spare(facts->instance);
 
     if (text_equal(before->digest, now->digest))
         return RELEASE_CURRENT;
-    return plan->recorded && unchanged && !update_requested ? RELEASE_OUTDATED : RELEASE_DUE;
+    return has_begun && unchanged && !update_requested ? RELEASE_OUTDATED : RELEASE_DUE;
 }
 
 /* The recorded release stays, and is from now on compared with these inputs. */
 static struct release_inputs kept(struct release_inputs before, const struct release_inputs *now)
 {
-    before.inputs = now->inputs;
-    before.own = now->own;
+    before.inputs_digest = now->inputs_digest;
+    before.own_digest = now->own_digest;
+    before.figures_digest = now->figures_digest;
     before.would_build = text_equal(before.digest, now->digest) ? NULL : now->digest;
     before.revisions = now->revisions;
     before.update_request = now->update_request;
@@ -156,8 +180,9 @@ struct release_plan release_plan_make(struct arena *arena, const struct release_
 
     plan.inputs = (struct release_inputs){
         .digest = release_plan_digest(arena, &plan.content),
-        .inputs = digest_inputs(arena, facts, own),
-        .own = own,
+        .inputs_digest = digest_inputs(arena, facts, own),
+        .own_digest = own,
+        .figures_digest = digest_figures(arena, facts),
         .revisions = revisions_of(arena, facts),
         .update_request = update_request_of(arena, facts),
         .replicas = json_integer(facts->effective, "replicas", 1),
@@ -170,7 +195,8 @@ struct release_plan release_plan_make(struct arena *arena, const struct release_
         return plan;
     }
     bool never_had_pods = release_plan_never_had_pods(facts->record, facts->installed);
-    plan.is_own = !plan.recorded || !text_equal(before->own, own);
+    /* Pods whose release is not known cannot be reported Ready, so they do not wait either. */
+    plan.is_own = !text_equal(before->own_digest, own) || (!plan.recorded && facts->deployment);
     plan.inputs.changed = json_diff(arena, before->revisions, plan.inputs.revisions);
     plan.inputs.podless = never_had_pods && plan.inputs.replicas == 0;
     plan.inputs.retries_install = !never_had_pods && !facts->installed;

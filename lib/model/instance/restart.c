@@ -49,7 +49,7 @@ enum restart_outcome restart_judge(const struct restart_facts *facts)
     const struct verdict *health = &facts->health;
     bool failed = health->phase == PHASE_FAILED;
 
-    if (facts->awaits_last_look)
+    if (facts->is_not_recorded)
         return facts->is_overdue ? RESTART_OVER : RESTART_UNDER_WAY;
     if (health->phase == PHASE_READY || health->phase == PHASE_SUSPENDED)
         return RESTART_OVER;

@@ -43,8 +43,8 @@ bool restart_has_begun(json_object *instance, const char *release);
 struct restart_facts {
     struct verdict health;
     bool pods_complete;
-    bool was_healthy;      /* restart_was_healthy(), when the change was admitted */
-    bool awaits_last_look; /* of occ, before an upgrade's step; nothing has changed yet */
+    bool was_healthy;     /* restart_was_healthy(), when the change was admitted */
+    bool is_not_recorded; /* it holds the slot for a release that has yet to be saved */
     bool has_begun, is_overdue;
 };
 

@@ -6,7 +6,7 @@
 
 struct stock {
     json_object *pool;
-    const struct error *refusal; /* of its template; NULL if that can be used */
+    const struct error *refusal; /* of its template or a spare's record, or NULL */
     struct spare *spares;
     size_t count;
     json_object *to_set_aside; /* one with somebody's data, which is not among them */

@@ -1,5 +1,7 @@
 """An edited profile or a rotated Secret reaches its instances, a few at a time."""
 
+import itertools
+
 import pytest
 
 from harness import servers
@@ -171,3 +173,20 @@ def test_an_update_that_has_waited_for_its_turn_looks_again_for_an_admin_at_work
         assert instance.incarnation() == pods
     finally:
         versions.patch(spec={"versions": {"33.0.99": None}})
+
+
+@pytest.mark.thorough
+def test_an_instance_that_cannot_save_its_release_gives_its_slot_up_in_time(lab, world):
+    lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "3s"}}})
+    profile = world.profile({})
+    (stuck,) = start(world, 1, profile)
+    stuck.part("ConfigMap", "record").patch(immutable=True)
+
+    with history(
+        lab.kube, "ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=restart-slot"
+    ) as slots:
+        profile.patch(spec={"defaults": {"resources": {"limits": {"memory": "700Mi"}}}})
+        stuck.await_failure("Rejected")
+        eventually(lambda: any(before and not after for before, after in itertools.pairwise(slots)))
+
+    assert not lab.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=halted-change")

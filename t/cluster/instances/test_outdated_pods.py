@@ -102,6 +102,17 @@ def test_a_database_that_new_pods_broke_is_mended_by_the_next_ones(daemon_world,
     instance.store_data()
     release = instance.status()["helmRelease"]
     switch_operator(daemon, DATABASE_NEVER_READY)
+    await_outdated(instance)
+    server = instance.part("StatefulSet", "postgresql")
+    before = server.get()
+
+    server.delete()
+
+    eventually(
+        lambda: (again := server.get()) and again["metadata"]["uid"] != before["metadata"]["uid"]
+    )
+    assert server.get()["spec"]["template"] == before["spec"]["template"]
+    eventually(lambda: server.status().get("readyReplicas"))
 
     ask(instance, "update-pods")
 

@@ -3,6 +3,8 @@
 import json
 import time
 
+import pytest
+
 from harness.instance_probes import await_condition
 from harness.waiting import eventually
 
@@ -55,3 +57,19 @@ def test_a_record_of_a_newer_format_is_refused_and_left_as_it_is(world):
     record.patch(data={"format": "2"})
 
     instance.await_gone()
+
+
+@pytest.mark.thorough
+def test_a_pool_leaves_a_spare_with_a_newer_record_alone(world):
+    pool = world.pool(1, template={"replicas": 0})
+    (spare,) = pool.await_spares(1)
+    spare.await_phase("Suspended")
+    record = spare.part("ConfigMap", "record")
+
+    record.patch(data={"format": "99"})
+
+    spare.await_failure("RecordTooNew")
+    pool.change(replicas=2).await_failure("RecordTooNew")
+    assert [each.key for each in pool.spares()] == [spare.key]
+    record.patch(data={"format": "2"})
+    assert spare.key in [each.key for each in pool.await_spares(2)]

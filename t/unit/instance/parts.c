@@ -74,16 +74,16 @@ TEST(which_parts_a_spec_has)
     array_each (row, rows) {
         struct part_facts facts = facts_for(arena, row->given, "{}");
         json_object *titles = json_build(arena, "[]");
-        parts_each(part) if (part->build && part_is_wanted(part, &facts))
-            json_append(titles, json_string(arena, title_of(arena, part)));
+        parts_each (part)
+            if (part->build && part_is_wanted(part, &facts))
+                json_append(titles, json_string(arena, title_of(arena, part)));
         expect_text(json_join(arena, titles, ", "), row->expected);
     }
 }
 
 TEST(every_part_is_found_by_its_name_and_label_and_owned_by_nothing)
 {
-    parts_each(part)
-    {
+    parts_each (part) {
         if (!part->build)
             continue;
         json_object *object = built(arena, title_of(arena, part), EVERYTHING);

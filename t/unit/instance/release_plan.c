@@ -45,7 +45,7 @@ static struct release_plan run(struct arena *arena, struct history *history, con
         .pin = &record->pin,
         .credentials = json_text(world, "secrets"),
         .secret_revisions = json_at(world, "revisions"),
-        .installed = true,
+        .installed = json_flag(world, "installed", true),
     };
     struct release_plan plan = release_plan_make(arena, &facts);
     if (plan.state != RELEASE_DUE || admit) {
@@ -135,6 +135,36 @@ TEST(an_edit_that_no_pod_sees_leaves_outdated_pods_alone)
                   RELEASE_OUTDATED);
 }
 
+TEST(a_figure_that_is_written_counts_even_if_it_is_the_new_default)
+{
+    struct history history = released(arena);
+
+    run(arena, &history, NEW_OPERATOR, true);
+    struct release_plan plan =
+        run(arena, &history, "{instance: {spec: {resources: {limits: {cpu: '3'}}}}}", true);
+    expect(plan.state == RELEASE_DUE && plan.is_own);
+}
+
+TEST(a_pool_that_is_gone_for_a_moment_makes_no_new_request)
+{
+    struct history history = released(arena);
+
+    run(arena, &history, "{pool: " UPDATE("a") "}", true);
+    run(arena, &history, NEW_OPERATOR, true);
+    expect_number(run(arena, &history, "{pool: null}", true).state, RELEASE_OUTDATED);
+    expect_number(run(arena, &history, "{pool: " UPDATE("a") "}", true).state, RELEASE_OUTDATED);
+}
+
+TEST(a_first_release_that_has_not_begun_is_built_anew)
+{
+    struct history begun = released(arena), waiting = released(arena);
+
+    run(arena, &begun, "{installed: false, deployment: {}}", true);
+    run(arena, &waiting, "{installed: false}", true);
+    expect_number(run(arena, &begun, NEW_OPERATOR, true).state, RELEASE_OUTDATED);
+    expect_number(run(arena, &waiting, NEW_OPERATOR, true).state, RELEASE_DUE);
+}
+
 TEST(a_change_that_waits_stays_due_until_it_is_taken_back)
 {
     struct history history = released(arena);
@@ -191,7 +221,7 @@ TEST(a_release_stands_only_if_the_operator_is_known_to_have_made_it)
     struct history forged = released(arena), restored = released(arena);
 
     forged.record.released.digest = "forged";
-    struct release_plan plan = run(arena, &forged, "{}", false);
+    struct release_plan plan = run(arena, &forged, "{deployment: {}}", false);
     expect(plan.state == RELEASE_DUE && plan.is_own && !plan.recorded);
 
     json_set(restored.world, "instance.status", NULL);

@@ -56,7 +56,7 @@ static struct record migrated(struct arena *arena, json_object *fixture, struct 
     struct record record;
 
     expect(record_parse(arena, json_at(fixture, "record"), &record, error));
-    if (record.format < RECORD_FORMAT)
+    if (record_migration_is_due(&record))
         record_migration_apply(arena, &record, &facts);
     expect(record_parse(arena, record_print(arena, &record), &record, error));
     return record;
@@ -222,5 +222,33 @@ TEST(the_configuration_digest_is_the_same)
         expect_text(occ_wanted_digest(arena, &record, json_text(instance, "status.desired.url"),
                                       binding_mark(arena, instance)),
                     json_text(instance, "status.desired.configuration"));
+    }
+}
+
+TEST(a_change_that_was_pending_can_be_taken_back)
+{
+    json_each (fixture, fixtures(arena, error)) {
+        json_object *edited = json_merge(arena, fixture,
+                                         tree("{profile: {metadata: {generation: 8}, spec: "
+                                              "{defaults: {helm: {values: {a: b}}}}}}"));
+        json_object *reverted =
+            json_merge(arena, fixture, tree("{profile: {metadata: {generation: 9}}}"));
+
+        about(json_text(fixture, "path"));
+        json_put(reverted, "record", migrated(arena, edited, error).object);
+        expect_number(plan_after_migration(arena, reverted, error).state, RELEASE_OUTDATED);
+    }
+}
+
+TEST(a_corrected_image_that_was_pending_stays_pending)
+{
+    json_each (fixture, fixtures(arena, error)) {
+        struct record record;
+
+        about(json_text(fixture, "path"));
+        expect(record_parse(arena, json_at(fixture, "record"), &record, error));
+        record.pin.current.image = "corrected:1";
+        json_put(fixture, "record", record_print(arena, &record));
+        expect_number(plan_after_migration(arena, fixture, error).state, RELEASE_DUE);
     }
 }

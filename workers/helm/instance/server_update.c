@@ -15,20 +15,25 @@ static bool begin(struct job *job, struct record *record)
                                                   HOLDER_RELEASE, time(NULL) + seconds});
 }
 
+/* The digest comes last, so that a run which is cut off comes here again. */
 static bool give_pod(struct job *job, const char *name, json_object *pod, json_object **server)
 {
     long replicas = json_integer(*server, "spec.replicas", 1);
     json_object *wanted = server_with_pod(job->arena, job->object, name, pod, replicas);
     json_object *edited = json_copy(job->arena, *server);
+    bool was_ready = server_is_ready(*server);
 
+    json_set(edited, "spec.template", pod);
+    if (!store_update(job, KIND_STATEFUL_SET, server, edited))
+        return false;
     /* A StatefulSet never replaces a pod that is not ready. Its volume claim is not its own. */
-    if (replicas > 0 && !server_is_ready(*server))
+    if (replicas > 0 && !was_ready && server_has_older_pod(*server))
         return store_delete(job, KIND_STATEFUL_SET, *server) &&
                store_create(job, KIND_STATEFUL_SET, wanted, server) &&
                (*server || job_lost_race(job));
-    json_set(edited, "spec.template", pod);
+    edited = json_copy(job->arena, *server);
     object_set_annotation(edited, ANNOTATION_DIGEST, object_annotation(wanted, ANNOTATION_DIGEST));
-    return store_update(job, KIND_STATEFUL_SET, server, edited);
+    return store_update_own(job, KIND_STATEFUL_SET, server, edited);
 }
 
 bool server_update_run(struct job *job, struct record *record, bool *done_r)
@@ -47,6 +52,6 @@ bool server_update_run(struct job *job, struct record *record, bool *done_r)
         rolled_out &= server_has_rolled_out(server);
     }
     *done_r = rolled_out || record->released.replicas == 0 ||
-              !text_equal(record->operation.holder, HOLDER_RELEASE);
+              !operation_is_unfinished(&record->operation, HOLDER_RELEASE);
     return !*done_r || operation_lock_free(job, record, HOLDER_RELEASE);
 }

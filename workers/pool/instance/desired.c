@@ -29,9 +29,10 @@ static void pin_images(struct instance_run *run)
     json_object *configured = json_at(run->job->config, "nextcloud.images");
     json_object *images = json_merge(run->arena, NULL, run->record.images);
 
-    parts_each(part) if (part->role == ROLE_SERVER && part_is_wanted(part, &facts) &&
-                         !json_member(images, part->name))
-        json_put(images, part->name, json_member(configured, part->name));
+    parts_each (part)
+        if (part->role == ROLE_SERVER && part_is_wanted(part, &facts) &&
+            !json_member(images, part->name))
+            json_put(images, part->name, json_member(configured, part->name));
     run->record.images = images;
 }
 
@@ -56,7 +57,7 @@ static struct release_plan plan_release(struct instance_run *run)
     return release_plan_make(run->arena, &facts);
 }
 
-bool desired_save_choices(struct instance_run *run)
+bool desired_plan(struct instance_run *run)
 {
     if (!object_uid(run->record.object))
         run->record.done.admin = json_text(describe_initial_admin(run), "digest");
@@ -69,17 +70,16 @@ static bool admit_release(struct instance_run *run)
 {
     run->awaits_database_check = external_database_needs_check(run);
     /* The image tries its install every 10 s, and gives up for good after 11 tries. */
-    if (run->servers_ready && !run->awaits_database_check &&
-        !restart_slots_admit(run, &run->release_is_new))
+    if (run->servers_ready && !run->awaits_database_check && !restart_slots_admit(run))
         return false;
-    run->release_held_back = !run->release_is_new;
+    run->release_held_back = !run->release_is_admitted;
     return true;
 }
 
 /* In one write, so that the pin moves exactly when the release does. */
 static void note_release(struct instance_run *run)
 {
-    if (run->release_is_new)
+    if (run->release_is_admitted)
         run->record.release = run->release.content;
     run->record.released = run->release.inputs;
     if (run->upgrade.may_step)
@@ -148,6 +148,7 @@ bool desired_update(struct instance_run *run)
     note_occ_wanted(run);
     if (!record_store_save(run->job, &run->record))
         return false;
+    run->release_is_new = run->release_is_admitted;
     publish(run);
     if (!run->release_held_back)
         report_outdated_pods(run);

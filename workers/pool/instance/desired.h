@@ -6,8 +6,9 @@
 
 #include "workers/pool/instance/instance_run.h"
 
-/* Saves the pin, the placement and the servers' images before anything is made from them. */
-bool desired_save_choices(struct instance_run *run);
+/* Plans the release. Saves the pin, the placement and the images before anything is made of them.
+ */
+bool desired_plan(struct instance_run *run);
 
 /* Takes up the release that is due, if it may restart now, and what occ is to set. */
 bool desired_update(struct instance_run *run);

@@ -112,7 +112,9 @@ static bool looks_settled(struct instance_run *run, json_object *spec)
     const char *host = json_text(spec, "ingress.host");
     json_object *locks = lock_list_held(run->job, LOCK_HOST);
 
-    parts_each(part) if (part->role == ROLE_EXPOSURE && !cache_shows(run, part, spec)) return false;
+    parts_each (part)
+        if (part->role == ROLE_EXPOSURE && !cache_shows(run, part, spec))
+            return false;
     return text_equal(text_or(json_text(run->status, "url"), ""),
                       text_or(spec_url(run->arena, spec), "")) &&
            json_count(locks) == (host ? 1 : 0) && (!host || json_find(locks, "data.subject", host));
@@ -129,7 +131,9 @@ static bool settle_part(struct instance_run *run, const struct part *part, json_
 
 static bool settle(struct instance_run *run, json_object *spec)
 {
-    parts_each(part) if (part->role == ROLE_EXPOSURE && !settle_part(run, part, spec)) return false;
+    parts_each (part)
+        if (part->role == ROLE_EXPOSURE && !settle_part(run, part, spec))
+            return false;
     json_put(run->status, "url", json_string(run->arena, spec_url(run->arena, spec)));
     return lock_free(run->job, LOCK_HOST, json_text(spec, "ingress.host"));
 }

@@ -22,7 +22,7 @@ static bool migrate(struct instance_run *run)
         return false;
     if (!run->record.object)
         return job_lost_race(run->job);
-    if (run->record.format < RECORD_FORMAT)
+    if (record_migration_is_due(&run->record))
         record_migration_apply(run->arena, &run->record, &facts);
     return true;
 }
@@ -37,7 +37,7 @@ bool inputs_open_record(struct instance_run *run)
     run->version_map = profiles_version_map(job);
     if (!instance_run_read_part(run, KIND_CONFIG_MAP, PART_RECORD, &config_map) ||
         !record_parse(run->arena, config_map, &run->record, &job->error) ||
-        (config_map && run->record.format < RECORD_FORMAT && !migrate(run)))
+        (config_map && record_migration_is_due(&run->record) && !migrate(run)))
         return false;
     run->installed = run->record.done.installed || json_at(run->instance, "status.achieved.pod");
     if (config_map)

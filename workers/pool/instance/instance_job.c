@@ -47,7 +47,7 @@ static bool decide(struct instance_run *run)
 static bool act(struct instance_run *run)
 {
     return exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
-           desired_save_choices(run) && provision_volumes_and_servers(run) && desired_update(run) &&
+           desired_plan(run) && provision_volumes_and_servers(run) && desired_update(run) &&
            provision_plain_parts(run) && external_database_check(run) && exposure_open(run);
 }
 

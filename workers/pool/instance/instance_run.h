@@ -25,11 +25,13 @@ struct instance_run {
     bool servers_ready;
 
     struct release_plan release; /* desired.c */
-    bool release_held_back, release_is_new;
+    bool release_held_back;
+    bool release_is_new; /* this run has saved it */
     bool awaits_database_check;
 
-    const char *turn;      /* restart_slots.c: the UID of its slot, once the cache shows that */
-    bool awaits_last_look; /* it holds the slot for a step, which occ has yet to see */
+    bool release_is_admitted; /* restart_slots.c */
+    const char *turn;         /* the UID of its slot, once the cache shows that */
+    bool awaits_last_look;    /* it holds the slot for a step, which occ has yet to see */
 };
 
 /* Reads one of the instance's parts, and refuses one that is not its own. */

@@ -7,6 +7,7 @@
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/parts/volume.h"
+#include "workers/operation_lock.h"
 #include "workers/pool/instance/secret_copies.h"
 
 #define RESIZE_RETRY_SECONDS 60.0
@@ -17,16 +18,16 @@ static bool provide_all(struct instance_run *run, enum part_role role, provider 
 {
     struct part_facts facts = instance_run_part_facts(run);
 
-    parts_each(part) if (part->role == role && part_is_wanted(part, &facts) &&
-                         !provide(run, part, &facts)) return false;
+    parts_each (part)
+        if (part->role == role && part_is_wanted(part, &facts) && !provide(run, part, &facts))
+            return false;
     return true;
 }
 
 /* Without a record, a volume under our name holds data that we know nothing of. */
 static bool check_no_volumes(struct instance_run *run)
 {
-    parts_each(part)
-    {
+    parts_each (part) {
         json_object *volume = NULL;
         if (part->role == ROLE_VOLUME &&
             !instance_run_read_part(run, part->kind, part->name, &volume))
@@ -125,14 +126,28 @@ static bool awaits_new_pod(struct instance_run *run, json_object *server, json_o
 {
     return run->installed && run->release.state == RELEASE_DUE &&
            !server_has_pod(run->arena, server, pod) &&
-           (text_equal(run->record.operation.holder, HOLDER_RELEASE) ||
+           (operation_is_unfinished(&run->record.operation, HOLDER_RELEASE) ||
             instance_run_rollout(run, run->release.recorded).trouble);
+}
+
+/* One that was deleted comes back as its release has it, or that release would restart it again. */
+static bool create_server(struct instance_run *run, const struct part *part, json_object *wanted)
+{
+    struct record whole = {0};
+
+    if (run->release.state != RELEASE_CURRENT && run->release.recorded &&
+        !record_store_read(run->job, run->instance, LIVE_FULL, &whole))
+        return false;
+    json_object *pod = json_member(whole.release.servers, part->name);
+    if (pod && text_equal(release_plan_digest(run->arena, &whole.release), run->release.recorded))
+        wanted = server_with_pod(run->arena, run->instance, part->name, pod,
+                                 json_integer(wanted, "spec.replicas", 0));
+    return store_create(run->job, part->kind, wanted, &wanted);
 }
 
 static bool provide_server(struct instance_run *run, const struct part *part,
                            struct part_facts *facts)
 {
-    struct job *job = run->job;
     json_object *wanted = part->build(run->arena, part, facts), *server;
     bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
 
@@ -143,11 +158,13 @@ static bool provide_server(struct instance_run *run, const struct part *part,
     run->servers_ready &= !needed || server_is_ready(server) ||
                           (server && awaits_new_pod(run, server, json_at(wanted, "spec.template")));
     if (!server)
-        return store_create(job, part->kind, wanted, &server);
+        return create_server(run, part, wanted);
+    if (!needed && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
+        return true;
 
     json_object *scaled = json_copy(run->arena, server);
     json_set(scaled, "spec.replicas", json_at(wanted, "spec.replicas"));
-    return store_update_own(job, part->kind, &server, scaled);
+    return store_update_own(run->job, part->kind, &server, scaled);
 }
 
 bool provision_volumes_and_servers(struct instance_run *run)
@@ -181,12 +198,16 @@ bool provision_prune(struct instance_run *run)
 {
     struct part_facts facts = instance_run_part_facts(run);
 
+    if (operation_lock_blocks(run->job, &run->record, NULL))
+        return true;
     if (!secret_copies_prune(run))
         return false;
     /* Outdated pods may use a part that this operator would not make. */
     if (run->release.state == RELEASE_OUTDATED)
         return true;
-    parts_each(part) if ((part->role == ROLE_SERVER || part->role == ROLE_PLAIN) &&
-                         !part_is_wanted(part, &facts) && !remove_part(run, part)) return false;
+    parts_each (part)
+        if ((part->role == ROLE_SERVER || part->role == ROLE_PLAIN) &&
+            !part_is_wanted(part, &facts) && !remove_part(run, part))
+            return false;
     return true;
 }

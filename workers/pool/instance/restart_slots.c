@@ -98,7 +98,6 @@ static struct restart_request observe(struct instance_run *run, const struct rol
 
 static void report(struct instance_run *run, enum restart_admission admission, json_object *halt)
 {
-    run->awaits_last_look = admission == RESTART_WAITS_FOR_LAST_LOOK;
     if (admission == RESTART_HALTED)
         report_halt(run, halt);
     else if (admission == RESTART_WAITS_FOR_SLOT)
@@ -112,7 +111,25 @@ static void report(struct instance_run *run, enum restart_admission admission, j
                                 operation_describe_wait(run->arena, &run->record.operation)));
 }
 
-bool restart_slots_admit(struct instance_run *run, bool *admitted_r)
+/* Does what the decision asks for, a slot or a live look at the halts, and then decides again. */
+static bool seek_admission(struct instance_run *run, struct restart_request *request,
+                           json_object **halt_r)
+{
+    if (!find_halt(run, FROM_CACHE, halt_r))
+        return false;
+    request->is_halted = *halt_r;
+    if (restart_admit(request) == RESTART_WAITS_FOR_SLOT && !take_slot(run, &request->has_slot))
+        return false;
+    if (restart_admit(request) != RESTART_ADMITTED || request->is_own)
+        return true;
+    /* A slot is freed after its halt is written, and the cache may show only the first. */
+    if (!find_halt(run, LIVE, halt_r))
+        return false;
+    request->is_halted = *halt_r;
+    return true;
+}
+
+bool restart_slots_admit(struct instance_run *run)
 {
     struct rollout rollout = instance_run_rollout(run, run->release.recorded);
     struct verdict health =
@@ -122,20 +139,12 @@ bool restart_slots_admit(struct instance_run *run, bool *admitted_r)
 
     run->release.inputs.was_healthy =
         restart_was_healthy(&request, &health, run->record.released.was_healthy);
-    if (!find_halt(run, FROM_CACHE, &halt))
+    if (!seek_admission(run, &request, &halt))
         return false;
-    request.is_halted = halt;
-    if (restart_admit(&request) == RESTART_WAITS_FOR_SLOT && !take_slot(run, &request.has_slot))
-        return false;
-    /* A slot is freed after its halt is written, and the cache may show only the first. */
-    if (restart_admit(&request) == RESTART_ADMITTED && !request.is_own &&
-        !find_halt(run, LIVE, &halt))
-        return false;
-    request.is_halted = halt;
-
     enum restart_admission admission = restart_admit(&request);
+    run->release_is_admitted = admission == RESTART_ADMITTED;
+    run->awaits_last_look = admission == RESTART_WAITS_FOR_LAST_LOOK;
     report(run, admission, halt);
-    *admitted_r = admission == RESTART_ADMITTED;
     return true;
 }
 
@@ -182,12 +191,13 @@ bool restart_slots_settle(struct instance_run *run, const struct verdict *health
     struct job *job = run->job;
     json_object *slot = json_element(lock_list_held(job, LOCK_SLOT), 0);
     const struct release_inputs *released = &run->record.released;
+    bool is_not_recorded = run->awaits_last_look || run->release_is_admitted;
     struct restart_facts facts = {
         .health = *health,
         .pods_complete = rollout->complete,
         .was_healthy = released->was_healthy,
-        .awaits_last_look = run->awaits_last_look,
-        .has_begun = !run->awaits_last_look && restart_has_begun(run->instance, released->digest),
+        .is_not_recorded = is_not_recorded,
+        .has_begun = !is_not_recorded && restart_has_begun(run->instance, released->digest),
     };
     double left;
 

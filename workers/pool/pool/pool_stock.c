@@ -62,7 +62,9 @@ bool pool_stock_take(struct job *job, enum freshness freshness, struct pool_stoc
         .spares = arena_alloc(job->arena, json_count(instances) * sizeof *stock->spares),
     };
     json_each (instance, instances) {
-        if (spares_may_hold_data(job, instance))
+        if (!spares_check_format(job, instance, &taken_r->refusal))
+            stock->refusal = &taken_r->refusal;
+        else if (spares_may_hold_data(job, instance))
             stock->to_set_aside = instance;
         else
             stock->spares[stock->count++] = observe(job, instance, taken_r->digest, effective);

@@ -4,7 +4,6 @@
 #include <assert.h>
 
 #include "lib/model/api/names.h"
-#include "lib/model/instance/parts/server.h"
 
 /* Where in the random text each lies. */
 enum { PASSWORD = 0, SALT = 32, NAME_SUFFIX = 64, END = 70 };
@@ -34,7 +33,7 @@ json_object *login_secret_for_postgresql(struct arena *arena, const struct part 
                                          const struct part_facts *facts)
 {
     const char *address = text_format(
-        arena, "%s:%d", part_address(arena, facts->instance, part->name).name, server_port(part));
+        arena, "%s:%d", part_address(arena, facts->instance, part->name).name, part->server->port);
 
     return part_new_secret(
         arena, facts->instance, part->name,
@@ -48,7 +47,7 @@ json_object *login_secret_for_redis(struct arena *arena, const struct part *part
     return part_new_secret(arena, facts->instance, part->name,
                            json_build(arena, "{serverHost: %s, serverPort: %s, password: %s}",
                                       part_address(arena, facts->instance, part->name).name,
-                                      text_format(arena, "%d", server_port(part)),
+                                      text_format(arena, "%d", part->server->port),
                                       password_from(arena, facts)));
 }
 

@@ -26,6 +26,11 @@ struct part_facts {
     const char *random; /* fresh for each login; nothing else may use it */
 };
 
+struct server_type {
+    const char *pod_template;
+    int port;
+};
+
 struct part;
 typedef bool part_condition(const struct part_facts *facts);
 typedef json_object *part_builder(struct arena *arena, const struct part *part,
@@ -36,8 +41,9 @@ struct part {
     enum kind kind;
     enum part_role role;
     part_builder *build;
-    part_condition *is_wanted; /* NULL is always */
-    const char *size_field;    /* of a volume, in the spec */
+    part_condition *is_wanted;        /* NULL is always */
+    const char *size_field;           /* of a volume, in the spec */
+    const struct server_type *server; /* that it is, or belongs to */
 };
 
 struct address part_address(struct arena *arena, json_object *instance, const char *name);

@@ -35,18 +35,23 @@ const struct part parts[] = {
     {PART_INITIAL_ADMIN, KIND_SECRET, ROLE_LOGIN, login_secret_for_admin},
     {PART_COPY("*"), KIND_SECRET, ROLE_BOOKKEEPING},
 
-    {PART_POSTGRESQL, KIND_SECRET, ROLE_LOGIN, login_secret_for_postgresql, has_postgresql},
-    {PART_REDIS, KIND_SECRET, ROLE_LOGIN, login_secret_for_redis, has_redis},
+    {PART_POSTGRESQL, KIND_SECRET, ROLE_LOGIN, login_secret_for_postgresql, has_postgresql,
+     .server = &server_postgresql},
+    {PART_REDIS, KIND_SECRET, ROLE_LOGIN, login_secret_for_redis, has_redis,
+     .server = &server_redis},
 
     {PART_VOLUME, KIND_VOLUME_CLAIM, ROLE_VOLUME, volume_for_nextcloud, has_own_volume,
      "persistence.size"},
     {PART_POSTGRESQL, KIND_VOLUME_CLAIM, ROLE_VOLUME, volume_for_server, has_postgresql,
      "database.postgres.storage.size"},
 
-    {PART_POSTGRESQL, KIND_SERVICE, ROLE_PLAIN, server_service, has_postgresql},
-    {PART_POSTGRESQL, KIND_STATEFUL_SET, ROLE_SERVER, server_stateful_set, has_postgresql},
-    {PART_REDIS, KIND_SERVICE, ROLE_PLAIN, server_service, has_redis},
-    {PART_REDIS, KIND_STATEFUL_SET, ROLE_SERVER, server_stateful_set, has_redis},
+    {PART_POSTGRESQL, KIND_SERVICE, ROLE_PLAIN, server_service, has_postgresql,
+     .server = &server_postgresql},
+    {PART_POSTGRESQL, KIND_STATEFUL_SET, ROLE_SERVER, server_stateful_set, has_postgresql,
+     .server = &server_postgresql},
+    {PART_REDIS, KIND_SERVICE, ROLE_PLAIN, server_service, has_redis, .server = &server_redis},
+    {PART_REDIS, KIND_STATEFUL_SET, ROLE_SERVER, server_stateful_set, has_redis,
+     .server = &server_redis},
 
     {PART_START_SCRIPT, KIND_CONFIG_MAP, ROLE_PLAIN, start_hook_config_map},
     {PART_DATABASE_CHECK, KIND_JOB, ROLE_TEMPORARY},
@@ -61,7 +66,9 @@ const struct part parts[] = {
 
 bool parts_include(enum kind kind)
 {
-    parts_each(part) if (part->kind == kind) return true;
+    parts_each (part)
+        if (part->kind == kind)
+            return true;
     return false;
 }
 
@@ -69,16 +76,18 @@ json_object *parts_server_pods(struct arena *arena, const struct part_facts *fac
 {
     json_object *pods = json_build(arena, "{}");
 
-    parts_each(part) if (part->role == ROLE_SERVER && part_is_wanted(part, facts))
-        json_put(pods, part->name, json_at(part->build(arena, part, facts), "spec.template"));
+    parts_each (part)
+        if (part->role == ROLE_SERVER && part_is_wanted(part, facts))
+            json_put(pods, part->name, json_at(part->build(arena, part, facts), "spec.template"));
     return json_count(pods) ? pods : NULL;
 }
 
 /* Objects are removed by kind and label, so one part that stays keeps all of its kind. */
 static enum removal stage_of(const struct part *part)
 {
-    parts_each(other) if (other->kind == part->kind &&
-                          part_stays_with_data(other)) return REMOVE_DATA;
+    parts_each (other)
+        if (other->kind == part->kind && part_stays_with_data(other))
+            return REMOVE_DATA;
     return part->role == ROLE_EXPOSURE ? REMOVE_EXPOSURE : REMOVE_MACHINERY;
 }
 
@@ -97,7 +106,8 @@ const enum kind *parts_kinds_to_remove(struct arena *arena, enum removal stage)
     enum kind *first = &order[COUNT_OF(parts) - 1];
 
     *first = KIND_COUNT;
-    parts_each(part) if (part->role != ROLE_OF_CHART && is_first_of_kind(part) &&
-                         stage_of(part) == stage) *--first = part->kind;
+    parts_each (part)
+        if (part->role != ROLE_OF_CHART && is_first_of_kind(part) && stage_of(part) == stage)
+            *--first = part->kind;
     return first;
 }

@@ -6,30 +6,21 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/pod_template.h"
 
-enum { POSTGRESQL_PORT = 5432, REDIS_PORT = 6379 };
-
 EMBED_FILE(postgresql_pod, "conf/pods/postgresql.yaml");
 EMBED_FILE(redis_pod, "conf/pods/redis.yaml");
 
-static bool is_postgresql(const struct part *part)
-{
-    return text_equal(part->name, PART_POSTGRESQL);
-}
-
-int server_port(const struct part *part)
-{
-    return is_postgresql(part) ? POSTGRESQL_PORT : REDIS_PORT;
-}
+const struct server_type server_postgresql = {postgresql_pod, 5432};
+const struct server_type server_redis = {redis_pod, 6379};
 
 static json_object *pod_of(struct arena *arena, const struct part *part,
                            const struct part_facts *facts)
 {
-    return pod_template_fill(arena, is_postgresql(part) ? postgresql_pod : redis_pod,
+    return pod_template_fill(arena, part->server->pod_template,
                              json_build(arena, "{instance: %s, name: %s, image: %p, port: %d}",
                                         object_name(facts->instance),
                                         part_address(arena, facts->instance, part->name).name,
                                         json_member(facts->record->images, part->name),
-                                        server_port(part)));
+                                        part->server->port));
 }
 
 /* A StatefulSet's selector cannot change, so it has no other label that a pod may get. */
@@ -68,7 +59,7 @@ json_object *server_service(struct arena *arena, const struct part *part,
     json_put(service, "spec",
              json_build(arena, "{selector: %p, ports: [{name: %s, port: %d}]}",
                         selector_of(arena, pod_of(arena, part, facts)), part->name,
-                        server_port(part)));
+                        part->server->port));
     return service;
 }
 
@@ -82,14 +73,18 @@ bool server_is_ready(json_object *stateful_set)
     return json_integer(stateful_set, "status.readyReplicas", 0) > 0;
 }
 
+bool server_has_older_pod(json_object *stateful_set)
+{
+    return json_integer(stateful_set, "status.observedGeneration", 0) <
+               object_generation(stateful_set) ||
+           json_integer(stateful_set, "status.updatedReplicas", 0) == 0;
+}
+
 bool server_has_rolled_out(json_object *stateful_set)
 {
     if (json_integer(stateful_set, "spec.replicas", 1) == 0)
         return true;
-    return json_integer(stateful_set, "status.observedGeneration", 0) >=
-               object_generation(stateful_set) &&
-           json_integer(stateful_set, "status.updatedReplicas", 0) > 0 &&
+    return !server_has_older_pod(stateful_set) && server_is_ready(stateful_set) &&
            text_equal(json_text(stateful_set, "status.currentRevision"),
-                      json_text(stateful_set, "status.updateRevision")) &&
-           server_is_ready(stateful_set);
+                      json_text(stateful_set, "status.updateRevision"));
 }
