@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/transport.h"
@@ -157,18 +156,11 @@ bool reflector_take_events(struct reflector *reflector, struct buffer *stream, s
 
 void reflector_set_availability(struct reflector *reflector, enum availability availability)
 {
-    SCOPED_ARENA(arena);
     struct supervisor *supervisor = reflector->supervisor;
 
     if (availability == cache_availability(supervisor->cache, reflector->kind))
         return;
     cache_set_availability(supervisor->cache, reflector->kind, availability);
-    if (availability == AVAILABLE)
-        log_info("%s are watched now", kinds[reflector->kind].resource);
-    else
-        log_line(availability == UNAVAILABLE_NO_CRD ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING,
-                 "%s. Only what needs them is affected",
-                 kind_explain_unavailable(arena, reflector->kind, availability));
     if (availability == UNAVAILABLE_NO_CRD) {
         reflector_reset(reflector);
         commit_list(reflector);

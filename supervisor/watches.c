@@ -40,6 +40,7 @@ struct watch {
 
     /* Until an optional kind is available, a watch of one second asks whether it is, at no cost. */
     bool is_probe;
+    enum availability announced;
     int page_size; /* less than PAGE_SIZE while a list meets objects too large for that */
     unsigned failures;
     int trouble;
@@ -111,6 +112,23 @@ static void end_outage(struct watches *all)
             timer_set(&watch->timer, 0);
 }
 
+static void announce_availability(struct watch *watch)
+{
+    SCOPED_ARENA(arena);
+    enum kind kind = watch->reflector.kind;
+    enum availability availability = cache_availability(watch->all->supervisor->cache, kind);
+
+    if (availability == watch->announced)
+        return;
+    watch->announced = availability;
+    if (availability == AVAILABLE)
+        log_info("%s are watched now", resource_of(watch));
+    else
+        log_line(availability == UNAVAILABLE_NO_CRD ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING,
+                 "%s. Only what needs them is affected",
+                 kind_explain_unavailable(arena, kind, availability));
+}
+
 static void note_success(struct watch *watch)
 {
     bool had_trouble = watch->trouble != NO_TROUBLE, all_listed = true;
@@ -128,6 +146,10 @@ static void note_success(struct watch *watch)
     }
     if (had_trouble && !supervisor->failing_watch)
         log_info("every watch works again");
+    /* Not before, when it would distract from what keeps the operator from starting. */
+    array_each (other, watch->all->of)
+        if (all_listed && other->curl)
+            announce_availability(other);
     if (all_listed && !supervisor->synced) {
         supervisor->synced = true;
         log_info("the operator is ready");

@@ -104,7 +104,7 @@ const char *kind_explain_unavailable(struct arena *arena, enum kind kind,
                            info->resource);
     return text_format(
         arena, "the cluster does not serve %s in %s; %s", info->resource, info->api_version,
-        text_equal(info->api_version, API_VERSION) ? "apply conf/crds.yaml" : "install their CRD");
+        text_equal(info->api_version, API_VERSION) ? "apply conf/crds.yaml" : "install that API");
 }
 
 const char *kind_path(struct arena *arena, enum kind kind, struct address address)
