@@ -167,6 +167,8 @@ static void announce_phase(struct job *job, json_object *before, json_object *af
 
 void status_take_alone(struct job *job, json_object *written)
 {
+    /* A copy, since the job may still hold texts of the old status. */
+    job->object = json_copy(job->arena, job->object);
     json_put(job->object, "status", json_at(written, "status"));
     job->newer_version = json_text(written, "metadata.resourceVersion");
 }

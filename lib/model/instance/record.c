@@ -75,7 +75,7 @@ static const struct field {
     {"applied", "apps", IN(done.apps)},
     {"applied", "oidc", IN(done.oidc)},
     {"applied", "steps", IN(done.steps)},
-    {"applied", "background.digest", IN(done.background.digest)},
+    {"applied", "background.steps", IN(done.background.steps)},
     {"applied", "background.attempts", IN(done.background.retry.attempts)},
     {"applied", "background.at", IN(done.background.retry.at)},
     {"applied", "newAdmin.digest", IN(done.new_admin.digest)},
@@ -235,6 +235,17 @@ bool record_parse(struct arena *arena, json_object *config_map, struct record *r
         return refuse_damage(config_map, "placement", error);
     *record_r = record;
     return true;
+}
+
+struct operation record_parse_operation(struct arena *arena, json_object *config_map)
+{
+    struct record record = {0};
+
+    each_key (first)
+        if (text_equal(first->key, "operation") &&
+            read_key(&record, first, stored_tree(arena, config_map, first->key)))
+            return record.operation;
+    return (struct operation){0};
 }
 
 /* The tree with this field changed. An object that loses its last field goes with it. */

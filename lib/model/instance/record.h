@@ -67,7 +67,7 @@ struct occ_retry {
 
 /* How far the steps that Ready does not wait for have got. See occ_wanted.h. */
 struct occ_background {
-    const char *digest; /* of the values that have been applied */
+    json_object *steps; /* the digest of each value that has been applied */
     struct occ_retry retry;
 };
 
@@ -128,6 +128,9 @@ bool record_parse(struct arena *arena, json_object *config_map, struct record *r
 
 /* The paths in the ConfigMap of all keys but the release's, which is too large for the cache. */
 const char *const *record_cached_paths(struct arena *arena);
+
+/* Even of a record that is damaged elsewhere. There is none if its own key is. */
+struct operation record_parse_operation(struct arena *arena, json_object *config_map);
 
 /* A copy of `record->object` with the members that have changed. All else keeps its bytes. */
 json_object *record_print(struct arena *arena, const struct record *record);

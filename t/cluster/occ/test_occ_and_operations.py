@@ -35,11 +35,14 @@ def test_a_change_and_a_command_wait_for_the_end_of_an_operation(lab, world):
     assert min(starts) >= deadline
     assert instance.occ("config:app:get", "theming", "slogan") == "Later"
 
-    # A record that cannot be read does not show that no operation is in progress.
+    # A damaged record holds a command up only while it shows an operation.
     record = instance.part("ConfigMap", "record")
-    record.patch(data={"operation": "{"})
+    hold(instance, 3600)
+    images = record.get()["data"]["images"]
+    record.patch(data={"images": "{"})
     instance.await_failure("RecordDamaged")
     waiting = command(instance, "status")
-    waiting.await_pending("RecordDamaged")
+    waiting.await_pending("WaitingForOperation")
     record.patch(data={"operation": None})
     waiting.await_end("Succeeded")
+    record.patch(data={"images": images})

@@ -141,7 +141,7 @@ TEST(instances_catch_up_each_at_its_own_moment_and_back_off)
     time_t moment = NOON + schedule_tick_offset("u", INTERVAL);
 
     facts.started = NOON;
-    facts.wanted.background = "new";
+    facts.wanted.background = tree("{new: a}");
     facts.now = moment - 1;
     expect(!configure_plan_decide(&facts).catch_up);
     expect_number(configure_plan_decide(&facts).next, moment);
@@ -154,7 +154,7 @@ TEST(instances_catch_up_each_at_its_own_moment_and_back_off)
     expect(!configure_plan_decide(&facts).catch_up);
     expect_number(configure_plan_decide(&facts).next, moment + 5);
 
-    facts.done.background = (struct occ_background){"new"};
+    facts.done.background = (struct occ_background){tree("{new: a, older: b}")};
     expect(!configure_plan_decide(&facts).catch_up);
     expect_number(configure_plan_decide(&facts).next, 0);
 }

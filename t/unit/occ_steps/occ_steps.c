@@ -1,8 +1,6 @@
 /* The table of steps: what it wants, and what an operator does that has one row more. */
 #include "t/unit/harness.h"
 
-#include <string.h>
-
 #include "lib/model/instance/occ_steps/occ_steps.h"
 #include "t/unit/occ_steps/conversation.h"
 
@@ -58,7 +56,13 @@ static bool apply_all(struct occ_dialog *dialog, const void *steps)
     return occ_steps_apply(dialog, steps);
 }
 
-/* The configure job's part. */
+static bool catch_up(struct occ_dialog *dialog, const void *steps)
+{
+    occ_steps_catch_up(dialog, steps);
+    return true;
+}
+
+/* The configure job's part, first for what Ready waits for. */
 static struct conversation apply(struct arena *arena, const struct occ_step *steps,
                                  struct record *record)
 {
@@ -68,6 +72,25 @@ static struct conversation apply(struct arena *arena, const struct occ_step *ste
     expect_text(held.outcome, "ok");
     record->done = held.done;
     return held;
+}
+
+/* Then for the rest. */
+static struct conversation apply_background(struct arena *arena, const struct occ_step *steps,
+                                            const struct scene *scene, struct record *record)
+{
+    struct conversation held = conversation_over(arena, scene, *record, catch_up, steps);
+
+    record->done = held.done;
+    return held;
+}
+
+static bool sets_motto(struct conversation held)
+{
+    json_each (call, held.calls)
+        if (text_equal(json_text(call, "command"), "motto:set") ||
+            json_at(call, "input.system.motto"))
+            return true;
+    return false;
 }
 
 static struct record new_record(struct arena *arena)
@@ -128,7 +151,7 @@ TEST(ready_waits_for_a_new_step_only_once_its_value_changes)
 
             expect_text(update(arena, *steps, row->spec, &record), achieved);
             expect(catches_up(arena, &record) == row->catches_up);
-            expect((bool)strstr(json_print(arena, apply(arena, *steps, &record).calls), "motto") ==
+            expect(sets_motto(apply_background(arena, *steps, &(struct scene){0}, &record)) ==
                    row->catches_up);
             expect(!catches_up(arena, &record));
 
@@ -137,6 +160,28 @@ TEST(ready_waits_for_a_new_step_only_once_its_value_changes)
             expect_text(update(arena, *steps, row->later_spec, &record), later);
             expect(!catches_up(arena, &record));
         }
+    }
+}
+
+TEST(a_step_that_fails_in_the_background_holds_up_no_other_change)
+{
+    const struct occ_step *tables[] = {table_with(arena, with_a_call),
+                                       table_with(arena, with_a_setting)};
+    struct scene refusing = {.sayings = {{"motto:set", 1}, {"config:import", 1}}};
+
+    array_each (steps, tables) {
+        struct record record = settled_record(arena, "{}");
+        update(arena, *steps, "{}", &record);
+        expect(*apply_background(arena, *steps, &refusing, &record).events);
+
+        update(arena, *steps, "{settings: {system: {k: v}}}", &record);
+        expect(!sets_motto(apply(arena, *steps, &record)));
+        expect(!record.done.background.steps && record.done.background.retry.attempts == 1);
+
+        expect(sets_motto(apply_background(arena, *steps, &(struct scene){0}, &record)));
+        about("once it has succeeded, another change keeps its key and repeats no call");
+        expect(sets_motto(apply(arena, *steps, &record)) == ((*steps)->settings != NULL));
+        expect(!catches_up(arena, &record));
     }
 }
 
@@ -164,7 +209,7 @@ TEST(a_step_makes_its_calls_once_for_each_change)
         {"{motto: ''}", "config:import"},
     };
     const struct occ_step *steps = table_with(arena, with_a_call);
-    struct record record = settled_record(arena, "{}");
+    struct record record = new_record(arena);
 
     array_each (change, changes) {
         about(change->given);
@@ -189,7 +234,7 @@ TEST(a_change_that_is_cut_off_is_undone_when_it_is_taken_back)
 
     array_each (row, rows) {
         about(row->given);
-        struct record record = settled_record(arena, "{}");
+        struct record record = new_record(arena);
         update(arena, steps, row->given, &record);
         apply(arena, steps, &record);
         update(arena, steps, "{motto: b}", &record);
@@ -207,7 +252,7 @@ TEST(a_setting_rides_on_the_import_and_goes_with_its_value)
         {"{motto: ''}", "\"motto\":null"},
     };
     const struct occ_step *steps = table_with(arena, with_a_setting);
-    struct record record = settled_record(arena, "{}");
+    struct record record = new_record(arena);
 
     array_each (change, changes) {
         about(change->given);

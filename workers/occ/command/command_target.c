@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/api/phase.h"
+#include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/binding.h"
 #include "workers/operation_lock.h"
 
@@ -77,16 +78,25 @@ static void choose_pod(struct job *job, struct command_target *target)
                                   phase_name(phase));
 }
 
-/* A record that cannot be understood does not show that no operation is in progress. */
+/*
+ * A damaged record holds a command up only if it shows an operation, since a Failed instance is
+ * where people need occ. A newer operator's record may have one that this operator cannot see.
+ */
 static bool honour_operation(struct job *job, enum freshness freshness,
                              struct command_target *target)
 {
+    json_object *config_map;
     struct record record;
+    struct error error;
 
-    if (!record_store_read(job, target->instance, freshness, &record)) {
-        *target = (struct command_target){target->instance, NULL, job->error.reason,
-                                          text_format(job->arena, "%s", job->error.text)};
-        return job->error.reason;
+    if (!store_read(job, KIND_CONFIG_MAP, part_address(job->arena, target->instance, PART_RECORD),
+                    freshness, &config_map))
+        return false;
+    if (!record_parse(job->arena, config_map, &record, &error)) {
+        if (error.reason == REASON_RECORD_TOO_NEW)
+            *target = (struct command_target){target->instance, NULL, error.reason,
+                                              text_format(job->arena, "%s", error.text)};
+        record.operation = record_parse_operation(job->arena, config_map);
     }
     if (operation_lock_blocks(job, &record, NULL))
         *target = (struct command_target){

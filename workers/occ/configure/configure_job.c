@@ -21,7 +21,7 @@ struct configure_run {
     struct rollout rollout;
     struct record record;
     struct configure_plan plan;
-    json_object *status; /* the draft */
+    struct occ_subject subject;
 };
 
 static const char *desired(const struct job *job, const char *what)
@@ -93,17 +93,26 @@ static bool observe(struct configure_run *run, enum freshness freshness)
     return true;
 }
 
-static const char *tenant_of(struct job *job)
+static struct occ_subject subject_of(struct configure_run *run)
 {
-    bool spare = text_equal(object_label(job->object, LABEL_ASSIGNED), ASSIGNED_NO);
-    return text_or(desired(job, "binding"), spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
+    struct job *job = run->job;
+    const char *binding = desired(job, "binding");
+    bool is_spare = !binding && text_equal(object_label(job->object, LABEL_ASSIGNED), ASSIGNED_NO);
+    const char *tenant = text_or(binding, is_spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
+
+    return (struct occ_subject){
+        .exec = {job, object_address(run->rollout.pod), tenant},
+        .is_spare = is_spare,
+        .record = &run->record,
+        .status = status_draft(job),
+    };
 }
 
 /* Publishes how a dialog has ended. */
 static bool publish(struct configure_run *run, bool succeeded)
 {
     struct job *job = run->job;
-    json_object *status = run->status;
+    json_object *status = run->subject.status;
     json_object *newly_missing = apps_without(job->arena, json_at(status, "apps.missing"),
                                               json_at(job->object, "status.apps.missing"));
     json_object *newly_enabled = apps_without(job->arena, json_at(status, "apps.installed"),
@@ -130,9 +139,9 @@ static bool publish(struct configure_run *run, bool succeeded)
     return true;
 }
 
-static bool act(struct configure_run *run, struct occ_exec *exec, occ_procedure *procedure)
+static bool act(struct configure_run *run, occ_procedure *procedure)
 {
-    bool succeeded = occ_runner_run(exec, &run->record, &run->status, procedure, &run->plan);
+    bool succeeded = occ_runner_run(&run->subject, procedure, &run->plan);
 
     return !run->job->stale && publish(run, succeeded) && succeeded;
 }
@@ -147,14 +156,13 @@ bool configure_job(struct job *job)
     if (!configure_plan_has_work(&run.plan))
         return true;
 
-    struct occ_exec exec = {job, object_address(run.rollout.pod), tenant_of(job)};
     /* Read now, since publishing may bring back a request that this run has not answered. */
     json_object *requests = configure_plan_requests(job->arena, job->object);
 
-    run.status = status_draft(job);
+    run.subject = subject_of(&run);
     /* Maintenance may take hours, so the rest is published first: a tenant may be waiting. */
-    if (!act(&run, &exec, configure_work_follow_plan) ||
-        (run.plan.maintain && !act(&run, &exec, configure_work_maintain)))
+    if (!act(&run, configure_work_follow_plan) ||
+        (run.plan.maintain && !act(&run, configure_work_maintain)))
         return false;
     run.record.done.requests = requests;
     if (!record_store_save_done(job, &run.record))

@@ -8,11 +8,14 @@
 #include "workers/redact.h"
 #include "workers/status.h"
 
+#define ACHIEVED "achieved.configuration"
+
 struct runner {
     struct job *job;
     struct occ_exec *exec;
     struct record *record;
     const struct occ_reply *replies, **end_of_replies;
+    const char *saved_digest;        /* of `done` */
     size_t news_told, secrets_noted; /* each turn repeats those of the turns before */
 };
 
@@ -31,19 +34,22 @@ static void tell_news(struct runner *runner, const struct occ_turn *turn)
     }
 }
 
-/* `record->done` is not touched, since the turn may not outlive this. */
+/* Most turns have noted nothing new, and are spared the printing of the whole record. */
 static bool save(struct runner *runner, const struct occ_turn *turn)
 {
     SCOPED_ARENA(scratch);
-    struct record saved = *runner->record;
+    struct record alone = {.object = json_build(scratch, "{}"), .done = turn->done};
+    const char *digest = json_digest(runner->job->arena, record_print(scratch, &alone));
 
-    saved.done = turn->done;
-    /* Or the job's memory would grow by one record for each call. */
-    if (json_equal(record_print(scratch, &saved), saved.object))
+    if (text_equal(digest, runner->saved_digest))
         return true;
+    /* Not the job's own record, which would outlive the turn. */
+    struct record saved = *runner->record;
+    saved.done = turn->done;
     if (!record_store_save_done(runner->job, &saved))
         return false;
     runner->record->object = saved.object;
+    runner->saved_digest = digest;
     return true;
 }
 
@@ -97,17 +103,17 @@ static bool has_question(const struct occ_turn *turn)
     return turn->end == TURN_CALLS || turn->end == TURN_READS;
 }
 
-bool occ_runner_run(struct occ_exec *exec, struct record *record, json_object **status,
-                    occ_procedure *procedure, const void *context)
+bool occ_runner_run(struct occ_subject *subject, occ_procedure *procedure, const void *context)
 {
-    struct job *job = exec->job;
-    struct runner runner = {job, exec, record, .end_of_replies = &runner.replies};
+    struct job *job = subject->exec.job;
+    struct record *record = subject->record;
+    struct runner runner = {job, &subject->exec, record, .end_of_replies = &runner.replies};
     const struct occ_facts facts = {
         .instance = job->object,
         .wanted = occ_wanted_read(job->arena, record),
         .done = record->done,
-        .status = *status,
-        .is_spare = text_equal(exec->tenant, OCC_TENANT_NONE),
+        .status = subject->status,
+        .is_spare = subject->is_spare,
         .now = time(NULL),
     };
     bool saved;
@@ -128,7 +134,10 @@ bool occ_runner_run(struct occ_exec *exec, struct record *record, json_object **
     const struct occ_turn *last =
         occ_dialog_play(job->arena, &facts, runner.replies, procedure, context);
     record->done = last->done;
-    *status = completed_status(job, last);
+    subject->status = completed_status(job, last);
+    /* What has not been saved is not achieved, or the next run would find nothing to do. */
+    if (!saved && !json_equal(json_at(facts.status, ACHIEVED), json_at(last->status, ACHIEVED)))
+        json_set(subject->status, ACHIEVED, NULL);
     if (saved && last->end == TURN_FAILED)
         job->error = last->error;
     return saved && last->end == TURN_SUCCEEDED;

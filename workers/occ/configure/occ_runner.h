@@ -7,9 +7,16 @@
 #include "lib/model/instance/occ_steps/occ_dialog.h"
 #include "workers/occ/exec/occ_exec.h"
 
+/* What the dialogs of one run of the job are about. */
+struct occ_subject {
+    struct occ_exec exec;
+    bool is_spare;
+    struct record *record;
+    json_object *status; /* the draft */
+};
+
 /*
- * Plays the procedure to its end, and fails if that does. Either way, `record->done` and the draft
- * `*status` are left as far as it has got.
+ * Plays the procedure to its end, and fails if that does. Either way, the record's `done` and the
+ * draft are left as far as it has got.
  */
-bool occ_runner_run(struct occ_exec *exec, struct record *record, json_object **status,
-                    occ_procedure *procedure, const void *context);
+bool occ_runner_run(struct occ_subject *subject, occ_procedure *procedure, const void *context);

@@ -68,7 +68,7 @@ static bool catching_up_is_due(const struct configure_facts *facts, struct confi
     time_t moment =
         facts->started + schedule_tick_offset(object_uid(facts->instance), facts->interval);
 
-    return facts->wanted.background && !text_equal(facts->wanted.background, done->digest) &&
+    return facts->wanted.background && !json_contains(done->steps, facts->wanted.background) &&
            is_due(facts, MAX(moment, done->retry.at), plan);
 }
 

@@ -1,8 +1,6 @@
 /* The steps, and the one way in which each is digested, compared, applied, recorded and reset. */
 #include "lib/model/instance/occ_steps/occ_steps.h"
 
-#include <stddef.h>
-
 #include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
@@ -12,6 +10,42 @@
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
 #include "lib/model/instance/occ_steps/step_settings.h"
+
+static json_object *want_turn(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_at(facts->copies, "turn");
+}
+
+static json_object *want_signaling(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_at(facts->copies, "signaling");
+}
+
+static json_object *want_redis(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_boolean(arena, facts->released->redis);
+}
+
+static json_object *want_ephemeral(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_boolean(arena, !json_flag(facts->effective, "persistence.enabled", true));
+}
+
+static json_object *want_reconcile(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return facts->reconcile;
+}
+
+static json_object *want_maintenance(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_at(facts->effective, "maintenance");
+}
+
+/* Values that are no steps, and only give the steps or the plan something to know. */
+static const struct occ_step shared_values[] = {
+    {"turn", want_turn},           {"signaling", want_signaling}, {"redis", want_redis},
+    {"ephemeral", want_ephemeral}, {"reconcile", want_reconcile}, {"maintenance", want_maintenance},
+};
 
 static json_object *want_admin(struct arena *arena, const struct occ_wanted_facts *facts)
 {
@@ -54,6 +88,12 @@ static const char *digest_apps_and_oidc(const struct occ_dialog *dialog)
                                   wanted->apps, wanted->oidc, wanted->reconcile));
 }
 
+/* The provider needs its app, so the two succeed or fail together. */
+static bool apply_apps_and_oidc(struct occ_dialog *dialog, json_object *apps)
+{
+    return step_apps_apply(dialog, apps) && step_oidc_apply(dialog, dialog->wanted.oidc);
+}
+
 static json_object *want_mail(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->copies, "mail");
@@ -87,16 +127,6 @@ static json_object *app_fields_settings(struct occ_dialog *dialog, json_object *
                       apps_settings(dialog->arena, fields, turn, signaling));
 }
 
-static json_object *want_turn(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return json_at(facts->copies, "turn");
-}
-
-static json_object *want_signaling(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return json_at(facts->copies, "signaling");
-}
-
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "settings");
@@ -107,71 +137,46 @@ static json_object *settings_as_given(struct occ_dialog *dialog, json_object *se
     return settings;
 }
 
-static json_object *want_redis(struct arena *arena, const struct occ_wanted_facts *facts)
+static const char *every_time(const struct occ_dialog *dialog)
 {
-    return json_boolean(arena, facts->released->redis);
+    return NULL;
 }
-
-static json_object *want_ephemeral(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return json_boolean(arena, !json_flag(facts->effective, "persistence.enabled", true));
-}
-
-static json_object *want_reconcile(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return facts->reconcile;
-}
-
-static json_object *want_maintenance(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return json_at(facts->effective, "maintenance");
-}
-
-#define DIGEST(function, member) \
-    .digest = (function), .digest_offset = offsetof(struct occ_done, member)
 
 const struct occ_step occ_steps[] = {
-    /* These only give other steps, or the plan, something to know. */
-    {"turn", want_turn, .is_original = true},
-    {"signaling", want_signaling, .is_original = true},
-    {"redis", want_redis, .is_original = true},
-    {"ephemeral", want_ephemeral, .is_original = true},
-    {"reconcile", want_reconcile, .is_original = true},
-    {"maintenance", want_maintenance, .is_original = true},
-
+    {"admin", want_admin, .apply = step_admin_apply, .digest = digest_admin},
     /* A refused login may stand for long, and must keep no app or provider in service. */
-    {"admin", want_admin, .apply = step_admin_apply, .is_original = true,
-     DIGEST(digest_admin, admin)},
-    {"apps", want_apps, .apply = step_apps_apply, .is_original = true,
-     .when = ON_CHANGE_OR_WITHOUT_VALUE, DIGEST(digest_apps_and_oidc, apps), .needs_next = true,
+    {"apps", want_apps, .apply = apply_apps_and_oidc, .digest = digest_apps_and_oidc,
      .despite_refusal = true},
     {"oidc", want_oidc,
      .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
-                    "oidc.clientSecretRef.name", "oidc.clientSecretRef.key"),
-     .apply = step_oidc_apply, .is_original = true, .when = ON_CHANGE_OR_WITHOUT_VALUE,
-     DIGEST(digest_apps_and_oidc, apps), .despite_refusal = true},
-
-    {"mail", want_mail, .settings = mail_settings, .is_original = true},
-    {"appFields", want_app_fields, .settings = app_fields_settings, .is_original = true},
+                    "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
+    {"mail", want_mail, .settings = mail_settings},
+    {"appFields", want_app_fields, .settings = app_fields_settings},
 
     /* New rows go above: spec.settings has the last word, and the host opens last. */
-    {"settings", want_settings, .settings = settings_as_given, .is_original = true},
-    {"appSettings", .apply = step_settings_import_apps, .when = EVERY_TIME},
-    {"systemSettings", .apply = step_settings_import_system, .when = EVERY_TIME},
+    {"settings", want_settings, .settings = settings_as_given},
+    {"appSettings", .apply = step_settings_import_apps, .digest = every_time},
+    {"systemSettings", .apply = step_settings_import_system, .digest = every_time},
     {NULL},
 };
+
+/* Every record knows these, so they never start out in the background. The list is closed. */
+static const char *const *const first_steps =
+    TEXTS("admin", "apps", "oidc", "mail", "appFields", "settings");
 
 void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
                              const struct occ_wanted_facts *facts, struct record *record)
 {
     json_object *wanted = json_build(arena, "{}"), *later_steps = json_build(arena, "{}");
 
+    array_each (shared, shared_values)
+        json_put(wanted, shared->name, shared->want(arena, facts));
     for (const struct occ_step *step = steps; step->name; step++) {
         if (!step->want)
             continue;
         json_object *value = step->want(arena, facts);
         json_put(wanted, step->name, value);
-        if (!step->is_original)
+        if (!text_is_among(step->name, first_steps))
             json_put(later_steps, step->name,
                      occ_wanted_later_step(arena, record, step->name, value));
     }
@@ -179,9 +184,12 @@ void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
     record->later_steps = json_count(later_steps) > 0 ? later_steps : NULL;
 }
 
+/* NULL for a step whose digest is in `steps`. */
 static const char **own_member(struct occ_done *done, const struct occ_step *step)
 {
-    return step->digest_offset ? (const char **)((char *)done + step->digest_offset) : NULL;
+    if (text_equal(step->name, "admin"))
+        return &done->admin;
+    return text_equal(step->name, "apps") ? &done->apps : NULL;
 }
 
 static const char *recorded_digest(struct occ_done *done, const struct occ_step *step)
@@ -218,11 +226,9 @@ static const char *wanted_digest(const struct occ_dialog *dialog, const struct o
 
 static bool is_due(const struct occ_step *step, const char *wanted, const char *recorded)
 {
-    if (step->when == EVERY_TIME)
-        return true;
-    if (!wanted)
-        return recorded || step->when == ON_CHANGE_OR_WITHOUT_VALUE;
-    return !text_equal(wanted, recorded);
+    if (wanted)
+        return !text_equal(wanted, recorded);
+    return recorded || step->digest;
 }
 
 static bool gather_settings(struct occ_dialog *dialog, const struct occ_step *step,
@@ -246,38 +252,48 @@ static bool apply_step(struct occ_dialog *dialog, const struct occ_step *step)
     if (!is_due(step, digest, recorded_digest(&dialog->done, step)))
         return true;
     /* Or a change that is cut off and then taken back would look as if it had never begun. */
-    if (step->when == ON_CHANGE && !step->digest_offset)
+    if (!step->digest)
         record_digest(dialog, step, "begun");
     if (!step->apply(dialog, value))
         return false;
-    if (!step->needs_next)
-        record_digest(dialog, step, digest);
+    record_digest(dialog, step, digest);
     return true;
 }
 
-bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps)
+static bool has_yet_to_catch_up(const struct occ_dialog *dialog, const struct occ_step *step)
+{
+    json_object *digest = json_member(dialog->wanted.background, step->name);
+    return digest && !json_equal(digest, json_member(dialog->done.background.steps, step->name));
+}
+
+static bool apply_steps(struct occ_dialog *dialog, const struct occ_step *steps, bool catching_up)
 {
     struct error refusal = {0};
 
     for (const struct occ_step *step = steps; step->name; step++) {
-        if ((refusal.reason && !step->despite_refusal) || apply_step(dialog, step))
+        bool left_out = (!catching_up && has_yet_to_catch_up(dialog, step)) ||
+                        (refusal.reason && !step->despite_refusal);
+        if (left_out || apply_step(dialog, step))
             continue;
         if (!dialog->error.reason || step->despite_refusal)
             return false;
         refusal = dialog->error;
     }
-    if (refusal.reason) {
-        dialog->error = refusal;
-        return false;
-    }
-    dialog->done.background = (struct occ_background){dialog->wanted.background};
-    return true;
+    dialog->error = refusal;
+    return !refusal.reason;
+}
+
+bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps)
+{
+    return apply_steps(dialog, steps, false);
 }
 
 void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps)
 {
-    if (occ_steps_apply(dialog, steps))
+    if (apply_steps(dialog, steps, true)) {
+        dialog->done.background = (struct occ_background){dialog->wanted.background};
         return;
+    }
     occ_dialog_back_off(dialog, &dialog->done.background.retry);
     occ_dialog_tell(dialog, LOG_LEVEL_WARNING, reason_or(dialog->error.reason, REASON_OCC_FAILED),
                     text_format(dialog->arena,
@@ -289,4 +305,5 @@ void occ_steps_forget(struct occ_done *done)
 {
     done->admin = done->apps = done->oidc = NULL;
     done->steps = NULL;
+    done->background = (struct occ_background){0};
 }

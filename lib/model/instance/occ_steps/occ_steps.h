@@ -21,12 +21,9 @@ struct occ_step {
     /* Or its own calls, once for each change. The value is NULL if it has been taken back. */
     bool (*apply)(struct occ_dialog *dialog, json_object *value);
 
-    /* A new row needs none of the rest. */
-    bool is_original; /* every record knows it, so it never starts out in the background */
-    enum { ON_CHANGE, ON_CHANGE_OR_WITHOUT_VALUE, EVERY_TIME } when;
-    const char *(*digest)(const struct occ_dialog *dialog); /* if not of its value alone */
-    size_t digest_offset; /* if that has a member of struct occ_done to itself */
-    bool needs_next;      /* it counts as done only when the next step is */
+    /* In place of a digest of the value. While it gives NULL, the step is applied every time. */
+    const char *(*digest)(const struct occ_dialog *dialog);
+
     bool despite_refusal; /* it is applied even if Nextcloud has refused an earlier step */
 };
 
@@ -37,10 +34,10 @@ extern const struct occ_step occ_steps[];
 void occ_steps_update_wanted(struct arena *arena, const struct occ_step *steps,
                              const struct occ_wanted_facts *facts, struct record *record);
 
-/* Applies each step whose value is not the one that it has last applied. */
+/* Applies the steps that have changed, but for those in the background that have yet to succeed. */
 bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps);
 
-/* The same for steps in the background: a failure is announced, and tried again later. */
+/* Applies those too. A failure is announced, and tried again later. */
 void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps);
 
 /* For a Nextcloud that has lost all that was set in it. */

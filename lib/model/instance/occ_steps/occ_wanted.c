@@ -9,14 +9,14 @@ static bool is_in_background(json_object *later_step)
     return json_text(later_step, "");
 }
 
-static const char *background_digest(struct arena *arena, const struct record *record)
+static json_object *background_digests(struct arena *arena, const struct record *record)
 {
-    json_object *values = json_build(arena, "{}");
+    json_object *digests = json_build(arena, "{}");
 
     json_each_member (step, record->later_steps)
-        if (is_in_background(step.value))
-            json_put(values, step.key, json_member(record->wanted, step.key));
-    return json_count(values) > 0 ? json_digest(arena, values) : NULL;
+        if (is_in_background(step.value) && json_member(record->wanted, step.key))
+            json_put(digests, step.key, step.value);
+    return json_count(digests) > 0 ? digests : NULL;
 }
 
 struct occ_wanted occ_wanted_read(struct arena *arena, const struct record *record)
@@ -37,7 +37,7 @@ struct occ_wanted occ_wanted_read(struct arena *arena, const struct record *reco
         .repairs_apps = json_flag(values, "maintenance.repairApps", false),
         .has_redis = json_flag(values, "redis", false),
         .is_ephemeral = json_flag(values, "ephemeral", false),
-        .background = background_digest(arena, record),
+        .background = background_digests(arena, record),
     };
 }
 

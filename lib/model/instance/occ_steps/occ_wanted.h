@@ -30,9 +30,8 @@ struct occ_wanted {
     const char *window_start;      /* of the maintenance window, or NULL */
     bool repairs_apps;
     bool has_redis;
-    bool is_ephemeral; /* without a lasting volume, so each new pod is a new Nextcloud */
-    const char
-        *background; /* a digest of the values in the background, or NULL if there are none */
+    bool is_ephemeral;       /* without a lasting volume, so each new pod is a new Nextcloud */
+    json_object *background; /* the digest of each value in the background, by its step's name */
 };
 
 struct occ_wanted occ_wanted_read(struct arena *arena, const struct record *record);

@@ -42,7 +42,7 @@ static bool set_one(struct occ_dialog *dialog, const char *app, const char *key,
 }
 
 /* Noted first, so that a run which is cut off leaves no key that we have forgotten. */
-static struct settings_change begin_change(struct occ_dialog *dialog)
+static struct settings_change diff_and_note_keys(struct occ_dialog *dialog)
 {
     struct settings_change change =
         settings_diff(dialog->arena, &(struct settings_facts){
@@ -57,9 +57,9 @@ static struct settings_change begin_change(struct occ_dialog *dialog)
     return change;
 }
 
-bool step_settings_import_apps(struct occ_dialog *dialog, json_object *nothing)
+bool step_settings_import_apps(struct occ_dialog *dialog, json_object *unused)
 {
-    json_object *apps = begin_change(dialog).apps;
+    json_object *apps = diff_and_note_keys(dialog).apps;
 
     if (json_count(apps) == 0)
         return true;
@@ -75,9 +75,9 @@ bool step_settings_import_apps(struct occ_dialog *dialog, json_object *nothing)
     return true;
 }
 
-bool step_settings_import_system(struct occ_dialog *dialog, json_object *nothing)
+bool step_settings_import_system(struct occ_dialog *dialog, json_object *unused)
 {
-    struct settings_change change = begin_change(dialog);
+    struct settings_change change = diff_and_note_keys(dialog);
 
     if (!import(dialog, "system", change.system))
         return false;

@@ -6,7 +6,7 @@
 
 #include "lib/model/instance/occ_steps/occ_dialog.h"
 
-bool step_settings_import_apps(struct occ_dialog *dialog, json_object *nothing);
+bool step_settings_import_apps(struct occ_dialog *dialog, json_object *unused);
 
 /* With the host, which this opens. */
-bool step_settings_import_system(struct occ_dialog *dialog, json_object *nothing);
+bool step_settings_import_system(struct occ_dialog *dialog, json_object *unused);
