@@ -321,6 +321,15 @@ static void handle_failure(struct watch *watch, CURLcode code)
         note_trouble(watch, trouble);
 }
 
+/* As with a conversion webhook that is down. That must not keep the operator from starting. */
+static bool has_never_worked(const struct watch *watch)
+{
+    enum availability known =
+        cache_availability(watch->all->supervisor->cache, watch->reflector.kind);
+
+    return known != AVAILABLE || (!watch->listed_once && watch->failures >= QUIET_RETRIES);
+}
+
 /* For an optional kind, some failures are an answer. */
 static enum availability availability_of(const struct watch *watch, CURLcode code)
 {
@@ -328,6 +337,8 @@ static enum availability availability_of(const struct watch *watch, CURLcode cod
         return AVAILABLE;
     if (status_of(watch) == HTTP_NOT_FOUND)
         return UNAVAILABLE_NO_CRD;
+    if (status_of(watch) >= HTTP_SERVER_ERROR && has_never_worked(watch))
+        return UNAVAILABLE_FAILING;
     return status_of(watch) == HTTP_FORBIDDEN ? UNAVAILABLE_FORBIDDEN : AVAILABLE;
 }
 

@@ -19,8 +19,9 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
                 json_object **object_r);
 
 /*
- * For an optional kind. Without its CRD, every read and list finds nothing. While it is forbidden,
- * the cache proves nothing and a live read may fail. Every job runs again when this changes.
+ * For an optional kind. Without its CRD, every read and list finds nothing. While it is unavailable
+ * otherwise, the cache proves nothing and a live read may fail. Every job runs again when this
+ * changes.
  */
 enum availability store_availability(struct job *job, enum kind kind);
 

@@ -99,6 +99,10 @@ const char *kind_explain_unavailable(struct arena *arena, enum kind kind,
 {
     const struct kind_info *info = &kinds[kind];
 
+    if (availability == UNAVAILABLE_FAILING)
+        return text_format(arena,
+                           "the API server fails to list %s; see kubectl get %s --all-namespaces",
+                           info->resource, info->resource);
     if (availability == UNAVAILABLE_FORBIDDEN)
         return text_format(arena, "the operator may not watch %s; apply conf/rbac.yaml",
                            info->resource);

@@ -55,6 +55,7 @@ enum availability {
     AVAILABLE,
     UNAVAILABLE_NO_CRD,    /* there is no such object, and the cache has none */
     UNAVAILABLE_FORBIDDEN, /* there may be objects that the cache does not know of */
+    UNAVAILABLE_FAILING,   /* the same */
 };
 
 extern const struct kind_info kinds[KIND_COUNT];

@@ -1,5 +1,7 @@
 """The operator runs without an optional kind, and follows its CRD as that comes and goes."""
 
+import pytest
+
 from harness.waiting import eventually
 
 ABSENT, WATCHED = "does not serve httproutes", "httproutes are watched now"
@@ -45,3 +47,15 @@ def test_rights_that_lack_an_optional_kind_cost_one_warning(daemon, proxy, daemo
     (line,) = daemon.complaints()
     assert "may not watch httproutes; apply conf/rbac.yaml" in line
     assert len(proxy.seen(LISTS)) == 1
+
+
+@pytest.mark.thorough
+def test_an_optional_kind_that_keeps_failing_does_not_hold_up_the_start(
+    daemon, proxy, daemon_world
+):
+    proxy.on("/httproutes", lambda request: request.answer(500))
+    daemon.start()
+    daemon_world.pool(0).await_ready()
+
+    assert daemon.get("/readyz")[0] == 200
+    assert len(daemon.log.lines("fails to list httproutes")) == 1
