@@ -56,12 +56,14 @@ def circles(files: list[Path]) -> Iterator[str]:
 
 
 def stray_functions(files: list[Path]) -> Iterator[str]:
+    """A file without a header of its own, such as json_tree.c, is a part of its first word's."""
     for file in (each for each in files if each.suffix == ".c"):
+        prefix = file.stem if file.with_suffix(".h").exists() else file.stem.partition("_")[0]
         for name in re.findall(
             r"(?m)^(?!static)[a-z_][\w *]*[ *](\w+)\([^;{]*\)\n{", file.read_text()
         ):
-            if name != "main" and not f"{name}_".startswith(f"{file.stem}_"):
-                yield f"{file}: {name}() should begin with {file.stem}_"
+            if name != "main" and not f"{name}_".startswith(f"{prefix}_"):
+                yield f"{file}: {name}() should begin with {prefix}_"
 
 
 def main() -> int:

@@ -22,7 +22,7 @@
  */
 #pragma once
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 
 enum message_type {
     MESSAGE_HELLO,

@@ -7,7 +7,6 @@
 
 #include "lib/base/backoff.h"
 #include "lib/base/clock.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/timestamp.h"
 #include "lib/kube/access.h"

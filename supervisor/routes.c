@@ -1,7 +1,6 @@
 /* The table of routes. */
 #include "supervisor/routes.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/instance/parts/parts.h"
 

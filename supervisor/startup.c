@@ -8,7 +8,6 @@
 #include "lib/base/duration.h"
 #include "lib/base/file.h"
 #include "lib/base/folder.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"

@@ -3,7 +3,6 @@
 
 #include <assert.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/model/api/names.h"
 

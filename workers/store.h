@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/model/api/links.h"
+#include "lib/model/api/link.h"
 #include "workers/job.h"
 
 enum freshness {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
 

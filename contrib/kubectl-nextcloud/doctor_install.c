@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "lib/base/embed.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/yaml.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/manifest.h"

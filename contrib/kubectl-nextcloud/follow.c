@@ -10,7 +10,6 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/clock.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 #define PAUSE_SECONDS 0.5

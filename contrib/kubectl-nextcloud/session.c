@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "contrib/kubectl-nextcloud/document.h"
-#include "lib/base/json_tree.h"
 #include "lib/kube/access.h"
 #include "lib/model/api/names.h"
 

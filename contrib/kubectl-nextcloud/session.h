@@ -4,7 +4,7 @@
 #include "contrib/kubectl-nextcloud/options.h"
 #include "contrib/kubectl-nextcloud/screen.h"
 #include "lib/kube/kube.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 
 struct session {
     struct arena *arena;

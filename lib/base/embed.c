@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"

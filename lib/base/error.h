@@ -9,9 +9,8 @@
 
 #include <stdbool.h>
 
+#include "lib/base/printf_like.h"
 #include "lib/base/reason.h"
-
-#define PRINTF_LIKE(text, arguments) __attribute__((format(printf, text, arguments)))
 
 struct error {
     enum reason reason; /* of a refusal; NO_REASON for a failure */

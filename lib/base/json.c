@@ -27,7 +27,7 @@ json_object *json_keep(struct arena *arena, json_object *fresh)
 static bool goes_beyond_json(const char *text, const char *end)
 {
     while (text < end && *text != 'N' && *text != 'I' && *text != '\'')
-        text = *text == '"' ? json_skip_string(text, end) : text + 1;
+        text = *text == '"' ? json_scan_skip_string(text, end) : text + 1;
     return text < end;
 }
 

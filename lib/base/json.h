@@ -53,6 +53,24 @@ void json_set(json_object *root, const char *path, json_object *value);
 void json_put_null(json_object *object, const char *key);
 void json_append(json_object *array, json_object *value);
 
+/* Whole trees, in json_tree.c. */
+
+/* Lays `upper` over `lower`: objects merge, all else replaces. A null in `upper` is kept. */
+json_object *json_merge(struct arena *arena, json_object *lower, json_object *upper);
+
+/* The merge patch (RFC 7386) that turns one object into the other. */
+json_object *json_diff(struct arena *arena, json_object *before, json_object *after);
+
+/* The same whatever the order of keys. Two NULLs are equal. */
+bool json_equal(json_object *one, json_object *other);
+const char *json_digest(struct arena *arena, json_object *value);
+
+/* Whether `whole` has all that `part` has. Arrays must match element for element. */
+bool json_contains(json_object *whole, json_object *part);
+
+/* An object with only the given paths. A path that meets an array goes on in each element. */
+json_object *json_pick(struct arena *arena, json_object *object, const char *const *paths);
+
 /* Loops that do nothing on NULL or on another type. The first one skips null elements. */
 #define json_each(item, array)                                                               \
     for (struct json_cursor item##_cursor = {.container = (array)}; !item##_cursor.finished; \

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/param.h>
 
-const char *json_skip_string(const char *start, const char *end)
+const char *json_scan_skip_string(const char *start, const char *end)
 {
     for (const char *at = start + 1; at < end; at++) {
         if (*at == '"')
@@ -16,25 +16,25 @@ const char *json_skip_string(const char *start, const char *end)
     return end;
 }
 
-const char *json_skip_blanks(const char *start, const char *end)
+const char *json_scan_skip_blanks(const char *start, const char *end)
 {
     while (start < end && isspace((unsigned char)*start))
         start++;
     return start;
 }
 
-struct json_extent json_measure(const char *start, const char *end)
+struct json_extent json_scan_measure(const char *start, const char *end)
 {
     struct json_extent extent = {.weight = 1};
     size_t depth = 0;
 
     /* Every value but the outermost follows a comma or an opening bracket. */
     for (const char *at = start; at < end && !extent.end;) {
-        const char *next = *at == '"' ? json_skip_string(at, end) : at + 1;
+        const char *next = *at == '"' ? json_scan_skip_string(at, end) : at + 1;
         if (*at == ',') {
             extent.weight++;
         } else if (*at == '{' || *at == '[') {
-            next = json_skip_blanks(next, end);
+            next = json_scan_skip_blanks(next, end);
             bool is_empty = next < end && (*next == '}' || *next == ']');
             extent.weight += JSON_CONTAINER_WEIGHT - is_empty;
             depth++;

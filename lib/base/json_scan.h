@@ -16,8 +16,8 @@ struct json_extent {
 };
 
 /* Of the map or list whose bracket is at `start`. */
-struct json_extent json_measure(const char *start, const char *end);
+struct json_extent json_scan_measure(const char *start, const char *end);
 
 /* Just past the string whose quote is at `start`, or `end`. */
-const char *json_skip_string(const char *start, const char *end);
-const char *json_skip_blanks(const char *start, const char *end);
+const char *json_scan_skip_string(const char *start, const char *end);
+const char *json_scan_skip_blanks(const char *start, const char *end);

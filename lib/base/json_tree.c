@@ -1,5 +1,5 @@
 /* Merging, comparing and cutting down JSON trees. */
-#include "lib/base/json_tree.h"
+#include "lib/base/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "lib/base/arena.h"
-#include "lib/base/error.h"
+#include "lib/base/printf_like.h"
 
 /* A list of strings that ends in NULL. */
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})

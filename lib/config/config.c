@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "lib/base/duration.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/listen.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"

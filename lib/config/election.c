@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/base/timestamp.h"
 

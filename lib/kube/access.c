@@ -7,7 +7,6 @@
 
 #include "lib/base/base64.h"
 #include "lib/base/file.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/kubeconfig.h"
 

@@ -51,9 +51,9 @@ static bool is_at(const struct editor *editor, char character)
 
 static bool step_over(struct editor *editor, char character)
 {
-    editor->at = json_skip_blanks(editor->at, editor->end);
+    editor->at = json_scan_skip_blanks(editor->at, editor->end);
     bool found = is_at(editor, character);
-    editor->at = json_skip_blanks(editor->at + found, editor->end);
+    editor->at = json_scan_skip_blanks(editor->at + found, editor->end);
     return found;
 }
 
@@ -62,7 +62,7 @@ static bool next_container(struct editor *editor, const char *end, struct key *k
 {
     for (const char *quote;
          editor->at < end && (quote = memchr(editor->at, '"', (size_t)(end - editor->at)));) {
-        editor->at = json_skip_string(quote, editor->end);
+        editor->at = json_scan_skip_string(quote, editor->end);
         *key_r = (struct key){quote + 1, (size_t)(editor->at - quote - 2)};
         if (step_over(editor, ':') && (is_at(editor, '{') || is_at(editor, '[')))
             return true;
@@ -100,7 +100,7 @@ json_object *intake_parse(struct arena *arena, const char *text, size_t length,
     struct editor editor = editor_of(scratch, text, length);
 
     while (find_container(&editor, free_form)) {
-        struct json_extent field = json_measure(editor.at, editor.end);
+        struct json_extent field = json_scan_measure(editor.at, editor.end);
         if (!field.end) {
             error_set(error, NO_REASON, "not a JSON object: it ends early");
             return NULL;
@@ -132,7 +132,7 @@ bool intake_afford(struct intake_budget *budget, const char *text)
     size_t length = strlen(text);
 
     budget->bytes += length;
-    budget->weight += json_measure(text, text + length).weight;
+    budget->weight += json_scan_measure(text, text + length).weight;
     return budget->bytes <= BUDGET_BYTES && budget->weight <= BUDGET_WEIGHT;
 }
 
@@ -152,7 +152,7 @@ static void leave_out_others(struct editor *editor, const char *end, const char 
     SCOPED_ARENA(arena);
 
     for (struct key key; next_container(editor, end, &key);) {
-        const char *past = text_or(json_measure(editor->at, editor->end).end, editor->end);
+        const char *past = text_or(json_scan_measure(editor->at, editor->end).end, editor->end);
         const char *const *below = paths_below(arena, key, paths);
         if (!is_one_of(key, paths) && *below)
             leave_out_others(editor, past, below);
@@ -179,7 +179,7 @@ static bool take_items(struct editor *editor, const struct intake_reader *reader
     for (bool more = step_over(editor, '['); more && is_at(editor, '{');
          more = step_over(editor, ',')) {
         SCOPED_ARENA(arena);
-        const char *end = text_or(json_measure(editor->at, editor->end).end, editor->at);
+        const char *end = text_or(json_scan_measure(editor->at, editor->end).end, editor->at);
         json_object *item = parse_item(arena, editor->at, end, reader, error);
         if (!item)
             return false;

@@ -1,7 +1,6 @@
 /* Matching labels as the API server does. */
 #include "lib/kube/selector.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 static bool expression_matches(json_object *expression, json_object *labels)

@@ -9,7 +9,7 @@
 #include "lib/kube/access.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/kubeconfig.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/application/application_values.h"
 #include "lib/model/application/manifest.h"
 
@@ -59,7 +59,7 @@ FUZZ(json)
     }
     const char *printed = json_print(arena, one);
     json_object *again = json_parse(arena, printed, strlen(printed), error);
-    struct json_extent extent = json_measure(printed, strchr(printed, '\0'));
+    struct json_extent extent = json_scan_measure(printed, strchr(printed, '\0'));
     require(extent.end && !*extent.end && extent.weight == weight_of(one));
     require(json_equal(again, one) && text_equal(json_print(arena, again), printed));
     require(text_equal(json_digest(arena, again), json_digest(arena, one)));

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
+#include "lib/base/json.h"
 #include "lib/base/text.h"
 
 typedef void fuzz_function(struct arena *arena, const char *text, size_t length,

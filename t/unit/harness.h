@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/base/json_tree.h"
+#include "lib/base/json.h"
 #include "lib/base/text.h"
 
 typedef void test_function(struct arena *arena, struct error *error);

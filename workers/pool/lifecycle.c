@@ -1,7 +1,6 @@
 /* The writes that begin and end an instance's life. */
 #include "workers/pool/lifecycle.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"

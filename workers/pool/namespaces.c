@@ -1,7 +1,6 @@
 /* Making and marking namespaces, and reading the marks. */
 #include "workers/pool/namespaces.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/namespace.h"

@@ -1,7 +1,6 @@
 /* Finding and confirming the profile and the version map. */
 #include "workers/pool/profiles.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/spec.h"
 #include "workers/pool/overrides.h"

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "workers/pool/lock.h"
 

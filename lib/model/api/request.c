@@ -1,7 +1,6 @@
 /* Reading requests, and passing them from a claim to its instance. */
 #include "lib/model/api/request.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 
 #define OF_INSTANCE API_GROUP "/%s"

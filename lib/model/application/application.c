@@ -6,7 +6,6 @@
 
 #include "lib/base/digest.h"
 #include "lib/base/duration.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 #define ANNOTATION_INTERVAL APPLICATION_GROUP "/reconciliation-interval"

@@ -8,7 +8,6 @@
 #include <yaml.h>
 
 #include "lib/base/buffer.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 #define WARNED "unknown field "

@@ -9,7 +9,6 @@
 
 #include "lib/base/base64.h"
 #include "lib/base/buffer.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/timestamp.h"
 #include "lib/kube/secret.h"
 #include "lib/model/application/manifest.h"

@@ -7,7 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/object.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/api/phase.h"
 
 #define TTL "ttlSecondsAfterFinished"

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 
 const char *host_tenant_of(struct arena *arena, json_object *instance)

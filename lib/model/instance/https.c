@@ -1,7 +1,6 @@
 /* Keeping a host on HTTP until it has a certificate. */
 #include "lib/model/instance/https.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 bool https_needs_certificate(json_object *effective, const char *plain_host)

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"

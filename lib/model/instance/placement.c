@@ -1,7 +1,6 @@
 /* Keeping data where it is. */
 #include "lib/model/instance/placement.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 
 /* The chart's own ways of pointing Nextcloud at other storage. */

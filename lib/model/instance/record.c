@@ -4,7 +4,6 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 

@@ -1,7 +1,6 @@
 /* From an instance's inputs to its release, and whether that replaces the recorded one. */
 #include "lib/model/instance/release_plan.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"

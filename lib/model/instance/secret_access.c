@@ -1,7 +1,6 @@
 /* Finding the layer that wrote a reference, since an instance's spec is a merge of them. */
 #include "lib/model/instance/secret_access.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/reference.h"

@@ -2,7 +2,6 @@
 #include "lib/model/instance/spec.h"
 
 #include "lib/base/embed.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 #include "lib/kube/quantity.h"

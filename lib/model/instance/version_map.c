@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "lib/base/embed.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 EMBED_FILE(builtin_versions, "conf/versions.yaml");

@@ -2,7 +2,6 @@
 #include "lib/model/pool/binding.h"
 
 #include "lib/base/digest.h"
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"

@@ -1,7 +1,6 @@
 /* Checking a pool's template, and giving it to an instance. */
 #include "lib/model/pool/pool_template.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Comparing what a spare has with what a spec asks for. */
 #include "lib/model/pool/spare_fit.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/quantity.h"
 #include "lib/model/instance/pin.h"

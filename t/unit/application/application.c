@@ -2,7 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/config/config.h"
-#include "lib/model/api/links.h"
+#include "lib/model/api/link.h"
 #include "lib/model/application/application.h"
 
 #define TEN_A "aaaaaaaaaa"

@@ -1,7 +1,7 @@
 /* Only a clear answer from its own pod says that a database is empty. */
 #include "t/unit/harness.h"
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/instance/parts/database_check.h"
 
 #define POD(job, message)                                                          \

@@ -2,7 +2,7 @@
  */
 #include "t/unit/harness.h"
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "t/unit/records.h"
 
 TEST(damage_and_formats)

@@ -10,7 +10,7 @@
 #include "lib/base/process.h"
 #include "lib/base/yaml.h"
 #include "lib/kube/intake.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/application/application_values.h"
 #include "lib/model/application/source.h"
 #include "lib/model/instance/command.h"
@@ -170,7 +170,7 @@ TEST(a_lookup_leaves_out_the_newest_and_always_fits_into_a_message)
         }
         const char *answer = cache_answer(arena, cache, lookup);
         expect(strlen(answer) < IPC_MAX_PAYLOAD);
-        expect(json_measure(answer, answer + strlen(answer)).weight < BUDGET_WEIGHT + 100);
+        expect(json_scan_measure(answer, answer + strlen(answer)).weight < BUDGET_WEIGHT + 100);
         expect(strstr(answer, "\"i10\"") && !strstr(answer, "\"i44\""));
         answer = cache_answer(arena, cache, json_merge(arena, lookup, tree("{brief: true}")));
         expect_number(json_count(json_at(tree(answer), "objects")), 35);

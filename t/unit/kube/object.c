@@ -2,7 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "lib/kube/selector.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 
 #define WHERE(key, test) "{matchExpressions: [{key: " key ", operator: " test "}]}"
 

@@ -1,7 +1,6 @@
 /* What has to happen before and after helm. */
 #include "workers/helm/application/application_helm.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "workers/helm/application/application_status.h"
 #include "workers/helm/application/placeholder.h"

@@ -1,7 +1,6 @@
 /* Reading an application's revisions, and holding them against what its spec asks for. */
 #include "workers/helm/application/application_run.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/application_values.h"
 #include "lib/model/application/revision.h"

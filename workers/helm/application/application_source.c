@@ -1,7 +1,6 @@
 /* From a version in a definition to a chart's archive. */
 #include "workers/helm/application/application_source.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/application/source.h"
 #include "workers/helm/sources/chart.h"

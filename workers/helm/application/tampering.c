@@ -1,7 +1,6 @@
 /* Bringing the shown revisions back in line with the kept ones. */
 #include "workers/helm/application/tampering.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/application/revision.h"
 #include "workers/helm/application/verified_condition.h"
 #include "workers/helm/engine/failed_revisions.h"

@@ -1,7 +1,6 @@
 /* Comparing and mending objects of any kind. The API server does the comparing. */
 #include "workers/helm/engine/drift.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/model/application/manifest.h"

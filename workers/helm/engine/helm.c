@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "lib/base/folder.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 #define OWNER_NAME "meta.helm.sh/release-name"

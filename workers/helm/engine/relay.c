@@ -12,7 +12,6 @@
 
 #include "lib/base/base64.h"
 #include "lib/base/buffer.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/kube/access.h"

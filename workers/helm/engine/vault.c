@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/log.h"
 #include "lib/model/application/revision.h"
 #include "workers/store.h"

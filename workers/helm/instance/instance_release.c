@@ -1,7 +1,6 @@
 /* The release job. It decides nothing: all that it applies is in the record. */
 #include "workers/helm/instance/instance_release.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/release_rights.h"
 #include "lib/model/instance/release_plan.h"

@@ -13,7 +13,6 @@
 
 #include "lib/base/file.h"
 #include "lib/base/folder.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
 #include "lib/model/application/source.h"

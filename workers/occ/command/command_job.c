@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"

@@ -1,7 +1,6 @@
 /* Taking turns with a procedure: announce, save, ask, and play it again. */
 #include "workers/occ/configure/occ_runner.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "workers/record_store.h"

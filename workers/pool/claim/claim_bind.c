@@ -6,7 +6,6 @@
 #include "workers/pool/claim/claim_bind.h"
 
 #include "lib/base/digest.h"
-#include "lib/base/json_tree.h"
 #include "lib/base/random.h"
 #include "lib/kube/selector.h"
 #include "lib/model/api/names.h"

@@ -1,7 +1,6 @@
 /* Whether a claim may have the profile that it names, and an instance may get its spec. */
 #include "workers/pool/claim/claim_check.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/spec_size.h"

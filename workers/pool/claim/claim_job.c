@@ -1,7 +1,6 @@
 /* The claim job: what happens between a claim and the instance that it is bound to. */
 #include "workers/pool/claim/claim_job.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"

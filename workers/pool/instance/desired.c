@@ -1,7 +1,6 @@
 /* From the decisions to the record and status.desired. */
 #include "workers/pool/instance/desired.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/parts/database_check.h"

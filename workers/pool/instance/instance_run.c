@@ -1,7 +1,6 @@
 /* What several steps of the instance job look up. */
 #include "workers/pool/instance/instance_run.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 
 bool instance_run_read_part(struct instance_run *run, enum kind kind, const char *part,

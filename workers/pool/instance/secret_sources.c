@@ -1,7 +1,6 @@
 /* Finding and reading the Secrets that an instance's spec names. */
 #include "workers/pool/instance/secret_sources.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/reference.h"

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/pool/pool_template.h"
 #include "lib/model/pool/spare.h"

@@ -3,7 +3,6 @@
 
 #include <sys/param.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"

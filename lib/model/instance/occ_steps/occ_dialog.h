@@ -13,7 +13,7 @@
 #pragma once
 
 #include "lib/base/log.h"
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/instance/occ_steps/occ_call.h"
 #include "lib/model/instance/occ_steps/occ_wanted.h"
 

@@ -16,7 +16,7 @@ json_object *occ_output_json(struct arena *arena, const char *output)
     for (const char *end = output + strlen(output); end > output;) {
         const char *newline = memrchr(output, '\n', (size_t)(end - output));
         const char *line = newline ? newline + 1 : output;
-        bool is_candidate = *line == '{' && json_measure(line, end).weight <= MAX_WEIGHT;
+        bool is_candidate = *line == '{' && json_scan_measure(line, end).weight <= MAX_WEIGHT;
         json_object *parsed =
             is_candidate ? json_parse(arena, line, (size_t)(end - line), &not_this_line) : NULL;
         if (parsed)

@@ -1,7 +1,6 @@
 /* The steps, and the one way in which each is digested, compared, applied, recorded and reset. */
 #include "lib/model/instance/occ_steps/occ_steps.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 #include "lib/model/instance/occ_steps/apps.h"

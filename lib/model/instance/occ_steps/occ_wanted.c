@@ -1,7 +1,6 @@
 /* Reading what occ is to set, and telling what Ready waits for from what it does not. */
 #include "lib/model/instance/occ_steps/occ_wanted.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 
 static bool is_in_background(json_object *later_step)

@@ -1,7 +1,6 @@
 /* Switching apps, and reporting on them. */
 #include "lib/model/instance/occ_steps/step_apps.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/base/timestamp.h"
 #include "lib/model/instance/occ_steps/apps.h"

@@ -1,7 +1,6 @@
 /* The calls that carry out what oidc.h decides. */
 #include "lib/model/instance/occ_steps/step_oidc.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/oidc.h"

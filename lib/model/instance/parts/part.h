@@ -1,7 +1,7 @@
 /* What a part of an instance is, and what its builder may know. parts.c has the list of them. */
 #pragma once
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 #include "lib/model/instance/record.h"
 
 /* How a part is made, kept and removed. */

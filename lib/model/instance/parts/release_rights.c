@@ -1,7 +1,6 @@
 /* Building Helm's RoleBinding. */
 #include "lib/model/instance/parts/release_rights.h"
 
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/part.h"
 

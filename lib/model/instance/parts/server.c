@@ -2,7 +2,6 @@
 #include "lib/model/instance/parts/server.h"
 
 #include "lib/base/embed.h"
-#include "lib/base/json_tree.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/pod_template.h"
 

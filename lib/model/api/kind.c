@@ -1,9 +1,8 @@
 /* The table of kinds. */
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 
 #include <string.h>
 
-#include "lib/base/json_tree.h"
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"

@@ -1,5 +1,5 @@
 /* How objects point at each other. */
-#include "lib/model/api/links.h"
+#include "lib/model/api/link.h"
 
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"

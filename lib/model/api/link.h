@@ -1,7 +1,7 @@
 /* How objects point at each other. The cache indexes by these, and routes follow them. */
 #pragma once
 
-#include "lib/model/api/kinds.h"
+#include "lib/model/api/kind.h"
 
 enum link {
     LINK_ALL,          /* "", on every object of our own kinds */
