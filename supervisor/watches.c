@@ -146,14 +146,14 @@ static void note_success(struct watch *watch)
     }
     if (had_trouble && !supervisor->failing_watch)
         log_info("every watch works again");
-    /* Not before, when it would distract from what keeps the operator from starting. */
-    array_each (other, watch->all->of)
-        if (all_listed && other->curl)
-            announce_availability(other);
     if (all_listed && !supervisor->synced) {
         supervisor->synced = true;
         log_info("the operator is ready");
     }
+    /* Not before, when it would distract from what keeps the operator from starting. */
+    array_each (other, watch->all->of)
+        if (all_listed && other->curl)
+            announce_availability(other);
 }
 
 static long status_of(const struct watch *watch)

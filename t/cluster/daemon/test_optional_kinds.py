@@ -23,10 +23,11 @@ def define_routes(world):
 def test_an_optional_crd_may_be_missing_appear_and_go(daemon, proxy, daemon_world):
     daemon.start()
     assert daemon.get("/readyz")[0] == 200
-    assert len(daemon.log.lines(ABSENT)) == 1
+    daemon.await_line(ABSENT)
 
     definition = define_routes(daemon_world)
     daemon.await_line(WATCHED)
+    assert len(daemon.log.lines(ABSENT)) == 1
     daemon_world.kube.create("HTTPRoute", "r", daemon_world.namespace, spec={"hostnames": ["a.b"]})
     eventually(lambda: b'"a.b"' in proxy.seen(WATCHES)[-1].received)
 

@@ -20,12 +20,12 @@ class Volume:
     def before(self, command, php):
         """Runs PHP ahead of each such occ command. Returns the mark that it leaves first.
 
-        `$first` is true the first time."""
+        `$mark` is that mark, and `$first` is true the first time."""
         mark = secrets.token_hex(4)
         draft = self.root / "config/fault.draft"
         draft.write_text(
             f"<?php if (in_array('{command}', $_SERVER['argv'] ?? [], true)) {{"
-            f" $first = !file_exists('/var/www/html/data/{mark}');"
+            f" $mark = '{mark}'; $first = !file_exists('/var/www/html/data/{mark}');"
             f" touch('/var/www/html/data/{mark}'); {php} }}"
         )
         draft.chmod(0o644)
@@ -33,8 +33,8 @@ class Volume:
         return mark
 
     def hold(self, command):
-        """Keeps such an occ command waiting until mend()."""
-        wait = "while (file_exists(__FILE__)) { usleep(50000); clearstatcache(); }"
+        """Keeps such an occ command waiting until mend(), even if another fault follows at once."""
+        wait = "while (str_contains((string) @file_get_contents(__FILE__), $mark)) usleep(50000);"
         return self.before(command, wait)
 
     def mend(self):
