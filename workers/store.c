@@ -131,6 +131,19 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
            fail_on(job, &error, "read", kind, address);
 }
 
+/* As a list of one, which the API server can give without the content. */
+bool store_read_metadata(struct job *job, enum kind kind, const char *name, json_object **object_r)
+{
+    const char *path = text_format(job->arena, "%s?fieldSelector=metadata.name%%3D%s",
+                                   kind_path(job->arena, kind, (struct address){0}),
+                                   text_for_url(job->arena, name));
+    struct error error;
+    json_object *list = kube_request(job->arena, job->kube, KUBE_LIST_METADATA, path, NULL, &error);
+
+    *object_r = json_element(json_at(list, "items"), 0);
+    return list || fail_on(job, &error, "read", kind, (struct address){.name = name});
+}
+
 bool store_reload(struct job *job)
 {
     json_object *live;

@@ -18,6 +18,9 @@ json_object *store_cached(struct job *job, enum kind kind, struct address addres
 bool store_read(struct job *job, enum kind kind, struct address address, enum freshness freshness,
                 json_object **object_r);
 
+/* Live, for an object outside all namespaces that is large and of which no more is needed. */
+bool store_read_metadata(struct job *job, enum kind kind, const char *name, json_object **object_r);
+
 /*
  * For an optional kind. Without its CRD, every read and list finds nothing. While it is unavailable
  * otherwise, the cache proves nothing and a live read may fail. Every job runs again when this

@@ -126,11 +126,10 @@ static void publish(struct instance_run *run)
 static void report_outdated_pods(struct instance_run *run)
 {
     if (run->release.state == RELEASE_OUTDATED)
-        status_set_condition(run->job, run->status, "PodsOutdated", "True",
-                             REASON_BUILT_BY_OTHER_OPERATOR,
-                             "this operator would build its pods differently; it takes the new "
-                             "ones with its next release, "
-                             "or on the annotation " API_GROUP "/" REQUEST_UPDATE_PODS);
+        status_set_condition(
+            run->job, run->status, "PodsOutdated", "True", REASON_BUILT_BY_OTHER_OPERATOR,
+            "this operator would build its pods differently; it takes the new ones with its next "
+            "release, or on the annotation " API_GROUP "/" REQUEST_UPDATE_PODS);
     else
         status_set_condition(run->job, run->status, "PodsOutdated", "False", REASON_UP_TO_DATE,
                              "its release is as this operator builds it");

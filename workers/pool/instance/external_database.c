@@ -2,10 +2,10 @@
 #include "workers/pool/instance/external_database.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
+#include "lib/model/instance/database_identity.h"
 #include "lib/model/instance/parts/database_check.h"
 #include "workers/pool/lock.h"
 #include "workers/record_store.h"
@@ -13,35 +13,17 @@
 #define SHORTEST_PAUSE 10.0
 #define LONGEST_PAUSE 600.0
 
-static const char *without_suffix(struct arena *arena, const char *text, const char *suffix)
+/* NULL unless the database is external. */
+static const char *identity_of(struct instance_run *run)
 {
-    size_t length = strlen(text), cut = strlen(suffix);
-    return length > cut && text_equal(text + length - cut, suffix)
-               ? text_copy(arena, text, length - cut)
-               : text;
-}
-
-/* One spelling for the several names that a Service has. NULL unless the database is external. */
-static const char *database_identity(struct instance_run *run)
-{
-    static const char *const suffixes[] = {".", ".cluster.local", ".svc"};
-    json_object *database = json_at(run->secrets.credentials, "database");
-    const char *host = json_text(database, "serverHost");
-
-    if (!host)
-        return NULL;
-    array_each (suffix, suffixes)
-        host = without_suffix(run->arena, host, *suffix);
-    if (!strpbrk(host, ".:"))
-        host = text_format(run->arena, "%s.%s", host, object_namespace(run->instance));
-    return text_format(run->arena, "%s:%s/%s", host, json_text(database, "serverPort"),
-                       json_text(database, "name"));
+    return database_identity(run->arena, json_at(run->secrets.credentials, "database"),
+                             object_namespace(run->instance));
 }
 
 bool external_database_lock(struct instance_run *run)
 {
     struct job *job = run->job;
-    const char *database = database_identity(run);
+    const char *database = identity_of(run);
     bool held = !database;
 
     if (database && !lock_take(job, LOCK_DATABASE, database,
@@ -63,7 +45,7 @@ bool external_database_lock(struct instance_run *run)
 
 bool external_database_needs_check(struct instance_run *run)
 {
-    const char *database = database_identity(run);
+    const char *database = identity_of(run);
 
     return database && !run->installed && json_integer(run->effective, "replicas", 1) > 0 &&
            !text_equal(run->record.empty_database, database);
@@ -137,7 +119,7 @@ static bool await_check(struct instance_run *run)
 
 static bool note_empty(struct instance_run *run)
 {
-    run->record.empty_database = database_identity(run);
+    run->record.empty_database = identity_of(run);
     return record_store_save(run->job, &run->record);
 }
 
