@@ -54,6 +54,7 @@ def test_no_object_stays_of_a_revision_that_was_cut_off(catalogue):
     assert sorted(names) == sorted(["kube-root-ca.crt", growing.release])
 
 
+@pytest.mark.thorough
 def test_a_failed_revision_is_cleared_even_if_its_release_is_gone(catalogue):
     """As after a kill between dropping a first revision and installing anew."""
     app = catalogue.install(catalogue.define()).await_ready()
@@ -70,6 +71,7 @@ def test_a_failed_revision_is_cleared_even_if_its_release_is_gone(catalogue):
     assert not note.get() and not configmap.get()
 
 
+@pytest.mark.thorough
 def test_what_a_hook_has_made_for_good_outlives_a_failed_install(catalogue):
     password = catalogue.kube.at("Secret", "password", catalogue.world.namespace)
     values = {

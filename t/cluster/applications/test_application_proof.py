@@ -154,6 +154,7 @@ def test_helms_way_to_the_cluster_is_closed_to_others(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_an_edit_of_a_revision_that_was_cut_off_is_not_cleared_up(catalogue, lab, bystanders):
     app = catalogue.install(catalogue.define(), values={"hooks": ["post-install"]})
     app.await_hook("post-install")
@@ -217,6 +218,7 @@ def test_a_release_that_has_been_ours_is_never_taken_over(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_the_leftovers_that_an_earlier_operator_noted_are_cleared(catalogue, bystanders):
     app = catalogue.at()
     stray = catalogue.kube.create("ConfigMap", "stray", app.namespace, marks_of(app))

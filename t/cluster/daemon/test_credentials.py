@@ -186,6 +186,7 @@ def test_an_exec_plugin_runs_again_before_its_token_expires(daemon, proxy):
 
 
 @pytest.mark.parametrize("noticed_by", ["watch", "job"])
+@pytest.mark.thorough
 def test_an_exec_plugin_runs_again_after_a_401(daemon, proxy, running_instance, noticed_by):
     plugin, second = Plugin(daemon), new_token(daemon)
     plugin.gives(token=daemon.token)

@@ -118,6 +118,7 @@ def test_a_leader_that_cannot_renew_stops_its_helm_first(daemon, proxy, rival, d
     await_release(daemon_world.instance(replicas=0))
 
 
+@pytest.mark.thorough
 def test_the_helm_of_a_frozen_leader_dies_before_the_standby_starts(
     daemon, proxy, rival, daemon_world
 ):

@@ -118,6 +118,7 @@ def test_a_damaged_record_permits_nothing(world):
         instance.await_phase("Suspended")
 
 
+@pytest.mark.thorough
 def test_a_spare_with_a_damaged_record_is_not_erased(world):
     pool = world.pool(1, {"replicas": 0})
     (spare,) = pool.await_spares(1)

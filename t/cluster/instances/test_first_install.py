@@ -68,6 +68,7 @@ def test_a_mistyped_database_and_password_are_corrected(world):
 
 
 @pytest.mark.real
+@pytest.mark.thorough
 def test_an_install_that_failed_on_its_password_is_tried_again(world):
     server = servers.postgresql(world, "secret").await_ready()
     secret, database = external(world, server)

@@ -115,6 +115,7 @@ def test_a_failing_helm_backs_off_and_shows_in_the_status(daemon, proxy, daemon_
     assert instance.part("Service").get()
 
 
+@pytest.mark.thorough
 def test_a_failed_download_shows_though_the_namespace_cannot_be_recorded(
     daemon, proxy, daemon_world, tmp_path
 ):
@@ -129,6 +130,7 @@ def test_a_failed_download_shows_though_the_namespace_cannot_be_recorded(
     assert "namespace" not in app.get()["spec"]
 
 
+@pytest.mark.thorough
 def test_a_helm_that_never_ends_shows_in_the_status(daemon, daemon_world):
     hanging = daemon.script("hanging", "exec sleep 1000")
     daemon.start(programs={"helm": hanging}, workers={"helm-worker": {"deadline": "4s"}})
@@ -141,6 +143,7 @@ def test_a_helm_that_never_ends_shows_in_the_status(daemon, daemon_world):
     daemon.await_exit()
 
 
+@pytest.mark.thorough
 def test_too_old_a_helm_shows_in_the_status(daemon, daemon_world):
     old = daemon.script("old", f'[ "$1" = version ] && echo v3.12.0 || exec {TOOLS}/helm "$@"')
     daemon.start(programs={"helm": old})

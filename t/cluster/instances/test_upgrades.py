@@ -214,6 +214,7 @@ def test_an_install_that_is_cut_off_is_never_ready(world):
     assert before.await_ready().dav("PROPFIND")[0] == 207
 
 
+@pytest.mark.thorough
 def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_patch, lab, world):
     instance = world.instance(
         version=earlier_patch,

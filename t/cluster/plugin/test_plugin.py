@@ -245,6 +245,7 @@ def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, w
         assert found[check].startswith("skipped: not checked: you may not"), found
 
 
+@pytest.mark.thorough
 def test_doctor_finds_a_second_leader_in_another_namespace(lab, world, plugin):
     ours = await_held_lease(lab)
     held = {**ours.get()["spec"], "leaseDurationSeconds": 3600}

@@ -167,6 +167,7 @@ def test_with_no_policy_an_instance_is_suspended_for_a_grace_period(lab, world):
     instance.await_erased()
 
 
+@pytest.mark.thorough
 def test_the_policy_is_the_claims_own_or_the_pools_as_of_the_claim(world):
     pool = world.pool(0, {"replicas": 0}, {"reclaimPolicy": "Retain"})
     by_pool, by_itself = world.claim(pool), world.claim(pool, reclaimPolicy="Delete")
@@ -218,6 +219,7 @@ def test_the_reconcile_annotation_forces_a_full_pass(world):
     assert instance.incarnation() == pods
 
 
+@pytest.mark.thorough
 def test_delete_needs_neither_the_profile_nor_the_secrets(world):
     profile = world.profile({"replicas": 0})
     secret = world.secret({"username": "ada", "password": "long enough"})

@@ -52,6 +52,7 @@ def test_a_tenant_takes_a_spare_without_a_restart_or_helm_and_works_in_it(lab, w
 
 
 @pytest.mark.real
+@pytest.mark.thorough
 def test_a_production_pool_serves_a_tenant_and_delete_leaves_nothing(lab, world):
     template = {"profile": "production", "database": {"managed": True, "type": "postgresql"}}
     lifecycle = {

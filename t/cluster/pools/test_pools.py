@@ -56,6 +56,7 @@ def test_status_counts_and_phases_as_a_pool_scales_both_ways(lab, world):
     assert "deletionTimestamp" not in tenants.get()["metadata"]
 
 
+@pytest.mark.thorough
 def test_a_pattern_names_each_namespace_and_a_new_one_moves_the_spares(world):
     pool = world.pool(1, NO_PODS, instanceNamespacePattern="hosted-*-eu")
     (old,) = pool.await_spares(1)
