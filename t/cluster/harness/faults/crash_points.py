@@ -207,8 +207,15 @@ class Campaign:
         self.injector.aim([], FlowProgress())
         world.clear()
 
+    def _use_the_labs_defaults(self):
+        """The first use of its profile and version map is noted once for all, and is no lane's."""
+        world = World(self.daemon.lab)
+        world.pool(0).await_ready()
+        world.clear()
+
     def record(self):
         """The clean run. Its lanes must agree, or the normal form would let chance through."""
+        self._use_the_labs_defaults()
         with self._lanes(CLEAN_LANES) as lanes:
             for flow, course in self.courses.items():
                 self.injector.aim(lanes, course)
