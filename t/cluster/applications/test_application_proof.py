@@ -108,6 +108,7 @@ def test_an_edited_release_is_reported_and_put_back(catalogue, bystanders):
     assert not any(each.get() for each in parts) and not revisions_anywhere(app)
 
 
+@pytest.mark.thorough
 def test_an_upgrade_deletes_only_what_the_chart_has_dropped(catalogue, bystanders):
     app = catalogue.install(catalogue.define(), values={"random": True}).await_ready()
     marked = catalogue.kube.create("ConfigMap", "marked", app.namespace, marks_of(app))
@@ -122,6 +123,7 @@ def test_an_upgrade_deletes_only_what_the_chart_has_dropped(catalogue, bystander
     await_alarm(app)
 
 
+@pytest.mark.thorough
 def test_an_edit_while_helm_runs_does_not_reach_its_rollback(catalogue, bystanders):
     values = {"colour": "red", "hooks": ["post-upgrade"]}
     app = catalogue.install(catalogue.define(), values=values, deployOptions=waiting(atomic=True))
@@ -193,6 +195,7 @@ def test_a_release_whose_namespace_is_gone_is_removed_without_its_hooks(catalogu
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_release_that_has_been_ours_is_never_taken_over(catalogue):
     definition = catalogue.define(defaultValues={"colour": "default"})
     app, deleted = apps = [catalogue.install(definition) for _ in range(2)]

@@ -4,6 +4,8 @@ import json
 import os
 import signal
 
+import pytest
+
 from harness.catalogue import Repository, install_each, write_chart
 from harness.chart_servers import Registry, Ssh, Web, basic, new_key
 from harness.daemon import has_ended
@@ -127,6 +129,7 @@ def test_git_gives_a_branch_a_tag_or_a_commit(catalogue):
     assert apps[0].data()["chart"] == "4.0.0"
 
 
+@pytest.mark.thorough
 def test_git_takes_a_password_a_token_or_a_key(catalogue):
     check_for_leaks = watch_for_leaks(catalogue)
     server = catalogue.serve(logins=[LOGIN, f"Bearer {TOKEN}"])
@@ -165,6 +168,7 @@ def test_git_takes_a_password_a_token_or_a_key(catalogue):
     check_for_leaks(TOKEN, ssh.private_key.splitlines()[3])
 
 
+@pytest.mark.thorough
 def test_a_chart_from_git_gets_its_dependencies(catalogue):
     private = catalogue.serve("remote", logins=[LOGIN])
     public = catalogue.serve("public", host="127.0.0.2")
@@ -231,6 +235,7 @@ def test_nothing_from_git_leads_out_of_the_checkout(catalogue, lab):
         run("rm", "-r", outside)
 
 
+@pytest.mark.thorough
 def test_the_cache_is_bounded_and_survives_a_killed_download(catalogue, lab):
     cache = lab.folder / "cache" / catalogue.world.name("small")
     catalogue.configure({"cacheDirectory": str(cache), "cachedCharts": 2})

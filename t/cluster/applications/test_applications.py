@@ -58,6 +58,7 @@ def test_a_change_of_spec_definition_or_annotation_starts_a_pass(catalogue):
     assert app.revisions() == {1: "superseded", 2: "superseded", 3: "deployed"}
 
 
+@pytest.mark.thorough
 def test_the_definitions_defaults_fill_what_an_installation_leaves_out(catalogue, lab, world):
     target = world.name("target")
     catalogue.configure({"applications": {"cluster": {"name": "hamburg"}}})
@@ -81,6 +82,7 @@ def test_the_definitions_defaults_fill_what_an_installation_leaves_out(catalogue
     assert (plain.target, plain.revisions()) == (target, {1: "deployed"})
 
 
+@pytest.mark.thorough
 def test_a_namespace_that_is_not_ours_to_create_is_waited_for(catalogue, lab, world):
     target = {"name": world.name("given"), "create": False, "labels": {"owner": "us"}}
     app = catalogue.install(catalogue.define(), namespace=target)
@@ -202,6 +204,7 @@ def test_the_earlier_installation_has_the_release_while_it_still_downloads(catal
     assert first.await_ready().revisions() == {1: "deployed"}
 
 
+@pytest.mark.thorough
 def test_an_instances_release_is_never_taken_over(catalogue, world):
     app = catalogue.at("x")
     instance = world.instance(app.release, replicas=0)
@@ -234,6 +237,7 @@ def test_a_missing_definition_or_crd_uninstalls_nothing(catalogue, lab):
     assert configmap.get()
 
 
+@pytest.mark.thorough
 def test_fields_that_are_not_acted_on_get_an_event(catalogue):
     definition = catalogue.define(enforced=True, selector={"datacenters": ["hamburg"]})
 
@@ -243,6 +247,7 @@ def test_fields_that_are_not_acted_on_get_an_event(catalogue):
 
 
 @pytest.mark.parametrize("side", ["applications", "nextcloud"])
+@pytest.mark.thorough
 def test_a_side_that_is_off_is_not_watched(catalogue, lab, world, side):
     lab.stop_operator()
     audit = lab.audit()

@@ -134,6 +134,7 @@ def test_a_token_file_wins_over_a_token_and_outlives_its_loss(daemon, proxy, run
     assert len(daemon.log.lines("cannot renew")) == 1
 
 
+@pytest.mark.thorough
 def test_a_client_certificate_in_files(daemon, running_instance):
     new_certificate(daemon)
     daemon.log_in({"client-certificate": "client.crt", "client-key": "client.key"})
@@ -156,6 +157,7 @@ def test_a_client_certificate_as_data(daemon, running_instance):
 
 
 @pytest.mark.parametrize(("version", "login"), [("v1", "certificate"), ("v1beta1", "token")])
+@pytest.mark.thorough
 def test_an_exec_plugin_runs_once_for_all(daemon, running_instance, version, login):
     plugin = Plugin(daemon, version)
     if login == "token":
@@ -175,6 +177,7 @@ def test_an_exec_plugin_runs_once_for_all(daemon, running_instance, version, log
     assert not daemon.complaints()
 
 
+@pytest.mark.thorough
 def test_an_exec_plugin_runs_again_before_its_token_expires(daemon, proxy):
     plugin, second = Plugin(daemon), new_token(daemon)
     plugin.gives(token=daemon.token, lasting=3)
@@ -234,6 +237,7 @@ def test_an_exec_plugin_that_hangs_is_killed_with_its_children(daemon):
     eventually(lambda: has_ended(child))
 
 
+@pytest.mark.thorough
 def test_of_several_kubeconfigs_the_first_to_name_a_thing_wins(daemon):
     good = daemon.log_in({"tokenFile": "token"})
     bad = copy.deepcopy(good) | {"current-context": "absent"}
@@ -251,6 +255,7 @@ def test_of_several_kubeconfigs_the_first_to_name_a_thing_wins(daemon):
     daemon.start()
 
 
+@pytest.mark.thorough
 def test_tls_server_name_stands_in_for_the_address(daemon, running_instance):
     unnamed = {"server": "https://127.0.0.2:6443"}
     daemon.log_in(cluster=unnamed)
@@ -277,6 +282,7 @@ def test_a_gateway_gets_its_own_host_and_path(daemon, proxy, running_instance):
 
 
 @pytest.mark.parametrize("named_by", ["proxy-url", "HTTPS_PROXY"])
+@pytest.mark.thorough
 def test_a_server_behind_a_forward_proxy(daemon, running_instance, named_by):
     with forward_proxy() as url:
         # No name resolves in the lab, so only the proxy leads there.
@@ -295,6 +301,7 @@ def test_a_server_on_this_machine_is_reached_without_the_proxy(daemon, closed_pr
 
 
 @pytest.mark.parametrize("protocol", ["v5.channel.k8s.io", "v4.channel.k8s.io"])
+@pytest.mark.thorough
 def test_exec_passes_input_in_either_protocol(daemon, proxy, running_instance, protocol):
     def offer_only_that(request):
         offered = request.headers["Sec-WebSocket-Protocol"].split(", ")

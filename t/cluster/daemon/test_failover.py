@@ -85,6 +85,7 @@ def test_a_killed_leader_is_waited_out_even_if_its_lease_is_deleted(
     assert time_of(rival.await_line(LEADS)) - renewed >= 6
 
 
+@pytest.mark.thorough
 def test_a_restart_retakes_its_own_lease_and_a_twin_does_not(daemon, rival, daemon_world):
     daemon.start(lease=FOR_EVER)
     name = daemon.await_line(LEADS).split()[-1]
@@ -140,6 +141,7 @@ def test_the_helm_of_a_frozen_leader_dies_before_the_standby_starts(
     eventually(lambda: daemon.get("/readyz") == (200, "standing by\n"))
 
 
+@pytest.mark.thorough
 def test_a_lease_that_another_has_written_is_given_up(daemon, lease):
     daemon.start()
     daemon.await_line(LEADS)
@@ -148,6 +150,7 @@ def test_a_lease_that_another_has_written_is_given_up(daemon, lease):
     daemon.await_line(LEADS, 2)
 
 
+@pytest.mark.thorough
 def test_a_leader_makes_a_deleted_lease_again(daemon, lease):
     daemon.start()
     name = daemon.await_line(LEADS).split()[-1]

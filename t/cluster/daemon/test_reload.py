@@ -38,6 +38,7 @@ def test_a_reload_changes_the_workers_and_cuts_nothing(daemon, proxy, daemon_wor
     assert not daemon.complaints()
 
 
+@pytest.mark.thorough
 def test_a_lower_min_holds_for_workers_that_are_still_starting(daemon):
     gate = daemon.folder / "gate"
     daemon.replace_worker("helm-worker", f"until [ -e {gate} ]; do sleep 0.1; done; exec $SOUND")
@@ -114,6 +115,7 @@ def test_a_key_that_needs_a_restart_is_named_and_the_rest_applies(daemon):
     assert "a change to lease.enabled, namespace needs a restart" in warning
 
 
+@pytest.mark.thorough
 def test_the_endpoints_move_or_stay_where_they_were(daemon):
     daemon.start()
     with socket.create_server(("127.0.0.1", 0)) as squatter:

@@ -95,6 +95,7 @@ def test_a_watch_that_is_cut_resumes_without_a_list(daemon, proxy, daemon_world)
     assert not daemon.complaints()
 
 
+@pytest.mark.thorough
 def test_a_connection_gone_silent_is_replaced(daemon, proxy, daemon_world):
     proxy.once(watches("nextcloudpools"), lambda request: setattr(request, "silent", True))
     daemon.start(timers={"watch": "1s"})
@@ -122,6 +123,7 @@ def test_it_outlives_a_restart_of_the_api_server(vacant_lab, daemon, daemon_worl
     assert not [each for each in daemon.complaints() if "; apply conf" in each]
 
 
+@pytest.mark.thorough
 def test_a_server_that_is_coming_up_is_no_news(daemon, proxy):
     for resource, code in [("nextcloudpools", 404), ("pods", 403), ("services", 429)]:
         proxy.once(lists(resource), Request.hang_up)

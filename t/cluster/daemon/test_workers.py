@@ -36,6 +36,7 @@ def test_a_pool_grows_to_its_max_and_keeps_the_last_place_for_a_tenant(daemon, p
         await_release(instance)
 
 
+@pytest.mark.thorough
 def test_a_long_job_makes_room_for_another(daemon, proxy, daemon_world):
     stuck = daemon_world.pool(0)
     write = proxy.hold(f"^PATCH .*/{stuck.name}/status")
@@ -101,6 +102,7 @@ def test_a_failing_job_backs_off_until_it_succeeds(daemon, proxy, daemon_world):
     assert not any("attempt 3" in line for line in daemon.complaints())
 
 
+@pytest.mark.thorough
 def test_a_busy_api_server_is_asked_again_when_it_says(daemon, proxy, daemon_world):
     proxy.once(POOL_STATUS, lambda request: request.answer(429, headers="Retry-After: 1\r\n"))
     daemon.start()

@@ -166,6 +166,7 @@ def test_a_mistake_in_a_template_shows_on_the_pool_and_costs_no_spare(world):
     eventually(lambda: [each.key for each in pool.spares()] == [spare.key])
 
 
+@pytest.mark.thorough
 def test_without_pods_a_database_is_corrected_and_the_charts_values_move_no_volume(world):
     secret = world.secret(servers.database_login("db.lab.test", "-dash"))
     instance = world.instance(

@@ -44,6 +44,7 @@ def await_halted(instances, count):
     return eventually(halted)
 
 
+@pytest.mark.thorough
 def test_an_edited_profile_restarts_its_own_instances_two_at_a_time(lab, world):
     profile = world.profile({})
     bystander = world.instance(namespace=world.new_namespace(), profile=world.profile({}).name)

@@ -169,6 +169,7 @@ def test_somebody_elses_release_is_left_alone(daemon, daemon_world):
     assert not any(daemon.helm_runs(verb) for verb in ("install", "upgrade", "uninstall"))
 
 
+@pytest.mark.thorough
 def test_an_instances_uninstall_runs_no_hook_from_the_stored_release(daemon, daemon_world):
     daemon.start()
     instance = daemon_world.instance(replicas=0)

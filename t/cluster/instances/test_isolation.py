@@ -41,6 +41,7 @@ def test_a_claim_reads_secrets_only_in_its_own_namespace(world):
     assert not instance.part("Secret", "copy-mail").get()
 
 
+@pytest.mark.thorough
 def test_a_claim_cannot_use_the_pools_keys_on_another_bucket(world):
     secret = world.secret(BUCKET, namespace=OPERATOR_NAMESPACE)
     pool = world.pool(0, {"replicas": 0, "s3": {"credentialsSecret": secret.name}})
@@ -55,6 +56,7 @@ def test_a_claim_cannot_use_the_pools_keys_on_another_bucket(world):
     assert not instance.part("Secret", "copy-s3").get()
 
 
+@pytest.mark.thorough
 def test_a_profiles_database_is_not_for_pools_or_claims(world):
     secret = world.secret(servers.database_login("db.lab.test"), namespace=OPERATOR_NAMESPACE)
     database = {"type": "postgresql", "credentialsSecret": secret.name}
@@ -91,6 +93,7 @@ def test_fields_that_reach_beyond_a_tenant_need_the_configurations_leave(lab, wo
     still_refused.nudge().await_failure("FieldNotAllowed")
 
 
+@pytest.mark.thorough
 def test_an_instance_that_no_pool_made_is_neither_handed_out_nor_erased(lab, world):
     shared = world.new_namespace()
     pool = world.pool(1, {"replicas": 0}, instanceNamespacePattern=shared)
@@ -120,6 +123,7 @@ def test_an_instance_that_no_pool_made_is_neither_handed_out_nor_erased(lab, wor
         )
 
 
+@pytest.mark.thorough
 def test_a_template_written_in_a_shared_namespace_opens_no_secret_of_the_operators(world):
     pools, private = (world.secret(MAIL, namespace=OPERATOR_NAMESPACE) for _ in range(2))
     template = {"replicas": 0, "mail": {"credentialsSecret": pools.name}}
@@ -183,6 +187,7 @@ def test_forged_annotations_give_a_claim_nothing_of_anothers(lab, world):
     instance.check_data()
 
 
+@pytest.mark.thorough
 def test_an_instance_that_poses_as_a_claims_gets_nothing_of_it(world):
     secret = world.secret(MAIL)
     spec = {"replicas": 0, "mail": {"credentialsSecret": secret.name}}
@@ -242,6 +247,7 @@ def test_a_claim_made_again_under_the_same_name_starts_anew(world):
     kept.check_data()
 
 
+@pytest.mark.thorough
 def test_a_claim_made_again_does_not_inherit_an_instance_that_is_being_erased(lab, world):
     old = world.claim(replicas=0, reclaimPolicy="Delete")
     doomed = old.instance()

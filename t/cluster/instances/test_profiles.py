@@ -21,6 +21,7 @@ def version_map(lab):
     lab.kube.create(handle.kind, handle.name, spec=spec)
 
 
+@pytest.mark.thorough
 def test_the_built_in_profiles(world):
     expected = {
         "production": (["500m", "512Mi", "2", "2Gi"], "20Gi", True),

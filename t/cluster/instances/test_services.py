@@ -33,6 +33,7 @@ def test_managed_postgresql_and_redis(world):
 
 
 @pytest.mark.real
+@pytest.mark.thorough
 def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     redis_password = "-it's $5 `id`"
     postgresql, mysql = servers.postgresql(world, AWKWARD), servers.mysql(world, AWKWARD)

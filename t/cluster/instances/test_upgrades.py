@@ -103,6 +103,7 @@ def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab,
 
 
 @pytest.mark.app_store
+@pytest.mark.thorough
 def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepted(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     instance = world.instance(

@@ -1,10 +1,13 @@
 """A spec that changes while the configure job is in a call."""
 
+import pytest
+
 from harness.instance_probes import applied, ask, set_applied
 from harness.volume_faults import Volume
 from harness.waiting import eventually
 
 
+@pytest.mark.thorough
 def test_the_version_that_a_run_has_noted_outlasts_a_change_of_the_spec(world):
     instance = world.instance().await_ready()
     volume, before = Volume(instance), applied(instance)

@@ -19,6 +19,7 @@ def exit_codes(results):
     return [result.get("exitCode") for result in results]
 
 
+@pytest.mark.thorough
 def test_occ_runs_as_the_web_server_with_and_without_setpriv(world):
     instance = world.instance().await_ready()
     Volume(instance).before("list", "echo json_encode([posix_getuid(), posix_getgid()]); exit;")
@@ -174,6 +175,7 @@ def test_it_reaches_only_what_is_in_its_own_namespace(lab, world):
     assert "list" not in occ_calls(audit, instance)
 
 
+@pytest.mark.thorough
 def test_without_a_pod_it_waits_and_what_is_malformed_or_changed_fails(lab, world):
     audit, instance = lab.audit(), world.instance(replicas=0)
     instance.await_phase("Suspended")

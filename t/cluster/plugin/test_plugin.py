@@ -149,6 +149,7 @@ def test_wait_shows_each_step_as_it_happens(lab, world, plugin):
     assert events(claim, "InstanceDeleted")
 
 
+@pytest.mark.thorough
 def test_only_a_terminal_gets_colour_and_no_text_can_drive_it(lab, world, plugin):
     instance = world.instance(profile="none")
     instance.await_failure("ProfileNotFound")

@@ -241,6 +241,7 @@ def test_delete_needs_neither_the_profile_nor_the_secrets(world):
     instance.await_erased()
 
 
+@pytest.mark.thorough
 def test_a_binding_that_was_cut_off_leaks_no_namespace(lab, world):
     lab.stop_operator()
     claim, name = world.claim(replicas=0), world.name("nc-cut-off")
@@ -257,6 +258,7 @@ def test_a_binding_that_was_cut_off_leaks_no_namespace(lab, world):
     assert unused.status().get("phase") != "Active"
 
 
+@pytest.mark.thorough
 def test_a_profile_with_a_login_is_only_for_those_who_were_given_it(lab, world):
     secret = world.secret(MAIL, namespace=OPERATOR_NAMESPACE)
     closed = world.profile(
@@ -295,6 +297,7 @@ def test_a_profile_with_a_login_is_only_for_those_who_were_given_it(lab, world):
     assert listed.instance().part("Secret", "copy-mail").get()
 
 
+@pytest.mark.thorough
 def test_a_selector_that_matches_no_pool_says_so_and_keeps_the_data(world):
     claim = world.claim(poolSelector={"matchLabels": {"pool": "misspelt"}}, replicas=0)
     instance = claim.instance()
@@ -308,6 +311,7 @@ def test_a_selector_that_matches_no_pool_says_so_and_keeps_the_data(world):
     assert "k8s.bnerd.com/delete-after" not in annotations_of(instance)
 
 
+@pytest.mark.thorough
 def test_the_grace_period_spares_what_its_claim_waits_for_and_what_is_on_offer(lab, world):
     claim = world.claim(replicas=0)
     instance = claim.instance()

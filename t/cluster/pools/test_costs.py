@@ -67,6 +67,7 @@ def test_an_application_takes_one_helm_and_no_schemas(catalogue, lab):
     )  # namespace and finalizer
 
 
+@pytest.mark.thorough
 def test_a_misspelt_field_fails_until_it_is_corrected(catalogue):
     definition = catalogue.define()
     app = catalogue.install(definition, values={"extra": MISSPELT})
@@ -84,6 +85,7 @@ def test_a_misspelt_field_fails_until_it_is_corrected(catalogue):
 
 
 @with_one_helm
+@pytest.mark.thorough
 def test_a_release_that_ran_with_a_misspelt_field_is_only_warned(catalogue, tmp_path):
     app, values = catalogue.at(), {"extra": MISSPELT}
     (tmp_path / "values.json").write_text(json.dumps(values))

@@ -114,6 +114,7 @@ def test_a_changed_profile_replaces_spares_new_before_old(world):
     eventually(lambda: tenants.container()["resources"]["limits"]["memory"] == "700Mi")
 
 
+@pytest.mark.thorough
 def test_without_recreate_a_spare_takes_what_it_can_where_it_is(world):
     profile = world.profile(NO_PODS)
     pool = world.pool(1, {"profile": profile.name})
@@ -153,6 +154,7 @@ def test_an_old_spare_is_replaced_new_before_old(world):
     assert fewest_ready(states) == 1
 
 
+@pytest.mark.thorough
 def test_a_spare_whose_install_was_cut_off_is_replaced(lab, world):
     pool = world.pool(1).await_ready()
     (broken,) = pool.spares()
@@ -222,6 +224,7 @@ def deleted(handle):
         handle.kube.create(handle.kind, handle.name, spec=spec)
 
 
+@pytest.mark.thorough
 def test_nothing_is_made_from_a_built_in_whose_override_has_gone(lab, world):
     pool = world.pool(1, NO_PODS, {"recreateOnProfileChange": True})
     (spare,) = pool.await_spares(1)
@@ -246,6 +249,7 @@ def test_nothing_is_made_from_a_built_in_whose_override_has_gone(lab, world):
         assert [each.key for each in pool.spares()] == [spare.key]
 
 
+@pytest.mark.thorough
 def test_a_spare_that_cannot_be_made_costs_one_namespace_and_backs_off(lab, world):
     name = world.name("no-spares")
     rule = {"apiGroups": ["k8s.bnerd.com"], "apiVersions": ["*"], "operations": ["CREATE"]}
