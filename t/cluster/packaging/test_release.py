@@ -49,7 +49,9 @@ def release(request):
 
 
 def apply_crds_and_rbac(lab, tree):
-    lab.kubectl("apply", "--server-side", *(f"--filename={tree / each}" for each in CRDS + RBAC))
+    """By force, since Helm manages them too once a test of the chart has run on this lab."""
+    files = (f"--filename={tree / each}" for each in CRDS + RBAC)
+    lab.kubectl("apply", "--server-side", "--force-conflicts", *files)
 
 
 def apply(lab, manifest, namespace, *flags):
