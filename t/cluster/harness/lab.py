@@ -58,6 +58,10 @@ class Lab:
     def run(self, *command, **options):
         return self.command("run", self.folder, *command, **options)
 
+    def add(self, server):
+        """Starts one of `lab add`'s servers, unless it runs. It stays until the lab goes."""
+        self.command("add", self.folder, server)
+
     def kubectl(self, *arguments, **options):
         return self.run("kubectl", *arguments, **options)
 

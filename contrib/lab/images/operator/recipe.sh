@@ -20,7 +20,7 @@ build_operator() {
 	take_linked operator usr/bin/{cat,dash,env,git,ls,sleep,ssh,touch} usr/lib/git-core/git-remote-http
 	ln -s git-remote-http "$WORK/operator/usr/lib/git-core/git-remote-https"
 	ln -s ../../bin/git "$WORK/operator/usr/lib/git-core/git"
-	install "${DEBIAN%/*}/bin/helm" "$WORK/operator/usr/local/bin"
+	install "$TOOLS/helm" "$WORK/operator/usr/local/bin"
 	add_user operator nextcloud-operator "${user%:*}" /home/nextcloud-operator
 
 	image lab.test/nextcloud-operator:lab '{

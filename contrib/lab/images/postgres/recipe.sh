@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # lab.test/postgres:15: Debian's PostgreSQL behind the official image's variables.
+# It also answers to the name of the official image that serves as a client.
 
 build_postgres() {
 	local root=$WORK/postgres home=usr/lib/postgresql/15
@@ -13,7 +14,7 @@ build_postgres() {
 	make_empty_cluster "$root/usr/share/postgresql/empty"
 	rm "$root/$home/bin/initdb"
 
-	image lab.test/postgres:15 '{
+	image lab.test/postgres:15,docker.io/library/postgres:15 '{
 		"Entrypoint": ["docker-entrypoint.sh"], "Cmd": ["postgres"], "StopSignal": "SIGINT",
 		"Env": ["PATH='"$SEARCH_PATH:/$home/bin"'", "PGDATA=/var/lib/postgresql/data"]
 	}' base postgres
