@@ -33,6 +33,7 @@ include contrib/kubectl-nextcloud/Makemodule.am
 include lib/Makemodule.am
 include lib/model/api/Makemodule.am
 include lib/model/application/Makemodule.am
+include lib/model/backup/Makemodule.am
 include lib/model/instance/Makemodule.am
 include lib/model/instance/occ_steps/Makemodule.am
 include lib/model/pool/Makemodule.am

@@ -73,6 +73,17 @@ nextcloud:
     postgresql: postgres:17
     redis: redis:7
 
+    # The images of the Jobs that back up and restore. The two clients are for external databases.
+    # PostgreSQL's must be at least as new as the server.
+    restic: docker.io/restic/restic:0.18.1
+    rclone: docker.io/rclone/rclone:1.73.3
+    postgresqlClient: docker.io/library/postgres:18
+    mariadbClient: docker.io/library/mariadb:11.8
+
+  backups:
+    parallel: 4  # how many instances do scheduled work on their repositories at once
+    verifyEvery: 7d  # how often each repository is checked for damage
+
   # How long the data of a deleted Nextcloud resource is kept if it has no reclaim policy, and how
   # long a host that was given up stays reserved.
   deletionGrace: 7d
@@ -85,6 +96,6 @@ nextcloud:
   # What tenants may set in a Nextcloud resource. These fields can reach beyond the tenant's own
   # data, so they are refused by default.
   tenants:
-    #allow: [helm, image, settings.system]
+    #allow: [backups.data, helm, image, settings.system]
     #profiles: [premium]  # profiles with credentials that every tenant may use
     #ingressAnnotations: [cert-manager.io/cluster-issuer]

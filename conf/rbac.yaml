@@ -16,20 +16,25 @@ metadata:
   name: nextcloud-operator
 rules:
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextcloudpools, nextclouds]
+    resources: [nextcloudpools, nextclouds, nextcloudrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudinstances]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextcloudcommands]
+    resources: [nextcloudcommands, nextcloudbackups]
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudprofiles, nextcloudversionmaps]
     verbs: [list, watch]
   - apiGroups: [k8s.bnerd.com]
     resources:
-      [nextcloudpools/status, nextclouds/status, nextcloudinstances/status, nextcloudcommands/status]
+      - nextcloudpools/status
+      - nextclouds/status
+      - nextcloudinstances/status
+      - nextcloudcommands/status
+      - nextcloudbackups/status
+      - nextcloudrestores/status
     verbs: [patch]
 
   # Leader election. It is created by a PUT, so that this right too can be limited to its name.
@@ -46,6 +51,8 @@ rules:
       - nextclouds.k8s.bnerd.com
       - nextcloudinstances.k8s.bnerd.com
       - nextcloudcommands.k8s.bnerd.com
+      - nextcloudbackups.k8s.bnerd.com
+      - nextcloudrestores.k8s.bnerd.com
       - nextcloudprofiles.k8s.bnerd.com
       - nextcloudversionmaps.k8s.bnerd.com
     verbs: [list]
@@ -60,7 +67,7 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage
-  # To look into an external database before the first install.
+  # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, create, delete]
@@ -69,12 +76,17 @@ rules:
     resources: [httproutes]
     verbs: [get, list, watch]
 
+  # A restore stops Nextcloud's pods.
   - apiGroups: [apps]
     resources: [deployments]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # A backup's Job reports through its log.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
   # A WebSocket upgrade is a GET, and Kubernetes 1.35 also checks create.
   - apiGroups: [""]
     resources: [pods/exec]

@@ -20,20 +20,25 @@ metadata:
   name: nextcloud-operator
 rules:
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextcloudpools, nextclouds]
+    resources: [nextcloudpools, nextclouds, nextcloudrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudinstances]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextcloudcommands]
+    resources: [nextcloudcommands, nextcloudbackups]
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudprofiles, nextcloudversionmaps]
     verbs: [list, watch]
   - apiGroups: [k8s.bnerd.com]
     resources:
-      [nextcloudpools/status, nextclouds/status, nextcloudinstances/status, nextcloudcommands/status]
+      - nextcloudpools/status
+      - nextclouds/status
+      - nextcloudinstances/status
+      - nextcloudcommands/status
+      - nextcloudbackups/status
+      - nextcloudrestores/status
     verbs: [patch]
 
   # Leader election. It is created by a PUT, so that this right too can be limited to its name.
@@ -50,6 +55,8 @@ rules:
       - nextclouds.k8s.bnerd.com
       - nextcloudinstances.k8s.bnerd.com
       - nextcloudcommands.k8s.bnerd.com
+      - nextcloudbackups.k8s.bnerd.com
+      - nextcloudrestores.k8s.bnerd.com
       - nextcloudprofiles.k8s.bnerd.com
       - nextcloudversionmaps.k8s.bnerd.com
     verbs: [list]
@@ -64,7 +71,7 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage
-  # To look into an external database before the first install.
+  # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, create, delete]
@@ -73,12 +80,17 @@ rules:
     resources: [httproutes]
     verbs: [get, list, watch]
 
+  # A restore stops Nextcloud's pods.
   - apiGroups: [apps]
     resources: [deployments]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # A backup's Job reports through its log.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
   # A WebSocket upgrade is a GET, and Kubernetes 1.35 also checks create.
   - apiGroups: [""]
     resources: [pods/exec]
@@ -416,6 +428,71 @@ items:
                             type: string
                             maxLength: 255
                             pattern: ^[A-Za-z0-9][-A-Za-z0-9._]*$
+                      backups:
+                        description: Backups. A change restarts nothing.
+                        type: object
+                        properties:
+                          data:
+                            description: >-
+                              Backs up files, configuration and database together to an S3 bucket.
+                              On a Nextcloud, only if the operator's configuration allows it.
+                            type: object
+                            properties:
+                              enabled: *enabledBySecret
+                              bucket:
+                                description: The bucket's name. It must exist.
+                                type: string
+                                maxLength: 255
+                                pattern: ^[A-Za-z0-9][-A-Za-z0-9._]*$
+                              endpoint:
+                                description: >-
+                                  A URL without a path; Amazon S3 if unset. Without a scheme, it is
+                                  https.
+                                type: string
+                                maxLength: 300
+                                pattern: ^(https?://)?([A-Za-z0-9][-A-Za-z0-9_.]*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?/?$
+                              region:
+                                description: The bucket's region.
+                                type: string
+                                maxLength: 64
+                                pattern: ^[A-Za-z0-9][-A-Za-z0-9_]*$
+                              credentialsSecret:
+                                description: >-
+                                  A Secret with accessKey, secretKey, password (the passphrase of all
+                                  backups), and optionally previousPassword and ca.crt.
+                                <<: *secretName
+                              schedule:
+                                description: Five cron fields in UTC, or a name such as @hourly; @daily by default.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches(r'^\s*(@[A-Za-z]+|\S+(\s+\S+){4})\s*$')
+                                    message: give five cron fields such as "30 2 * * *", or a name such as @daily
+                              deleteOnCleanup:
+                                description: Must be false, the default. Backups outlive their instance.
+                                type: boolean
+                                x-kubernetes-validations:
+                                  - rule: '!self'
+                                    message: backups outlive their instance; delete them in the bucket
+                              keep:
+                                description: How many scheduled backups stay. All other backups stay for 30 days.
+                                type: object
+                                properties:
+                                  last:
+                                    description: The newest ones; 3 by default.
+                                    <<: &keepCount {type: integer, minimum: 0, maximum: 100}
+                                  daily: {description: The last of each day; 7 by default., <<: *keepCount}
+                                  weekly: {description: The last of each week; 4 by default., <<: *keepCount}
+                                  monthly: {description: The last of each month; 6 by default., <<: *keepCount}
+                              maxPause:
+                                description: >-
+                                  The longest that users see maintenance mode, such as 30s; 2m by
+                                  default. A backup that needs longer goes on, and is not exact. 0
+                                  never pauses.
+                                x-kubernetes-int-or-string: true
+                                minimum: 0
+                                maxLength: 32
+                                pattern: ^([0-9]+|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
                       mail:
                         description: Outgoing mail. A change restarts nothing.
                         type: object
@@ -624,8 +701,8 @@ items:
                   properties:
                     phase:
                       description: >-
-                        Pending, Provisioning, Configuring, Ready, Upgrading, Suspended, Failed or
-                        Deleting. Failed ends by itself when its cause does.
+                        Pending, Provisioning, Configuring, Ready, Upgrading, Restoring, Suspended,
+                        Failed or Deleting. Failed ends by itself when its cause does.
                       type: string
                     <<: &sharedStatus
                       observedGeneration: &observedGeneration
@@ -689,6 +766,32 @@ items:
                                 command: {description: The occ command., type: string}
                                 succeeded: {description: Whether it did., type: boolean}
                                 message: {description: Why not., type: string}
+                      backups:
+                        description: What its repository holds.
+                        type: object
+                        properties:
+                          repository: {description: The repository's path in the bucket., type: string}
+                          since: {description: When backups were switched on., <<: *time}
+                          lastSuccessAt: {description: The time of the newest backup., <<: *time}
+                          nextAt: {description: When the next scheduled backup is due., <<: *time}
+                          lastVerifiedAt: {description: When the repository was last found sound., <<: *time}
+                          snapshots:
+                            description: The backups, newest first; at most 500.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                id: {description: As restic shows it., type: string}
+                                time: {description: The moment that it shows., <<: *time}
+                                version: {description: Of Nextcloud., type: string}
+                                bytes: &bytes {description: The size of all that it holds., type: integer, format: int64}
+                                exact: {description: Whether files and database are of one moment., type: boolean}
+                                reason: {description: 'schedule, request, upgrade or restore.', type: string}
+                                lacks:
+                                  description: >-
+                                    files or database, in a safety backup of an instance that had lost
+                                    them. Only restic can open such a backup.
+                                  type: string
                       conditions: &conditions
                         description: Ready, and the conditions that lead to it.
                         type: array
@@ -720,6 +823,10 @@ items:
                         url: {description: The URL that occ sets., type: string}
                         binding: {description: A digest of the binding's token., type: string}
                         retained: {description: True while it is retained., type: boolean}
+                    desiredBackups:
+                      description: The settings of spec.backups.data, as resolved and checked.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     achieved:
                       description: What has been done. Ready needs both digests to match.
                       type: object
@@ -824,7 +931,7 @@ items:
                   properties:
                     <<: *sharedStatus
                     phase:
-                      description: Pending, Assigning, Configuring, Ready, Upgrading, Suspended or Failed.
+                      description: Pending, Assigning, Configuring, Ready, Upgrading, Restoring, Suspended or Failed.
                       type: string
                     refusedGeneration:
                       description: The generation of a spec that its instance is not given.
@@ -1003,10 +1110,11 @@ items:
           subresources: {status: {}}
           additionalPrinterColumns:
             - *phaseColumn
-            - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Complete")].reason'}
+            - &reasonColumn {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Complete")].reason'}
             - {name: Instance, type: string, jsonPath: .status.instanceRef.name}
             - *ageColumn
-            - <<: *messageColumn
+            - &completeColumn
+              <<: *messageColumn
               jsonPath: .status.conditions[?(@.type=="Complete")].message
           schema:
             openAPIV3Schema:
@@ -1022,7 +1130,7 @@ items:
                     - rule: has(self.targetRef) != has(self.target)
                       message: give either targetRef or target
                   properties:
-                    targetRef:
+                    targetRef: &targetRef
                       description: An instance or a Nextcloud in this namespace.
                       type: object
                       required: [kind, name]
@@ -1111,6 +1219,129 @@ items:
                           stderrSnippet: *snippet
                           startedAt: {description: When it began., <<: *time}
                           finishedAt: {description: When it ended., <<: *time}
+
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata:
+      name: nextcloudbackups.k8s.bnerd.com
+    spec:
+      group: k8s.bnerd.com
+      scope: Namespaced
+      names:
+        kind: NextcloudBackup
+        plural: nextcloudbackups
+        singular: nextcloudbackup
+        shortNames: [ncb]
+        categories: [nextcloud]
+      versions:
+        - name: v1alpha1
+          served: true
+          storage: true
+          subresources: {status: {}}
+          additionalPrinterColumns: &requestColumns
+            - *phaseColumn
+            - *reasonColumn
+            - {name: Target, type: string, jsonPath: .spec.targetRef.name}
+            - {name: Percent, type: integer, jsonPath: .status.percent}
+            - {name: Snapshot, type: string, jsonPath: .status.snapshot}
+            - *ageColumn
+            - *completeColumn
+          schema:
+            openAPIV3Schema:
+              description: A request for one backup. Deleting it deletes no backup.
+              type: object
+              required: [spec]
+              properties:
+                spec:
+                  description: What to back up. It cannot be changed.
+                  type: object
+                  required: [targetRef]
+                  x-kubernetes-validations: &immutableSpec
+                    - rule: self == oldSelf
+                      message: the spec cannot be changed; make a new object
+                  properties:
+                    targetRef: &requestTarget {<<: *targetRef, x-kubernetes-validations: []}
+                    ttlSecondsAfterFinished:
+                      description: Delete this object so long after it has finished. Unset or 0 keeps it.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                status:
+                  description: How it went.
+                  type: object
+                  default: *pending
+                  properties:
+                    <<: &requestStatus
+                      phase: {description: 'Pending, Running, Succeeded or Failed.', type: string}
+                      observedGeneration: *observedGeneration
+                      conditions:
+                        <<: *conditions
+                        description: Complete, which is True once it has succeeded or failed.
+                      instanceRef:
+                        description: The instance that it is for.
+                        type: object
+                        properties:
+                          name: {description: Its name., type: string}
+                          namespace: {description: Its namespace., type: string}
+                          uid: {description: Its UID., type: string}
+                      startedAt: {description: When it began., <<: *time}
+                      finishedAt: {description: When it succeeded or failed., <<: *time}
+                      percent: {description: 'How far it has come, from 0 to 100.', type: integer}
+                    snapshot: {description: The id of the backup., type: string}
+                    bytes: *bytes
+                    bytesAdded: {<<: *bytes, description: What it added to the bucket.}
+                    pausedSeconds: {description: How long users saw maintenance mode., type: integer}
+
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata:
+      name: nextcloudrestores.k8s.bnerd.com
+    spec:
+      group: k8s.bnerd.com
+      scope: Namespaced
+      names:
+        kind: NextcloudRestore
+        plural: nextcloudrestores
+        singular: nextcloudrestore
+        shortNames: [ncr]
+        categories: [nextcloud]
+      versions:
+        - name: v1alpha1
+          served: true
+          storage: true
+          subresources: {status: {}}
+          additionalPrinterColumns: *requestColumns
+          schema:
+            openAPIV3Schema:
+              description: A request to replace all data of a Nextcloud by one of its backups, once.
+              type: object
+              required: [spec]
+              properties:
+                spec:
+                  description: What to restore. It cannot be changed.
+                  type: object
+                  required: [targetRef, snapshot]
+                  x-kubernetes-validations: *immutableSpec
+                  properties:
+                    targetRef: *requestTarget
+                    snapshot:
+                      description: An id from status.backups, or latest, which skips safety backups.
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(latest|[0-9a-f]{8,64})$')
+                          message: give latest, or the id of a snapshot as kubectl nextcloud backups shows it
+                    skipSafetyBackup:
+                      description: Do not back up the present data first. The restore then cannot be undone.
+                      type: boolean
+                status:
+                  description: How it went.
+                  type: object
+                  default: *pending
+                  properties:
+                    <<: *requestStatus
+                    snapshot: {description: The id of the backup that is restored., type: string}
+                    safetySnapshot: {description: The id of the backup that undoes this restore., type: string}
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -26,6 +26,7 @@
     X(HOST_TAKEN, "HostTaken")                                                   \
     X(DATABASE_TAKEN, "DatabaseTaken")                                           \
     X(DATABASE_NOT_EMPTY, "DatabaseNotEmpty")                                    \
+    X(PREFIX_NOT_EMPTY, "PrefixNotEmpty")                                        \
     X(VOLUME_IN_USE, "VolumeInUse")                                              \
     /* Of what an instance has lost. */                                          \
     X(BINDING_LOST, "BindingLost")                                               \
@@ -39,6 +40,7 @@
     X(READY, "Ready")                                                            \
     X(SUSPENDED, "Suspended")                                                    \
     X(UPGRADING, "Upgrading")                                                    \
+    X(RESTORING, "Restoring")                                                    \
     X(DELETING, "Deleting")                                                      \
     X(SCALING, "Scaling")                                                        \
     X(ASSIGNING, "Assigning")                                                    \
@@ -75,6 +77,8 @@
     X(UP_TO_DATE, "UpToDate")                                                    \
     X(NEWER_VERSION, "NewerVersion")                                             \
     X(UPGRADE_SCHEDULED, "UpgradeScheduled")                                     \
+    X(APPS_INCOMPATIBLE, "AppsIncompatible")                                     \
+    X(HELD_AFTER_RESTORE, "HeldAfterRestore")                                    \
     X(VERSION_MAP_MISSING, "VersionMapMissing")                                  \
     X(BUILT_BY_OTHER_OPERATOR, "BuiltByOtherOperator")                           \
     X(WAITING_FOR_SLOT, "WaitingForSlot")                                        \
@@ -85,7 +89,19 @@
     X(NO_MATCHING_POOL, "NoMatchingPool")                                        \
     X(DUE_TO_BE_ERASED, "DueToBeErased")                                         \
     X(ASSIGNED, "Assigned")                                                      \
-    /* Of a NextcloudCommand. */                                                 \
+    /* Of BackupsHealthy, a NextcloudBackup and a NextcloudRestore. */           \
+    X(BACKED_UP, "BackedUp")                                                     \
+    X(NO_BACKUP_YET, "NoBackupYet")                                              \
+    X(BACKUPS_OFF, "BackupsOff")                                                 \
+    X(BUCKET_UNREACHABLE, "BucketUnreachable")                                   \
+    X(WRONG_PASSPHRASE, "WrongPassphrase")                                       \
+    X(REPOSITORY_LOCKED, "RepositoryLocked")                                     \
+    X(REPOSITORY_DAMAGED, "RepositoryDamaged")                                   \
+    X(DISK_FULL, "DiskFull")                                                     \
+    X(BACKUP_FAILED, "BackupFailed")                                             \
+    X(SNAPSHOT_NOT_FOUND, "SnapshotNotFound")                                    \
+    X(RESTORE_FAILED, "RestoreFailed")                                           \
+    /* Of a NextcloudCommand, and some of those two kinds as well. */            \
     X(QUEUED, "Queued")                                                          \
     X(RUNNING, "Running")                                                        \
     X(SUCCEEDED, "Succeeded")                                                    \
@@ -118,6 +134,7 @@
     X(DELETED, "Deleted")                                                        \
     X(RELEASED, "Released")                                                      \
     X(UPGRADED, "Upgraded")                                                      \
+    X(RESTORED, "Restored")                                                      \
     X(RESTART_PENDING, "RestartPending")                                         \
     X(HTTPS_PENDING, "HttpsPending")                                             \
     X(DELETION_BLOCKED, "DeletionBlocked")                                       \

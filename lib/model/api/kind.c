@@ -26,6 +26,10 @@ const struct kind_info kinds[KIND_COUNT] = {
                       .fields = TEXTS("spec", "status.phase", "status.observedGeneration",
                                       "status.conditions", "status.instanceRef", "status.startedAt",
                                       "status.finishedAt")},
+    [KIND_BACKUP] = {"NextcloudBackup", API_VERSION, "nextcloudbackups", WATCH_AND_CACHE,
+                     .fields = TEXTS("spec", "status"), .optional = true},
+    [KIND_RESTORE] = {"NextcloudRestore", API_VERSION, "nextcloudrestores", WATCH_AND_CACHE,
+                      .fields = TEXTS("spec", "status"), .optional = true},
     [KIND_PROFILE] = OURS("NextcloudProfile", "nextcloudprofiles"),
     [KIND_VERSION_MAP] = OURS("NextcloudVersionMap", "nextcloudversionmaps"),
 
@@ -58,13 +62,15 @@ const struct kind_info kinds[KIND_COUNT] = {
 
     [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
                   LABEL_INSTANCE
-                  ",app.kubernetes.io/component in (app,database,redis,database-check)",
-                  .fields =
-                      TEXTS("status.phase", "status.conditions.type", "status.conditions.status",
-                            "status.conditions.message", "status.containerStatuses.name",
-                            "status.containerStatuses.state.waiting",
-                            "status.containerStatuses.state.running",
-                            "status.containerStatuses.state.terminated")},
+                  ",app.kubernetes.io/component in (app,database,redis,database-check,backup)",
+                  .fields = TEXTS(
+                      "status.phase", "status.conditions.type", "status.conditions.status",
+                      "status.conditions.message", "status.containerStatuses.name",
+                      "status.containerStatuses.state.waiting",
+                      "status.containerStatuses.state.running",
+                      "status.containerStatuses.state.terminated",
+                      "status.containerStatuses.restartCount", "status.initContainerStatuses.name",
+                      "status.initContainerStatuses.state", "status.reason", "status.message")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},

@@ -52,6 +52,7 @@
 
 #define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
 #define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
+#define ANNOTATION_TASK API_GROUP "/task"       /* on a backup's Job: the id in the record */
 #define ANNOTATION_SALT API_GROUP "/salt"
 #define ANNOTATION_SUCCESSOR                                             \
     API_GROUP "/successor" /* on a spare made for one with outdated pods \
@@ -97,6 +98,7 @@
 #define PART_START_SCRIPT "start-script"
 #define PART_RELEASE_RIGHTS "release"
 #define PART_DATABASE_CHECK "database-check"
+#define PART_BACKUP "backup" /* the Job of a backup or a restore, and its Secret */
 #define PART_TLS "tls"
 #define PART_COPY(purpose) "copy-" purpose
 

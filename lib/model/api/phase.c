@@ -7,9 +7,10 @@ static const char *const names[] = {
     [PHASE_PENDING] = "Pending",     [PHASE_PROVISIONING] = "Provisioning",
     [PHASE_ASSIGNING] = "Assigning", [PHASE_CONFIGURING] = "Configuring",
     [PHASE_READY] = "Ready",         [PHASE_UPGRADING] = "Upgrading",
-    [PHASE_SUSPENDED] = "Suspended", [PHASE_SCALING] = "Scaling",
-    [PHASE_RUNNING] = "Running",     [PHASE_SUCCEEDED] = "Succeeded",
-    [PHASE_FAILED] = "Failed",       [PHASE_DELETING] = "Deleting",
+    [PHASE_RESTORING] = "Restoring", [PHASE_SUSPENDED] = "Suspended",
+    [PHASE_SCALING] = "Scaling",     [PHASE_RUNNING] = "Running",
+    [PHASE_SUCCEEDED] = "Succeeded", [PHASE_FAILED] = "Failed",
+    [PHASE_DELETING] = "Deleting",
 };
 
 const char *phase_name(enum phase phase)

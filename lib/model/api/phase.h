@@ -10,10 +10,11 @@ enum phase {
     PHASE_CONFIGURING,
     PHASE_READY,
     PHASE_UPGRADING,
+    PHASE_RESTORING,
     PHASE_SUSPENDED,
     PHASE_SCALING,   /* a pool */
-    PHASE_RUNNING,   /* a command */
-    PHASE_SUCCEEDED, /* a command */
+    PHASE_RUNNING,   /* a command, a backup or a restore */
+    PHASE_SUCCEEDED, /* the same */
     PHASE_FAILED,
     PHASE_DELETING,
 };

@@ -10,19 +10,26 @@
 /* A record without this key is of format 1. */
 #define FORMAT_KEY "format"
 
-enum type { TEXT, FLAG, NUMBER, TREE };
+enum type { TEXT, FLAG, NUMBER, CHOICE, TREE };
 
 #define TYPE_OF(member) \
     _Generic(((struct record *)NULL)->member, const char *: TEXT, bool: FLAG, long: NUMBER, \
-             json_object *: TREE)
+             unsigned: CHOICE, json_object *: TREE)
 #define IN(member) offsetof(struct record, member), TYPE_OF(member)
+#define SETBACK(key, path, member)                                                        \
+    {key, path ".reason", IN(member.reason)}, {key, path ".message", IN(member.message)}, \
+        {key, path ".attempts", IN(member.attempts)},                                     \
+    {                                                                                     \
+        key, path ".retryAt", IN(member.retry_at)                                         \
+    }
 
 /* Each key of the ConfigMap holds one JSON object. */
 static const struct field {
     const char *key, *path;
     size_t offset;
     enum type type;
-    bool required; /* wherever its key is there */
+    bool required;            /* wherever its key is there */
+    const char *const *names; /* of a choice, which is an enum */
 } fields[] = {
     {"placement", "", IN(placement)},
     {"layers", "", IN(layers)},
@@ -39,6 +46,7 @@ static const struct field {
     {"version", "previous.chartVersion", IN(pin.previous.chart_version)},
     {"version", "target", IN(pin.target)},
     {"version", "underWay", IN(pin.under_way)},
+    {"version", "held", IN(pin.held)},
     {"version", "ownStep", IN(pin.own_step)},
     {"version", "request", IN(pin.request)},
 
@@ -63,7 +71,49 @@ static const struct field {
 
     {"operation", "name", IN(operation.name), .required = true},
     {"operation", "holder", IN(operation.holder), .required = true},
-    {"operation", "deadline", IN(operation.deadline), .required = true},
+    {"operation", "deadline", IN(operation.deadline)},
+
+    {"backups", "repository", IN(backups.repository)},
+    {"backups", "listed", IN(backups.listed)},
+    {"backups", "scheduledAt", IN(backups.scheduled_at)},
+    {"backups", "verifiedAt", IN(backups.verified_at)},
+    {"backups", "needsTidying", IN(backups.needs_tidying)},
+    SETBACK("backups", "list", backups.list),
+    SETBACK("backups", "backup", backups.backup),
+    SETBACK("backups", "tidy", backups.tidy),
+
+    {"task", "kind", IN(task.kind), .required = true, backup_state_task_names},
+    {"task", "cause", IN(task.cause), .names = backup_state_cause_names},
+    {"task", "id", IN(task.id), .required = true},
+    {"task", "startedAt", IN(task.started_at)},
+    {"task", "settings", IN(task.settings)},
+    {"task", "verifies", IN(task.verifies)},
+    {"task", "launched", IN(task.is_launched)},
+
+    {"request", "kind", IN(request.kind), .required = true},
+    {"request", "key", IN(request.key), .required = true},
+    {"request", "uid", IN(request.uid), .required = true},
+    {"request", "reason", IN(request.reason)},
+    {"request", "message", IN(request.message)},
+    {"request", "result", IN(request.result)},
+
+    {"restore", "stage", IN(restore.stage), .required = true, backup_state_stage_names},
+    {"restore", "snapshot", IN(restore.snapshot), .required = true},
+    {"restore", "version", IN(restore.version)},
+    {"restore", "exact", IN(restore.is_exact)},
+    {"restore", "skipsSafetyBackup", IN(restore.skips_safety_backup)},
+    {"restore", "safetySnapshot", IN(restore.safety_snapshot)},
+    {"restore", "rollback", IN(restore.is_rollback)},
+    {"restore", "onVolume", IN(restore.on_volume)},
+    {"restore", "damaged", IN(restore.has_damaged)},
+    {"restore", "refusal", IN(restore.refusal)},
+    SETBACK("restore", "setback", restore.setback),
+
+    {"step", "version", IN(step.version), .required = true},
+    {"step", "snapshot", IN(step.snapshot)},
+    {"step", "onVolume", IN(step.on_volume)},
+    {"step", "failure", IN(step.failure)},
+    SETBACK("step", "setback", step.setback),
 
     {"setup", "", IN(wanted)},
     {"laterSteps", "", IN(later_steps)},
@@ -87,6 +137,7 @@ static const struct field {
     {"applied", "prepared.turn", IN(done.prepared.turn)},
     {"applied", "prepared.maintenance", IN(done.prepared.maintenance)},
     {"applied", "prepared.missing", IN(done.prepared.missing)},
+    {"applied", "prepared.obstacle", IN(done.prepared.obstacle)},
     {"applied", "prepared.attempts", IN(done.prepared.attempts)},
     {"applied", "prepared.error", IN(done.prepared.error)},
     {"applied", "unconverged", IN(done.unconverged)},
@@ -94,6 +145,10 @@ static const struct field {
     {"applied", "retry.attempts", IN(done.retry.attempts)},
     {"applied", "retry.at", IN(done.retry.at)},
     {"applied", "ownsMaintenanceMode", IN(done.owns_maintenance_mode)},
+    {"applied", "pause.on", IN(done.pause.is_on)},
+    {"applied", "pause.followsRestore", IN(done.pause.follows_restore)},
+    {"applied", "pause.renewsFingerprint", IN(done.pause.renews_fingerprint)},
+    {"applied", "pause.scansFiles", IN(done.pause.scans_files)},
     {"applied", "maintainedAt", IN(done.maintained_at)},
     {"applied", "requests", IN(done.requests)},
 };
@@ -116,6 +171,15 @@ static json_object *stored_tree(struct arena *arena, json_object *config_map, co
     return json_object_is_type(tree, json_type_object) ? tree : NULL;
 }
 
+/* 0 for a name that is not among them. */
+static unsigned choice_named(const char *const *names, const char *name)
+{
+    for (unsigned choice = 0; names[choice]; choice++)
+        if (text_equal(names[choice], name))
+            return choice;
+    return 0;
+}
+
 /* False if the value is of another type. */
 static bool read_member(struct record *record, const struct field *field, json_object *value)
 {
@@ -131,6 +195,9 @@ static bool read_member(struct record *record, const struct field *field, json_o
     case NUMBER:
         *(long *)member = json_integer(value, "", 0);
         return json_object_is_type(value, json_type_int);
+    case CHOICE:
+        *(unsigned *)member = choice_named(field->names, json_text(value, ""));
+        return *(unsigned *)member;
     default:
         *(json_object **)member = value;
         return json_object_is_type(value, json_type_object) ||
@@ -150,6 +217,10 @@ static json_object *member_as_json(struct arena *arena, const struct record *rec
         return *(const bool *)member ? json_boolean(arena, true) : NULL;
     case NUMBER:
         return *(const long *)member ? json_build(arena, "%ld", *(const long *)member) : NULL;
+    case CHOICE:
+        return *(const unsigned *)member
+                   ? json_string(arena, field->names[*(const unsigned *)member])
+                   : NULL;
     default:
         return *(json_object *const *)member;
     }

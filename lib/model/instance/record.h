@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "lib/model/instance/backup_state.h"
 #include "lib/model/instance/operation.h"
 
 enum { RECORD_FORMAT = 2 };
@@ -22,6 +23,7 @@ struct pin {
     const char *requested;          /* spec.version, as it was when last looked up */
     const char *target;             /* the newer version that this means, until it is reached */
     bool under_way;                 /* the upgrade has begun, and goes on past the window */
+    bool held;                      /* after a restore, no upgrade begins until a person asks */
     const char *own_step;           /* the last step that the instance's own spec asked for */
     json_object *request;           /* the last REQUEST_MAINTENANCE that was seen */
 };
@@ -57,6 +59,7 @@ struct upgrade_note {
     const char *turn;     /* the restart slot that the instance held when this was noted */
     bool maintenance;     /* an administrator had switched maintenance mode on */
     json_object *missing; /* the apps that were missing already */
+    const char *obstacle; /* why the apps keep the step waiting, as a sentence; or NULL */
     long attempts;        /* of occ upgrade */
     const char *error;    /* of the last of them */
 };
@@ -77,7 +80,15 @@ struct new_admin {
     bool taken; /* the name has turned out to be somebody else's */
 };
 
-/* What the configure job has done. No other job changes it, once the record is made. */
+/* A pause that the backup job has left on, and what is to be done before users are let in. */
+struct pause_note {
+    bool is_on;
+    bool follows_restore;    /* the code is fresh from the image, and the settings are old */
+    bool renews_fingerprint; /* clients may be ahead of the server */
+    bool scans_files;        /* the files and the database are not of one moment */
+};
+
+/* What the configure job has done to the data. A restore sets it back together with the data. */
 struct occ_done {
     bool installed; /* it has seen Nextcloud installed */
     bool in_use;    /* somebody may have logged in */
@@ -97,6 +108,7 @@ struct occ_done {
     struct occ_retry retry;   /* of those apps, or of a repair */
 
     bool owns_maintenance_mode; /* if it is on, we are the cause */
+    struct pause_note pause;
     long maintained_at;
     json_object *requests; /* those that have been answered */
 };
@@ -117,6 +129,12 @@ struct record {
     json_object *wanted, *later_steps; /* what occ is to set (occ_wanted.h) */
     struct occ_done done;
     struct operation operation;
+
+    struct backup_ledger backups; /* these five are in backup_state.h */
+    struct backup_task task;
+    struct backup_request request;
+    struct restore restore;
+    struct step_backup step;
 };
 
 /*

@@ -7,7 +7,7 @@
 
 typedef bool tenant_rule(json_object *spec, json_object *tenants, struct error *error);
 
-static tenant_rule check_annotations, check_bucket;
+static tenant_rule check_annotations, check_bucket, check_backup_bucket;
 
 static const struct field {
     const char *path;
@@ -17,6 +17,7 @@ static const struct field {
     } owner;
     tenant_rule *rule; /* what else a tenant's spec must satisfy */
 } fields[] = {
+    {"backups.data", HOST, check_backup_bucket},
     {"helm", HOST},
     {"image", HOST},
     {"settings.system", HOST},
@@ -105,6 +106,17 @@ static bool check_bucket(json_object *spec, json_object *tenants, struct error *
            refuse(error, REASON_FIELD_NOT_ALLOWED,
                   "spec.s3.bucket would use somebody else's keys; set "
                   "spec.s3.credentialsSecret too");
+}
+
+static bool check_backup_bucket(json_object *spec, json_object *tenants, struct error *error)
+{
+    json_object *data = json_at(spec, "backups.data");
+
+    return !(json_at(data, "bucket") || json_at(data, "endpoint")) ||
+           json_at(data, "credentialsSecret") ||
+           refuse(error, REASON_FIELD_NOT_ALLOWED,
+                  "the bucket in spec.backups.data would use somebody else's keys; set "
+                  "spec.backups.data.credentialsSecret too");
 }
 
 json_object *spec_fields_tree(struct arena *arena)
