@@ -16,6 +16,8 @@ bool operation_is_unfinished(const struct operation *operation, const char *hold
 
 const char *operation_describe_wait(struct arena *arena, const struct operation *operation)
 {
+    if (operation->deadline == OPERATION_NO_DEADLINE)
+        return text_format(arena, "waits for %s to end", operation->name);
     return text_format(arena, "waits for %s to end, at the latest at %s", operation->name,
                        timestamp_format(arena, operation->deadline));
 }

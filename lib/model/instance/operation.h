@@ -12,6 +12,12 @@
 /* The release job, while it restarts the managed servers. */
 #define HOLDER_RELEASE "release"
 
+/* The backup job, for a backup or a restore. */
+#define HOLDER_BACKUP "backup"
+
+/* The deadline of one whose end must never be assumed: the last second of the year 9999. */
+#define OPERATION_NO_DEADLINE 253402300799L
+
 struct operation {
     const char *name;   /* for people: "a restart of its database or Redis" */
     const char *holder; /* NULL if there is no operation */
@@ -24,5 +30,5 @@ bool operation_blocks(const struct operation *operation, const char *asker, time
 /* Whether this holder has begun one and not ended it. Past its deadline it only blocks nobody. */
 bool operation_is_unfinished(const struct operation *operation, const char *holder);
 
-/* "waits for NAME to end, at the latest at TIME". */
+/* "waits for NAME to end, at the latest at TIME", if it has a deadline. */
 const char *operation_describe_wait(struct arena *arena, const struct operation *operation);

@@ -71,7 +71,7 @@ static const struct field {
 
     {"operation", "name", IN(operation.name), .required = true},
     {"operation", "holder", IN(operation.holder), .required = true},
-    {"operation", "deadline", IN(operation.deadline)},
+    {"operation", "deadline", IN(operation.deadline), .required = true},
 
     {"backups", "repository", IN(backups.repository)},
     {"backups", "listed", IN(backups.listed)},
