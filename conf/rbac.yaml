@@ -141,14 +141,14 @@ rules:
     resources: [servicemonitors, prometheusrules]
     verbs: *own
 ---
-# Bind the next three in a tenant's namespace. None of them reads Secrets, where the login arrives.
+# Bind the rest in a tenant's namespace. None of them reads Secrets, where the login arrives.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: nextcloud-tenant-view
 rules:
   - apiGroups: [k8s.bnerd.com]
-    resources: [nextclouds]
+    resources: [nextclouds, nextcloudbackups, nextcloudrestores]
     verbs: [get, list, watch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
@@ -162,6 +162,9 @@ rules:
   - apiGroups: [k8s.bnerd.com]
     resources: [nextclouds]
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudbackups, nextcloudrestores]
+    verbs: [get, list, watch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [get, list, watch]
@@ -177,4 +180,30 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [k8s.bnerd.com]
     resources: [nextcloudcommands]
+    verbs: [get, list, watch, create, delete]
+---
+# A backup pauses the users for a moment, and takes room in the host's bucket for 30 days.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-tenant-backups
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextclouds]
+    verbs: [get, list, watch]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudbackups]
+    verbs: [get, list, watch, create, delete]
+---
+# A restore replaces all data, and brings back the accounts and passwords of its time.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nextcloud-tenant-restores
+rules:
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextclouds]
+    verbs: [get, list, watch]
+  - apiGroups: [k8s.bnerd.com]
+    resources: [nextcloudrestores]
     verbs: [get, list, watch, create, delete]

@@ -9,6 +9,7 @@ from harness.world import OPERATOR_NAMESPACE
 
 RBAC = "rbac.authorization.k8s.io"
 OPERATOR = f"system:serviceaccount:{OPERATOR_NAMESPACE}:nextcloud-operator"
+ONLOOKER = {"see events", "see backups", "see restores"}
 
 
 def allowed(attempts):
@@ -34,6 +35,7 @@ def binding(role, user):
 def tenants_attempts(kube, namespace):
     """Each write is invalid or meets nothing, so one that is allowed changes nothing."""
     claim = kube.at("Nextcloud", "absent", namespace)
+    restore = kube.at("NextcloudRestore", "absent", namespace)
     return {
         "see Nextclouds": lambda: kube.list("Nextcloud", namespace),
         "see events": lambda: kube.list("Event", namespace),
@@ -43,6 +45,13 @@ def tenants_attempts(kube, namespace):
         "run a command": lambda: kube.create("NextcloudCommand", "in valid", namespace),
         "see commands": lambda: kube.list("NextcloudCommand", namespace),
         "delete a command": kube.at("NextcloudCommand", "absent", namespace).delete,
+        "back up": lambda: kube.create("NextcloudBackup", "in valid", namespace),
+        "see backups": lambda: kube.list("NextcloudBackup", namespace),
+        "delete a backup's request": kube.at("NextcloudBackup", "absent", namespace).delete,
+        "restore": lambda: kube.create("NextcloudRestore", "in valid", namespace),
+        "see restores": lambda: kube.list("NextcloudRestore", namespace),
+        "edit a restore": lambda: restore.patch(metadata={}),
+        "call off a restore": restore.delete,
         "write a status": lambda: kube.request("PUT", f"{claim.path}/status", {}),
         "create an instance": lambda: kube.create("NextcloudInstance", "in valid", namespace),
         "see instances": lambda: kube.list("NextcloudInstance", namespace),
@@ -55,12 +64,14 @@ def tenants_attempts(kube, namespace):
 @pytest.mark.parametrize(
     ("role", "rights"),
     [
-        ("nextcloud-tenant-view", {"see events"}),
+        ("nextcloud-tenant-view", ONLOOKER),
         (
             "nextcloud-tenant",
-            {"see events", "create a Nextcloud", "edit a Nextcloud", "delete a Nextcloud"},
+            {*ONLOOKER, "create a Nextcloud", "edit a Nextcloud", "delete a Nextcloud"},
         ),
         ("nextcloud-tenant-commands", {"run a command", "see commands", "delete a command"}),
+        ("nextcloud-tenant-backups", {"back up", "see backups", "delete a backup's request"}),
+        ("nextcloud-tenant-restores", {"restore", "see restores", "call off a restore"}),
     ],
 )
 def test_a_tenants_role_gives_just_its_rights_in_just_their_namespace(lab, world, role, rights):
@@ -109,6 +120,7 @@ def test_an_operator_for_nextcloud_alone_is_not_cluster_admin(lab, world, withou
             "create a token": lambda: kube.request("POST", token, {}),
             "create a Nextcloud": lambda: kube.create("Nextcloud", "", namespace),
             "delete a Nextcloud": kube.at("Nextcloud", "absent", namespace).delete,
+            "order a restore": lambda: kube.create("NextcloudRestore", "", namespace),
             "delete a volume": kube.at("PersistentVolume", "absent").delete,
             "delete a CRD": kube.at("CustomResourceDefinition", "absent").delete,
             "edit a profile": lambda: kube.at("NextcloudProfile", "absent").patch(spec={}),

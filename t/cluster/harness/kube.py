@@ -23,6 +23,8 @@ KINDS = {
     "Nextcloud": (OURS, "nextclouds"),
     "NextcloudInstance": (OURS, "nextcloudinstances"),
     "NextcloudCommand": (OURS, "nextcloudcommands"),
+    "NextcloudBackup": (OURS, "nextcloudbackups"),
+    "NextcloudRestore": (OURS, "nextcloudrestores"),
     "NextcloudPool": (OURS, "nextcloudpools"),
     "NextcloudProfile": (OURS, "nextcloudprofiles"),
     "NextcloudVersionMap": (OURS, "nextcloudversionmaps"),
