@@ -106,6 +106,20 @@ TEST(what_is_due)
     }
 }
 
+TEST(a_pause_is_ended_once_nobody_needs_it)
+{
+    struct configure_facts facts = converged(arena, NULL, "{}", "{pause: {'on': true}}");
+    struct configure_plan plan = configure_plan_decide(&facts);
+
+    expect(plan.end_pause && configure_plan_has_work(&plan));
+    facts.restore.stage = RESTORE_COPYING;
+    expect(!configure_plan_decide(&facts).end_pause);
+    facts.restore.stage = RESTORE_STARTING;
+    expect(configure_plan_decide(&facts).end_pause);
+    facts.step = (struct step_backup){"34.0.1", "snapshot"};
+    expect(!configure_plan_decide(&facts).end_pause);
+}
+
 TEST(a_check_comes_at_its_tick_and_a_restart_brings_none_forward)
 {
     struct configure_facts facts = converged(arena, NULL, "{apps: {}}", NULL);

@@ -27,14 +27,19 @@ static const struct saying usual[] = {
     {"login", 0, "HTTP/1.1 207 Multi-Status"},
     {"app:list", 0, ENABLED("files")},
     {"providers", 0, "\n{\"providers\":[]}\n"},
+    {"end-pause", 0, "the pause has ended\nnothing is left\n"},
     {"config:import", 0, "Config successfully imported from: php://stdin\n"},
 };
 
 static const char *command_of(const struct occ_call *call)
 {
-    if (call->program == PROGRAM_LOGIN)
-        return "login";
-    return call->program == PROGRAM_PROVIDERS ? "providers" : call->arguments[0];
+    static const char *const scripts[] = {
+        [PROGRAM_LOGIN] = "login",
+        [PROGRAM_PROVIDERS] = "providers",
+        [PROGRAM_END_PAUSE] = "end-pause",
+    };
+
+    return text_or(scripts[call->program], call->arguments[0]);
 }
 
 static struct saying take_saying(struct scene *scene, const char *command)
@@ -115,7 +120,8 @@ struct record conversation_record(struct arena *arena, const struct scene *scene
                                    tree_over("{installed: true, version: 33.0.2, admin: initial}",
                                              text_or(scene->applied, "{}")));
 
-    return record_with(arena, json_print(arena, keys));
+    return record_with(
+        arena, json_print(arena, json_merge(arena, keys, tree(text_or(scene->keys, "{}")))));
 }
 
 struct conversation conversation_over(struct arena *arena, const struct scene *scene,
@@ -127,6 +133,8 @@ struct conversation conversation_over(struct arena *arena, const struct scene *s
         .instance = tree_over(INSTANCE, text_or(scene->instance, "{}")),
         .wanted = occ_wanted_read(arena, &record),
         .done = record.done,
+        .step = record.step,
+        .restore = record.restore,
         .status = tree_over("{conditions: {}}", text_or(scene->status, "{}")),
     };
     const struct occ_reply *replies = NULL, **end = &replies;

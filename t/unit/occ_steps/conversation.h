@@ -15,7 +15,7 @@ enum { CUT_OFF = -1 }; /* in place of an exit code */
     ",\"needsDbUpgrade\":" #needs_upgrade "}\n"
 #define ENABLED(app) "{\"enabled\":{\"" app "\":\"1.0.0\"},\"disabled\":[]}\n"
 
-/* The answer to the next call of this command, or of "login" or "providers". */
+/* The answer to the next call of this command, or of a script such as "login". */
 struct saying {
     const char *command;
     int exit_code;
@@ -28,6 +28,7 @@ struct scene {
     struct saying sayings[4];
     const char *instance;
     const char *status; /* the job's draft */
+    const char *keys;   /* the record's others */
 };
 
 struct conversation {

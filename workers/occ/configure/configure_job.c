@@ -37,6 +37,8 @@ static struct configure_plan decide(const struct configure_run *run, bool pod_ch
         .instance = job->object,
         .wanted = occ_wanted_read(job->arena, &run->record),
         .done = run->record.done,
+        .step = run->record.step,
+        .restore = run->record.restore,
         .pod_checked = pod_checked,
         .now = now,
         .started = json_integer(job->config, "startedAt", 0),

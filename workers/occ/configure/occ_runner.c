@@ -111,6 +111,8 @@ bool occ_runner_run(struct occ_subject *subject, occ_procedure *procedure, const
         .instance = job->object,
         .wanted = occ_wanted_read(job->arena, record),
         .done = record->done,
+        .step = record->step,
+        .restore = record->restore,
         .status = subject->status,
         .is_spare = subject->is_spare,
         .now = time(NULL),

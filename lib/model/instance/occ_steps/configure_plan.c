@@ -8,6 +8,7 @@
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/oidc.h"
+#include "lib/model/instance/pause.h"
 #include "lib/model/instance/schedule.h"
 #include "lib/model/instance/upgrade_state.h"
 
@@ -120,6 +121,7 @@ struct configure_plan configure_plan_decide(const struct configure_facts *facts)
     struct configure_plan plan = {
         .check_pod = !facts->pod_checked,
         .leave_maintenance_mode = facts->done.owns_maintenance_mode,
+        .end_pause = pause_may_end(&facts->step, &facts->restore, &facts->done),
         .retire_providers = oidc_has_leftovers(facts->wanted.oidc, &facts->done),
         .configure = !text_equal(json_text(instance, "status.desired.configuration"),
                                  json_text(instance, "status.achieved.configuration")),
@@ -139,6 +141,7 @@ struct configure_plan configure_plan_decide(const struct configure_facts *facts)
 bool configure_plan_has_work(const struct configure_plan *plan)
 {
     return plan->check_pod || plan->leave_maintenance_mode || plan->finish_upgrade ||
-           plan->prepare_upgrade || plan->retire_providers || plan->configure || plan->catch_up ||
-           plan->repair_apps || plan->check_apps || plan->maintain || plan->note_requests;
+           plan->prepare_upgrade || plan->end_pause || plan->retire_providers || plan->configure ||
+           plan->catch_up || plan->repair_apps || plan->check_apps || plan->maintain ||
+           plan->note_requests;
 }

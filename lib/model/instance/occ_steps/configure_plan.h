@@ -7,6 +7,8 @@ struct configure_facts {
     json_object *instance;
     struct occ_wanted wanted;
     struct occ_done done;
+    struct step_backup step;
+    struct restore restore;
     bool pod_checked;
     time_t now;
     time_t started; /* when the operator did; ticks before that are not made up for, all at once */
@@ -18,6 +20,7 @@ struct configure_plan {
     bool leave_maintenance_mode; /* a run that may have switched it on was cut off */
     bool finish_upgrade; /* the release has a version that the apps have not caught up with */
     bool prepare_upgrade;
+    bool end_pause;
     bool retire_providers; /* that have left the spec */
     bool configure;
     bool catch_up; /* with the steps that Ready does not wait for */

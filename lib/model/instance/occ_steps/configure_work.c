@@ -8,6 +8,7 @@
 #include "lib/model/instance/occ_steps/configure_plan.h"
 #include "lib/model/instance/occ_steps/occ_maintenance.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
+#include "lib/model/instance/occ_steps/occ_pause.h"
 #include "lib/model/instance/occ_steps/occ_steps.h"
 #include "lib/model/instance/occ_steps/occ_upgrade.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
@@ -46,6 +47,20 @@ static bool inspect(struct occ_dialog *dialog, bool finish_upgrade)
     return occ_output_check_status(dialog->state, &dialog->error);
 }
 
+/* Unless a restore's configuration is yet to come, users are let in whatever else is amiss. */
+static bool inspect_and_resume(struct occ_dialog *dialog, const struct configure_plan *plan)
+{
+    bool is_usable = inspect(dialog, plan->finish_upgrade);
+    struct error trouble = dialog->error;
+
+    if (dialog->done.pause.follows_restore)
+        return is_usable || (plan->end_pause && trouble.reason == REASON_MAINTENANCE_MODE);
+    if (!occ_pause_end(dialog))
+        return false;
+    dialog->error = trouble;
+    return is_usable;
+}
+
 static bool configure(struct occ_dialog *dialog)
 {
     /* A failure may leave it half done, so what was achieved no longer stands. */
@@ -81,13 +96,14 @@ bool configure_work_follow_plan(struct occ_dialog *dialog, const void *context)
 {
     const struct configure_plan *plan = context;
     bool starts_anew = plan->check_pod && dialog->wanted.is_ephemeral;
-    bool configures = plan->configure || starts_anew;
+    bool ends_restore = plan->end_pause && dialog->done.pause.follows_restore;
+    bool configures = plan->configure || starts_anew || ends_restore;
 
     if (starts_anew)
         occ_steps_forget(&dialog->done);
     if ((plan->check_pod || plan->leave_maintenance_mode || plan->finish_upgrade ||
-         plan->prepare_upgrade) &&
-        !inspect(dialog, plan->finish_upgrade))
+         plan->prepare_upgrade || plan->end_pause) &&
+        !inspect_and_resume(dialog, plan))
         return false;
     /* First, so that a refused login or setting keeps no provider in service. */
     if (plan->retire_providers &&
@@ -100,7 +116,10 @@ bool configure_work_follow_plan(struct occ_dialog *dialog, const void *context)
     if (plan->repair_apps || (plan->check_apps && !dialog->apps_reported))
         check_apps(dialog, plan->repair_apps);
     /* In any state but the usual one, occ has a banner. Only then is another look needed. */
-    return !occ_output_has_banner(dialog->answer.errors) || inspect(dialog, false);
+    bool has_banner = occ_output_has_banner(dialog->answer.errors);
+    if (ends_restore && !occ_pause_end(dialog))
+        return false;
+    return !has_banner || inspect(dialog, false);
 }
 
 bool configure_work_maintain(struct occ_dialog *dialog, const void *context)

@@ -10,6 +10,7 @@ enum occ_program {
     PROGRAM_OCC_KEEPING_LIMITS, /* for listing and switching apps; see conf/keep-limits.php */
     PROGRAM_LOGIN,              /* first-login.php, which tries a login through WebDAV */
     PROGRAM_PROVIDERS,          /* providers.php, which does to user_oidc what occ cannot */
+    PROGRAM_END_PAUSE,          /* end-pause.php, which lets users in */
 };
 
 struct occ_call {

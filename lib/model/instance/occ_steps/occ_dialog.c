@@ -35,6 +35,8 @@ const struct occ_turn *occ_dialog_play(struct arena *arena, const struct occ_fac
         .arena = arena,
         .instance = facts->instance,
         .wanted = facts->wanted,
+        .step = facts->step,
+        .restore = facts->restore,
         .is_spare = facts->is_spare,
         .now = facts->now,
         .done = facts->done,

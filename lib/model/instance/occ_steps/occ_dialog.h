@@ -22,6 +22,8 @@ struct occ_facts {
     json_object *instance;
     struct occ_wanted wanted;
     struct occ_done done;
+    struct step_backup step;
+    struct restore restore;
     json_object *status; /* the configure job's draft */
     bool is_spare;
     time_t now;
@@ -55,6 +57,8 @@ struct occ_dialog {
     struct arena *arena;
     json_object *instance;
     struct occ_wanted wanted;
+    struct step_backup step;
+    struct restore restore;
     bool is_spare;
     time_t now; /* as of the last reply */
 

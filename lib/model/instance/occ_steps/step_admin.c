@@ -38,7 +38,7 @@ static bool read_initial_login(struct occ_dialog *dialog, struct login *login_r)
                       login_r);
 }
 
-/* The output is then the status line of WebDAV's answer. */
+/* The output is then the status line of WebDAV's answer. Behind a pause, that is always 503. */
 static bool log_in(struct occ_dialog *dialog, const struct login *login)
 {
     struct arena *arena = dialog->arena;
@@ -55,6 +55,8 @@ static bool log_in(struct occ_dialog *dialog, const struct login *login)
 /* A user's first login takes seconds. That it fails is only logged. */
 static bool warm_up(struct occ_dialog *dialog, const struct login *login)
 {
+    if (dialog->done.pause.is_on)
+        return true;
     if (!log_in(dialog, login))
         return false;
     if (!occ_dialog_heard(dialog, LOGGED_IN))
@@ -114,7 +116,7 @@ static bool take_existing(struct occ_dialog *dialog, const struct login *login, 
         return false;
     if (account_is_admin(account))
         return reset_password(dialog, login);
-    if (was_cut_off) {
+    if (was_cut_off && !dialog->done.pause.is_on) {
         if (!log_in(dialog, login))
             return false;
         if (occ_dialog_heard(dialog, LOGGED_IN))
