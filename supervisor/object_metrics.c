@@ -1,10 +1,11 @@
-/* Counting objects, spares and missing apps, and timing handovers. */
+/* Counting objects, spares and missing apps, reporting on backups, and timing handovers. */
 #include "supervisor/object_metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "supervisor/metrics.h"
@@ -56,6 +57,39 @@ static void count_pool(struct arena *arena, struct metrics *metrics, const char 
     metrics_declare(metrics, METRIC_POOL_MISSES, labels);
 }
 
+/* The status still lists the backups after they are switched off, but the condition goes. */
+static void count_backups(struct arena *arena, struct metrics *metrics, const char *key,
+                          json_object *instance, int sign)
+{
+    static const struct {
+        enum metric metric;
+        const char *field;
+    } times[] = {{METRIC_BACKUP_SINCE, "since"},
+                 {METRIC_BACKUP_LAST_SUCCESS, "lastSuccessAt"},
+                 {METRIC_BACKUP_NEXT, "nextAt"},
+                 {METRIC_BACKUP_LAST_VERIFIED, "lastVerifiedAt"}};
+    json_object *healthy = object_condition(instance, "BackupsHealthy");
+    json_object *backups = json_at(instance, "status.backups");
+    json_object *newest = json_element(json_at(backups, "snapshots"), 0);
+    time_t then;
+
+    if (!instance_is_spare(instance) && !instance_is_retained(instance))
+        metrics_share(metrics, METRIC_WITHOUT_BACKUPS, "", sign, !healthy);
+    if (!healthy)
+        return;
+    const char *labels =
+        text_format(arena, "object=\"%s\",claim=\"%s\"", metrics_escape(arena, key),
+                    metrics_escape(arena, object_annotation(instance, ANNOTATION_CLAIM)));
+    metrics_share(metrics, METRIC_BACKUP_HEALTHY, labels, sign,
+                  !text_equal(json_text(healthy, "status"), "False"));
+    array_each (each, times)
+        if (timestamp_parse(json_text(backups, each->field), &then))
+            metrics_share(metrics, each->metric, labels, sign, (double)then);
+    if (newest)
+        metrics_share(metrics, METRIC_BACKUP_SIZE, labels, sign,
+                      (double)json_integer(newest, "bytes", 0));
+}
+
 static void count_instance(struct arena *arena, struct metrics *metrics, const char *key,
                            json_object *instance, int sign)
 {
@@ -68,6 +102,7 @@ static void count_instance(struct arena *arena, struct metrics *metrics, const c
         metrics_share(metrics, METRIC_MISSING_APPS,
                       text_format(arena, "object=\"%s\"", metrics_escape(arena, key)), sign,
                       (double)missing);
+    count_backups(arena, metrics, key, instance, sign);
 }
 
 static void free_handover(void *record)
@@ -140,6 +175,8 @@ static const struct measure {
     [KIND_CLAIM] = {phase_in_status, .follow = follow_claim},
     [KIND_INSTANCE] = {phase_in_status, count_instance, follow_instance},
     [KIND_COMMAND] = {phase_in_status},
+    [KIND_BACKUP] = {phase_in_status},
+    [KIND_RESTORE] = {phase_in_status},
     [KIND_APPLICATION] = {phase_of_installation},
 };
 

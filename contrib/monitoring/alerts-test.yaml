@@ -112,6 +112,8 @@ tests:
       - {series: 'nextcloud_operator_objects{instance="b", kind="Nextcloud", phase="Failed"}', values: 2x40}
       - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudPool", phase="Ready"}', values: 1x40}
       - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudCommand", phase="Failed"}', values: 1x40}
+      - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudBackup", phase="Failed"}', values: 1x40}
+      - {series: 'nextcloud_operator_objects{instance="a", kind="NextcloudRestore", phase="Failed"}', values: 1x40}
       - {series: 'nextcloud_operator_missing_apps{instance="a", object="n/i"}', values: 1x40}
       - {series: 'nextcloud_operator_missing_apps{instance="b", object="n/i"}', values: 1x40}
     alert_rule_test:
@@ -126,3 +128,55 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, object: n/i}
             exp_annotations: {summary: The instance n/i lacks 1 of its declared apps.}
+
+  # Time begins at 0. A day is 86400 s, or 288 samples.
+  - name: backups that stop or never begin, beside a daily and a weekly schedule that work
+    interval: 5m
+    input_series:
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 0x359 108000x216}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 86400x359 172800x216}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 604800x576}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: 518400x576}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 3600x576}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="b"}', values: 3600x576}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 90000x576}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/never"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/never"}', values: 43200x576}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: 0x576}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: 0x143 43200x143 86400x288}
+    alert_rule_test:
+      - {alertname: NextcloudBackupTooOld, eval_time: 23h}
+      - alertname: NextcloudBackupTooOld
+        eval_time: 29h
+        exp_alerts:
+          - exp_labels: {severity: critical, object: n/never}
+            exp_annotations: {summary: n/never has had no backup for 1d 5h 0m 0s.}
+      - alertname: NextcloudBackupTooOld
+        eval_time: 47h
+        exp_alerts:
+          - exp_labels: {severity: critical, object: n/never}
+            exp_annotations: {summary: n/never has had no backup for 1d 23h 0m 0s.}
+          - exp_labels: {severity: critical, object: n/stopped, claim: t/stopped}
+            exp_annotations: {summary: t/stopped has had no backup for 1d 22h 0m 0s.}
+          - exp_labels: {severity: critical, object: n/unscheduled, claim: t/unscheduled}
+            exp_annotations: {summary: t/unscheduled has had no backup for 23h 0m 0s.}
+
+  - name: a backup that succeeds when it is tried again is no alarm
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_backup_healthy{object="n/brief", claim="t/brief"}', values: 0x30 1x60}
+      - {series: 'nextcloud_operator_backup_healthy{object="n/broken", claim="t/broken", instance="a"}', values: 0x90}
+      - {series: 'nextcloud_operator_backup_healthy{object="n/broken", claim="t/broken", instance="b"}', values: 0x90}
+    alert_rule_test:
+      - {alertname: NextcloudBackupsFailing, eval_time: 25m}
+      - alertname: NextcloudBackupsFailing
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/broken, claim: t/broken}
+            exp_annotations:
+              summary: The backups of t/broken are failing; its condition BackupsHealthy says why.

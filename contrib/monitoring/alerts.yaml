@@ -69,7 +69,10 @@ groups:
           summary: One in ten handovers of a spare takes more than 30 s.
 
       - alert: NextcloudObjectsFailed
-        expr: max by (kind) (nextcloud_operator_objects{phase="Failed", kind!="NextcloudCommand"}) > 0
+        # A request that has failed stays so, as a record.
+        expr: >-
+          max by (kind)
+          (nextcloud_operator_objects{phase="Failed", kind!~"Nextcloud(Command|Backup|Restore)"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -81,3 +84,28 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The instance {{ $labels.object }} lacks {{ $value }} of its declared apps.
+
+      - alert: NextcloudBackupTooOld
+        # The age counts from when backups were switched on until there is one. It is too much once
+        # a backup has been due for 12 hours, whatever the schedule. Instances take turns, so one
+        # may rightly wait for some of that time.
+        expr: >-
+          time() - (
+          max by (object, claim) (nextcloud_operator_backup_last_success_timestamp_seconds)
+          or max by (object, claim) (nextcloud_operator_backup_enabled_timestamp_seconds)
+          ) > 12 * 3600
+          unless time() - max by (object, claim) (nextcloud_operator_backup_next_timestamp_seconds) <= 12 * 3600
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ or $labels.claim $labels.object }} has had no backup for {{ $value | humanizeDuration }}.
+
+      - alert: NextcloudBackupsFailing
+        expr: max by (object, claim) (nextcloud_operator_backup_healthy) == 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The backups of {{ or $labels.claim $labels.object }} are failing; its condition
+            BackupsHealthy says why.

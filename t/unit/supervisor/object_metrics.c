@@ -37,3 +37,47 @@ TEST(a_handover_is_timed_once_and_only_if_the_claim_gets_ready)
     expect_mention(metrics, "_count{source=\"fresh\"} 1\n");
     expect_mention(metrics, "objects{kind=\"Nextcloud\",phase=\"Ready\"} 1\n");
 }
+
+static const char *after_change(struct arena *arena, struct object_metrics *counts,
+                                struct metrics *metrics, json_object *before, json_object *after)
+{
+    object_metrics_note(
+        counts,
+        &(struct change){.kind = KIND_INSTANCE, .key = "n/i", .before = before, .after = after});
+    return metrics_print(arena, metrics);
+}
+
+#define OF_TENANT "{object=\"n/i\",claim=\"t/c\"} "
+
+TEST(an_instance_has_series_about_backups_just_while_they_are_on)
+{
+    struct supervisor supervisor = {.metrics = metrics_new(arena)};
+    struct object_metrics *counts = object_metrics_new(arena, &supervisor);
+    const char *base =
+        "{metadata: {annotations: {k8s.bnerd.com/claim: t/c}},"
+        " status: {backups: {since: '1970-01-01T00:01:00Z', nextAt: '2030-01-01T00:00:01Z'}}}";
+    json_object *fresh =
+        tree_over(base, "{status: {conditions: [{type: BackupsHealthy, status: Unknown}]}}");
+    json_object *failing = tree_over(
+        base, "{status: {conditions: [{type: BackupsHealthy, status: 'False'}], backups:"
+              " {lastSuccessAt: '1970-01-01T00:02:00Z', snapshots: [{bytes: 7}, {bytes: 5}]}}}");
+    json_object *spare = tree("{metadata: {labels: {assigned: 'false', k8s.bnerd.com/pool: p}}}");
+
+    expect_no_mention(after_change(arena, counts, supervisor.metrics, NULL, spare),
+                      "\nnextcloud_operator_instances_without_backups");
+    const char *shown = after_change(arena, counts, supervisor.metrics, spare, fresh);
+    expect_mention(shown, "_backup_healthy" OF_TENANT "1\n");
+    expect_mention(shown, "_backup_enabled_timestamp_seconds" OF_TENANT "60\n");
+    expect_no_mention(shown, "_backup_last_success_timestamp_seconds{");
+
+    shown = after_change(arena, counts, supervisor.metrics, fresh, failing);
+    expect_mention(shown, "_backup_healthy" OF_TENANT "0\n");
+    expect_mention(shown, "_backup_last_success_timestamp_seconds" OF_TENANT "120\n");
+    expect_mention(shown, "_backup_next_timestamp_seconds" OF_TENANT "1893456001\n");
+    expect_mention(shown, "_backup_size_bytes" OF_TENANT "7\n");
+    expect_mention(shown, "_instances_without_backups 0\n");
+
+    shown = after_change(arena, counts, supervisor.metrics, failing, tree(base));
+    expect_no_mention(shown, OF_TENANT);
+    expect_mention(shown, "_instances_without_backups 1\n");
+}
