@@ -77,12 +77,16 @@ static bool check_encoding(json_object *arguments, struct error *error)
     return true;
 }
 
+static int ttl_of(const struct options *options)
+{
+    return (int)fmin(ceil(options_seconds(options, "ttl", DEFAULT_TTL)), INT32_MAX);
+}
+
 json_object *build_objects_command(struct arena *arena, const struct options *options,
                                    double timeout, struct error *error)
 {
     json_object *commands = json_build(arena, "[%p]", options->arguments);
     json_object *command = kind_new_object(arena, KIND_COMMAND, (struct address){0});
-    double ttl = options_seconds(options, "ttl", DEFAULT_TTL);
 
     if (!check_encoding(options->arguments, error) || !command_arguments(arena, commands, error))
         return NULL;
@@ -91,7 +95,37 @@ json_object *build_objects_command(struct arena *arena, const struct options *op
              json_build(arena,
                         "{commands: %p, timeoutSeconds: %d, ttlSecondsAfterFinished: %d,"
                         " maxOutputBytes: %d}",
-                        commands, (int)ceil(timeout), (int)fmin(ceil(ttl), INT32_MAX),
-                        MOST_OUTPUT));
+                        commands, (int)ceil(timeout), ttl_of(options), MOST_OUTPUT));
     return command;
+}
+
+json_object *build_objects_target(struct arena *arena, json_object *subject)
+{
+    return json_build(arena, "{kind: %s, name: %s}", json_text(subject, "kind"),
+                      object_name(subject));
+}
+
+json_object *build_objects_backup(struct arena *arena, const struct options *options,
+                                  json_object *subject)
+{
+    json_object *backup = kind_new_object(arena, KIND_BACKUP, (struct address){0});
+
+    json_set(backup, "metadata.generateName", json_string(arena, "backup-"));
+    json_put(backup, "spec",
+             json_build(arena, "{targetRef: %p, ttlSecondsAfterFinished: %d}",
+                        build_objects_target(arena, subject), ttl_of(options)));
+    return backup;
+}
+
+json_object *build_objects_restore(struct arena *arena, const struct options *options,
+                                   json_object *subject, const char *snapshot)
+{
+    json_object *restore = kind_new_object(arena, KIND_RESTORE, (struct address){0});
+
+    json_set(restore, "metadata.generateName", json_string(arena, "restore-"));
+    json_put(restore, "spec",
+             json_build(arena, "{targetRef: %p, snapshot: %s, skipSafetyBackup: %p}",
+                        build_objects_target(arena, subject), snapshot,
+                        json_at(options->flags, "skip-safety-backup")));
+    return restore;
 }

@@ -9,7 +9,7 @@
 #define A_LINE "^[^[:cntrl:]]+$", "text without control characters"
 
 const struct verb verbs[] = {
-    {"list", "ls", "", "Show the fleet: tenant, URL, version, pool and app health",
+    {"list", "ls", "", "Show the fleet: tenant, URL, version, pool, apps and last backup",
      "Lists Nextclouds, and as nci/NAME the instances that are neither spares nor a tenant's.\n"
      "Unless -n or the context names a namespace other than default, it lists all that it may.\n",
      "kubectl nextcloud list -A\n"
@@ -35,9 +35,22 @@ const struct verb verbs[] = {
      "A password that has since been changed in Nextcloud is not known here.\n",
      "kubectl nextcloud credentials files -n bakery\n"
      "kubectl nextcloud credentials files -o json | jq -r .password\n"},
+    {"backup", NULL, "NAME", "Back up a Nextcloud now",
+     "Users are paused for a moment near the end. Ctrl-C and the time-out end only the wait.\n"
+     "Exits 3 if the backup fails.\n",
+     "kubectl nextcloud backup files -n bakery\n"
+     "kubectl nextcloud backup files -o json | jq -r .snapshot\n"},
+    {"backups", NULL, "NAME", "List the backups of a Nextcloud, newest first", "",
+     "kubectl nextcloud backups files -n bakery\n"},
+    {"restore", NULL, "NAME [SNAPSHOT]", "Replace the data of a Nextcloud by a backup",
+     "SNAPSHOT is an ID that backups shows; the default is the newest that is no safety backup.\n"
+     "It says what it will replace, and asks. A safety backup is taken first, to undo it with.\n"
+     "Ctrl-C and the time-out end only the wait. Exits 3 if the restore fails.\n",
+     "kubectl nextcloud restore files -n bakery\n"
+     "kubectl nextcloud restore files -n bakery 4f2a91c0 --yes\n"},
     {"doctor", "check", "", "Check that the cluster and the operator have what they need",
      "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
-     "ingress classes, and the pools. It changes nothing, and exits 3 if a check fails.\n",
+     "ingress classes, the pools and the backups. It changes nothing, and exits 3 on a failure.\n",
      "kubectl nextcloud doctor\n"
      "kubectl nextcloud doctor --config /etc/nextcloud-operator/operator.yaml\n"},
     {"version", NULL, "", "Show this program's version", "", "kubectl nextcloud version\n"},
@@ -47,7 +60,7 @@ const struct verb verbs[] = {
 const struct flag flags[] = {
     {"all-namespaces", 'A', NULL, "list", "In every namespace"},
     {"selector", 'l', "LABELS", "list", "Only those with these labels, such as plan=gold"},
-    {"no-headers", 0, NULL, "list", "Leave out the headings"},
+    {"no-headers", 0, NULL, "list backups", "Leave out the headings"},
 
     {"pool", 0, "NAME", "create list", "The pool that it comes from", A_NAME},
     {"host", 0, "HOST", "create", "The DNS name that it is served at"},
@@ -66,12 +79,17 @@ const struct flag flags[] = {
      "^(Delete|Retain)$", "Delete or Retain"},
     {"dry-run", 0, "WHERE", "create", "Only print it; =server has it checked too",
      "^(client|server|none)$", "client, server or none", "client"},
-    {"wait", 0, NULL, "create", "Follow it; --wait=false returns at once (default true)"},
-    {"no-wait", 0, NULL, "create", "The same as --wait=false"},
 
-    {"timeout", 0, "DURATION", "create wait occ", "How long to wait; 0 is a day (default 10m)"},
+    {"yes", 'y', NULL, "restore", "Do not ask"},
+    {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
+
+    {"wait", 0, NULL, "create backup restore",
+     "Follow it; --wait=false returns at once (default true)"},
+    {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
+    {"timeout", 0, "DURATION", "create wait occ backup restore",
+     "How long to wait; 0 is a day (default 10m; backup and restore: 0)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
-    {"ttl", 0, "DURATION", "occ", "How long its record stays; 0 is for ever (default 1h)"},
+    {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},
 
     {"config", 0, "FILE", "doctor", "The operator's configuration, if it runs on this machine"},
     {"operator-namespace", 0, "NAME", "doctor", "Where its Lease is (default: look for it)",
@@ -80,7 +98,7 @@ const struct flag flags[] = {
      A_NAME},
 
     {"namespace", 'n', "NAME", NULL, "The namespace (default: the context's)", A_NAMESPACE},
-    {"output", 'o', "FORMAT", NULL, "json, yaml, or for list also wide or name",
+    {"output", 'o', "FORMAT", NULL, "json or yaml; list and backups have name, and list has wide",
      "^(json|yaml|wide|name)$", "json, yaml, wide or name"},
     {"no-color", 0, NULL, NULL, "No colour, as with $NO_COLOR"},
     {"help", 'h', NULL, NULL, "Show this help"},

@@ -77,7 +77,7 @@ int create_run(struct session *session)
         return print_manifest(session, claim);
 
     const char *done = text_format(arena, "Nextcloud %s created", object_key(arena, created));
-    if (json_flag(given, "wait", true) && !json_flag(given, "no-wait", false)) {
+    if (options_wait(&session->options)) {
         screen_line(&session->err, TONE_PLAIN, "%s", done);
         return wait_until_ready(session, created);
     }

@@ -1,6 +1,7 @@
 /* doctor: the order of the checks, and their report. */
 #include "contrib/kubectl-nextcloud/doctor.h"
 
+#include "contrib/kubectl-nextcloud/doctor_backups.h"
 #include "contrib/kubectl-nextcloud/doctor_cluster.h"
 #include "contrib/kubectl-nextcloud/doctor_install.h"
 #include "contrib/kubectl-nextcloud/doctor_operator.h"
@@ -44,6 +45,7 @@ static const struct check {
     {"storageClass", "Storage class", doctor_cluster_check_storage_class},
     {"ingressClass", "Ingress class", doctor_cluster_check_ingress_class},
     {"pools", "Pools", doctor_cluster_check_pools},
+    {"backups", "Backups", doctor_backups_check},
 };
 
 static bool read_config(struct visit *visit)

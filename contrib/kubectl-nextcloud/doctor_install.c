@@ -46,11 +46,20 @@ static json_object *schema_of(json_object *definition)
                    "schema.openAPIV3Schema");
 }
 
+static bool is_optional(json_object *definition)
+{
+    array_each (kind, kinds)
+        if (kind->optional && text_equal(kind->kind, json_text(definition, "spec.names.kind")))
+            return true;
+    return false;
+}
+
 struct finding doctor_install_check_definitions(struct visit *visit)
 {
     struct session *session = visit->session;
     json_object *shipped = json_at(read_shipped(visit, shipped_definitions), "items");
-    json_object *missing = json_build(visit->arena, "[]");
+    json_object *missing = json_build(visit->arena, "[]"),
+                *present = json_build(visit->arena, "[]");
 
     if (!shipped)
         return finding_from_error(visit, "read the built-in CRDs");
@@ -59,17 +68,19 @@ struct finding doctor_install_check_definitions(struct visit *visit)
     if (!served && session->error.http_status != HTTP_NOT_FOUND)
         return finding_from_error(visit, "ask which kinds are served");
     json_each (ours, shipped)
-        if (!json_find(json_at(served, "resources"), "name", json_text(ours, "spec.names.plural")))
+        if (json_find(json_at(served, "resources"), "name", json_text(ours, "spec.names.plural")))
+            json_append(present, ours);
+        else if (!is_optional(ours))
             json_append(missing, json_at(ours, "spec.names.kind"));
     if (json_count(missing) > 0)
         return finding_of(visit, RESULT_FAILED, "%s missing; apply conf/crds.yaml",
                           json_join(visit->arena, missing, ", "));
 
-    json_each (ours, shipped) {
+    json_each (ours, present) {
         const char *name = object_name(ours);
         json_object *theirs = session_get(session, KIND_CRD, (struct address){.name = name});
         if (session_was_refused(session))
-            return finding_of(visit, RESULT_OK, "all %zu are served", json_count(shipped));
+            return finding_of(visit, RESULT_OK, "%zu are served", json_count(present));
         if (!theirs)
             return finding_from_error(visit, "read the CRDs");
         if (object_is_terminating(theirs))
@@ -81,15 +92,15 @@ struct finding doctor_install_check_definitions(struct visit *visit)
                               "%s lacks %s, so it is older than this program; apply conf/crds.yaml",
                               name, field + 1);
     }
-    return finding_of(visit, RESULT_OK, "all %zu are served, with every field",
-                      json_count(shipped));
+    return finding_of(visit, RESULT_OK, "%zu are served, with every field", json_count(present));
 }
 
-/* It is no fault if one is missing, since the operator does without. */
+/* It is no fault if one is missing, since the operator does without. One of ours is a warning. */
 struct finding doctor_install_check_optional_kinds(struct visit *visit)
 {
     struct arena *arena = visit->arena;
     json_object *states = json_build(arena, "[]");
+    bool lacks_ours = false;
 
     array_each (kind, kinds) {
         if (!kind->optional)
@@ -99,10 +110,12 @@ struct finding doctor_install_check_optional_kinds(struct visit *visit)
         if (!group && visit->session->error.http_status != HTTP_NOT_FOUND)
             return finding_from_error(visit, "ask which kinds are served");
         bool served = json_find(json_at(group, "resources"), "name", kind->resource);
+        lacks_ours |= !served && text_equal(kind->api_version, API_VERSION);
         json_append(states, json_string(arena, text_format(arena, "%s is %s", kind->kind,
                                                            served ? "served" : "not installed")));
     }
-    return finding_of(visit, RESULT_OK, "%s", json_join(arena, states, ", "));
+    return finding_of(visit, lacks_ours ? RESULT_WARNING : RESULT_OK, "%s%s",
+                      json_join(arena, states, ", "), lacks_ours ? "; apply conf/crds.yaml" : "");
 }
 
 static void add_needs(struct arena *arena, json_object *needs, json_object *rule,

@@ -59,7 +59,8 @@ static enum ending see(struct follower *follower, json_object *object)
 
 static enum ending tick(struct follower *follower)
 {
-    screen_tick(&follower->session->err, clock_steady() - follower->began);
+    screen_tick(&follower->session->err, clock_steady() - follower->began,
+                json_integer(follower->object, "status.percent", -1));
     if (is_stopped)
         return FOLLOW_STOPPED;
     return clock_steady() < follower->deadline ? FOLLOW_ON : FOLLOW_LATE;

@@ -21,7 +21,8 @@ struct follower {
  */
 void follow_catch_signals(void);
 
-/* FOLLOW_BROKEN leaves its cause in the session's error. */
+/* An object with status.percent gets a bar. FOLLOW_BROKEN leaves its cause in the session's error.
+ */
 enum ending follow(struct follower *follower);
 
 /* Shows a step on standard error with its time, unless it was the last one shown. */

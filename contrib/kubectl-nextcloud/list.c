@@ -1,6 +1,7 @@
 /* list: the fleet, in a few requests however large it is. */
 #include "contrib/kubectl-nextcloud/list.h"
 
+#include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
@@ -69,6 +70,7 @@ static void add_row(struct table *table, json_object *item, bool is_wide)
         {json_text(item, "version")},
         {json_text(item, "pool")},
         {apps, text_matches(apps, " healthy$") ? TONE_GOOD : TONE_BAD},
+        last_backup_cell(arena, json_at(item, "backups"), time(NULL)),
         {screen_age(arena, json_text(item, "created"), time(NULL))},
         {instance ? key_join(arena, json_text(item, "instance.namespace"), instance) : NULL},
         {json_text(item, "waitingFor")},
@@ -90,8 +92,8 @@ static void print_items(struct session *session, json_object *items)
     }
     if (json_count(items) > 0 && !json_flag(session->options.flags, "no-headers", false))
         table_add_headings(&table,
-                           TEXTS("TENANT", "NAME", "PHASE", "URL", "VERSION", "POOL", "APPS", "AGE",
-                                 is_wide ? "INSTANCE" : NULL, "WAITING FOR"));
+                           TEXTS("TENANT", "NAME", "PHASE", "URL", "VERSION", "POOL", "APPS",
+                                 "BACKUP", "AGE", is_wide ? "INSTANCE" : NULL, "WAITING FOR"));
     json_each (item, items)
         add_row(&table, item, is_wide);
     table_print(&table, &session->out, "");

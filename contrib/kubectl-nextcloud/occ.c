@@ -125,9 +125,7 @@ static json_object *submit(struct session *session, json_object *command)
 
     if (!subject)
         return NULL;
-    json_set(command, "spec.targetRef",
-             json_build(arena, "{kind: %s, name: %s}", json_text(subject, "kind"),
-                        object_name(subject)));
+    json_set(command, "spec.targetRef", build_objects_target(arena, subject));
     follow_catch_signals();
     json_object *created = session_request(
         session, KUBE_CREATE,

@@ -142,8 +142,10 @@ static bool check_flags(const struct options *options, struct error *error)
     for (const struct flag *flag = flags; flag->name; flag++)
         if (json_member(options->flags, flag->name) && !options_flag_is_for(flag, options->verb))
             return fail(error, "%s takes no --%s", verb, flag->name);
-    if (text_is_among(format, TEXTS("wide", "name")) && !text_equal(verb, "list"))
-        return fail(error, "only list has -o %s; give json or yaml", format);
+    if (text_equal(format, "wide") && !text_equal(verb, "list"))
+        return fail(error, "only list has -o wide; give json or yaml");
+    if (text_equal(format, "name") && !text_is_among(verb, TEXTS("list", "backups")))
+        return fail(error, "only list and backups have -o name; give json or yaml");
     if (!json_at(options->flags, "as") &&
         (json_at(options->flags, "as-group") || json_at(options->flags, "as-uid")))
         return fail(error, "--as-group and --as-uid need --as");
@@ -153,9 +155,12 @@ static bool check_flags(const struct options *options, struct error *error)
 static bool check_operands(const struct options *options, struct error *error)
 {
     const struct verb *verb = options->verb;
-    const char *surplus =
-        *verb->operands ? json_text(json_element(options->arguments, 0), "") : options->name;
     bool has_arguments = strstr(verb->operands, "ARGUMENT");
+    bool has_snapshot = strstr(verb->operands, "SNAPSHOT");
+    const char *snapshot = has_snapshot ? json_text(json_element(options->arguments, 0), "") : NULL;
+    const char *surplus = *verb->operands
+                              ? json_text(json_element(options->arguments, has_snapshot), "")
+                              : options->name;
 
     if (!has_arguments && surplus)
         return fail(error, "%s has no use for \"%.80s\"", verb->name, surplus);
@@ -166,6 +171,9 @@ static bool check_operands(const struct options *options, struct error *error)
         return fail(error,
                     "\"%.80s\" is no name; give one in lower case, and its namespace with -n",
                     options->name);
+    if (snapshot && !text_matches(snapshot, "^(latest|[0-9a-f]{8,64})$"))
+        return fail(error, "\"%.80s\" is no snapshot; give latest, or an ID that backups shows",
+                    snapshot);
     return true;
 }
 
@@ -216,6 +224,11 @@ double options_seconds(const struct options *options, const char *flag, double f
 {
     double seconds;
     return duration_parse(json_text(options->flags, flag), &seconds) ? seconds : fallback;
+}
+
+bool options_wait(const struct options *options)
+{
+    return json_flag(options->flags, "wait", true) && !json_flag(options->flags, "no-wait", false);
 }
 
 /* A kubeconfig's paths lie beside it, and a flag's lie where we are. */

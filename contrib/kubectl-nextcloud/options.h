@@ -20,5 +20,8 @@ bool options_parse(struct arena *arena, const char *const *words, struct options
 /* The value of a DURATION flag. */
 double options_seconds(const struct options *options, const char *flag, double fallback);
 
+/* Whether the verb is to follow what it has made. */
+bool options_wait(const struct options *options);
+
 /* The flags that lie over a kubeconfig, as lib/kube/kubeconfig.h takes them. */
 json_object *options_over_kubeconfig(struct arena *arena, const struct options *options);

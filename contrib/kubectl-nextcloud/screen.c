@@ -72,13 +72,17 @@ void screen_lines(struct screen *screen, const char *text)
     send(screen, screen_escape(arena, text, "\n\t"));
 }
 
-void screen_tick(struct screen *screen, double seconds)
+void screen_tick(struct screen *screen, double seconds, long percent)
 {
-    static const char frames[] = "|/-\\";
+    static const char frames[] = "|/-\\", full_bar[] = "==============================";
+    const int width = sizeof full_bar - 1;
 
     if (!screen->is_terminal)
         return;
     (void)fprintf(screen->file, ERASE_LINE "%c %5.1fs", frames[(long)(seconds * 8) % 4], seconds);
+    if (percent >= 0 && percent <= 100)
+        (void)fprintf(screen->file, "  [%-*.*s] %3ld%%", width, (int)percent * width / 100,
+                      full_bar, percent);
     (void)fflush(screen->file);
     screen->shows_ticker = true;
 }
@@ -141,4 +145,17 @@ const char *screen_age(struct arena *arena, const char *timestamp, time_t now)
         if (age >= 2 * unit->seconds)
             return text_format(arena, "%.0f%c", floor(age / unit->seconds), unit->letter);
     return text_format(arena, "%.0fs", age);
+}
+
+const char *screen_size(struct arena *arena, long bytes)
+{
+    enum { STEP = 1024 };
+    const char *prefix = "KMGTPE";
+    double amount = (double)bytes / STEP;
+
+    if (bytes < STEP)
+        return text_format(arena, "%ld B", bytes);
+    for (; amount >= STEP; prefix++)
+        amount /= STEP;
+    return text_format(arena, "%.1f %ciB", amount, *prefix);
 }

@@ -25,8 +25,11 @@ void screen_put(struct screen *screen, enum tone tone, const char *text);
 void screen_line(struct screen *screen, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 void screen_lines(struct screen *screen, const char *text);
 
-/* A spinner and the time, until the next write takes its place. Only a terminal shows it. */
-void screen_tick(struct screen *screen, double seconds);
+/*
+ * A spinner, the time and, unless `percent` is negative, a bar, until the next write takes their
+ * place. Only a terminal shows them.
+ */
+void screen_tick(struct screen *screen, double seconds, long percent);
 
 /* What stands before a step or a finding of this tone. */
 const char *screen_mark(enum tone tone);
@@ -39,3 +42,6 @@ const char *screen_escape(struct arena *arena, const char *text, const char *kep
 
 /* As kubectl's AGE, in one unit. "" for what is no timestamp. */
 const char *screen_age(struct arena *arena, const char *timestamp, time_t now);
+
+/* Such as "2.1 GiB". */
+const char *screen_size(struct arena *arena, long bytes);

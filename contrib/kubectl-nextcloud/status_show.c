@@ -1,5 +1,7 @@
 /* A status report as a person reads it: first the verdict, then what led to it. */
 #include "contrib/kubectl-nextcloud/status_show.h"
+
+#include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
 #include "lib/base/text.h"
@@ -30,6 +32,7 @@ static void add_overview(struct page *page)
     struct table *table = &page->table;
     struct arena *arena = table->arena;
     json_object *report = page->report, *instance = json_at(report, "instance");
+    json_object *backups = json_at(report, "backups");
     const char *phase = json_text(report, "phase"), *reason = json_text(report, "reason");
     const char *state = json_text(instance, "phase");
 
@@ -55,6 +58,9 @@ static void add_overview(struct page *page)
             table, {"Release:"},
             {text_format(arena, "revision %ld, %s", json_integer(report, "release.version", 0),
                          text_or(json_text(report, "release.info.status"), "unknown"))});
+    table_add(table, {"Backups:"},
+              {last_backup_explain(arena, backups, page->now),
+               last_backup_cell(arena, backups, page->now).tone});
     table_add(table, {"Age:"}, {age(page, report, "created")});
 }
 

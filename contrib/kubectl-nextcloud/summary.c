@@ -1,6 +1,7 @@
 /* Summaries. They are what -o json prints, so a key is only ever added. */
 #include "contrib/kubectl-nextcloud/summary.h"
 
+#include "contrib/kubectl-nextcloud/last_backup.h"
 #include "lib/kube/object.h"
 #include "lib/model/api/names.h"
 
@@ -58,12 +59,13 @@ json_object *summary_of(struct arena *arena, json_object *subject, json_object *
     return json_build(
         arena,
         "{kind: %s, namespace: %s, name: %s, phase: %s, ready: %p, reason: %s, waitingFor: %s,"
-        " url: %s, version: %s, pool: %s, instance: %p, appHealth: %s, apps: %p, created: %s}",
+        " url: %s, version: %s, pool: %s, instance: %p, appHealth: %s, apps: %p, backups: %p,"
+        " created: %s}",
         json_text(subject, "kind"), object_namespace(subject), object_name(subject), state.phase,
         json_boolean(arena, ready), state.reason, ready ? NULL : state.message,
         json_text(status, "url"), json_text(status, "version"), pool_of(subject, instance),
         json_at(status, "instanceRef"), app_health(arena, subject), json_at(status, "apps"),
-        json_text(subject, "metadata.creationTimestamp"));
+        last_backup_summarize(arena, subject), json_text(subject, "metadata.creationTimestamp"));
 }
 
 const char *summary_name(struct arena *arena, json_object *summary)

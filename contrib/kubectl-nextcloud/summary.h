@@ -5,8 +5,9 @@
 
 /*
  * {kind, namespace, name, phase, ready, reason, waitingFor, url, version, pool, instance,
- *  appHealth, apps, created}, without what is not known. `instance` is the subject itself, its
- * instance, or NULL for one that cannot be read. A status of an earlier spec counts for nothing.
+ *  appHealth, apps, backups, created}, without what is not known. `instance` is the subject itself,
+ * its instance, or NULL for one that cannot be read. A status of an earlier spec counts for
+ * nothing.
  */
 json_object *summary_of(struct arena *arena, json_object *subject, json_object *instance);
 

@@ -47,7 +47,7 @@ def test_from_create_to_occ(lab, world, plugin):
     assert shown == [f"https://{host}", login["username"], login["password"]]
 
     url, version = f"https://{host}", lab.versions[33]
-    row = [world.namespace, "files", "Ready", url, version, pool.name, "1/1", "healthy"]
+    row = [world.namespace, "files", "Ready", url, version, pool.name, "1/1", "healthy", "off"]
     for listing in (plugin("list"), Plugin(lab)("list"), Plugin(lab)("list", "-Another")):
         assert [line.split()[:-1] for line in listing.stdout.splitlines()[1:]] == [row]
     assert (
@@ -235,14 +235,16 @@ def await_held_lease(lab):
 def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, world, plugin):
     await_held_lease(lab)
     found = findings(plugin)
-    assert found.pop("optionalCrds") == "ok: HTTPRoute is not installed"
+    assert found.pop("optionalCrds") == (
+        "ok: NextcloudBackup is served, NextcloudRestore is served, HTTPRoute is not installed"
+    )
     assert found.pop("ingressClass").startswith("warning: there is none")
     assert all(finding.startswith("ok: ") for finding in found.values()), found
     assert found["chartSource"] == "ok: http://127.0.0.1:8879 has nextcloud 9.2.4"
 
     found = findings(plugin, "--as=ada")
     assert found["chartSource"].startswith("skipped: ")
-    for check in ("lease", "rbac", "storageClass", "ingressClass", "pools"):
+    for check in ("lease", "rbac", "storageClass", "ingressClass", "pools", "backups"):
         assert found[check].startswith("skipped: not checked: you may not"), found
 
 

@@ -78,6 +78,14 @@ TEST(mistakes_are_named)
         {"status a -o wide", "only list"},
         {"wait a --timeout soon", "a duration"},
         {"occ a --", "ARGUMENT"},
+        {"backup a --yes", "takes no --yes"},
+        {"backup a 4f2a91c0", "no use for \"4f2a91c0\""},
+        {"backup a -o name", "only list and backups"},
+        {"backups a -o wide", "only list has"},
+        {"restore", "needs NAME [SNAPSHOT]"},
+        {"restore a 4f2a", "is no snapshot"},
+        {"restore a ''", "is no snapshot"},
+        {"restore a latest b", "no use for \"b\""},
     };
     struct options options;
 
@@ -160,6 +168,26 @@ TEST(a_command_keeps_its_arguments_apart)
     expect(parse(arena, "occ a -- user:delete caf\xe9", &options, error));
     expect_json(build_objects_command(arena, &options, 1, error), NULL);
     expect_mention(error->text, "not UTF-8");
+}
+
+TEST(a_backup_and_a_restore_name_their_target_and_skip_nothing_unasked)
+{
+    static const struct example rows[] = {
+        {"restore a -y", "{snapshot: 4f2a91c0, skipSafetyBackup: null}"},
+        {"restore a latest --skip-safety-backup", "{snapshot: 4f2a91c0, skipSafetyBackup: true}"},
+        {"restore a --skip-safety-backup=false", "{skipSafetyBackup: false}"},
+    };
+    json_object *subject = tree("{kind: NextcloudInstance, metadata: {name: a}}");
+    struct options options;
+
+    array_each (row, rows) {
+        expect(parse(arena, row->given, &options, error));
+        expect_fields(json_at(build_objects_restore(arena, &options, subject, "4f2a91c0"), "spec"),
+                      row->expected);
+    }
+    expect(parse(arena, "backup a", &options, error));
+    expect_json(json_at(build_objects_backup(arena, &options, subject), "spec"),
+                "{targetRef: {kind: NextcloudInstance, name: a}, ttlSecondsAfterFinished: 3600}");
 }
 
 TEST(the_man_page_has_every_verb_and_flag)

@@ -1,0 +1,7 @@
+/* The verb backup: backs up a Nextcloud now. */
+#pragma once
+
+#include "contrib/kubectl-nextcloud/exit_code.h"
+#include "contrib/kubectl-nextcloud/session.h"
+
+int backup_run(struct session *session);

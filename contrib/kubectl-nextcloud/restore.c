@@ -1,0 +1,90 @@
+/* restore: says what it will replace, asks, and then orders just what it has shown. */
+#include "contrib/kubectl-nextcloud/restore.h"
+
+#include <unistd.h>
+
+#include "contrib/kubectl-nextcloud/build_objects.h"
+#include "contrib/kubectl-nextcloud/progress.h"
+#include "contrib/kubectl-nextcloud/restore_notice.h"
+#include "contrib/kubectl-nextcloud/subject.h"
+#include "lib/base/text.h"
+
+enum { LONGEST_ANSWER = 80 };
+
+static int ask(struct session *session, json_object *subject)
+{
+    char answer[LONGEST_ANSWER];
+
+    if (json_flag(session->options.flags, "yes", false))
+        return EXIT_DONE;
+    if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)) {
+        error_set(&session->error, NO_REASON,
+                  "nothing was restored, since there is no terminal to ask on; give --yes");
+        return EXIT_USAGE;
+    }
+    screen_put(
+        &session->err, TONE_STRONG,
+        text_format(session->arena, "Restore %s? [y/N] ", object_key(session->arena, subject)));
+    if (screen_flush(&session->err) && fgets(answer, sizeof answer, stdin) &&
+        text_is_among(text_lower(session->arena, text_trim(session->arena, answer)),
+                      TEXTS("y", "yes")))
+        return EXIT_DONE;
+    error_set(&session->error, NO_REASON, "nothing was restored, since you did not answer yes");
+    return EXIT_ERROR;
+}
+
+/* The safety backup of an instance that had lost its files or its database undoes nothing. */
+static void tell_how_to_undo(struct session *session, const struct progress *progress)
+{
+    struct arena *arena = session->arena;
+    const char *id = json_text(progress->request, "status.safetySnapshot");
+    struct error outcome = session->error;
+
+    if (!id)
+        return;
+    json_object *subject =
+        session_get(session, subject_kind(progress->subject), object_address(progress->subject));
+    const char *lacks =
+        json_text(json_find(json_at(subject, "status.backups.snapshots"), "id", id), "lacks");
+    session->error = outcome;
+    session_note(session,
+                 lacks ? text_format(arena,
+                                     "The safety backup %s has what was left, without the %s. "
+                                     "Only restic can open it.",
+                                     id, lacks)
+                       : text_format(arena, "To undo it: %s %s",
+                                     subject_command(session, "restore", progress->subject), id));
+}
+
+int restore_run(struct session *session)
+{
+    struct arena *arena = session->arena;
+    const char *given = json_text(json_element(session->options.arguments, 0), "");
+    json_object *subject = subject_find(session);
+
+    if (!subject)
+        return EXIT_ERROR;
+    json_object *snapshot = restore_notice_choose(arena, subject, given, &session->error);
+    if (!snapshot) {
+        error_set(&session->error, NO_REASON, "%s; see %s", text_trim(arena, session->error.text),
+                  subject_command(session, "backups", subject));
+        return EXIT_ERROR;
+    }
+    const char *id = json_text(snapshot, "id");
+    struct progress progress = {KIND_RESTORE, "restore", subject,
+                                build_objects_restore(arena, &session->options, subject, id)};
+    if (!progress_rehearse(session, &progress))
+        return EXIT_ERROR;
+    restore_notice_show(&session->err, subject, snapshot,
+                        !json_flag(progress.request, "spec.skipSafetyBackup", false), time(NULL));
+    int exit_code = ask(session, subject);
+    if (exit_code != EXIT_DONE)
+        return exit_code;
+
+    exit_code = progress_run(session, &progress);
+    if (progress_wants_words(session, &progress))
+        screen_line(&session->out, TONE_PLAIN, "%s is restored to the backup %s",
+                    object_key(arena, subject), id);
+    tell_how_to_undo(session, &progress);
+    return exit_code;
+}
