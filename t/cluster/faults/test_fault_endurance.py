@@ -1,6 +1,7 @@
 """Memory and descriptors stay flat, however many jobs run."""
 
 import contextlib
+import functools
 import itertools
 import re
 from collections import Counter
@@ -40,7 +41,27 @@ def memory_of(pid):
 
 
 def descriptors_of(pid):
-    return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+    """Each as its number and what it leads to."""
+    found = set()
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            found.add((int(link.name), str(link.readlink())))
+    return found
+
+
+def describe(pid, descriptors):
+    rows = map(str.split, Path(f"/proc/{pid}/net/tcp").read_text().splitlines()[1:])
+    peers = {f"socket:[{row[9]}]": f" to port {int(row[2][-4:], 16)}" for row in rows}
+    return [f"{number}: {target}{peers.get(target, '')}" for number, target in sorted(descriptors)]
+
+
+def has_no_more_descriptors(name, pid, before):
+    """By their count, because a connection may have been replaced."""
+    now = descriptors_of(pid)
+    assert len(now) <= len(before), (
+        f"{name} has opened {describe(pid, now - before)} and closed {describe(pid, before - now)}"
+    )
+    return True
 
 
 class Workload:
@@ -78,6 +99,20 @@ class Workload:
             while jobs_of(self.daemon).total() < start + min(done + JOBS_A_ROUND, jobs):
                 self.stir()
 
+    def lasting_descriptors(self, pids):
+        """Without those of a job or a request that is under way, which would hide a leak."""
+        first = {name: descriptors_of(pid) for name, pid in pids.items()}
+        start = jobs_of(self.daemon)
+
+        def every_worker_has_moved_on():
+            self.stir()
+            jobs = jobs_of(self.daemon) - start
+            # Two, because a job is counted before its worker has cleaned up.
+            return all(jobs[kind] >= 2 for kind in ("instance", "release", "configure"))
+
+        eventually(every_worker_has_moved_on)
+        return {name: first[name] & descriptors_of(pid) for name, pid in pids.items()}
+
 
 @pytest.fixture
 def daemon_catalogue(daemon_world, tmp_path):
@@ -92,11 +127,17 @@ def test_fault_memory_and_descriptors_stay_flat(daemon, daemon_world, daemon_cat
     daemon.environment["ASAN_OPTIONS"] += f":{WITHOUT_QUARANTINE}"
     alone = {name: {"min": 1, "max": 1, "maxWaiting": 0} for name in WORKERS}
     daemon.start(timers={"drift": "100ms"}, workers=alone, log={"level": "info"})
+    audit = daemon.lab.audit()
     workload = Workload(daemon, daemon_world, daemon_catalogue)
     workload.run(WARM_UP)
+    # The lab has no HTTPRoutes, so the supervisor asks for them every ten seconds, and keeps a
+    # connection for that. It may have none until the first time: libcurl closes idle ones when
+    # many lists end at once.
+    eventually(lambda: audit.requests("/httproutes?watch="))
     pids = {"supervisor": daemon.process.pid}
     pids |= {name: daemon.await_workers(name, 1).pop() for name in WORKERS}
-    before = {name: (memory_of(pid), descriptors_of(pid)) for name, pid in pids.items()}
+    descriptors = workload.lasting_descriptors(pids)
+    memory = {name: memory_of(pid) for name, pid in pids.items()}
     jobs_before = jobs_of(daemon)
 
     workload.run(JOBS)
@@ -107,9 +148,8 @@ def test_fault_memory_and_descriptors_stay_flat(daemon, daemon_world, daemon_cat
         jobs
     )
     for name, pid in pids.items():
-        memory, descriptors = before[name]
-        grown = memory_of(pid) - memory
-        figure(f"endurance: {name} had {memory >> 10} KiB, and grew by {grown >> 10} KiB")
+        grown = memory_of(pid) - memory[name]
+        figure(f"endurance: {name} had {memory[name] >> 10} KiB, and grew by {grown >> 10} KiB")
         assert grown < TIGHTER.get(name, SLACK), name
         # A job or a request that is under way holds a few.
-        eventually(lambda pid=pid, most=descriptors: descriptors_of(pid) <= most)
+        eventually(functools.partial(has_no_more_descriptors, name, pid, descriptors[name]))
