@@ -1,5 +1,5 @@
 // Run with `php -r` before the first install: counts Nextcloud's tables in an external database.
-// It writes nothing there. The answer is {"tables": N} or {"error": TEXT}.
+// It writes nothing there. The answer is {"found": N} or {"error": TEXT}.
 // Kubernetes expands a dollar before a bracket or another dollar, so this file has neither.
 
 /** @return string[] */
@@ -41,7 +41,7 @@ try {
     $list = $argv[1] === 'mysql' ? 'mysql_tables' : 'postgresql_tables';
     $tables = $list(getenv('serverHost'), getenv('serverPort'), getenv('name'));
     // The prefix oc_ is only a default.
-    $answer = ['tables' => count(preg_grep('/^oc_|(appconfig|filecache)\z/i', $tables))];
+    $answer = ['found' => count(preg_grep('/^oc_|(appconfig|filecache)\z/i', $tables))];
 } catch (PDOException $error) {
     $answer = ['error' => substr($error->getMessage(), 0, 400)];
 }

@@ -60,17 +60,17 @@ const struct kind_info kinds[KIND_COUNT] = {
         PART("Deployment", "apps/v1", "deployments", "spec.replicas", "status.observedGeneration",
              "status.replicas", "status.updatedReplicas", "status.readyReplicas"),
 
-    [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
-                  LABEL_INSTANCE
-                  ",app.kubernetes.io/component in (app,database,redis,database-check,backup)",
-                  .fields = TEXTS(
-                      "status.phase", "status.conditions.type", "status.conditions.status",
-                      "status.conditions.message", "status.containerStatuses.name",
-                      "status.containerStatuses.state.waiting",
-                      "status.containerStatuses.state.running",
-                      "status.containerStatuses.state.terminated",
-                      "status.containerStatuses.restartCount", "status.initContainerStatuses.name",
-                      "status.initContainerStatuses.state", "status.reason", "status.message")},
+    [KIND_POD] =
+        {"Pod", "v1", "pods", WATCH_AND_CACHE,
+         LABEL_INSTANCE
+         ",app.kubernetes.io/component in (app,database,redis,database-check,bucket-check,backup)",
+         .fields = TEXTS(
+             "status.phase", "status.conditions.type", "status.conditions.status",
+             "status.conditions.message", "status.containerStatuses.name",
+             "status.containerStatuses.state.waiting", "status.containerStatuses.state.running",
+             "status.containerStatuses.state.terminated", "status.containerStatuses.restartCount",
+             "status.initContainerStatuses.name", "status.initContainerStatuses.state",
+             "status.reason", "status.message")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},

@@ -98,6 +98,7 @@
 #define PART_START_SCRIPT "start-script"
 #define PART_RELEASE_RIGHTS "release"
 #define PART_DATABASE_CHECK "database-check"
+#define PART_BUCKET_CHECK "bucket-check"
 #define PART_BACKUP "backup" /* the Job of a backup or a restore, and its Secret */
 #define PART_TLS "tls"
 #define PART_COPY(purpose) "copy-" purpose

@@ -36,6 +36,7 @@ static const struct field {
     {"images", "", IN(images)},
     {"plainHttp", "host", IN(plain_http_host), .required = true},
     {"emptyDatabase", "place", IN(empty_database), .required = true},
+    {"emptyPrefix", "place", IN(empty_prefix), .required = true},
 
     {"version", "requested", IN(pin.requested), .required = true},
     {"version", "version", IN(pin.current.version), .required = true},

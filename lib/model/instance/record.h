@@ -122,6 +122,7 @@ struct record {
     json_object *images;         /* of the managed servers, by their parts' names */
     const char *plain_http_host; /* while that is served without HTTPS */
     const char *empty_database;  /* the external one that held no Nextcloud before the install */
+    const char *empty_prefix;    /* the one in S3 that held no object then */
 
     struct pin pin;
     struct release_content release;

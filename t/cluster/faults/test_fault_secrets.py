@@ -48,7 +48,6 @@ def note_generated(marks, kube):
             marks.add(name, base64.b64decode(secret["data"]["password"]).decode())
 
 
-@pytest.mark.stand_in("a real install writes to its bucket, and the lab has no S3 server")
 def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figure):
     def password(purpose):
         return f"{marks.new(purpose)} /?='"
@@ -62,13 +61,18 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
         servers.redis(daemon_world, for_redis),
     )
     sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
-    bucket = {"bucket": "b", "accessKey": marks.new("S3 access"), "secretKey": password("S3")}
+    bucket = servers.bucket_login(daemon_world.lab)
+    marks.add("S3", bucket["secretKey"])
     pull = {"auths": {"lab.test": {"password": marks.new("image pull")}}}
     mail, s3, registry = (
         daemon_world.secret(values, namespace=OPERATOR_NAMESPACE)
         for values in (
             {**sender, "smtpName": "me", "smtpPassword": password("SMTP")},
-            bucket,
+            {
+                **bucket,
+                "accessKey": marks.new("refused S3 access"),
+                "secretKey": password("refused S3"),
+            },
             {".dockerconfigjson": json.dumps(pull)},
         )
     )
@@ -105,6 +109,8 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
         database={"type": "postgresql", "credentialsSecret": login.name},
         redis={"credentialsSecret": cache.name},
     )
+    claim.await_failure("BucketUnreachable")
+    s3.patch(stringData=bucket)
     instance = claim.await_ready().instance()
     assert instance.config()["mail_smtppassword"] == mail.secret_data()["smtpPassword"]
     note_generated(marks, daemon_world.kube)

@@ -1,6 +1,8 @@
-"""Real database and Redis servers in a test's namespace, which the operator does not manage."""
+"""Real servers that the operator does not manage: databases, Redis, and the lab's S3."""
 
 from harness.waiting import eventually
+
+S3_LOGIN = {"endpoint": "http://10.200.0.1:8333", "accessKey": "lab", "secretKey": "lab-secret"}
 
 
 class Server:
@@ -46,3 +48,17 @@ def redis(world, password):
 def database_login(host, password="secret"):
     """The values of a Secret for either database above."""
     return {"host": host, "name": "files", "user": "cloud", "password": password}
+
+
+def bucket_login(lab, bucket="objects"):
+    """The values of a Secret for the lab's S3 server, which this starts."""
+    lab.add("s3")
+    return {**S3_LOGIN, "bucket": bucket}
+
+
+def rclone(lab, *arguments, **options):
+    """Runs rclone on the lab's S3 server, whose paths are :s3:BUCKET/KEY."""
+    flags = ["--config=/dev/null", "--s3-provider=Other", f"--s3-endpoint={S3_LOGIN['endpoint']}"]
+    flags += [f"--s3-access-key-id={S3_LOGIN['accessKey']}"]
+    flags += [f"--s3-secret-access-key={S3_LOGIN['secretKey']}"]
+    return lab.run("rclone", *flags, *arguments, **options).stdout

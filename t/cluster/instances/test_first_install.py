@@ -1,4 +1,4 @@
-"""Before the first install: no foreign database is used, and any mistake can be corrected."""
+"""Before the first install: no used database or prefix is taken, and mistakes can be corrected."""
 
 import pytest
 
@@ -98,6 +98,48 @@ def test_an_install_that_failed_on_its_password_is_tried_again(world):
     eventually(lambda: pod not in [each["metadata"]["name"] for each in instance.pods()])
     world.lab.kubectl("delete", "pod", *logs[1:], "--now", "--ignore-not-found")
     assert instance.await_ready().dav("PROPFIND")[0] == 207
+
+
+@pytest.mark.real
+@pytest.mark.thorough
+def test_no_instance_installs_into_a_prefix_that_holds_objects(world):
+    login = servers.bucket_login(world.lab)
+    secret = world.secret({**login, "endpoint": "http://10.200.0.1:1"})
+    prefix = f":s3:objects/{world.namespace}/cloud"
+    for key in (f"{prefix}/urn:oid:1", f"{prefix}2/urn:oid:1"):
+        servers.rclone(world.lab, "rcat", key, input="a former tenant's")
+    instance = world.instance("cloud", s3={"credentialsSecret": secret.name})
+    assert "connection refused" in instance.await_failure("BucketUnreachable")
+
+    for mistake, cause in (
+        ({"secretKey": "mistyped"}, "SignatureDoesNotMatch"),
+        ({"bucket": "No_Such_Bucket"}, "cannot be created"),
+    ):
+        secret.patch(stringData={**login, **mistake})
+        eventually(lambda cause=cause: cause in instance.await_failure("BucketUnreachable"))
+    secret.patch(stringData=login)
+
+    assert f"{instance.key}/ of the bucket objects" in instance.await_failure("PrefixNotEmpty")
+    assert not instance.part("Deployment").get()
+    assert servers.rclone(world.lab, "cat", prefix) == "a former tenant's"
+
+    # The neighbour's object stays. What appears after the check is taken for the install's own.
+    servers.rclone(world.lab, "delete", prefix)
+    hold = "cd /var/www/html/data; touch installing; until [ -e go ]; do sleep 0.1; done"
+    instance.change(helm=hooks(pre_installation=hold))
+    instance.annotate("reconcile", "emptied")
+    volume = Volume(instance)
+    volume.await_mark("installing")
+    servers.rclone(world.lab, "rcat", f"{prefix}/urn:oid:1", input="its own")
+    eventually(lambda: not instance.part("Secret", "bucket-check").get())
+    audit, release = world.lab.audit(), instance.status()["desired"]["release"]
+
+    instance.annotate("reconcile", "again")
+
+    eventually(lambda: instance.status()["desired"]["release"] != release)
+    (volume.root / "data/go").touch()
+    instance.await_ready().store_data()
+    assert not audit.writes("bucket-check")
 
 
 def test_a_mistyped_storage_class_is_corrected(world):

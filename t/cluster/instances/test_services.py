@@ -80,23 +80,22 @@ def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     assert on_mysql.nudge().await_ready().incarnation() == others
 
 
-@pytest.mark.stand_in("a real install writes to its bucket, and the lab has no S3 server")
 def test_a_pools_s3_gives_each_instance_a_prefix_of_its_own(world):
-    keys = {"bucket": "files\n", "accessKey": "access", "secretKey": "s3/+$ecret", "region": "eu"}
+    keys = {**servers.bucket_login(world.lab, "objects\n"), "region": "eu"}
     secret = world.secret(
-        {**keys, "endpoint": "http://s3.lab.test:9000/"}, namespace=OPERATOR_NAMESPACE
+        {**keys, "endpoint": f"{keys['endpoint']}/"}, namespace=OPERATOR_NAMESPACE
     )
     pool = world.pool(2, {"s3": {"credentialsSecret": secret.name}}).await_ready()
     spares = pool.spares()
 
     for spare in spares:
         expected = {
-            "bucket": "files",
-            "key": "access",
-            "secret": "s3/+$ecret",
+            "bucket": "objects",
+            "key": "lab",
+            "secret": "lab-secret",
             "region": "eu",
-            "hostname": "s3.lab.test",
-            "port": "9000",
+            "hostname": "10.200.0.1",
+            "port": "8333",
             "use_ssl": False,
             "use_path_style": True,
             "objectPrefix": f"{spare.key}/urn:oid:",

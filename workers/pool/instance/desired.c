@@ -9,7 +9,7 @@
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/pool/binding.h"
-#include "workers/pool/instance/external_database.h"
+#include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/restart_slots.h"
 #include "workers/pool/instance/secret_copies.h"
 #include "workers/record_store.h"
@@ -67,9 +67,9 @@ bool desired_plan(struct instance_run *run)
 
 static bool admit_release(struct instance_run *run)
 {
-    run->awaits_database_check = external_database_needs_check(run);
+    run->awaits_empty_check = first_install_must_wait(run);
     /* The image tries its install every 10 s, and gives up for good after 11 tries. */
-    if (run->servers_ready && !run->awaits_database_check && !restart_slots_admit(run))
+    if (run->servers_ready && !run->awaits_empty_check && !restart_slots_admit(run))
         return false;
     run->release_held_back = !run->release_is_admitted;
     return true;

@@ -11,6 +11,7 @@
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
 #include "workers/pool/instance/external_database.h"
+#include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/grace.h"
 #include "workers/pool/instance/inputs.h"
 #include "workers/pool/instance/placement_correction.h"
@@ -48,13 +49,13 @@ static bool act(struct instance_run *run)
 {
     return exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
            desired_plan(run) && provision_volumes_and_servers(run) && desired_update(run) &&
-           provision_plain_parts(run) && external_database_check(run) && exposure_open(run);
+           provision_plain_parts(run) && first_install_check(run) && exposure_open(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
 {
     bool awaits_servers =
-        run->release_held_back && (!run->servers_ready || run->awaits_database_check);
+        run->release_held_back && (!run->servers_ready || run->awaits_empty_check);
 
     return health_of_instance(run->instance,
                               awaits_servers ? NULL : json_at(run->status, "desired"), rollout);

@@ -27,7 +27,7 @@ struct instance_run {
     struct release_plan release; /* desired.c */
     bool release_held_back;
     bool release_is_new; /* this run has saved it */
-    bool awaits_database_check;
+    bool awaits_empty_check;
 
     bool release_is_admitted; /* restart_slots.c */
     const char *turn;         /* the UID of its slot, once the cache shows that */

@@ -2,6 +2,7 @@
 #include "workers/pool/instance/placement_correction.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/parts/empty_check.h"
 #include "lib/model/instance/placement.h"
 
 static bool read_live(struct instance_run *run, enum kind kind, const char *part,
@@ -51,7 +52,10 @@ bool placement_correction_settle(struct instance_run *run)
     if (!observe(run, &facts))
         return false;
     run->record.placement = placement_correct(arena, run->effective, credentials, &facts, error);
-    return run->record.placement && drop_if_unbound(run, facts.volume_claim) &&
+    if (!run->record.placement)
+        return false;
+    empty_check_follow_placement(&run->record, facts.recorded);
+    return drop_if_unbound(run, facts.volume_claim) &&
            read_live(run, KIND_VOLUME_CLAIM, PART_POSTGRESQL, &database_claim) &&
            drop_if_unbound(run, database_claim);
 }

@@ -1,10 +1,10 @@
-# The pod that looks into an external database before the first install, in Nextcloud's own image.
+# The pod that looks into an external database or an S3 prefix before the first install.
 # The operator fills in each value in angle brackets, and adds the labels of Nextcloud's pod.
 metadata:
   labels:
     app.kubernetes.io/name: nextcloud
     app.kubernetes.io/instance: <instance>
-    app.kubernetes.io/component: database-check
+    app.kubernetes.io/component: <component>
 spec:
   restartPolicy: Never
   terminationGracePeriodSeconds: 1
@@ -22,7 +22,7 @@ spec:
     - name: check
       image: <image>
       imagePullPolicy: <pullPolicy>
-      command: [php, -r, <script>, --, <type>]
+      command: <command>
       envFrom:
         - secretRef: {name: <name>}
       resources: <resources>

@@ -1,0 +1,209 @@
+/* The table of looks before the first install: when each is due, its Job, and what it found. */
+#include "lib/model/instance/parts/empty_check.h"
+
+#include <string.h>
+
+#include "lib/base/embed.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/database_identity.h"
+#include "lib/model/instance/parts/part.h"
+#include "lib/model/instance/parts/pod_template.h"
+#include "lib/model/instance/placement.h"
+#include "lib/model/instance/release_plan.h"
+
+#define LABEL_JOB_UID "batch.kubernetes.io/controller-uid"
+#define NO_PREFIX "none" /* a note that is about no prefix, and is not an earlier operator's gap \
+                          */
+
+enum { DEADLINE_SECONDS = 900 }; /* most of it for pulling the image */
+
+EMBED_FILE(check_template, "conf/pods/empty-check.yaml");
+EMBED_FILE(database_script, "conf/database-check.php");
+EMBED_FILE(bucket_script, "conf/bucket-check.sh");
+
+/* What one look is about, for one instance. */
+struct subject {
+    const char *place;   /* as the record notes it; NULL if there is nothing to look into */
+    const char **note;   /* in the record */
+    const char *name;    /* for messages */
+    json_object *runner; /* {image, pullPolicy, command} */
+};
+
+/* As the chart joins them. */
+static const char *image_of(struct arena *arena, json_object *image)
+{
+    return text_format(arena, "%s/%s:%s", text_or(json_text(image, "registry"), "docker.io"),
+                       json_text(image, "repository"), json_spelling(image, "tag"));
+}
+
+static struct subject database_of(struct arena *arena, json_object *login,
+                                  const struct empty_check_facts *facts)
+{
+    json_object *image = json_at(facts->values, "image");
+
+    return (struct subject){
+        .place = database_identity(arena, login, object_namespace(facts->instance)),
+        .note = &facts->record->empty_database,
+        .name = text_format(arena, "the database %s at %s", json_text(login, "name"),
+                            json_text(login, "address")),
+        .runner = json_build(arena, "{image: %s, pullPolicy: %s, command: [%s, %s, %s, %s, %s]}",
+                             image_of(arena, image),
+                             text_or(json_text(image, "pullPolicy"), "IfNotPresent"), "php", "-r",
+                             database_script, "--", json_text(facts->effective, "database.type")),
+    };
+}
+
+static struct subject prefix_of(struct arena *arena, json_object *login,
+                                const struct empty_check_facts *facts)
+{
+    const char *prefix = text_format(arena, "%s/", object_key(arena, facts->instance));
+    const char *server = text_or(json_text(login, "address"), "Amazon S3");
+    const char *bucket = json_text(login, "bucket");
+    /* Pods without a note are an earlier operator's, and may have stored objects already. */
+    bool is_too_late = !facts->record->empty_prefix &&
+                       !release_plan_never_had_pods(facts->record, facts->installed);
+
+    return (struct subject){
+        .place = is_too_late ? NULL : text_format(arena, "%s/%s/%s", server, bucket, prefix),
+        .note = &facts->record->empty_prefix,
+        .name = text_format(arena, "the prefix %s of the bucket %s at %s", prefix, bucket, server),
+        .runner = json_build(arena, "{image: %s, pullPolicy: %s, command: [%s, %s, %s, %s, %s]}",
+                             facts->rclone_image, "IfNotPresent", "sh", "-c", bucket_script, "sh",
+                             prefix),
+    };
+}
+
+static const struct {
+    const char *part, *purpose;
+    struct subject (*describe)(struct arena *arena, json_object *login,
+                               const struct empty_check_facts *facts);
+    enum reason used, unreachable;
+    const char *if_used, *if_unreachable;
+} checks[EMPTY_CHECK_COUNT] = {
+    [EMPTY_CHECK_DATABASE] = {PART_DATABASE_CHECK, "database", database_of,
+                              REASON_DATABASE_NOT_EMPTY, REASON_DATABASE_UNREACHABLE,
+                              "holds a Nextcloud, whose accounts a new one would open; name an "
+                              "empty database, or drop its tables if nobody needs them",
+                              "correct the Secret or start the server"},
+    [EMPTY_CHECK_BUCKET] =
+        {PART_BUCKET_CHECK, "s3", prefix_of, REASON_PREFIX_NOT_EMPTY, REASON_BUCKET_UNREACHABLE,
+         "holds objects, which a new Nextcloud would overwrite; use another "
+         "name or bucket, or delete the objects if nobody needs them",
+         "correct the Secret, let its keys list the bucket, or start the server"},
+};
+
+const char *empty_check_part(enum empty_check check)
+{
+    return checks[check].part;
+}
+
+json_object *empty_check_login(enum empty_check check, const struct empty_check_facts *facts)
+{
+    return json_member(facts->credentials, checks[check].purpose);
+}
+
+static struct subject subject_of(struct arena *arena, enum empty_check check,
+                                 const struct empty_check_facts *facts)
+{
+    return checks[check].describe(arena, empty_check_login(check, facts), facts);
+}
+
+bool empty_check_is_due(struct arena *arena, enum empty_check check,
+                        const struct empty_check_facts *facts)
+{
+    if (!empty_check_login(check, facts) || facts->installed ||
+        json_integer(facts->effective, "replicas", 1) == 0)
+        return false;
+
+    struct subject subject = subject_of(arena, check, facts);
+    return subject.place && !text_equal(*subject.note, subject.place);
+}
+
+void empty_check_note(struct arena *arena, enum empty_check check,
+                      const struct empty_check_facts *facts)
+{
+    struct subject subject = subject_of(arena, check, facts);
+
+    *subject.note = subject.place;
+}
+
+void empty_check_follow_placement(struct record *record, json_object *before)
+{
+    if (!record->empty_prefix && !json_equal(json_member(before, PLACE_BUCKET),
+                                             json_member(record->placement, PLACE_BUCKET)))
+        record->empty_prefix = NO_PREFIX;
+}
+
+json_object *empty_check_job(struct arena *arena, enum empty_check check,
+                             const struct empty_check_facts *facts)
+{
+    json_object *job = part_new(arena, KIND_JOB, facts->instance, checks[check].part);
+    json_object *values = facts->values, *pull_secrets = json_build(arena, "[]");
+
+    json_each (name, json_at(values, "image.pullSecrets"))
+        json_append(pull_secrets, json_build(arena, "{name: %p}", name));
+    json_object *surroundings =
+        json_build(arena,
+                   "{instance: %s, component: %s, name: %s, pullSecrets: %p, resources: %p,"
+                   " nodeSelector: %p, tolerations: %p}",
+                   object_name(facts->instance), checks[check].part, object_name(job), pull_secrets,
+                   json_at(values, "resources"), json_at(values, "nodeSelector"),
+                   json_at(values, "tolerations"));
+    json_object *pod =
+        pod_template_fill(arena, check_template,
+                          json_merge(arena, subject_of(arena, check, facts).runner, surroundings));
+
+    json_set(pod, "metadata.labels",
+             json_merge(arena, json_at(values, "podLabels"), json_at(pod, "metadata.labels")));
+    json_put(job, "spec",
+             json_build(arena, "{backoffLimit: 0, activeDeadlineSeconds: %d, template: %p}",
+                        DEADLINE_SECONDS, pod));
+    return job;
+}
+
+struct empty_finding empty_check_finding(struct arena *arena, json_object *job, json_object *pods)
+{
+    json_object *end = NULL;
+    struct error no_answer;
+
+    json_each (pod, pods)
+        if (text_equal(object_label(pod, LABEL_JOB_UID), object_uid(job)))
+            end = json_at(json_find(json_at(pod, "status.containerStatuses"), "name", "check"),
+                          "state.terminated");
+    if (!end && !condition_is_true(object_condition(job, "Failed")) &&
+        !condition_is_true(object_condition(job, "Complete")))
+        return (struct empty_finding){FOUND_NOTHING_YET};
+
+    const char *message = text_or(json_text(end, "message"), "its pod gave no answer");
+    json_object *answer = json_parse(arena, message, strlen(message), &no_answer);
+    long found = json_integer(answer, "found", -1);
+    if (found >= 0)
+        return (struct empty_finding){found ? FOUND_USED : FOUND_EMPTY};
+    return (struct empty_finding){
+        FOUND_UNREACHABLE, text_shorten(arena, text_or(json_text(answer, "error"), message), 400)};
+}
+
+bool empty_check_refuse(struct arena *arena, enum empty_check check,
+                        const struct empty_check_facts *facts, struct empty_finding finding,
+                        struct error *error)
+{
+    const char *purpose = checks[check].purpose, *name = subject_of(arena, check, facts).name;
+
+    if (finding.what == FOUND_USED)
+        return refuse(error, checks[check].used, "spec.%s.credentialsSecret: %s already %s",
+                      purpose, name, checks[check].if_used);
+    return refuse(error, checks[check].unreachable,
+                  "spec.%s.credentialsSecret: cannot see whether %s is empty; %s (%s)", purpose,
+                  name, checks[check].if_unreachable, finding.cause);
+}
+
+bool empty_check_uphold(enum empty_check check, json_object *instance, struct error *error)
+{
+    const enum reason reasons[] = {checks[check].used, checks[check].unreachable};
+    json_object *ready = object_condition(instance, "Ready");
+
+    array_each (reason, reasons)
+        if (condition_has_reason(ready, *reason))
+            return refuse(error, *reason, "%s", json_text(ready, "message"));
+    return true;
+}

@@ -1,0 +1,10 @@
+/* The looks that the first install waits for. empty_check.h says what they are. */
+#pragma once
+
+#include "workers/pool/instance/instance_run.h"
+
+/* Whether the release has to wait for any of them. */
+bool first_install_must_wait(struct instance_run *run);
+
+/* Starts or judges each look that the release waits for, and removes what is left of the others. */
+bool first_install_check(struct instance_run *run);
