@@ -33,7 +33,7 @@ s3_launch() {
 
 # s3_request PATH CURL_OPTION...
 s3_request() {
-	as_admin curl --silent --fail --max-time 10 --aws-sigv4 aws:amz:us-east-1:s3 --user "$S3_KEYS" \
+	as_admin curl --silent --fail --max-time 1 --aws-sigv4 aws:amz:us-east-1:s3 --user "$S3_KEYS" \
 		--header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "${@:2}" "http://$NODE_IP:$S3_PORT/$1"
 }
 
@@ -41,7 +41,9 @@ s3_ensure_bucket() {
 	s3_request "$1" --head || s3_request "$1" --request PUT
 }
 
-# The server answers some time before it has a place for an object's content.
+# A new server takes one write, and holds back all others until it has run for 15 s.
 s3_stores_objects() {
-	s3_request objects/.probe --request PUT --data probe && s3_request objects/.probe --request DELETE
+	s3_request objects/.probe --request PUT --data first &&
+		s3_request objects/.probe --request PUT --data second &&
+		s3_request objects/.probe --request DELETE
 }

@@ -8,7 +8,10 @@ import os
 import platform
 import tarfile
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import pytest
 
 from harness.daemon import TOOLS, has_ended
 from harness.lab import Lab
@@ -96,6 +99,29 @@ def test_api_only_has_an_operator_and_no_node(tmp_path):
         refused = Lab.command("load", lab.folder, save_image(tmp_path / "image.tar"), check=False)
         assert refused.returncode == 1
         assert "start it without --api-only" in refused.stderr
+
+
+@pytest.mark.thorough
+def test_the_s3_server_checks_keys_and_buckets_and_goes_with_the_lab():
+    with lab_that_leaves_nothing("--api-only") as lab:
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(lab.add, ["s3", "s3"]))
+
+        def rclone(*words, secret="lab-secret"):
+            login = ("--s3-access-key-id=lab", f"--s3-secret-access-key={secret}")
+            server = ("--s3-provider=Other", "--s3-endpoint=http://10.200.0.1:8333")
+            options = (*login, *server, "--s3-no-check-bucket", "--config=/dev/null")
+            return lab.run("rclone", *options, *words, input="content", check=False)
+
+        assert rclone("rcat", ":s3:backups/file").returncode == 0
+        assert "SignatureDoesNotMatch" in rclone("lsf", ":s3:backups", secret="wrong").stderr
+        assert "AccessDenied" in rclone("rcat", ":s3:missing/file").stderr
+        lab.add("s3")
+        assert rclone("lsf", "-R", ":s3:").stdout.split() == [
+            "backups/",
+            "objects/",
+            "backups/file",
+        ]
 
 
 def test_a_folder_that_is_no_lab_is_left_alone(tmp_path):
