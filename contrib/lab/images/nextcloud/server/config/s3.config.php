@@ -1,5 +1,5 @@
 <?php
-// S3 as the primary storage, from OBJECTSTORE_S3_*. The stand-in keeps the settings but calls no bucket.
+// S3 as the primary storage, from OBJECTSTORE_S3_*.
 
 use StandIn\Env;
 

@@ -1,5 +1,5 @@
 <?php
-// An app's folder, which holds only appinfo/info.xml.
+// An app's folder, of which only appinfo/info.xml and lib/Migration count.
 
 namespace StandIn;
 
@@ -31,6 +31,13 @@ final class App
     public function fits(int $major): bool
     {
         return $this->oldestMajor <= $major && $major <= $this->newestMajor;
+    }
+
+    /** Maps each migration's version to its file. */
+    public function migrations(): array
+    {
+        $files = glob("$this->folder/lib/Migration/Version*.php");
+        return array_combine(preg_replace('#.*/Version(\w+)\.php$#', '$1', $files), $files);
     }
 
     public function copyTo(string $folder): void

@@ -115,6 +115,13 @@ final class Apps
     public function migrate(string $id): void
     {
         $this->server->database->createTables($id);
+        foreach ($this->find($id)->migrations() as $version => $file) {
+            $key = ['app' => $id, 'version' => $version];
+            if (!$this->server->database->select('oc_migrations', $key)) {
+                self::runMigration($file, "migration $version for app $id");
+                $this->server->database->insert('oc_migrations', $key);
+            }
+        }
         $this->server->appConfig->set($id, 'installed_version', $this->find($id)->version);
     }
 
@@ -129,6 +136,17 @@ final class Apps
     {
         $version = $this->inStore($id)?->version;
         return $version && version_compare($version, $this->find($id)->version, '>') ? $version : null;
+    }
+
+    private static function runMigration(string $file, string $title): void
+    {
+        require_once $file;
+        $class = current(preg_grep('/\\\\' . basename($file, '.php') . '$/', array_reverse(get_declared_classes())));
+        try {
+            (new $class())->postSchemaChange(null, null, []);
+        } catch (\Exception $error) {
+            throw new \Exception("Database error when running $title\n{$error->getMessage()}");
+        }
     }
 
     private function inStore(string $id): ?App

@@ -15,7 +15,11 @@ final class Database
         'oc_group_user' => 'gid VARCHAR(64), uid VARCHAR(64), PRIMARY KEY (gid, uid)',
         'oc_preferences' => 'userid VARCHAR(64), appid VARCHAR(64), configkey VARCHAR(64), configvalue TEXT,
             PRIMARY KEY (userid, appid, configkey)',
-        'oc_filecache' => 'uid VARCHAR(64), path VARCHAR(250), size BIGINT, PRIMARY KEY (uid, path)',
+        'oc_storages' => 'numeric_id SERIAL_KEY, id VARCHAR(250) UNIQUE',
+        'oc_mimetypes' => 'id SERIAL_KEY, mimetype VARCHAR(250) UNIQUE',
+        'oc_filecache' => 'fileid SERIAL_KEY, storage BIGINT, path VARCHAR(700), parent BIGINT, name VARCHAR(250),
+            mimetype BIGINT, size BIGINT, mtime BIGINT, UNIQUE (storage, path), UNIQUE (parent, fileid)',
+        'oc_migrations' => 'app VARCHAR(64), version VARCHAR(250), PRIMARY KEY (app, version)',
         'oc_authtoken' => 'id SERIAL_KEY, uid VARCHAR(64), name TEXT',
     ];
 
@@ -43,12 +47,37 @@ final class Database
 
     public function connect(): PDO
     {
-        return $this->connection ??= new PDO(
-            $this->source(),
-            $this->config->get('dbuser'),
-            $this->config->get('dbpassword'),
-            [PDO::ATTR_TIMEOUT => 30, PDO::ATTR_DEFAULT_FETCH_MODE => PDO::FETCH_ASSOC],
-        );
+        if (!$this->connection) {
+            $this->connection = new PDO(
+                $this->source(),
+                $this->config->get('dbuser'),
+                $this->config->get('dbpassword'),
+                [PDO::ATTR_TIMEOUT => 30, PDO::ATTR_DEFAULT_FETCH_MODE => PDO::FETCH_ASSOC],
+            );
+        }
+        return $this->connection;
+    }
+
+    /**
+     * A PostgreSQL login that may create roles only installs. Returns the settings of the new role
+     * that is to own the tables, or none.
+     */
+    public function createOwnRole(): array
+    {
+        if ($this->config->get('dbtype') !== 'pgsql'
+            || in_array($this->config->get('setup_create_db_user'), [false, 'false'], true)
+            || !$this->run('SELECT rolcreaterole FROM pg_roles WHERE rolname = current_user', [])->fetchColumn()) {
+            return [];
+        }
+        [$role, $password, $name] = ['oc_admin', bin2hex(random_bytes(15)), $this->config->get('dbname')];
+        for ($number = 2; $this->select('pg_roles', ['rolname' => $role]); $number++) {
+            $role = "oc_admin$number";
+        }
+        $this->connect()->exec("CREATE USER $role CREATEDB PASSWORD '$password';
+            GRANT CONNECT ON DATABASE \"$name\" TO $role; REVOKE ALL ON DATABASE \"$name\" FROM PUBLIC;
+            GRANT CREATE ON SCHEMA public TO $role");
+        $this->connection = null;
+        return ['dbuser' => $role, 'dbpassword' => $password];
     }
 
     /** The server's own, or an app's. */
@@ -103,6 +132,26 @@ final class Database
     {
         $marks = implode(', ', array_fill(0, count($row), '?'));
         $this->run("INSERT INTO $table (" . implode(', ', array_keys($row)) . ") VALUES ($marks)", $row);
+    }
+
+    public function update(string $table, array $where, array $values): void
+    {
+        $changes = implode(', ', array_map(fn ($name) => "$name = ?", array_keys($values)));
+        $this->run("UPDATE $table SET $changes" . self::where($where), [...array_values($values), ...array_values($where)]);
+    }
+
+    /** Returns the row with this key, which is added unless it is there or another request is faster. */
+    public function ensure(string $table, array $key, array $values = []): array
+    {
+        if ($found = $this->select($table, $key)) {
+            return $found[0];
+        }
+        try {
+            $this->insert($table, $key + $values);
+        } catch (\PDOException $error) {
+            return $this->select($table, $key)[0] ?? throw $error;
+        }
+        return $this->select($table, $key)[0];
     }
 
     /** Adds the row with this key, or replaces it. */

@@ -1,8 +1,11 @@
 <?php
-// Users' files. One exists only while both its content and its row do, so reading it
-// back proves that the volume and the database have both been kept.
+// Where users' files are kept: in the data folder, or in a bucket.
 
 namespace StandIn;
+
+use StandIn\Storage\Bucket;
+use StandIn\Storage\Cache;
+use StandIn\Storage\Home;
 
 final class Files
 {
@@ -15,37 +18,50 @@ final class Files
         return "{$this->config->get('datadirectory')}/$uid";
     }
 
-    public function createHome(string $uid): void
+    /** Makes the home if there is none. */
+    public function open(string $uid): Home
     {
-        is_dir("{$this->home($uid)}/files") || mkdir("{$this->home($uid)}/files", recursive: true);
+        $home = new Home($this->cache($uid), $this->bucket() ?? $this->home($uid));
+        $home->createFolder('files');
+        return $home;
+    }
+
+    public function used(string $uid): int
+    {
+        $cache = $this->cache($uid);
+        $top = $cache->find('files');
+        return $top ? array_sum(array_column($cache->tree($top), 'size')) : 0;
     }
 
     public function deleteHome(string $uid): void
     {
-        $this->database->delete('oc_filecache', ['uid' => $uid]);
-        self::remove($this->home($uid));
+        $this->open($uid)->delete('');
     }
 
-    /** Maps name to size. */
-    public function list(string $uid): array
+    /** The storage of all that is no user's. Its name holds the bucket's, or the folder's. */
+    public function createRoot(): void
     {
-        $rows = $this->database->select('oc_filecache', ['uid' => $uid]);
-        return array_combine(array_map('basename', array_column($rows, 'path')), array_column($rows, 'size'));
+        [$bucket, $folder] = [$this->bucket(), $this->config->get('datadirectory')];
+        $cache = new Cache($this->database, $bucket ? "object::store:amazon::$bucket->name" : "local::$folder/");
+        (new Home($cache, $bucket ?? $folder))->createFolder("appdata_{$this->config->get('instanceid')}");
+        $this->markDataFolder();
     }
 
-    public function read(string $uid, string $name): ?string
+    public function markDataFolder(): void
     {
-        $path = "{$this->home($uid)}/files/$name";
-        return isset($this->list($uid)[$name]) && is_file($path) ? file_get_contents($path) : null;
+        $mark = "# Nextcloud data directory\n# Do not change this file";
+        file_put_contents("{$this->config->get('datadirectory')}/.ncdata", $mark);
     }
 
-    public function write(string $uid, string $name, string $content): void
+    private function cache(string $uid): Cache
     {
-        $this->createHome($uid);
-        if (file_put_contents("{$this->home($uid)}/files/$name", $content) === false) {
-            throw new \RuntimeException("Could not write $name into {$this->home($uid)}/files");
-        }
-        $this->database->put('oc_filecache', ['uid' => $uid, 'path' => "files/$name"], ['size' => strlen($content)]);
+        return new Cache($this->database, $this->bucket() ? "object::user:$uid" : "home::$uid");
+    }
+
+    private function bucket(): ?Bucket
+    {
+        $store = $this->config->get('objectstore');
+        return $store ? new Bucket($store['arguments']) : null;
     }
 
     public static function remove(string $path): void

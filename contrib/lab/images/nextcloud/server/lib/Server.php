@@ -81,6 +81,16 @@ final class Server
         return $this->isInstalled() && ($this->dataVersion() !== $this->version || $this->apps->outdated());
     }
 
+    /** What is wrong with the data folder, or null. The web server and occ stop at it. */
+    public function dataFolderProblem(): ?string
+    {
+        if (!$this->isInstalled() || file_exists("{$this->config->get('datadirectory')}/.ncdata") || $this->needsUpgrade()) {
+            return null;
+        }
+        return "Your data directory is invalid.\nEnsure there is a file called \".ncdata\" in the root of the data "
+            . 'directory. It should have the content: "# Nextcloud data directory"';
+    }
+
     /** The version is the code's, also before the upgrade. */
     public function status(): array
     {

@@ -66,7 +66,7 @@ final class Users
         $uid = $user['uid'];
         $now = time();
         if ($this->setting($uid, 'login', 'firstLogin') === null) {
-            $this->files->createHome($uid);
+            $this->files->open($uid);
             $this->setSetting($uid, 'login', 'firstLogin', (string) $now);
         }
         if ($now - (int) $this->setting($uid, 'login', 'lastLogin') > 60) {

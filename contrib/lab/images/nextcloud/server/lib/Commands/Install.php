@@ -44,12 +44,14 @@ final class Install
             'instanceid' => 'oc' . bin2hex(random_bytes(5)),
         ] + self::databaseSettings($input));
         try {
+            $config->set($this->server->database->createOwnRole());
             $this->server->database->createTables();
         } catch (\PDOException $error) {
             throw new Refusal("Error while trying to initialise the database: {$error->getMessage()}");
         }
         $this->server->database->transaction(function () use ($input): void {
             $this->createAdmin($input);
+            $this->server->files->createRoot();
             $this->server->apps->enableDefaults();
             $this->server->appConfig->set('core', 'indexed_major', $this->server->major());
         });
@@ -85,6 +87,6 @@ final class Install
         $this->server->users->create($uid, $input->option('admin-pass'));
         $this->server->users->join($uid, 'admin');
         $this->server->users->setSetting($uid, 'settings', 'email', $input->option('admin-email'));
-        $this->server->files->createHome($uid);
+        $this->server->files->open($uid);
     }
 }

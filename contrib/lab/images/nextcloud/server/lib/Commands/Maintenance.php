@@ -51,14 +51,12 @@ final class Maintenance
         $this->server->config->set(['maintenance' => $wasInMaintenance]);
     }
 
-    #[Command('files:cleanup', when: Command::APPS_LOADED)]
-    public function cleanUpFiles(): void
+    #[Command('maintenance:data-fingerprint')]
+    public function renewFingerprint(): void
     {
-        Output::line(
-            '0 orphaned file cache entries deleted',
-            '0 orphaned file cache extended entries deleted',
-            '0 orphaned mount entries deleted',
-        );
+        $fingerprint = md5(time());
+        $this->server->config->set(['data-fingerprint' => $fingerprint]);
+        Output::line("Updated data-fingerprint to $fingerprint");
     }
 
     #[Command('background:cron')]

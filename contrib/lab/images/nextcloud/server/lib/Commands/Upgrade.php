@@ -21,27 +21,28 @@ final class Upgrade
         }
         // Maintenance mode that was already on, also from a run that was killed, stays on.
         $wasInMaintenance = $this->server->inMaintenance();
+        $logLevel = $this->server->config->get('loglevel', 2);
         Output::line('Setting log level to debug');
+        $this->server->config->set(['loglevel' => 0]);
         if (!$wasInMaintenance) {
             $this->server->config->set(['maintenance' => true]);
             Output::line('Turned on maintenance mode');
         }
 
-        $majors = $this->server->major() - (int) $this->server->dataVersion();
-        if ($majors > 1) {
+        try {
+            $this->upgradeCore();
+            $this->upgradeApps();
+        } catch (\Exception $error) {
             Output::line(
-                'Exception: Updates between multiple major versions and downgrades are unsupported.',
+                get_class($error) . ": {$error->getMessage()}",
                 'Update failed',
                 'Maintenance mode is kept active',
                 'Resetting log level',
             );
             return 5;
+        } finally {
+            $this->server->config->set(['loglevel' => $logLevel]);
         }
-        Output::line('Updating database schema', 'Updated database');
-        if ($majors === 1) {
-            Output::warn(" Starting ...\n    0/0 [>---------------------------]   0%");
-        }
-        $this->upgradeApps();
 
         $this->server->config->set(['version' => $this->server->version, 'maintenance' => $wasInMaintenance]);
         Output::line(
@@ -83,6 +84,19 @@ final class Upgrade
         return 0;
     }
 
+    private function upgradeCore(): void
+    {
+        $majors = $this->server->major() - (int) $this->server->dataVersion();
+        if ($majors > 1) {
+            throw new \Exception('Updates between multiple major versions and downgrades are unsupported.');
+        }
+        $this->server->files->markDataFolder();
+        Output::line('Updating database schema', 'Updated database');
+        if ($majors === 1) {
+            Output::warn(" Starting ...\n    0/0 [>---------------------------]   0%");
+        }
+    }
+
     /** An app that no longer fits stays disabled, unless the store has a version that does. */
     private function upgradeApps(): void
     {
@@ -100,8 +114,9 @@ final class Upgrade
             }
         }
         foreach ($apps->outdated() as $id => $app) {
+            Output::line("Updating <$id> ...");
             $apps->migrate($id);
-            Output::line("Updating <$id> ...", "Updated <$id> to $app->version");
+            Output::line("Updated <$id> to $app->version");
         }
         $apps->enableDefaults();
     }

@@ -85,7 +85,7 @@ final class Users
         ['uid' => $uid, 'displayname' => $displayName] = $users->find($input->arguments[0])
             ?? throw new Refusal('user not found');
         $seen = fn (string $key) => ($time = $users->setting($uid, 'login', $key)) ? date(DATE_ATOM, $time) : 'never';
-        $used = array_sum($this->server->files->list($uid));
+        $used = $this->server->files->used($uid);
         $free = (int) disk_free_space($this->server->config->get('datadirectory'));
         Output::value([
             'user_id' => $uid,

@@ -25,6 +25,10 @@ final class Application
         if (!$given('--no-warnings')) {
             $this->warn($name);
         }
+        if ($problem = $this->server->dataFolderProblem()) {
+            Output::line($problem, '');
+            throw new \Exception('Environment not properly prepared.');
+        }
         if ($given('-V', '--version')) {
             Output::line("Nextcloud {$this->server->versionString}");
             return 0;

@@ -14,7 +14,8 @@ final class Front
             $server = Server::instance();
             $server->boot();
             $path = explode('?', $_SERVER['REQUEST_URI'])[0];
-            $response = self::refuseHost($server, $path) ?? $answer($server, $path);
+            $problem = $server->dataFolderProblem();
+            $response = $problem ? Response::page(503, $problem) : self::refuseHost($server, $path) ?? $answer($server, $path);
         } catch (\Throwable $error) {
             file_put_contents('php://stderr', "{$_SERVER['REQUEST_URI']}: {$error->getMessage()}\n");
             $response = Response::page(500, 'Internal Server Error');
