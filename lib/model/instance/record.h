@@ -53,6 +53,17 @@ struct release_inputs {
     bool was_healthy;     /* the instance was well before it, so the change may be halted */
 };
 
+struct occ_retry {
+    long attempts, at;
+};
+
+/* The last check of the apps before a major step. See app_check.h. */
+struct app_check {
+    const char *basis;
+    json_object *accepted; /* the apps that a person has agreed to lose in this step */
+    struct occ_retry retry;
+};
+
 /* How things stood before the upgrade's next step, or before the one that is under way. */
 struct upgrade_note {
     const char *version;  /* that the step leads to */
@@ -62,10 +73,7 @@ struct upgrade_note {
     const char *obstacle; /* why the apps keep the step waiting, as a sentence; or NULL */
     long attempts;        /* of occ upgrade */
     const char *error;    /* of the last of them */
-};
-
-struct occ_retry {
-    long attempts, at;
+    struct app_check check;
 };
 
 /* How far the steps that Ready does not wait for have got. See occ_wanted.h. */

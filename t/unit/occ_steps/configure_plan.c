@@ -1,6 +1,7 @@
 /* What the configure job has to do, and when. */
 #include "t/unit/harness.h"
 
+#include "lib/model/instance/occ_steps/app_check.h"
 #include "lib/model/instance/occ_steps/configure_plan.h"
 #include "lib/model/instance/schedule.h"
 #include "t/unit/records.h"
@@ -82,18 +83,23 @@ TEST(what_is_due)
         {"its new name was refused", "", NULL, OIDC, "{providers: [b], keptProvider: b}"},
         {"the app is off", "", NULL, "{oidc: {enabled: false}}", "{providers: [b, a]}"},
 
+        {"an acceptance waits for its step", "", ASKS("upgrade-apps-accept")},
+        {"a spent one is taken back", "note", NULL, NULL,
+         "{requests: {upgrade-apps-accept: {instance: a}}}"},
         {"a step is due", "prepare", "{status: {desired: {next: 34.0.1}}}"},
-        {"and prepared", "", "{status: {desired: {next: 34.0.1}}}", NULL,
+        {"and prepared", "", "{status: {desired: {next: 33.0.3}}}", NULL,
+         "{prepared: {version: 33.0.3}}"},
+        {"but its apps were never checked", "prepare", "{status: {desired: {next: 34.0.1}}}", NULL,
          "{prepared: {version: 34.0.1}}"},
-        {"and its turn has come", "prepare", "{status: {desired: {next: 34.0.1, turn: t}}}", NULL,
-         "{prepared: {version: 34.0.1}}"},
+        {"and its turn has come", "prepare", "{status: {desired: {next: 33.0.3, turn: t}}}", NULL,
+         "{prepared: {version: 33.0.3}}"},
         {"and called off", "prepare", NULL, NULL, "{prepared: {version: 34.0.1}}"},
         {"a step was taken", "finish", LACKS_AN_APP, REPAIRS, "{version: 32.0.2}"},
         {"whatever a repair waits for", "finish", NULL, NULL,
          "{version: 32.0.2, retry: {at: 50000}}"},
         {"its apps back off", "", NULL, NULL,
          "{version: 32.0.2, unconverged: [deck], retry: {at: 50000}}"},
-        {"until they are accepted", "finish note", ASKS("upgrade-apps-accept"), NULL,
+        {"until they are accepted", "finish", ASKS("upgrade-apps-accept"), NULL,
          "{version: 32.0.2, unconverged: [deck], retry: {at: 50000}}"},
     };
 
@@ -104,6 +110,27 @@ TEST(what_is_due)
         expect_text(in_words(arena, plan), row->expected);
         expect(configure_plan_has_work(&plan) == (*row->expected != '\0'));
     }
+}
+
+TEST(apps_that_hold_up_a_step_are_checked_again)
+{
+    struct configure_facts waiting =
+        converged(arena, "{status: {desired: {next: 34.0.1}}}", "{}",
+                  "{prepared: {version: 34.0.1, obstacle: spreed, check: {at: 43205}}}");
+    waiting.done.prepared.check.basis =
+        app_check_basis(arena, waiting.instance, &waiting.wanted, &waiting.done, NULL);
+    struct configure_facts causes[] = {waiting, waiting, waiting, waiting, waiting, waiting};
+
+    expect_text(in_words(arena, configure_plan_decide(&waiting)), "");
+    expect_number(configure_plan_decide(&waiting).next, 43205);
+    causes[0].now = 43205;
+    causes[1].wanted.apps = tree("{declared: {spreed: false}}");
+    causes[2].done.apps = "applied since";
+    causes[3].finished_commands = tree("[uid]");
+    causes[4].instance = json_merge(arena, waiting.instance, tree(ASKS("check-apps")));
+    causes[5].instance = json_merge(arena, waiting.instance, tree(ASKS("upgrade-apps-accept")));
+    array_each (facts, causes)
+        expect(configure_plan_decide(facts).prepare_upgrade);
 }
 
 TEST(a_pause_is_ended_once_nobody_needs_it)

@@ -27,6 +27,7 @@ static const struct saying usual[] = {
     {"login", 0, "HTTP/1.1 207 Multi-Status"},
     {"app:list", 0, ENABLED("files")},
     {"providers", 0, "\n{\"providers\":[]}\n"},
+    {"stranded-apps", 0, "\n{\"stranded\":[],\"store\":\"silent\"}\n"},
     {"end-pause", 0, "the pause has ended\nnothing is left\n"},
     {"config:import", 0, "Config successfully imported from: php://stdin\n"},
 };
@@ -37,6 +38,7 @@ static const char *command_of(const struct occ_call *call)
         [PROGRAM_LOGIN] = "login",
         [PROGRAM_PROVIDERS] = "providers",
         [PROGRAM_END_PAUSE] = "end-pause",
+        [PROGRAM_STRANDED_APPS] = "stranded-apps",
     };
 
     return text_or(scripts[call->program], call->arguments[0]);
@@ -135,6 +137,7 @@ struct conversation conversation_over(struct arena *arena, const struct scene *s
         .done = record.done,
         .step = record.step,
         .restore = record.restore,
+        .goal = record.pin.target,
         .status = tree_over("{conditions: {}}", text_or(scene->status, "{}")),
     };
     const struct occ_reply *replies = NULL, **end = &replies;

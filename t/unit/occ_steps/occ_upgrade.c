@@ -8,6 +8,7 @@
 #define ROLLED "{version: 32.0.2}"
 #define BLOCKED "{version: 32.0.2, unconverged: [deck], retry: {attempts: 1}}"
 #define ACCEPTS "{metadata: {annotations: {k8s.bnerd.com/upgrade-apps-accept: a}}}"
+#define SPENT "requests: {upgrade-apps-accept: {instance: a}}"
 #define HALF_DONE                      \
     {                                  \
         "status", 0, STATE(true, true) \
@@ -25,11 +26,11 @@ TEST(before_a_step)
     static const struct conversation_row rows[] = {
         {"how things stand",
          {DECK, .instance = DUE},
-         "status app:list",
+         "status app:list stranded-apps",
          .applied = "{prepared: {version: 34.0.1, turn: t, missing: [deck], maintenance: null}}"},
         {"an admin is at work",
          {NULL, NULL, {IN_MAINTENANCE}, DUE},
-         "status app:list",
+         "status app:list stranded-apps",
          "MaintenanceMode",
          "{prepared: {maintenance: true}}"},
         {"no list",
@@ -78,7 +79,7 @@ TEST(after_a_step)
         {"no upgrade of ours", {NULL, NULL, {HALF_DONE}}, "status", "UpgradeUnfinished"},
 
         {"an app is left behind",
-         {DECK, ROLLED, .instance = ACCEPTS},
+         {DECK, "{version: 32.0.2, " SPENT "}", .instance = ACCEPTS},
          "status " CONVERGE " app:enable app:list",
          .applied = "{version: 32.0.2, unconverged: [deck], retry: {attempts: 1, at: 1005}}",
          "{conditions: {AppsHealthy: {reason: PostUpgradeAppsDisabled}}}",
@@ -87,6 +88,33 @@ TEST(after_a_step)
          {DECK, "{version: 32.0.2, prepared: {missing: [deck]}}"},
          "status " CONVERGE " app:enable app:list",
          .applied = FINISHED,
+         .events = "Upgraded"},
+        {"that was given up before the step",
+         {DECK, "{version: 32.0.2, prepared: {check: {accepted: [deck]}}}"},
+         "status " CONVERGE " app:enable app:list",
+         .applied = "{version: 33.0.2, accepted: [deck]}",
+         "{conditions: {AppsHealthy: {reason: PostUpgradeAppsDisabled}}}",
+         "PostUpgradeAppsDisabled Upgraded"},
+        {"but another was",
+         {DECK, "{version: 32.0.2, prepared: {check: {accepted: [spreed]}}}"},
+         "status " CONVERGE " app:enable app:list",
+         .applied = "{version: 32.0.2, unconverged: [deck]}",
+         .events = "PostUpgradeAppsDisabled"},
+        {"that is accepted ahead",
+         {DECK, ROLLED, .instance = ACCEPTS},
+         "status " CONVERGE " app:enable app:list",
+         .applied = "{version: 33.0.2, accepted: [deck], " SPENT "}",
+         .events = "PostUpgradeAppsDisabled Upgraded"},
+        {"an acceptance ends with the upgrade",
+         {NULL, ROLLED, .instance = ACCEPTS},
+         "status " CONVERGE,
+         .applied = "{" SPENT "}",
+         .events = "Upgraded"},
+        {"but is kept for its next step",
+         {NULL, ROLLED, .instance = ACCEPTS,
+          .keys = "{version: {version: 33.0.2, image: i, chartVersion: c, target: 34.0.1}}"},
+         "status " CONVERGE,
+         .applied = "{requests: null}",
          .events = "Upgraded"},
         {"tried again",
          {DECK, BLOCKED},

@@ -5,6 +5,7 @@
 
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/command.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/configure_plan.h"
 #include "lib/model/instance/occ_steps/configure_work.h"
@@ -20,6 +21,7 @@ struct configure_run {
     struct job *job;
     struct rollout rollout;
     struct record record;
+    json_object *finished_commands;
     struct configure_plan plan;
     struct occ_subject subject;
 };
@@ -39,6 +41,7 @@ static struct configure_plan decide(const struct configure_run *run, bool pod_ch
         .done = run->record.done,
         .step = run->record.step,
         .restore = run->record.restore,
+        .finished_commands = run->finished_commands,
         .pod_checked = pod_checked,
         .now = now,
         .started = json_integer(job->config, "startedAt", 0),
@@ -48,6 +51,17 @@ static struct configure_plan decide(const struct configure_run *run, bool pod_ch
     if (plan.next)
         job_again_after(job, difftime(plan.next, now));
     return plan;
+}
+
+static json_object *list_finished_commands(struct job *job)
+{
+    json_object *uids = json_build(job->arena, "[]");
+
+    json_each (command,
+               store_linked(job, KIND_COMMAND, LINK_INSTANCE, object_key(job->arena, job->object)))
+        if (command_is_finished(command))
+            json_append(uids, json_at(command, "metadata.uid"));
+    return uids;
 }
 
 static bool record_is_published(const struct configure_run *run)
@@ -86,6 +100,7 @@ static bool observe(struct configure_run *run, enum freshness freshness)
     }
     if (operation_lock_blocks(job, &run->record, NULL))
         return true;
+    run->finished_commands = desired(job, "next") ? list_finished_commands(job) : NULL;
     if (record_is_published(run))
         run->plan = decide(run, run->rollout.pod_checked);
     else if (freshness == FROM_CACHE)
@@ -106,6 +121,7 @@ static struct occ_subject subject_of(struct configure_run *run)
         .exec = {job, object_address(run->rollout.pod), tenant},
         .is_spare = is_spare,
         .record = &run->record,
+        .finished_commands = run->finished_commands,
         .status = status_draft(job),
     };
 }
@@ -158,22 +174,23 @@ bool configure_job(struct job *job)
     if (!configure_plan_has_work(&run.plan))
         return true;
 
-    /* Read now, since publishing may bring back a request that this run has not answered. */
-    json_object *requests = configure_plan_requests(job->arena, job->object);
+    /* Publishing may bring back a request that this run has not answered. */
+    json_object *as_planned = json_copy(job->arena, job->object);
 
     run.subject = subject_of(&run);
     /* Maintenance may take hours, so the rest is published first: a tenant may be waiting. */
     if (!act(&run, configure_work_follow_plan) ||
         (run.plan.maintain && !act(&run, configure_work_maintain)))
         return false;
-    run.record.done.requests = requests;
+    run.record.done.requests = configure_plan_requests(job->arena, as_planned, &run.record.done);
     if (!record_store_save_done(job, &run.record))
         return false;
 
     /* The run took time, and may have found what is to be tried again. */
     job->again_after = 0;
     struct configure_plan ahead = decide(&run, true);
-    if (ahead.catch_up || ahead.repair_apps || ahead.finish_upgrade || ahead.maintain)
+    if (ahead.catch_up || ahead.repair_apps || ahead.prepare_upgrade || ahead.finish_upgrade ||
+        ahead.maintain)
         job_again_after(job, 0);
     return true;
 }

@@ -113,6 +113,8 @@ bool occ_runner_run(struct occ_subject *subject, occ_procedure *procedure, const
         .done = record->done,
         .step = record->step,
         .restore = record->restore,
+        .goal = record->pin.target,
+        .finished_commands = subject->finished_commands,
         .status = subject->status,
         .is_spare = subject->is_spare,
         .now = time(NULL),

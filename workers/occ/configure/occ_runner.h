@@ -12,6 +12,7 @@ struct occ_subject {
     struct occ_exec exec;
     bool is_spare;
     struct record *record;
+    json_object *finished_commands;
     json_object *status; /* the draft */
 };
 

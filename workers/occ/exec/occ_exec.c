@@ -15,6 +15,7 @@ EMBED_FILE(in_pod_script, "workers/occ/exec/in-pod.sh");
 EMBED_FILE(first_login_code, "workers/occ/exec/first-login.php");
 EMBED_FILE(providers_code, "workers/occ/exec/providers.php");
 EMBED_FILE(end_pause_code, "workers/occ/exec/end-pause.php");
+EMBED_FILE(stranded_apps_code, "workers/occ/exec/stranded-apps.php");
 
 static bool check_end(struct occ_exec *exec, int seconds, double elapsed)
 {
@@ -52,6 +53,8 @@ static json_object *start_of(struct arena *arena, enum occ_program program)
         return json_build(arena, "['-r', %s]", providers_code);
     case PROGRAM_END_PAUSE:
         return json_build(arena, "['-r', %s]", end_pause_code);
+    case PROGRAM_STRANDED_APPS:
+        return json_build(arena, "['-r', %s]", stranded_apps_code);
     default:
         return json_build(arena, "['occ', '-n']");
     }

@@ -20,6 +20,7 @@ build_nextcloud() {
 	put nextcloud nextcloud/entrypoint entrypoint.sh
 	put nextcloud nextcloud/web-server usr/local/bin/apache2-foreground
 	put nextcloud nextcloud/router.php usr/local/lib/router.php
+	put nextcloud nextcloud/apps.txt usr/share/app-store/apps.txt
 	put nextcloud nextcloud/server usr/src/nextcloud
 	mkdir -p "$root"/usr/src/nextcloud/{custom_apps,data,themes} "$root/etc/php/8.2/cli"
 	ln -s /usr/local/etc/php/conf.d "$root/etc/php/8.2/cli/conf.d"

@@ -7,18 +7,23 @@
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"
+#include "lib/model/instance/occ_steps/app_check.h"
 #include "lib/model/instance/occ_steps/oidc.h"
 #include "lib/model/instance/pause.h"
 #include "lib/model/instance/schedule.h"
 #include "lib/model/instance/upgrade_state.h"
 
-json_object *configure_plan_requests(struct arena *arena, json_object *instance)
+json_object *configure_plan_requests(struct arena *arena, json_object *instance,
+                                     const struct occ_done *done)
 {
+    json_object *acceptance = request_read(arena, instance, REQUEST_ACCEPT_APPS);
+    json_object *spent = json_member(done->requests, REQUEST_ACCEPT_APPS);
     json_object *requests =
         json_build(arena, "{%s: %p, %s: %p, %s: %p}", REQUEST_CHECK_APPS,
                    request_read(arena, instance, REQUEST_CHECK_APPS), REQUEST_MAINTENANCE,
                    request_read(arena, instance, REQUEST_MAINTENANCE), REQUEST_ACCEPT_APPS,
-                   request_read(arena, instance, REQUEST_ACCEPT_APPS));
+                   request_is_new(acceptance, spent) ? spent : acceptance);
+
     return json_count(requests) ? requests : NULL;
 }
 
@@ -72,6 +77,21 @@ static bool catching_up_is_due(const struct configure_facts *facts, struct confi
            is_due(facts, MAX(moment, done->retry.at), plan);
 }
 
+static bool another_check_is_due(const struct configure_facts *facts, struct configure_plan *plan)
+{
+    SCOPED_ARENA(arena);
+    const struct upgrade_note *note = &facts->done.prepared;
+
+    if (!app_check_is_needed(&facts->done, note->version) ||
+        pause_guards_step(&facts->step, &facts->done))
+        return false;
+    if (!text_equal(note->check.basis, app_check_basis(arena, facts->instance, &facts->wanted,
+                                                       &facts->done, facts->finished_commands)))
+        return true;
+    return note->obstacle &&
+           (is_due(facts, note->check.retry.at, plan) || is_requested(facts, REQUEST_ACCEPT_APPS));
+}
+
 static void plan_upgrade(const struct configure_facts *facts, enum upgrade_state state,
                          struct configure_plan *plan)
 {
@@ -86,7 +106,8 @@ static void plan_upgrade(const struct configure_facts *facts, enum upgrade_state
         plan->prepare_upgrade = true;
         break;
     case UPGRADE_PREPARED:
-        plan->prepare_upgrade = turn && !text_equal(turn, note->turn);
+        plan->prepare_upgrade =
+            (turn && !text_equal(turn, note->turn)) || another_check_is_due(facts, plan);
         break;
     case UPGRADE_ROLLING:
     case UPGRADE_FINISHING:
@@ -125,8 +146,8 @@ struct configure_plan configure_plan_decide(const struct configure_facts *facts)
         .retire_providers = oidc_has_leftovers(facts->wanted.oidc, &facts->done),
         .configure = !text_equal(json_text(instance, "status.desired.configuration"),
                                  json_text(instance, "status.achieved.configuration")),
-        .note_requests =
-            !json_equal(configure_plan_requests(arena, instance), facts->done.requests),
+        .note_requests = !json_equal(configure_plan_requests(arena, instance, &facts->done),
+                                     facts->done.requests),
     };
 
     plan_upgrade(facts, state, &plan);

@@ -9,6 +9,7 @@ struct configure_facts {
     struct occ_done done;
     struct step_backup step;
     struct restore restore;
+    json_object *finished_commands; /* their uids, while a step is due */
     bool pod_checked;
     time_t now;
     time_t started; /* when the operator did; ticks before that are not made up for, all at once */
@@ -37,5 +38,6 @@ bool configure_plan_has_work(const struct configure_plan *plan);
 /* Whether there is something to repair, by status.apps and the condition OidcConfigured. */
 bool configure_plan_apps_are_amiss(json_object *apps, json_object *oidc_configured);
 
-/* The requests that this job answers, as `done.requests` stores them. */
-json_object *configure_plan_requests(struct arena *arena, json_object *instance);
+/* `done.requests` once a run has answered them. An acceptance that is not spent stays new. */
+json_object *configure_plan_requests(struct arena *arena, json_object *instance,
+                                     const struct occ_done *done);

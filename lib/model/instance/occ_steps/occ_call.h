@@ -11,6 +11,7 @@ enum occ_program {
     PROGRAM_LOGIN,              /* first-login.php, which tries a login through WebDAV */
     PROGRAM_PROVIDERS,          /* providers.php, which does to user_oidc what occ cannot */
     PROGRAM_END_PAUSE,          /* end-pause.php, which lets users in */
+    PROGRAM_STRANDED_APPS,      /* stranded-apps.php, which asks the store about another version */
 };
 
 struct occ_call {

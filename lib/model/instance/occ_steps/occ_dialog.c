@@ -37,6 +37,8 @@ const struct occ_turn *occ_dialog_play(struct arena *arena, const struct occ_fac
         .wanted = facts->wanted,
         .step = facts->step,
         .restore = facts->restore,
+        .goal = facts->goal,
+        .finished_commands = facts->finished_commands,
         .is_spare = facts->is_spare,
         .now = facts->now,
         .done = facts->done,

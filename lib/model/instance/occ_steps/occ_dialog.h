@@ -24,7 +24,9 @@ struct occ_facts {
     struct occ_done done;
     struct step_backup step;
     struct restore restore;
-    json_object *status; /* the configure job's draft */
+    const char *goal;               /* the version that further steps are to reach, or NULL */
+    json_object *finished_commands; /* their uids, while a step is due */
+    json_object *status;            /* the configure job's draft */
     bool is_spare;
     time_t now;
 };
@@ -59,6 +61,8 @@ struct occ_dialog {
     struct occ_wanted wanted;
     struct step_backup step;
     struct restore restore;
+    const char *goal;
+    json_object *finished_commands;
     bool is_spare;
     time_t now; /* as of the last reply */
 

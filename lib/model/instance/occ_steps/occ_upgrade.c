@@ -3,10 +3,11 @@
 
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
-#include "lib/model/api/request.h"
+#include "lib/model/instance/occ_steps/app_check.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
+#include "lib/model/instance/pause.h"
 #include "lib/model/instance/upgrade_state.h"
 
 enum { UPGRADE_SECONDS = 4 * 3600, MOST_ATTEMPTS = 3 };
@@ -20,18 +21,25 @@ static bool ask_patiently(struct occ_dialog *dialog, const char *const *argument
 bool occ_upgrade_prepare(struct occ_dialog *dialog)
 {
     const char *next = json_text(dialog->instance, "status.desired.next");
+    struct upgrade_note *note = &dialog->done.prepared;
 
     if (!next) {
-        dialog->done.prepared = (struct upgrade_note){0};
+        *note = (struct upgrade_note){0};
         return true;
     }
     if (!step_apps_list(dialog))
         return false;
-    dialog->done.prepared = (struct upgrade_note){
+    struct upgrade_note fresh = {
         .version = next,
         .turn = json_text(dialog->instance, "status.desired.turn"),
         .maintenance = json_flag(dialog->state, "maintenance", false),
+        .check = text_equal(note->version, next) ? note->check : (struct app_check){0},
     };
+    /* Once the step has its backup, users are waiting for it. */
+    if (app_check_is_needed(&dialog->done, next) &&
+        !pause_guards_step(&dialog->step, &dialog->done))
+        app_check_run(dialog, &fresh);
+    *note = fresh;
     step_apps_note_missing(dialog);
     return true;
 }
@@ -98,6 +106,9 @@ static void finish_step(struct occ_dialog *dialog, json_object *accepted)
     done->unconverged = NULL;
     done->prepared = (struct upgrade_note){0};
     done->retry = (struct occ_retry){0};
+    /* One that this upgrade has not needed must not speak for the next, a year later. */
+    if (!dialog->goal)
+        app_check_spend_acceptance(dialog);
     occ_dialog_tell(dialog, LOG_LEVEL_INFO, REASON_UPGRADED,
                     text_format(dialog->arena, "it runs %s", done->version));
 }
@@ -106,10 +117,6 @@ bool occ_upgrade_converge_apps(struct occ_dialog *dialog)
 {
     struct occ_done *done = &dialog->done;
     bool is_first_try = upgrade_state_of(dialog->instance, done) != UPGRADE_APPS_BLOCKED;
-    bool accepted =
-        !is_first_try &&
-        request_is_new(request_read(dialog->arena, dialog->instance, REQUEST_ACCEPT_APPS),
-                       json_member(done->requests, REQUEST_ACCEPT_APPS));
 
     /* What the first two achieve is not judged by their exit codes, but read from the list. */
     if (!ask_patiently(dialog, TEXTS("app:update", "--all")) ||
@@ -118,12 +125,14 @@ bool occ_upgrade_converge_apps(struct occ_dialog *dialog)
         return false;
 
     json_object *behind = left_behind(dialog);
+    json_object *unforeseen = apps_without(dialog->arena, behind, done->prepared.check.accepted);
+    bool accepted = json_count(unforeseen) == 0 || app_check_spend_acceptance(dialog);
     if (is_first_try)
         done->retry = (struct occ_retry){0}; /* a repair's back-off is not the upgrade's */
     if (behind)
-        report_left_behind(dialog, behind, is_first_try, accepted);
-    if (behind && !accepted) {
-        done->unconverged = behind;
+        report_left_behind(dialog, accepted ? behind : unforeseen, is_first_try, accepted);
+    if (!accepted) {
+        done->unconverged = unforeseen;
         occ_dialog_back_off(dialog, &done->retry);
     } else {
         finish_step(dialog, behind);

@@ -3,7 +3,7 @@
 
 #include "lib/model/instance/occ_steps/occ_dialog.h"
 
-/* Notes how things stand if a step is due, and drops the note if none is. */
+/* Notes how things stand and checks the apps if a step is due, and drops the note if none is. */
 bool occ_upgrade_prepare(struct occ_dialog *dialog);
 
 /* Runs occ upgrade if the image's own run of it was cut off. */

@@ -13,4 +13,22 @@ final class IAppManager
     {
         return !$this->server->inMaintenance();
     }
+
+    public function isShipped(string $appId): bool
+    {
+        return $this->server->apps->isShipped($appId);
+    }
+
+    public function getAppInfo(string $appId): ?array
+    {
+        $app = $this->server->apps->find($appId);
+        return $app ? ['id' => $appId, 'version' => $app->version] : null;
+    }
+
+    /** Also the shipped ones, and those that were enabled by force. */
+    public function getIncompatibleApps(string $version): array
+    {
+        $unfit = array_filter($this->server->apps->enabled(), fn (\StandIn\App $app) => !$app->fits((int) $version));
+        return array_map($this->getAppInfo(...), array_keys($unfit));
+    }
 }
