@@ -1,5 +1,4 @@
 // Lets users in, and deletes the backup that only a rollback could have used.
-// It loads none of Nextcloud's code, so it works whatever state that is in.
 function remove(string $path): bool
 {
     if (is_link($path) || !is_dir($path)) {
@@ -16,10 +15,10 @@ if (!remove('config/.operator-pause')) {
 }
 echo "the pause has ended\n";
 
-$data = 'data';
-foreach (['config/config.php', ...glob('config/*.config.php')] as $file) {
-    $CONFIG = [];
-    include $file;
-    $data = $CONFIG['datadirectory'] ?? $data;
+try {
+    require './lib/base.php';
+    $data = OCP\Server::get(OCP\IConfig::class)->getSystemValue('datadirectory', 'data');
+    echo remove("$data/.operator-rollback") ? "nothing is left\n" : '';
+} catch (Throwable $error) {
+    echo $error->getMessage(), "\n";
 }
-echo remove("$data/.operator-rollback") ? "nothing is left\n" : '';
