@@ -39,11 +39,16 @@ final class Files
     }
 
     /** The storage of all that is no user's. Its name holds the bucket's, or the folder's. */
-    public function createRoot(): void
+    public function root(): Home
     {
         [$bucket, $folder] = [$this->bucket(), $this->config->get('datadirectory')];
         $cache = new Cache($this->database, $bucket ? "object::store:amazon::$bucket->name" : "local::$folder/");
-        (new Home($cache, $bucket ?? $folder))->createFolder("appdata_{$this->config->get('instanceid')}");
+        return new Home($cache, $bucket ?? $folder);
+    }
+
+    public function createRoot(): void
+    {
+        $this->root()->createFolder("appdata_{$this->config->get('instanceid')}");
         $this->markDataFolder();
     }
 

@@ -39,6 +39,13 @@ final class Files
         Output::line($rule, $head, $rule, '| ' . implode(' | ', $cells) . ' |', $rule);
     }
 
+    #[Command('files:scan-app-data', when: Command::APPS_LOADED)]
+    public function scanAppData(): void
+    {
+        Output::line('Scanning AppData for files', '');
+        $this->server->files->root()->scan("appdata_{$this->server->config->get('instanceid')}");
+    }
+
     #[Command('files:cleanup', when: Command::APPS_LOADED)]
     public function cleanUp(): void
     {

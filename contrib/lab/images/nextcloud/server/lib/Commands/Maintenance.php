@@ -59,6 +59,13 @@ final class Maintenance
         Output::line("Updated data-fingerprint to $fingerprint");
     }
 
+    /** The stand-in's web server reads no such file. */
+    #[Command('maintenance:update:htaccess')]
+    public function updateHtaccess(): void
+    {
+        Output::line('.htaccess has been updated');
+    }
+
     #[Command('background:cron')]
     public function useCron(): void
     {
