@@ -138,6 +138,20 @@ TEST(after_a_step)
         conversation_check_row(arena, row, (struct configure_plan){.finish_upgrade = true});
 }
 
+TEST(only_a_step_without_a_backup_asks_for_help)
+{
+    struct scene scene = {NULL,
+                          "{version: 32.0.2, prepared: {attempts: 2}, pause: {'on': true}}",
+                          {HALF_DONE, {"upgrade", 5, "Update failed\n"}}};
+    struct configure_plan plan = {.finish_upgrade = true};
+
+    expect_mention(conversation_for(arena, &scene, plan).error, "then run occ upgrade");
+    scene.keys = "{step: {version: 33.0.2, snapshot: s}}";
+    struct conversation held = conversation_for(arena, &scene, plan);
+    expect_text(held.outcome, "UpgradeFailed");
+    expect_text(held.error, "occ upgrade failed 3 times: Update failed");
+}
+
 TEST(an_attempt_and_its_maintenance_mode_are_noted_first)
 {
     struct conversation held = conversation_for(arena, &(struct scene){NULL, ROLLED, {HALF_DONE}},

@@ -44,6 +44,18 @@ bool occ_upgrade_prepare(struct occ_dialog *dialog)
     return true;
 }
 
+/* A step that has a backup is rolled back on this refusal, and needs nobody's help. */
+static bool give_up(struct occ_dialog *dialog)
+{
+    const struct upgrade_note *note = &dialog->done.prepared;
+    const char *cure = "; mend that, then run occ upgrade and occ maintenance:mode --off with a "
+                       "NextcloudCommand";
+
+    return refuse(&dialog->error, REASON_UPGRADE_FAILED, "occ upgrade failed %ld times: %s%s",
+                  note->attempts, text_or(note->error, "it was cut off"),
+                  pause_guards_step(&dialog->step, &dialog->done) ? "" : cure);
+}
+
 bool occ_upgrade_complete_database(struct occ_dialog *dialog)
 {
     struct upgrade_note *note = &dialog->done.prepared;
@@ -51,10 +63,7 @@ bool occ_upgrade_complete_database(struct occ_dialog *dialog)
     if (!occ_dialog_is_upgrading(dialog) || !json_flag(dialog->state, "needsDbUpgrade", false))
         return true;
     if (note->attempts >= MOST_ATTEMPTS)
-        return refuse(&dialog->error, REASON_UPGRADE_FAILED,
-                      "occ upgrade failed %ld times (%s); mend that, then run occ upgrade and occ "
-                      "maintenance:mode --off with a NextcloudCommand",
-                      note->attempts, text_or(note->error, "it was cut off"));
+        return give_up(dialog);
 
     /* occ leaves maintenance mode as it finds it, and a killed upgrade has left it on. */
     dialog->done.owns_maintenance_mode |= !note->maintenance;
@@ -65,6 +74,8 @@ bool occ_upgrade_complete_database(struct occ_dialog *dialog)
     if (dialog->answer.exit_code == 0)
         return occ_dialog_read_state(dialog);
     note->error = dialog->answer.gist;
+    if (note->attempts >= MOST_ATTEMPTS)
+        return give_up(dialog);
     return occ_dialog_complain(dialog, NO_REASON, "cannot finish the upgrade");
 }
 
