@@ -117,11 +117,8 @@ def test_the_s3_server_checks_keys_and_buckets_and_goes_with_the_lab():
         assert "SignatureDoesNotMatch" in rclone("lsf", ":s3:backups", secret="wrong").stderr
         assert "AccessDenied" in rclone("rcat", ":s3:missing/file").stderr
         lab.add("s3")
-        assert rclone("lsf", "-R", ":s3:").stdout.split() == [
-            "backups/",
-            "objects/",
-            "backups/file",
-        ]
+        listed = rclone("lsf", "--recursive", ":s3:").stdout.split()
+        assert sorted(listed) == ["backups/", "backups/file", "objects/"]
 
 
 def test_a_folder_that_is_no_lab_is_left_alone(tmp_path):
