@@ -18,6 +18,7 @@ build_nextcloud() {
 	put nextcloud nextcloud/su.pam etc/pam.d/su
 	put nextcloud nextcloud/php.ini usr/local/etc/php/conf.d/nextcloud.ini
 	put nextcloud nextcloud/entrypoint entrypoint.sh
+	printf '/%s\n' {config,data,custom_apps,themes}/ version.php nextcloud-init-sync.lock >"$root/upgrade.exclude"
 	put nextcloud nextcloud/web-server usr/local/bin/apache2-foreground
 	put nextcloud nextcloud/router.php usr/local/lib/router.php
 	put nextcloud nextcloud/apps.txt usr/share/app-store/apps.txt
