@@ -29,3 +29,21 @@ json_object *pod_template_fill(struct arena *arena, const char *yaml, json_objec
     SCOPED_ARENA(scratch);
     return json_copy(arena, filled(scratch, embed_read_yaml(scratch, yaml), values));
 }
+
+json_object *pod_template_settings(struct arena *arena, json_object *chart_values)
+{
+    json_object *image = json_at(chart_values, "image");
+    json_object *pull_secrets = json_build(arena, "[]");
+
+    json_each (name, json_at(image, "pullSecrets"))
+        json_append(pull_secrets, json_build(arena, "{name: %p}", name));
+    /* As the chart joins them. */
+    const char *registry = text_or(json_text(chart_values, "global.image.registry"),
+                                   text_or(json_text(image, "registry"), "docker.io"));
+    return json_build(
+        arena, "{image: %s, pullPolicy: %s, pullSecrets: %p, nodeSelector: %p, tolerations: %p}",
+        text_format(arena, "%s/%s:%s", registry, json_text(image, "repository"),
+                    json_spelling(image, "tag")),
+        text_or(json_text(image, "pullPolicy"), "IfNotPresent"), pull_secrets,
+        json_at(chart_values, "nodeSelector"), json_at(chart_values, "tolerations"));
+}

@@ -8,3 +8,7 @@
  * none. Only whole values are replaced, so users' text never becomes YAML.
  */
 json_object *pod_template_fill(struct arena *arena, const char *yaml, json_object *values);
+
+/* What a pod beside Nextcloud's takes from the chart's values, under the keys that templates use.
+ */
+json_object *pod_template_settings(struct arena *arena, json_object *chart_values);

@@ -1,0 +1,30 @@
+# shellcheck shell=sh
+# How a container fails, and how it takes requests from the container `restic`.
+
+trap '' PIPE
+trap 'exit 143' TERM
+
+# fail CAUSE [DETAIL]: backup_failure.c has the reason and the cure for each cause.
+fail() {
+	printf '%s %.1000s' "$1" "${2:-}" >/dev/termination-log
+	exit 1
+}
+
+# try CAUSE COMMAND...: fails with the command's last words, if the command fails.
+try() {
+	cause=$1
+	shift
+	"$@" 2>/tmp/errors || fail "$cause" "$(tail -n 3 /tmp/errors)"
+}
+
+# Calls on_REQUEST for each request, and answers with what that leaves in $answer.
+# The pipes close when either side ends, however it does, so nobody waits for the dead.
+serve() {
+	until [ -p /pipes/answers ]; do sleep 0.05; done
+	exec 3</pipes/requests 4>/pipes/answers
+	while read -r request argument <&3; do
+		answer=ok
+		"on_$request" "$argument"
+		echo "$answer" >&4 || break
+	done
+}

@@ -1,0 +1,73 @@
+# shellcheck shell=sh source-path=SCRIPTDIR disable=SC2016 # backticks are SQL's here
+# Dumps and loads a database of MySQL or MariaDB.
+. /scripts/common.sh
+. /scripts/login.sh
+
+# Nextcloud does not verify the server's certificate either, and the server's own is self-signed.
+client() {
+	program=$1
+	shift
+	MYSQL_PWD=$DB_PASSWORD "$program" --no-defaults --protocol=tcp --host="$host" --port="$port" \
+		--user="$DB_USER" --skip-ssl-verify-server-cert --default-character-set=utf8mb4 \
+		--max-allowed-packet=1G "$@"
+}
+
+sql() {
+	client mariadb --connect-timeout=10 --batch --raw --skip-column-names "$@"
+}
+
+# The client's own errors, from 2000 on, are those of a server that does not answer.
+answers() {
+	! sql --execute 'DO 0' 2>&1 | grep -q '^ERROR 2[0-9][0-9][0-9]'
+}
+
+connect() {
+	read_login
+	wait_for answers
+}
+
+is_gone() {
+	sql --database="$DB_NAME" --execute 'DO 0' 2>&1 | grep -q '^ERROR 1049'
+}
+
+on_look() {
+	connect
+	answer=lost
+	! is_gone || return 0
+	tables=$(try database sql --database="$DB_NAME" --execute "SHOW TABLES LIKE '%appconfig'")
+	[ -z "$tables" ] || answer=ok
+}
+
+on_dump() {
+	try database client mariadb-dump --single-transaction --no-tablespaces --hex-blob \
+		--skip-dump-date --result-file="$DUMP" -- "$DB_NAME"
+	check_dump
+}
+
+on_encryption() {
+	grep -aqF "('core','encryption_enabled','yes'" "$DUMP" || answer=off
+}
+
+script() {
+	echo 'SET foreign_key_checks = 0;'
+	cat /tmp/drop.sql
+	# The login that made a trigger or a view may have been replaced since.
+	sed '/^\/\*!500/s/DEFINER=`[^`]*`@`[^`]*`//' "$DUMP"
+	cat /login/after.sql
+	echo "SELECT 'loaded';"
+}
+
+on_load() {
+	check_dump
+	connect
+	! is_gone || try database sql --execute \
+		"CREATE DATABASE \`$(printf %s "$DB_NAME" | sed 's/`/``/g')\` CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+	try database sql --database="$DB_NAME" >/tmp/drop.sql <<-'END'
+		SELECT CONCAT('DROP ', IF(table_type = 'VIEW', 'VIEW', 'TABLE'), ' `', REPLACE(table_name, '`', '``'), '`;')
+		FROM information_schema.tables WHERE table_schema = DATABASE();
+	END
+	script | try database sql --database="$DB_NAME" >/tmp/loaded
+	[ "$(tail -n 1 /tmp/loaded)" = loaded ] || fail bad-dump
+}
+
+serve

@@ -1,0 +1,31 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# The part of a restore that needs Nextcloud's image: the pause, the code, config.php and Redis.
+. /scripts/common.sh
+. /scripts/gate.sh
+
+on_prepare() {
+	install_gate
+	pause_for_ever
+	# restic could not set the mode of what is another user's, such as the kubelet's mount points.
+	set -- "$CONFIG" /nextcloud/custom_apps /nextcloud/themes
+	[ "$IS_ROLLBACK" ] || set -- "$@" /nextcloud/data
+	try volume find "$@" -mindepth 1 ! -user "$(id -u)" ! -name '.operator-*' \
+		! -name operator-pause.config.php -prune -exec rm -rf {} +
+}
+
+on_read_config() {
+	try config php /scripts/read-config.php
+}
+
+# As the image's entrypoint does. It would take a volume without version.php for one to install on.
+on_copy_code() {
+	try volume rsync -rlD --checksum --delete --exclude-from=/upgrade.exclude /usr/src/nextcloud/ /html/
+	try volume rsync --ignore-times /usr/src/nextcloud/version.php /html/
+}
+
+on_finish() {
+	[ -z "$REDIS" ] || try redis php /scripts/empty-redis.php
+	try volume sync -f /html /nextcloud/data
+}
+
+serve

@@ -1,0 +1,170 @@
+# shellcheck shell=sh source-path=SCRIPTDIR disable=SC3040,SC2016 # BusyBox has pipefail; awk's dollars
+# Saves and restores the files of an instance that keeps them in S3.
+#
+# Each pass copies what has changed into a new folder, a generation, and then writes lists/GENERATION.
+# A list has a line for each object: name, size, time, MD5 and the generation that holds it, with
+# tabs between them. Nothing is overwritten, and a list exists only while all that it names does.
+. /scripts/common.sh
+set -o pipefail
+cd /tmp
+
+export RCLONE_CONFIG_SAVED_REMOTE="bucket:$REPOSITORY/objects" RCLONE_CONFIG_FILES_PROVIDER=AWS
+if [ "${FILES_ADDRESS:-}" ]; then
+	[ "$FILES_USE_SSL" = false ] && scheme=http || scheme=https
+	export RCLONE_CONFIG_FILES_PROVIDER=Other RCLONE_CONFIG_FILES_ENDPOINT="$scheme://$FILES_ADDRESS"
+fi
+export RCLONE_CONFIG_FILES_REGION="${FILES_REGION:-eu-west-1}" # as Nextcloud has it
+FILES=files:${FILES_BUCKET:-}/${FILES_PREFIX:-}
+BATCH=10000 # objects for each run of rclone, which keeps them all in memory
+bytes_added=0
+
+fields() {
+	awk -F '\t' -v OFS='\t' "$@"
+}
+
+# saved ARGUMENT...: runs rclone on the backups alone.
+saved() {
+	try bucket rclone "$@"
+}
+
+# The server's time and ETag come with the listing. rclone spells out tabs and line ends in names.
+list_files() {
+	try objects rclone lsf "$FILES" --recursive --files-only --format psth --hash MD5 \
+		--time-format max --separator "$(printf '\t')" >present
+}
+
+# list_saved FOLDER: one that does not exist is empty.
+list_saved() {
+	saved lsf "saved:$1" --recursive --files-only
+}
+
+# transfer FROM TO: copies the objects whose names are on the input, and skips those that are gone.
+transfer() {
+	rm -f batch.*
+	awk -v size=$BATCH '{ file = sprintf("batch.%06d", (NR - 1) / size) }
+		file != last { close(last); last = file } { print > file }'
+	for batch in batch.*; do
+		[ -e "$batch" ] || break
+		try objects rclone copy "$1" "$2" --files-from-raw "$batch" --no-traverse --no-check-dest
+		done_count=$((done_count + $(wc -l <"$batch")))
+		echo "percent $((10 + 80 * done_count / total_count))" >&4
+	done
+}
+
+# Names sort by age, even if a clock is behind.
+new_generation() {
+	generation=$(date +%s)
+	[ "$generation" -gt "${newest:-0}" ] || generation=$((newest + 1))
+	newest=$generation
+	generation=$generation-$(od -An -N4 -tx4 /dev/urandom | tr -d ' ')
+}
+
+on_open() {
+	RCLONE_CONFIG_SAVED_PASSWORD=$(echo "$1" | rclone obscure -)
+	export RCLONE_CONFIG_SAVED_PASSWORD
+	list_saved lists | sort >lists
+	list=$(tail -n 1 lists)
+	newest=${list%-*}
+}
+
+read_newest_list() {
+	: >previous
+	[ -z "$list" ] || saved copyto "saved:lists/$list" previous --ignore-times
+}
+
+# Answers with the list's name, the bytes in it, those added so far, and how many objects vanished.
+on_copy() {
+	[ -e previous ] || read_newest_list
+	list_files
+	[ -s present ] || [ ! -s previous ] || [ "$CAUSE" = restore ] || fail no-objects
+	: >next
+	fields 'FILENAME == "previous" { held[$1, $2, $3, $4] = $5; next }
+		($1, $2, $3, $4) in held { print $0, held[$1, $2, $3, $4] > "next"; next } { print }' \
+		previous present >changed
+
+	new_generation
+	: >added
+	done_count=0 total_count=$(wc -l <changed)
+	if [ -s changed ]; then
+		cut -f 1 changed >names
+		transfer "$FILES" "saved:$generation" <names
+		list_saved "$generation" >arrived
+		fields -v generation="$generation" 'FILENAME == "arrived" { arrived[$0]; next }
+			$1 in arrived { print $0, generation }' arrived changed >added
+	fi
+	cat added >>next
+	if [ -z "$list" ] || [ -s changed ] || [ "$(wc -l <next)" != "$(wc -l <previous)" ]; then
+		saved rcat "saved:lists/$generation" <next
+		list=$generation
+	fi
+	mv next previous
+	bytes_added=$((bytes_added + $(bytes_in added)))
+	answer="$list $(bytes_in previous) $bytes_added $((total_count - $(wc -l <added)))"
+}
+
+bytes_in() {
+	fields '{ sum += $2 } END { printf "%.0f", sum }' "$1"
+}
+
+# without FILE: prints the lines of the input that the file lacks.
+without() {
+	awk -v file="$1" 'BEGIN { while ((getline line <file) > 0) has[line] } !($0 in has)'
+}
+
+paths() {
+	fields '{ print $5 "/" $1 }' "$@"
+}
+
+# Works out what a restore has to copy, and fails if the bucket lacks any of it.
+on_find() {
+	grep -qxF "$1" lists || fail objects-missing "the list $1"
+	saved copyto "saved:lists/$1" wanted
+	list_files
+	fields '{ content = $1 FS $2 FS ($4 ~ /^[0-9a-f]+$/ ? $4 : $3) }
+		FILENAME == "present" { has[content]; next } !(content in has)' present wanted >changed
+	list_saved '' >stored
+	paths changed | without stored >missing
+	[ ! -s missing ] || fail objects-missing "$(wc -l <missing) objects, such as $(head -n 1 missing)"
+}
+
+on_restore() {
+	done_count=0 total_count=$(wc -l <changed)
+	for generation in $(cut -f 5 changed | sort -u); do
+		fields -v generation="$generation" '$5 == generation { print $1 }' changed >names
+		transfer "saved:$generation" "$FILES" <names
+	done
+	cut -f 1 wanted >names
+	cut -f 1 present | without names >unwanted
+	[ ! -s unwanted ] || try objects rclone delete "$FILES" --files-from-raw unwanted
+}
+
+# on_tidy LISTS: deletes all that those lists do not name, and the other lists first.
+on_tidy() {
+	: >needed
+	for kept in $1; do
+		grep -qxF "$kept" lists || fail objects-missing "the list $kept"
+		saved copyto "saved:lists/$kept" kept --ignore-times
+		{ echo "lists/$kept" && paths kept; } | without needed >new
+		cat new >>needed
+	done
+	list=${1%% *}
+	list_saved '' >stored
+	without needed <stored >unused
+	[ -s unused ] || return 0
+	sed -n 's|^lists/||p' unused >names
+	saved delete saved:lists --files-from-raw names
+	saved delete saved: --files-from-raw unused
+}
+
+# A new list without the missing objects makes the next backup copy them again.
+on_verify() {
+	without stored <needed >missing
+	[ -s missing ] || return 0
+	read_newest_list
+	new_generation
+	fields 'FILENAME == "missing" { gone[$0]; next } !(($5 "/" $1) in gone)' missing previous >next
+	saved rcat "saved:lists/$generation" <next
+	fail objects-missing "$(wc -l <missing) objects, such as $(head -n 1 missing)"
+}
+
+serve

@@ -1,0 +1,64 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Dumps and loads the schema of a PostgreSQL database in which Nextcloud has its tables.
+. /scripts/common.sh
+. /scripts/login.sh
+
+sql() {
+	psql --no-psqlrc --quiet --tuples-only --no-align --set ON_ERROR_STOP=1 --set VERBOSITY=terse \
+		--set "name=$DB_NAME" "$@"
+}
+
+connect() {
+	read_login
+	export PGHOST="$host" PGPORT="$port" PGDATABASE="$DB_NAME" PGUSER="$DB_USER" \
+		PGPASSWORD="$DB_PASSWORD" PGCONNECT_TIMEOUT=10
+	wait_for pg_isready
+}
+
+# Only the server can say that a database is gone.
+is_gone() {
+	! sql --command '' 2>/dev/null &&
+		[ "$(echo "SELECT count(*) FROM pg_database WHERE datname = :'name'" | sql postgres 2>/dev/null)" = 0 ]
+}
+
+on_look() {
+	connect
+	answer=lost
+	! is_gone || return 0
+	schema=$(try database sql --command "SELECT quote_ident(schemaname) FROM pg_tables
+		WHERE schemaname = current_schema() AND tablename LIKE '%appconfig' LIMIT 1")
+	[ -z "$schema" ] || answer=ok
+}
+
+on_dump() {
+	try database pg_dump --schema "$schema" --no-owner --no-privileges --no-comments --no-tablespaces \
+		--lock-wait-timeout 60s --no-sync --file "$DUMP"
+	check_dump
+}
+
+on_encryption() {
+	grep -aq "$(printf '^core\tencryption_enabled\tyes')" "$DUMP" || answer=off
+}
+
+# Without its last line, the transaction is rolled back.
+script() {
+	echo 'BEGIN;'
+	cat /scripts/postgresql-empty.sql
+	[ "$LOGIN" != managed ] || cat /scripts/postgresql-role.sql
+	# The schema stays, and a server before 17 lacks the setting that a newer client writes.
+	sed '1,/^CREATE TABLE /{/^CREATE SCHEMA /d;/^SET transaction_timeout /d;}' "$DUMP"
+	echo 'RESET search_path;'
+	cat /login/after.sql
+	echo 'COMMIT;'
+	echo '\echo loaded'
+}
+
+on_load() {
+	check_dump
+	connect
+	! is_gone || echo 'CREATE DATABASE :"name" TEMPLATE template0 ENCODING UTF8' | try database sql postgres
+	script | try database sql >/tmp/loaded
+	[ "$(tail -n 1 /tmp/loaded)" = loaded ] || fail bad-dump
+}
+
+serve
