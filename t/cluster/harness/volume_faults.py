@@ -9,8 +9,8 @@ from harness.waiting import eventually
 class Volume:
     """An instance's files, reached from the host, which is cheaper than an exec."""
 
-    def __init__(self, instance):
-        claim = instance.part("PersistentVolumeClaim", "nextcloud")
+    def __init__(self, instance, part="nextcloud"):
+        claim = instance.part("PersistentVolumeClaim", part)
         name = eventually(lambda: (claim.get() or {}).get("spec", {}).get("volumeName"))
         self.root = Path(instance.kube.at("PersistentVolume", name).get()["spec"]["local"]["path"])
 
