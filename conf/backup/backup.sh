@@ -42,7 +42,7 @@ start_last_pass() {
 	fi
 	last_pass=$!
 	exec 9>/tmp/patterns
-	printf '#%2000000s\n' '' >&9 || wait $last_pass || fail_as_restic $?
+	awk 'BEGIN { while (lines++ < 1100) printf "#%1000s\n", "" }' >&9 || wait $last_pass || fail_as_restic $?
 }
 
 finish_last_pass() {

@@ -17,6 +17,14 @@ try() {
 	"$@" 2>/tmp/errors || fail "$cause" "$(tail -n 3 /tmp/errors)"
 }
 
+# try_rclone CAUSE ARGUMENT...: leaves out times and IDs, so that one cause always reads the same.
+try_rclone() {
+	cause=$1
+	shift
+	rclone "$@" 2>/tmp/errors || fail "$cause" "$(tail -n 1 /tmp/errors |
+		sed -E 's/^[0-9/]+ [0-9:]+ [A-Z]+ ?: //; s/.*(HostID: [^,]*,|api error|last error was:) //')"
+}
+
 # Calls on_REQUEST for each request, and answers with what that leaves in $answer.
 # The pipes close when either side ends, however it does, so nobody waits for the dead.
 serve() {

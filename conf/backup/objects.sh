@@ -24,12 +24,12 @@ fields() {
 
 # saved ARGUMENT...: runs rclone on the backups alone.
 saved() {
-	try bucket rclone "$@"
+	try_rclone bucket "$@"
 }
 
 # The server's time and ETag come with the listing. rclone spells out tabs and line ends in names.
 list_files() {
-	try objects rclone lsf "$FILES" --recursive --files-only --format psth --hash MD5 \
+	try_rclone objects lsf "$FILES" --recursive --files-only --format psth --hash MD5 \
 		--time-format max --separator "$(printf '\t')" >present
 }
 
@@ -45,7 +45,7 @@ transfer() {
 		file != last { close(last); last = file } { print > file }'
 	for batch in batch.*; do
 		[ -e "$batch" ] || break
-		try objects rclone copy "$1" "$2" --files-from-raw "$batch" --no-traverse --no-check-dest
+		try_rclone objects copy "$1" "$2" --files-from-raw "$batch" --no-traverse --no-check-dest
 		done_count=$((done_count + $(wc -l <"$batch")))
 		echo "percent $((10 + 80 * done_count / total_count))" >&4
 	done
@@ -135,7 +135,7 @@ on_restore() {
 	done
 	cut -f 1 wanted >names
 	cut -f 1 present | without names >unwanted
-	[ ! -s unwanted ] || try objects rclone delete "$FILES" --files-from-raw unwanted
+	[ ! -s unwanted ] || try_rclone objects delete "$FILES" --files-from-raw unwanted
 }
 
 # on_tidy LISTS: deletes all that those lists do not name, and the other lists first.

@@ -3,5 +3,5 @@
 # bucket whose name is mistyped.
 . /scripts/common.sh
 
-try bucket rclone lsf "bucket:$REPOSITORY/" --retries 1 --low-level-retries 2 --contimeout 10s \
+try_rclone bucket lsf "bucket:$REPOSITORY/" --retries 1 --low-level-retries 2 --contimeout 10s \
 	--timeout 20s >/dev/null
