@@ -50,7 +50,7 @@ script() {
 	echo 'RESET search_path;'
 	cat /login/after.sql
 	echo 'COMMIT;'
-	echo '\echo loaded'
+	echo "SELECT 'loaded';"
 }
 
 on_load() {

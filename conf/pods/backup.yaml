@@ -19,10 +19,10 @@ spec:
   affinity: <affinity>
   dnsConfig: <dnsConfig>
   securityContext:
-    runAsUser: 33
-    runAsGroup: 33
+    runAsUser: <user>
+    runAsGroup: <group>
     runAsNonRoot: true
-    fsGroup: 33
+    fsGroup: <fsGroup>
     fsGroupChangePolicy: OnRootMismatch
     seccompProfile: {type: RuntimeDefault}
   initContainers: []

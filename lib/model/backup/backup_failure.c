@@ -18,7 +18,7 @@ static const struct row {
     const char *what, *cure;
 } rows[] = {
     {"unreadable", NULL, NO_REASON, "some files could not be read",
-     "make them readable for the user www-data (33)"},
+     "make them readable for the user that Nextcloud runs as"},
     {"bucket|restic|objects",
      "quota ?exceeded|storagefull|insufficient ?storage|"
      "free drive threshold|no (free|writable) volumes|cap exceeded",
@@ -75,7 +75,7 @@ static const struct row {
     {"config", NULL, NO_REASON, "config.php cannot be read", "correct it"},
     {"redis", NULL, NO_REASON, "Redis could not be emptied", "check its server, and spec.redis"},
     {"volume", NULL, NO_REASON, "the volume cannot be written",
-     "make it writable for the user www-data (33)"},
+     "make it writable for the user that Nextcloud runs as"},
     {"objects", NULL, NO_REASON, "the files in S3 could not be copied",
      "check the servers and keys of spec.s3 and " SETTINGS},
     {"objects-vanished", NULL, NO_REASON,

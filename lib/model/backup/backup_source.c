@@ -6,6 +6,8 @@
 #define MAIN_VOLUME "nextcloud-main"
 #define DATA_VOLUME "nextcloud-data"
 
+enum { WWW_DATA = 33, ALPINE_WWW_DATA = 82 };
+
 /* The chart takes an empty text for an absent one. */
 static const char *given(json_object *values, const char *path)
 {
@@ -52,6 +54,33 @@ static void read_volumes(struct arena *arena, const char *instance, json_object 
     json_append(source->volumes,
                 volume_of(arena, DATA_VOLUME, data, part_name(arena, instance, "nextcloud-data")));
     source->data = folder_of(arena, DATA_VOLUME, data, "data");
+}
+
+/* As root, the image changes to www-data by itself. */
+static long id_of(json_object *values, const char *field)
+{
+    const char *const *contexts =
+        TEXTS("nextcloud.securityContext", "nextcloud.podSecurityContext", "securityContext");
+    long id = -1;
+
+    for (; *contexts && id < 0; contexts++)
+        id = json_integer(json_at(values, *contexts), field, -1);
+    if (id > 0)
+        return id;
+    return text_matches(given(values, "image.tag"), "alpine") ? ALPINE_WWW_DATA : WWW_DATA;
+}
+
+static void read_owner(struct arena *arena, json_object *values, struct backup_source *source)
+{
+    json_object *context = json_at(values, "nextcloud.podSecurityContext");
+    int usual_group = json_flag(values, "nginx.enabled", false) ? ALPINE_WWW_DATA : WWW_DATA;
+
+    if (json_count(context) == 0)
+        context = json_build(arena, "{fsGroup: %d}", usual_group);
+    source->user = id_of(values, "runAsUser");
+    source->group = id_of(values, "runAsGroup");
+    source->fs_group =
+        json_at(json_merge(arena, json_at(values, "securityContext"), context), "fsGroup");
 }
 
 static void read_database(struct arena *arena, const char *instance, json_object *values,
@@ -107,6 +136,7 @@ struct backup_source backup_source_read(struct arena *arena, const char *instanc
     struct backup_source source = {0};
 
     read_volumes(arena, instance, values, &source);
+    read_owner(arena, values, &source);
     read_database(arena, instance, values, &source);
     read_redis(arena, instance, values, &source);
     if (text_equal(bucket_secret, part_name(arena, instance, PART_COPY("s3"))))
