@@ -20,6 +20,7 @@ LDADD = libworker.a $(COMMON_LIBS)
 libcommon_a_SOURCES =
 libworker_a_SOURCES = \
 	workers/job.c workers/job.h \
+	workers/one_shot.c workers/one_shot.h \
 	workers/operation_lock.c workers/operation_lock.h \
 	workers/record_store.c workers/record_store.h \
 	workers/redact.c workers/redact.h \

@@ -14,6 +14,9 @@ const struct job_info job_kinds[JOB_KIND_COUNT] = {
     [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE, .exclusive = true},
     [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE, .exclusive = true},
     [JOB_COMMAND] = {"command", WORKER_OCC, KIND_COMMAND, .exclusive = true},
+    [JOB_BACKUP] = {"backup", WORKER_POOL, KIND_INSTANCE, .exclusive = true},
+    [JOB_BACKUP_REQUEST] = {"backup-request", WORKER_POOL, KIND_BACKUP},
+    [JOB_RESTORE_REQUEST] = {"restore-request", WORKER_POOL, KIND_RESTORE},
     /* Many may wait for pods at once, and each keeps others out until it counts as waiting. */
     [JOB_APPLICATION] = {"application", WORKER_HELM, KIND_APPLICATION, .gives_way = true,
                          .patience = 1},

@@ -25,6 +25,7 @@ enum direction {
 #define CONFIGURE_FIELDS                                            \
     TEXTS("metadata.uid", "metadata.annotations", "status.desired", \
           "status.achieved.configuration", "status.achieved.pod")
+#define REQUEST_FIELDS TEXTS("metadata.uid", "status.instanceRef", "status.finishedAt")
 
 static const struct route {
     enum kind changed;
@@ -80,12 +81,27 @@ static const struct route {
     {KIND_DEPLOYMENT, JOB_CONFIGURE, ITS, LINK_INSTANCE},
     {KIND_POD, JOB_CONFIGURE, ITS, LINK_INSTANCE},
     {KIND_CONFIG_MAP, JOB_CONFIGURE, ITS, LINK_INSTANCE,
-     TEXTS("data.operation", "data.laterSteps")},
+     TEXTS("data.operation", "data.laterSteps", "data.step", "data.restore")},
     /* A command may have cured what made its instance Failed. */
     {KIND_COMMAND, JOB_CONFIGURE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
     {KIND_COMMAND, JOB_COMMAND, ITSELF},
     {KIND_INSTANCE, JOB_COMMAND, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},
+
+    {KIND_INSTANCE, JOB_BACKUP, ITSELF,
+     .fields = TEXTS("metadata.uid", "status.phase", "status.desiredBackups", "status.backups")},
+    {KIND_CONFIG_MAP, JOB_BACKUP, ITS, LINK_INSTANCE,
+     TEXTS("data.format", "data.operation", "data.backups", "data.task", "data.restore",
+           "data.step")},
+    {KIND_POD, JOB_BACKUP, ITS, LINK_INSTANCE},
+    {KIND_LOCK, JOB_BACKUP, ITS, LINK_INSTANCE},
+    {KIND_BACKUP, JOB_BACKUP, ITS, LINK_INSTANCE, REQUEST_FIELDS},
+    {KIND_RESTORE, JOB_BACKUP, ITS, LINK_INSTANCE, REQUEST_FIELDS},
+
+    {KIND_BACKUP, JOB_BACKUP_REQUEST, ITSELF, .fields = TEXTS("metadata.uid", "status.phase")},
+    {KIND_RESTORE, JOB_RESTORE_REQUEST, ITSELF, .fields = TEXTS("metadata.uid", "status.phase")},
+    {KIND_INSTANCE, JOB_BACKUP_REQUEST, THOSE_ON, LINK_INSTANCE, TEXTS("status.backups")},
+    {KIND_INSTANCE, JOB_RESTORE_REQUEST, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},
 };
 
 static bool is_for(const struct route *route, enum kind kind)

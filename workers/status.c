@@ -9,6 +9,9 @@
 #include "lib/base/timestamp.h"
 #include "workers/store.h"
 
+#define REQUEST_FIELDS \
+    "phase", "observedGeneration", "instanceRef", "startedAt", "finishedAt", "percent", "snapshot"
+
 static const struct share {
     const char *const *fields, *const *conditions;
 } shares[] = {
@@ -16,10 +19,11 @@ static const struct share {
                         "assigned", "available", "instances", "creating", "replacements"),
                   TEXTS("Ready")},
     [JOB_CLAIM] = {TEXTS("phase", "observedGeneration", "instanceRef", "url", "version",
-                         "helmRelease", "adminSecret", "apps", "maintenance", "refusedGeneration"),
+                         "helmRelease", "adminSecret", "apps", "maintenance", "backups",
+                         "refusedGeneration"),
                    TEXTS("Ready", "PoolMatched", "RetainedInstance", CONDITIONS_MIRRORED)},
-    [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "dependencies", "url",
-                            "adminSecret"),
+    [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "desiredBackups",
+                            "dependencies", "url", "adminSecret"),
                       TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable",
                             "HttpsPending", "PodsOutdated")},
     [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
@@ -29,6 +33,10 @@ static const struct share {
     [JOB_COMMAND] = {TEXTS("phase", "observedGeneration", "instanceRef", "startedAt", "finishedAt",
                            "results"),
                      TEXTS("Complete")},
+    [JOB_BACKUP] = {TEXTS("backups"), TEXTS("BackupsHealthy")},
+    [JOB_BACKUP_REQUEST] = {TEXTS(REQUEST_FIELDS, "bytes", "bytesAdded", "pausedSeconds"),
+                            TEXTS("Complete")},
+    [JOB_RESTORE_REQUEST] = {TEXTS(REQUEST_FIELDS, "safetySnapshot"), TEXTS("Complete")},
 };
 static_assert(COUNT_OF(shares) == JOB_KIND_COUNT, "a new job needs a row in shares");
 
@@ -117,7 +125,7 @@ void status_announce(struct job *job, const char *type, enum reason reason, cons
  */
 static const struct condition_event {
     const char *condition;
-    enum reason reason;
+    enum reason reason; /* NO_REASON is any with which it is False */
     const char *type;
     enum reason event;
     bool only_as_change, only_on_claims;
@@ -129,6 +137,9 @@ static const struct condition_event {
     {"OidcConfigured", REASON_PROVIDER_SET, "Normal", .only_as_change = true},
     {"UpdateAvailable", REASON_NEWER_VERSION, "Normal", .only_as_change = true},
     {"UpdateAvailable", REASON_UPGRADE_SCHEDULED, "Normal", .only_as_change = true},
+    {"UpdateAvailable", REASON_APPS_INCOMPATIBLE, "Warning"},
+    {"UpdateAvailable", REASON_HELD_AFTER_RESTORE, "Normal"},
+    {"BackupsHealthy", NO_REASON, "Warning"},
     {"RestartPending", REASON_WAITING_FOR_SLOT, "Normal", REASON_RESTART_PENDING},
     {"RestartPending", REASON_CHANGE_HALTED, "Warning", REASON_RESTART_PENDING},
     {"RestartPending", REASON_WAITING_FOR_OPERATION, "Normal", REASON_RESTART_PENDING},
@@ -143,25 +154,30 @@ static void announce_conditions(struct job *job, json_object *before, json_objec
     array_each (row, condition_events) {
         json_object *was = json_member(before, row->condition);
         json_object *is = json_member(after, row->condition);
-        if (condition_has_reason(is, row->reason) && !condition_has_reason(was, row->reason) &&
+        enum reason reason = reason_or(row->reason, text_equal(json_text(is, "status"), "False")
+                                                        ? condition_reason(is)
+                                                        : NO_REASON);
+        if (reason && condition_has_reason(is, reason) && !condition_has_reason(was, reason) &&
             (was || !row->only_as_change) && (job->kind == JOB_CLAIM || !row->only_on_claims))
-            status_announce(job, row->type, reason_or(row->event, row->reason),
+            status_announce(job, row->type, reason_or(row->event, reason),
                             text_or(json_text(is, "message"), ""));
     }
 }
 
 static void announce_phase(struct job *job, json_object *before, json_object *after)
 {
-    static const enum phase worth_an_event[] = {PHASE_READY, PHASE_FAILED, PHASE_SUSPENDED,
-                                                PHASE_UPGRADING, PHASE_DELETING};
+    static const enum phase worth_an_event[] = {PHASE_READY,     PHASE_FAILED,    PHASE_SUSPENDED,
+                                                PHASE_UPGRADING, PHASE_RESTORING, PHASE_DELETING};
     json_object *ready = json_at(after, "conditions.Ready");
     enum reason reason = condition_reason(ready);
 
     array_each (phase, worth_an_event)
         if (reason && text_equal(json_text(after, "phase"), phase_name(*phase)) &&
             reason != condition_reason(json_at(before, "conditions.Ready")))
-            status_announce(job, *phase == PHASE_FAILED ? "Warning" : "Normal", reason,
-                            json_text(ready, "message"));
+            status_announce(job,
+                            *phase == PHASE_FAILED || reason == REASON_UPGRADE_FAILED ? "Warning"
+                                                                                      : "Normal",
+                            reason, json_text(ready, "message"));
 }
 
 void status_take_alone(struct job *job, json_object *written)

@@ -131,6 +131,19 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
            fail_on(job, &error, "read", kind, address);
 }
 
+const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines)
+{
+    const char *path =
+        text_format(job->arena, "%s/log?container=%s&tailLines=%d",
+                    kind_path(job->arena, KIND_POD, object_address(pod)), container, lines);
+    struct error error;
+    const char *log = kube_read_text(job->arena, job->kube, path, &error);
+
+    if (!log)
+        fail_on(job, &error, "read the log of", KIND_POD, object_address(pod));
+    return log;
+}
+
 /* As a list of one, which the API server can give without the content. */
 bool store_read_metadata(struct job *job, enum kind kind, const char *name, json_object **object_r)
 {

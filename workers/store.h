@@ -21,6 +21,9 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
 /* Live, for an object outside all namespaces that is large and of which no more is needed. */
 bool store_read_metadata(struct job *job, enum kind kind, const char *name, json_object **object_r);
 
+/* The last lines of a container's log; NULL on failure. */
+const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines);
+
 /*
  * For an optional kind. Without its CRD, every read and list finds nothing. While it is unavailable
  * otherwise, the cache proves nothing and a live read may fail. Every job runs again when this

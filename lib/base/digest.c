@@ -1,6 +1,7 @@
 /* Digests, from libcrypto. */
 #include "lib/base/digest.h"
 
+#include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <string.h>
 
@@ -23,6 +24,16 @@ const char *digest_text(struct arena *arena, const char *text)
 
     crypto_insist(SHA256((const unsigned char *)text, strlen(text), sum), "compute SHA-256");
     return in_hex(arena, sum, DIGITS);
+}
+
+const char *digest_hmac_sha256(struct arena *arena, const char *key, const char *text)
+{
+    unsigned char sum[SHA256_DIGEST_LENGTH];
+
+    crypto_insist(HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text,
+                       strlen(text), sum, NULL),
+                  "compute HMAC-SHA256");
+    return in_hex(arena, sum, 2 * sizeof sum);
 }
 
 const char *digest_sha1_hex(struct arena *arena, const char *text)

@@ -85,6 +85,17 @@ json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb
                : NULL;
 }
 
+const char *kube_read_text(struct arena *arena, struct kube *kube, const char *path,
+                           struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct buffer *answer = buffer_new(scratch, MAX_ANSWER);
+    bool answered = exchange(scratch, kube, &verbs[KUBE_GET], path, NULL, answer, error);
+
+    curl_easy_reset(kube->curl);
+    return answered ? text_copy(arena, buffer_text(answer), answer->length) : NULL;
+}
+
 bool kube_list_page(struct arena *arena, struct kube *kube, struct kube_listing *listing,
                     struct error *error)
 {

@@ -22,6 +22,10 @@ enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APP
 json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
                           const char *path, json_object *body, struct error *error);
 
+/* A GET whose answer is no object, such as a pod's log. It fails in the same way. */
+const char *kube_read_text(struct arena *arena, struct kube *kube, const char *path,
+                           struct error *error);
+
 /* A list that is read in pages, each as small as its objects' sizes require. */
 struct kube_listing {
     enum kube_verb verb;

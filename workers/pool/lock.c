@@ -55,6 +55,15 @@ bool lock_take(struct job *job, const char *type, const char *subject, enum fres
     return lock || job_lost_race(job);
 }
 
+bool lock_take_slot(struct job *job, const char *type, long count, bool *held_r)
+{
+    *held_r = json_count(lock_list_held(job, type)) > 0;
+    for (long slot = 0; slot < count && !*held_r; slot++)
+        if (!lock_take(job, type, text_format(job->arena, "%ld", slot), FROM_CACHE, held_r))
+            return false;
+    return true;
+}
+
 bool lock_take_over(struct job *job, const char *type, const char *subject, json_object *found)
 {
     if (found)

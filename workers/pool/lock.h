@@ -1,7 +1,7 @@
 /*
- * Locks on what only one instance may have: a host, a database, a slot to restart in. Each is a
- * ConfigMap in the operator's namespace, which belongs to the instance that took it. A host's
- * outlives its holder, as a reservation for that tenant (lib/model/instance/host.h).
+ * Locks on what only one instance may have: a host, a database, a slot to restart or back up in.
+ * Each is a ConfigMap in the operator's namespace, which belongs to the instance that took it. A
+ * host's outlives its holder, as a reservation for that tenant (lib/model/instance/host.h).
  */
 #pragma once
 
@@ -10,6 +10,7 @@
 #define LOCK_HOST "host"
 #define LOCK_DATABASE "database"
 #define LOCK_SLOT "restart-slot"
+#define LOCK_BACKUP_SLOT "backup-slot"
 #define LOCK_HALT "halted-change" /* belongs to nobody */
 
 struct address lock_address(struct job *job, const char *type, const char *subject);
@@ -18,6 +19,9 @@ json_object *lock_new(struct job *job, const char *type, const char *subject);
 /* Takes it for the job's instance if it is free, and says whether that has it now. */
 bool lock_take(struct job *job, const char *type, const char *subject, enum freshness freshness,
                bool *held_r);
+
+/* The same for any one of `count` slots, which are numbered from 0. */
+bool lock_take_slot(struct job *job, const char *type, long count, bool *held_r);
 
 /* Takes one that was `found` open, or absent. Loses the race if it is no longer so. */
 bool lock_take_over(struct job *job, const char *type, const char *subject, json_object *found);

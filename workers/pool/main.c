@@ -1,4 +1,6 @@
 /* pool-worker: everything that needs only the API server. */
+#include "workers/pool/backup/backup_job.h"
+#include "workers/pool/backup/request_job.h"
 #include "workers/pool/claim/claim_job.h"
 #include "workers/pool/instance/instance_job.h"
 #include "workers/pool/pool/pool_job.h"
@@ -9,6 +11,9 @@ int main(int count, char **arguments)
         [JOB_POOL] = pool_job,
         [JOB_CLAIM] = claim_job,
         [JOB_INSTANCE] = instance_job,
+        [JOB_BACKUP] = backup_job,
+        [JOB_BACKUP_REQUEST] = request_job,
+        [JOB_RESTORE_REQUEST] = request_job,
     };
 
     return job_main(count, arguments, functions);

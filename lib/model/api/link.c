@@ -2,8 +2,8 @@
 #include "lib/model/api/link.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/api/phase.h"
 #include "lib/model/application/application.h"
-#include "lib/model/instance/command.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
 
@@ -18,12 +18,12 @@ static const char *annotated_instance(struct arena *arena, json_object *object)
     return object_annotation(object, ANNOTATION_INSTANCE);
 }
 
-static const char *instance_of_command(struct arena *arena, json_object *command)
+static const char *instance_while_unfinished(struct arena *arena, json_object *request)
 {
-    return command_is_finished(command)
+    return phase_is_final(phase_of(request))
                ? NULL
-               : key_join(arena, json_text(command, "status.instanceRef.namespace"),
-                          json_text(command, "status.instanceRef.name"));
+               : key_join(arena, json_text(request, "status.instanceRef.namespace"),
+                          json_text(request, "status.instanceRef.name"));
 }
 
 static const char *annotated_claim(struct arena *arena, json_object *object)
@@ -89,7 +89,9 @@ static const struct source {
 } sources[] = {
     {LINK_INSTANCE, KIND_LOCK, annotated_instance},
     {LINK_INSTANCE, KIND_NAMESPACE, annotated_instance},
-    {LINK_INSTANCE, KIND_COMMAND, instance_of_command},
+    {LINK_INSTANCE, KIND_COMMAND, instance_while_unfinished},
+    {LINK_INSTANCE, KIND_BACKUP, instance_while_unfinished},
+    {LINK_INSTANCE, KIND_RESTORE, instance_while_unfinished},
     {LINK_INSTANCE, ANY_OTHER_KIND, labelled_instance},
     {LINK_CLAIM, KIND_CLAIM, object_key},
     {LINK_CLAIM, KIND_INSTANCE, claim_of_instance},

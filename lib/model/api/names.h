@@ -21,7 +21,8 @@
     API_GROUP "/reserved-until" /* in seconds, for a selector to compare \
                                  */
 #define LABEL_FORCE_DELETE API_GROUP "/force-delete"
-#define LABEL_COMPONENT "app.kubernetes.io/component" /* of a pod */
+#define LABEL_COMPONENT "app.kubernetes.io/component"      /* of a pod */
+#define LABEL_JOB_UID "batch.kubernetes.io/controller-uid" /* of a Job's pod */
 #define LABEL_TENANT "tenant"
 #define LABEL_ASSIGNED "assigned"
 

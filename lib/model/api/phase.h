@@ -23,3 +23,9 @@ const char *phase_name(enum phase phase);
 
 /* An object without one is Pending, and so is NULL. */
 enum phase phase_of(json_object *object);
+
+/* Of a command, a backup or a restore: whether it has succeeded or failed. */
+static inline bool phase_is_final(enum phase phase)
+{
+    return phase == PHASE_SUCCEEDED || phase == PHASE_FAILED;
+}

@@ -27,7 +27,7 @@ enum restore_stage {
     RESTORE_STOPPING, /* its pods */
     RESTORE_SAVING,   /* the safety backup */
     RESTORE_PINNING,  /* instance job: it records the release of the snapshot's version */
-    RESTORE_COPYING,  /* from here on, only a whole restore lets the instance serve again */
+    RESTORE_COPYING,
     RESTORE_STUCK,    /* in place of the next, once copying has been given up */
     RESTORE_STARTING, /* the data is whole, and users are let in once the spec is applied */
 };
@@ -45,6 +45,7 @@ struct setback {
 struct backup_ledger {
     const char *repository; /* its path in the bucket; the instance job chooses it */
     const char *listed;     /* a digest of the settings with which it was last opened */
+    long since;             /* when backups were first switched on */
     long scheduled_at;      /* the schedule has been answered up to this time */
     long verified_at;
     bool needs_tidying;
@@ -58,15 +59,18 @@ struct backup_task {
     const char *id; /* random; the Job carries it */
     long started_at;
     const char *settings; /* their digest */
+    bool on_volume;       /* as in `struct step_backup` */
     bool verifies;
     bool is_launched; /* so a Job that is absent has been deleted */
 };
 
 /* The NextcloudBackup or NextcloudRestore that is being served, until it shows the answer. */
 struct backup_request {
-    const char *kind, *key, *uid;
+    bool is_restore;
+    const char *namespace, *name, *uid;
     const char *reason, *message; /* NULL until there is an answer */
     json_object *result;          /* fields for its status */
+    long changed_at;
 };
 
 struct restore {
@@ -78,14 +82,17 @@ struct restore {
     const char *safety_snapshot;
     bool is_rollback;    /* of an upgrade's step: users' files stay as they are */
     bool on_volume;      /* as in `struct step_backup` */
-    bool has_damaged;    /* an earlier restore has left the data half replaced */
+    bool has_damaged;    /* the data is no longer whole, so there is no way but through */
+    const char *failure; /* of the step that is rolled back */
+    long copied_at;
     const char *refusal; /* the instance job's */
     struct setback setback;
 };
 
 /* The backup that an upgrade's step starts with. The instance job begins and ends it. */
 struct step_backup {
-    const char *version;  /* that the step leads to; NULL if no backup is wanted */
+    const char *version;  /* that the step leads to; NULL if there is no step */
+    bool is_admitted;     /* the step may restart the instance, so the backup is to be taken */
     const char *snapshot; /* once it is taken, and users are paused */
     bool on_volume;       /* it lies on the instance's own volume, for want of a bucket */
     struct setback setback;

@@ -40,7 +40,7 @@ struct verdict health_of_instance(json_object *instance, json_object *desired,
         return awaiting(object_condition(instance, "Released"),
                         (struct verdict){PHASE_PROVISIONING, REASON_WAITING_FOR_RELEASE,
                                          "its Helm release is being applied"});
-    if (!rollout->complete)
+    if (!rollout->complete || (!rollout->pod && json_integer(desired, "replicas", 0) > 0))
         return (struct verdict){rollout->broken ? PHASE_FAILED : PHASE_PROVISIONING,
                                 rollout->broken ? REASON_POD_FAILING : REASON_WAITING_FOR_PODS,
                                 text_or(rollout->trouble, "its pods are starting or stopping")};

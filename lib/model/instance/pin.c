@@ -48,6 +48,36 @@ struct pin *pin_move_back(struct arena *arena, const struct pin *pin, struct pin
         arena, &(struct pin){.current = to, .requested = pin->requested, .request = pin->request});
 }
 
+/* What the spec asks for beyond `version`, or NULL. An alias keeps the meaning that it had. */
+static const char *asked_beyond(struct arena *arena, const struct pin *pin, const char *version,
+                                const char *requested, json_object *map)
+{
+    const char *wanted = version_map_unalias(arena, map, requested);
+    const char *asked = version_map_newest(arena, map, wanted);
+
+    if (version_map_is_prefix(wanted, version) || (asked && strverscmp(asked, version) < 0))
+        return NULL;
+    if (text_equal(requested, pin->requested))
+        asked = text_or(pin->target, pin->current.version);
+    return asked && strverscmp(asked, version) > 0 ? asked : NULL;
+}
+
+struct pin *pin_restore(struct arena *arena, const struct pin *pin, const char *version,
+                        const char *requested, json_object *map)
+{
+    struct pin *restored = pin_move_back(arena, pin,
+                                         text_equal(version, pin->current.version) ? pin->current
+                                         : text_equal(version, pin->previous.version)
+                                             ? pin->previous
+                                             : version_map_entry(arena, map, version));
+
+    restored->requested = requested;
+    restored->target = asked_beyond(arena, pin, version, requested, map);
+    restored->held = restored->target || strverscmp(version, pin->current.version) < 0 ||
+                     (pin->held && text_equal(version, pin->current.version));
+    return restored;
+}
+
 static bool aim(struct arena *arena, struct pin *pin, const char *target, json_object *map,
                 struct error *error)
 {
@@ -77,7 +107,8 @@ struct pin *pin_request(struct arena *arena, const struct pin *pinned, const cha
     const char *wanted = version_map_unalias(arena, map, requested);
     pin->requested = requested;
     pin->target = NULL;
-    pin->under_way = false;
+    pin->under_way = pin->held = false;
+    pin->failure = NULL;
     if (version_map_is_prefix(wanted, pin->current.version))
         return pin;
 

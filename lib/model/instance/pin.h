@@ -23,6 +23,11 @@ struct pin *pin_step(struct arena *arena, const struct pin *pin, const char *goa
  */
 struct pin *pin_move_back(struct arena *arena, const struct pin *pin, struct pinned_version to);
 
+/* To the version of a backup. If that is older than what it has or `requested` means, it is held.
+ */
+struct pin *pin_restore(struct arena *arena, const struct pin *pin, const char *version,
+                        const char *requested, json_object *map);
+
 struct pin_facts {
     const struct pin *pinned; /* NULL for a new instance */
     json_object *map;

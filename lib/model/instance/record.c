@@ -48,6 +48,7 @@ static const struct field {
     {"version", "target", IN(pin.target)},
     {"version", "underWay", IN(pin.under_way)},
     {"version", "held", IN(pin.held)},
+    {"version", "failure", IN(pin.failure)},
     {"version", "ownStep", IN(pin.own_step)},
     {"version", "request", IN(pin.request)},
 
@@ -76,6 +77,7 @@ static const struct field {
 
     {"backups", "repository", IN(backups.repository)},
     {"backups", "listed", IN(backups.listed)},
+    {"backups", "since", IN(backups.since)},
     {"backups", "scheduledAt", IN(backups.scheduled_at)},
     {"backups", "verifiedAt", IN(backups.verified_at)},
     {"backups", "needsTidying", IN(backups.needs_tidying)},
@@ -88,11 +90,14 @@ static const struct field {
     {"task", "id", IN(task.id), .required = true},
     {"task", "startedAt", IN(task.started_at)},
     {"task", "settings", IN(task.settings)},
+    {"task", "onVolume", IN(task.on_volume)},
     {"task", "verifies", IN(task.verifies)},
     {"task", "launched", IN(task.is_launched)},
 
-    {"request", "kind", IN(request.kind), .required = true},
-    {"request", "key", IN(request.key), .required = true},
+    {"request", "restore", IN(request.is_restore)},
+    {"request", "namespace", IN(request.namespace), .required = true},
+    {"request", "name", IN(request.name), .required = true},
+    {"request", "changedAt", IN(request.changed_at)},
     {"request", "uid", IN(request.uid), .required = true},
     {"request", "reason", IN(request.reason)},
     {"request", "message", IN(request.message)},
@@ -107,10 +112,13 @@ static const struct field {
     {"restore", "rollback", IN(restore.is_rollback)},
     {"restore", "onVolume", IN(restore.on_volume)},
     {"restore", "damaged", IN(restore.has_damaged)},
+    {"restore", "failure", IN(restore.failure)},
+    {"restore", "copiedAt", IN(restore.copied_at)},
     {"restore", "refusal", IN(restore.refusal)},
     SETBACK("restore", "setback", restore.setback),
 
     {"step", "version", IN(step.version), .required = true},
+    {"step", "admitted", IN(step.is_admitted)},
     {"step", "snapshot", IN(step.snapshot)},
     {"step", "onVolume", IN(step.on_volume)},
     {"step", "failure", IN(step.failure)},
@@ -312,15 +320,29 @@ bool record_parse(struct arena *arena, json_object *config_map, struct record *r
     return true;
 }
 
+static bool read_key_named(struct record *record, const char *key, json_object *tree)
+{
+    each_key (first)
+        if (text_equal(first->key, key))
+            return read_key(record, first, tree);
+    return false;
+}
+
 struct operation record_parse_operation(struct arena *arena, json_object *config_map)
 {
     struct record record = {0};
+    bool sound = read_key_named(&record, "operation", stored_tree(arena, config_map, "operation"));
 
-    each_key (first)
-        if (text_equal(first->key, "operation") &&
-            read_key(&record, first, stored_tree(arena, config_map, first->key)))
-            return record.operation;
-    return (struct operation){0};
+    return sound ? record.operation : (struct operation){0};
+}
+
+bool record_parse_done(json_object *applied, struct occ_done *done_r)
+{
+    struct record record = {0};
+    bool sound = read_key_named(&record, "applied", applied);
+
+    *done_r = record.done;
+    return sound;
 }
 
 /* The tree with this field changed. An object that loses its last field goes with it. */

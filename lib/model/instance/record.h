@@ -24,6 +24,7 @@ struct pin {
     const char *target;             /* the newer version that this means, until it is reached */
     bool under_way;                 /* the upgrade has begun, and goes on past the window */
     bool held;                      /* after a restore, no upgrade begins until a person asks */
+    const char *failure;            /* of the step whose rollback is the reason for that */
     const char *own_step;           /* the last step that the instance's own spec asked for */
     json_object *request;           /* the last REQUEST_MAINTENANCE that was seen */
 };
@@ -158,6 +159,9 @@ const char *const *record_cached_paths(struct arena *arena);
 
 /* Even of a record that is damaged elsewhere. There is none if its own key is. */
 struct operation record_parse_operation(struct arena *arena, json_object *config_map);
+
+/* From the key "applied" alone, as a backup has it. False if that is NULL or damaged. */
+bool record_parse_done(json_object *applied, struct occ_done *done_r);
 
 /* A copy of `record->object` with the members that have changed. All else keeps its bytes. */
 json_object *record_print(struct arena *arena, const struct record *record);

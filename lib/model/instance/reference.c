@@ -195,6 +195,13 @@ json_object *reference_list(struct arena *arena, json_object *effective)
     return references;
 }
 
+json_object *reference_for_backups(struct arena *arena, json_object *effective)
+{
+    json_object *name = json_at(effective, BACKUP_SECRET_FIELD);
+
+    return name ? new_reference(arena, "backup", BACKUP_SECRET_FIELD, name) : NULL;
+}
+
 const char *reference_find_field(json_object *layer)
 {
     array_each (purpose, purposes) {
@@ -202,7 +209,7 @@ const char *reference_find_field(json_object *layer)
         if (json_text(named, "") || json_count(named) > 0)
             return purpose->field;
     }
-    return NULL;
+    return json_at(layer, BACKUP_SECRET_FIELD) ? BACKUP_SECRET_FIELD : NULL;
 }
 
 bool reference_is_in(json_object *reference, json_object *layer)

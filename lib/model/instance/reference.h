@@ -7,6 +7,9 @@
 #include "lib/base/json.h"
 #include "lib/base/text.h"
 
+/* It names a Secret too, but one that is never copied, and that the instance can run without. */
+#define BACKUP_SECRET_FIELD "backups.data.credentialsSecret"
+
 /* The copies that a pod reads once, so that a change needs a restart. */
 #define PURPOSES_READ_AT_START TEXTS("database", "redis", "s3")
 
@@ -15,6 +18,9 @@
  * admin, tls, oidc, turn, signaling, and pull-0, pull-1 and so on.
  */
 json_object *reference_list(struct arena *arena, json_object *effective);
+
+/* The same for BACKUP_SECRET_FIELD, with the purpose backup; or NULL. */
+json_object *reference_for_backups(struct arena *arena, json_object *effective);
 
 /* The first field in which one layer of a spec names a Secret, switched on or not; or NULL. */
 const char *reference_find_field(json_object *layer);

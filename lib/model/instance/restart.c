@@ -15,7 +15,7 @@ enum restart_admission restart_admit(const struct restart_request *request)
     if (request->is_halted)
         return RESTART_HALTED;
     /* One that serves nobody has nothing to lose, and the change may be its cure. */
-    if (!request->has_pod)
+    if (!request->has_pod || request->has_paused)
         return RESTART_ADMITTED;
     /* Helm would wait for a command to end, and hold a slot all that time. */
     if (!request->has_slot)

@@ -15,6 +15,7 @@ struct restart_request {
     bool has_slot;
     bool has_pod; /* a ready one */
     bool command_is_running;
+    bool has_paused;      /* it is an upgrade's step whose backup is taken, so users wait for it */
     bool lacks_last_look; /* it is an upgrade's step, and occ has not looked since it has a slot */
 };
 

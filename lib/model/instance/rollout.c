@@ -21,6 +21,7 @@ static void note_trouble(struct arena *arena, json_object *pod, struct rollout *
         rollout->broken = text_is_among(reason, lasting);
         rollout->lacks_image =
             rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
+        rollout->cannot_start = rollout->broken && !is_server ? pod : NULL;
         rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
                                        object_key(arena, pod), text_or(reason, "trouble"),
                                        text_shorten(arena, message, 500));
@@ -38,6 +39,7 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
         bool is_nextcloud = text_equal(object_label(pod, LABEL_COMPONENT), "app");
         /* An evicted pod stays, beside its successor, until somebody deletes it. */
         if (object_is_terminating(pod) ||
+            text_equal(object_label(pod, LABEL_COMPONENT), "backup") ||
             text_is_among(json_text(pod, "status.phase"), TEXTS("Failed", "Succeeded")))
             continue;
         note_trouble(arena, pod, &rollout);

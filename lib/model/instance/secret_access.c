@@ -11,9 +11,17 @@
 /* A spec that a claim has since dropped may name the template's Secret with the tenant's bucket. */
 static bool is_from_template(json_object *reference, json_object *instance, json_object *template)
 {
-    return reference_is_in(reference, json_at(template, "spec")) &&
-           (!text_equal(json_text(reference, "purpose"), "s3") ||
-            json_equal(json_at(instance, "spec.s3.bucket"), json_at(template, "spec.s3.bucket")));
+    static const struct {
+        const char *purpose, *path;
+    } places[] = {{"s3", "spec.s3.bucket"},
+                  {"backup", "spec.backups.data.bucket"},
+                  {"backup", "spec.backups.data.endpoint"}};
+
+    array_each (place, places)
+        if (text_equal(json_text(reference, "purpose"), place->purpose) &&
+            !json_equal(json_at(instance, place->path), json_at(template, place->path)))
+            return false;
+    return reference_is_in(reference, json_at(template, "spec"));
 }
 
 /* People can write a template there themselves, so it counts only if the pool has it or had it. */

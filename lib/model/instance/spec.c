@@ -265,3 +265,8 @@ const char *spec_url(struct arena *arena, json_object *effective)
 
     return host ? text_format(arena, "%s://%s", secure ? "https" : "http", host) : NULL;
 }
+
+bool spec_has_own_tag(json_object *effective)
+{
+    return json_at(effective, "image.tag") || json_at(effective, "helm.values.image.tag");
+}

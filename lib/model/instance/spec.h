@@ -28,3 +28,6 @@ bool spec_check_own_database(json_object *spec, json_object *effective, struct e
 
 /* NULL without a host. */
 const char *spec_url(struct arena *arena, json_object *effective);
+
+/* With a tag of the user's, the pin no longer says what runs. */
+bool spec_has_own_tag(json_object *effective);

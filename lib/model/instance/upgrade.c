@@ -5,7 +5,36 @@
 #include "lib/model/api/request.h"
 #include "lib/model/instance/pin.h"
 #include "lib/model/instance/schedule.h"
+#include "lib/model/instance/spec.h"
 #include "lib/model/instance/version_map.h"
+
+/* Sets the reason and the message if the way to `goal` is barred by more than time. */
+static bool describe_hindrance(struct arena *arena, const struct upgrade_facts *facts,
+                               const char *goal, struct upgrade *upgrade)
+{
+    const struct pin *pin = &upgrade->pin;
+    const char *next = upgrade->next ? upgrade->next->current.version : NULL;
+
+    if (pin->held) {
+        upgrade->reason = REASON_HELD_AFTER_RESTORE;
+        upgrade->message =
+            text_format(arena,
+                        "%s, so it stays at %s; to go to %s, change spec.version or give the "
+                        "annotation " API_GROUP "/" REQUEST_MAINTENANCE,
+                        text_or(pin->failure, "it was restored"), pin->current.version, goal);
+    } else if (upgrade->state == UPGRADE_PREPARED && facts->done->prepared.obstacle) {
+        upgrade->reason = REASON_APPS_INCOMPATIBLE;
+        upgrade->message = text_format(arena, "%s waits: %s", next, facts->done->prepared.obstacle);
+    } else if (text_equal(next, facts->step.version) && facts->step.setback.reason) {
+        upgrade->reason = reason_parse(facts->step.setback.reason);
+        upgrade->message = text_format(arena, "%s waits, since the backup before it failed: %s",
+                                       next, facts->step.setback.message);
+    } else {
+        return false;
+    }
+    upgrade->is_hindered = true;
+    return true;
+}
 
 static void describe(struct arena *arena, const struct upgrade_facts *facts, const char *goal,
                      struct upgrade *upgrade)
@@ -19,6 +48,8 @@ static void describe(struct arena *arena, const struct upgrade_facts *facts, con
         return;
     }
     upgrade->available = goal || newer;
+    if (goal && describe_hindrance(arena, facts, goal, upgrade))
+        return;
     upgrade->reason = goal    ? REASON_UPGRADE_SCHEDULED
                       : newer ? REASON_NEWER_VERSION
                               : REASON_UP_TO_DATE;
@@ -38,15 +69,9 @@ static void describe(struct arena *arena, const struct upgrade_facts *facts, con
                                        goal);
 }
 
-/* With a tag of the user's, the pin no longer says what runs. */
-static bool has_own_tag(json_object *effective)
-{
-    return json_at(effective, "image.tag") || json_at(effective, "helm.values.image.tag");
-}
-
 static const char *goal_of(struct arena *arena, const struct upgrade_facts *facts)
 {
-    if (facts->pin->target || has_own_tag(facts->effective) || facts->map_is_lost ||
+    if (facts->pin->target || spec_has_own_tag(facts->effective) || facts->map_is_lost ||
         !json_flag(facts->effective, "maintenance.autoUpdate", false))
         return facts->pin->target;
     return version_map_newer_patch(arena, facts->version_map, facts->pin->current.version);
@@ -76,17 +101,22 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
     const char *goal = goal_of(arena, facts);
     const struct pin *next = NULL;
 
-    if (pin.target && has_own_tag(facts->effective))
+    if (pin.target && !facts->is_being_restored && spec_has_own_tag(facts->effective))
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.version asks for %s, but an image tag fixes what runs; remove the tag",
                       goal);
 
     /* Once begun, an upgrade goes on past the window. A request is kept in the same way. */
-    pin.under_way = goal && (pin.under_way || request_is_new(facts->request, pin.request));
+    bool is_requested = request_is_new(facts->request, pin.request);
+    pin.under_way = goal && (pin.under_way || is_requested);
     pin.request = facts->request;
-    bool allowed = pin.under_way || window.is_open || (pin.target && !window.exists);
+    pin.held &= !is_requested;
+    pin.failure = pin.held ? pin.failure : NULL;
+    bool allowed = pin.under_way || facts->step.is_admitted || window.is_open ||
+                   (pin.target && !window.exists);
     bool settled = text_equal(facts->done->version, pin.current.version);
-    if (goal && allowed && settled && !facts->map_is_lost) {
+    if (goal && allowed && settled && !pin.held && !facts->is_being_restored &&
+        !facts->map_is_lost) {
         next = next_step(arena, facts, &pin, goal, error);
         if (!next)
             return false;
@@ -96,13 +126,21 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
         .next = next ? next->current.version : NULL,
         .done = facts->done,
     });
+    const struct upgrade_note *note = &facts->done->prepared;
+    /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
+    bool is_ready =
+        state == UPGRADE_PREPARED && !note->obstacle && (pin.target || !note->maintenance);
+    bool is_same_step = next && text_equal(next->current.version, facts->step.version);
+    bool awaits_retry = is_same_step && facts->now < facts->step.setback.retry_at;
     *upgrade_r = (struct upgrade){
         .state = state,
         .pin = pin,
         .next = next,
-        /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
-        .may_step = state == UPGRADE_PREPARED && (pin.target || !facts->done->prepared.maintenance),
-        .reconsider_at = goal && !allowed ? window.next : 0,
+        .may_step = is_ready && !awaits_retry,
+        .keeps_step = is_ready && is_same_step,
+        .reconsider_at = awaits_retry       ? facts->step.setback.retry_at
+                         : goal && !allowed ? window.next
+                                            : 0,
     };
     describe(arena, facts, goal, upgrade_r);
     return true;
@@ -111,7 +149,7 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
 bool upgrade_is_in_flight(const struct upgrade *upgrade)
 {
     return upgrade->state == UPGRADE_ROLLING || upgrade->state == UPGRADE_FINISHING ||
-           (upgrade->next && upgrade->pin.target);
+           (upgrade->next && upgrade->pin.target && !upgrade->is_hindered);
 }
 
 void upgrade_take_step(struct upgrade *upgrade)

@@ -1,7 +1,8 @@
 /*
- * Whether an instance takes its next step to a newer version now. A step has three parts: the
- * configure job notes how things stand before it, the instance job changes the release, and the
- * configure job finishes what the image left undone and brings the apps along.
+ * Whether an instance takes its next step to a newer version now. A step has four parts: the
+ * configure job notes how things stand and checks the apps, the backup job takes a backup and
+ * pauses users, the instance job changes the release, and the configure job finishes what the image
+ * left undone, brings the apps along and ends the pause.
  */
 #pragma once
 
@@ -12,6 +13,8 @@ struct upgrade_facts {
     json_object *effective, *version_map;
     const struct pin *pin;
     const struct occ_done *done;
+    struct step_backup step;
+    bool is_being_restored;
     json_object *request; /* REQUEST_MAINTENANCE */
     bool has_own_version; /* its own spec names one, and not only its profile */
     bool map_is_lost;     /* so the built-in one says nothing about what the host wants */
@@ -22,7 +25,9 @@ struct upgrade {
     enum upgrade_state state;
     struct pin pin;         /* as it is to be recorded while no step is taken */
     const struct pin *next; /* the pin after the step that is due, or NULL */
-    bool may_step;          /* the release may change to `next` */
+    bool may_step;          /* the release may change to `next`, once that has its backup */
+    bool keeps_step;        /* what the record has of that backup is for this step */
+    bool is_hindered;       /* by a hold, the apps or a backup that failed */
     time_t reconsider_at;   /* 0 if no waiting is for a time */
 
     bool available; /* with the next two, for UpdateAvailable */

@@ -221,3 +221,36 @@ TEST(a_pin_that_has_moved_back_stays_until_the_request_changes)
     expect_fields(as_stored(arena, pin_decide(arena, &facts, error)),
                   "{version: 90.0.2, target: 91.0.2}");
 }
+
+TEST(a_restore_holds_it_where_the_spec_asks_for_more)
+{
+    static const struct {
+        const char *pinned, *was_requested, *requested, *restored, *target;
+        bool held;
+    } rows[] = {
+        {"91.0.0", "91", "91", "90.0.1", "91.0.0", true},
+        {"91.0.0", "91", "91", "91.0.0", NULL, false},
+        {"91.0.0", "91", "90", "90.0.1", NULL, true},
+        {"90.0.2", "90", "90", "90.0.1", NULL, true},
+        {"90.0.1", "90", "90", "91.0.0", NULL, false},
+        {"91.0.0", "stable", "stable", "90.0.1", "91.0.0", true},
+        {"90.0.1", "90", "92", "90.0.1", "92.0.0", true},
+    };
+    json_object *map = tree("{spec: {aliases: {stable: 92}, versions: {90.0.1: {}, 90.0.2: {}, "
+                            "91.0.0: {}, 92.0.0: {}}}}");
+
+    array_each (row, rows) {
+        struct pin before = {{row->pinned, "image", "chart"}, .requested = row->was_requested};
+        struct pin *pin = pin_restore(arena, &before, row->restored, row->requested, map);
+
+        about(text_format(arena, "%s to %s, asked %s", row->pinned, row->restored, row->requested));
+        for (int again = 0; again < 2; again++) {
+            expect_text(pin->current.version, row->restored);
+            expect_text(pin->target, row->target);
+            expect_number(pin->held, row->held);
+            pin = pin_request(arena, pin_restore(arena, pin, row->restored, row->requested, map),
+                              row->requested, map, error);
+        }
+        expect(!pin_request(arena, pin, "92.0", map, error)->held);
+    }
+}

@@ -175,3 +175,52 @@ TEST(a_tag_of_the_users_rules_out_a_step)
 
     expect_text(outcome(upgrade_decide(arena, &facts, &upgrade, error), error), "InvalidSpec");
 }
+
+TEST(a_hold_lasts_until_a_person_asks)
+{
+    static const char *const pins[] = {"{held: true, target: 92.0.0, failure: it failed}",
+                                       "{held: true}"};
+
+    array_each (pin, pins) {
+        struct upgrade_facts facts = at_rest(arena, AUTO("10"), *pin, NULL);
+        struct upgrade held = decide(arena, facts);
+
+        about(*pin);
+        expect(!held.next && held.available && !upgrade_is_in_flight(&held));
+        expect_number(held.reason, REASON_HELD_AFTER_RESTORE);
+        expect_mention(held.message, text_or(facts.pin->failure, "restored"));
+        facts.request = tree("{own: now}");
+        struct upgrade released = decide(arena, facts);
+        expect(released.next && !released.pin.held && !released.pin.failure);
+    }
+}
+
+TEST(what_keeps_a_prepared_step_waiting)
+{
+    struct upgrade_facts facts =
+        at_rest(arena, "{}", ASKED, "{prepared: {version: 91.0.0, obstacle: spreed does not fit}}");
+    struct upgrade upgrade = decide(arena, facts);
+
+    expect(upgrade.next && !upgrade.may_step && !upgrade_is_in_flight(&upgrade));
+    expect_number(upgrade.reason, REASON_APPS_INCOMPATIBLE);
+
+    facts = at_rest(arena, "{}", ASKED, "{prepared: {version: 91.0.0}}");
+    facts.step = (struct step_backup){"91.0.0", .setback = {"DiskFull", "no room", 1, NOON + 1}};
+    upgrade = decide(arena, facts);
+    expect(!upgrade.may_step && upgrade.keeps_step && !upgrade_is_in_flight(&upgrade));
+    expect(upgrade.reason == REASON_DISK_FULL && upgrade.reconsider_at == NOON + 1);
+    facts.now++;
+    expect(decide(arena, facts).may_step);
+    facts.is_being_restored = true;
+    expect(!decide(arena, facts).next);
+}
+
+TEST(a_step_whose_backup_has_begun_goes_on_past_the_window)
+{
+    struct upgrade_facts facts = at_rest(arena, CLOSED, ASKED, "{prepared: {version: 91.0.0}}");
+
+    facts.step = (struct step_backup){"91.0.0", .is_admitted = true};
+    expect(decide(arena, facts).may_step);
+    facts.step.is_admitted = false;
+    expect(!decide(arena, facts).may_step);
+}

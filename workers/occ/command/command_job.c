@@ -17,6 +17,7 @@
 #include "lib/model/pool/binding.h"
 #include "workers/occ/command/command_target.h"
 #include "workers/occ/exec/occ_exec.h"
+#include "workers/one_shot.h"
 #include "workers/status.h"
 #include "workers/store.h"
 
@@ -41,22 +42,10 @@ static const char *now_text(struct job *job)
     return timestamp_format(job->arena, time(NULL));
 }
 
-static void set_phase(struct job *job, json_object *status, struct verdict verdict)
-{
-    bool finished = verdict.phase == PHASE_SUCCEEDED || verdict.phase == PHASE_FAILED;
-
-    json_put(status, "phase", json_string(job->arena, phase_name(verdict.phase)));
-    json_put(status, "observedGeneration", json_at(job->object, "metadata.generation"));
-    status_set_condition(job, status, "Complete", finished ? "True" : "False", verdict.reason,
-                         verdict.message);
-    if (finished)
-        json_put(status, "finishedAt", json_string(job->arena, now_text(job)));
-}
-
 /* Only this run knows the results, so it does not give up on them at the first failed write. */
 static bool finish(struct job *job, json_object *status, struct verdict verdict)
 {
-    set_phase(job, status, verdict);
+    one_shot_set_phase(job, status, verdict);
     for (int tries = 1; !status_publish(job, status); tries++) {
         if (job->stale || tries == TRIES_TO_REPORT)
             return false;
@@ -161,7 +150,8 @@ static bool start(struct job *job, const struct command_target *target, json_obj
     };
     json_put(run.status, "startedAt", json_string(job->arena, now_text(job)));
     json_put(run.status, "results", json_build(job->arena, "[]"));
-    set_phase(job, run.status, (struct verdict){PHASE_RUNNING, REASON_RUNNING, "occ is running"});
+    one_shot_set_phase(job, run.status,
+                       (struct verdict){PHASE_RUNNING, REASON_RUNNING, "occ is running"});
     return finish(job, run.status, run_all(&run, commands));
 }
 
@@ -185,20 +175,6 @@ static bool delete_if_asked(struct job *job)
         !store_read(job, KIND_COMMAND, object_address(job->object), LIVE_FULL, &whole))
         return false;
     return !command_ttl_is_its_own(whole) || store_delete(job, KIND_COMMAND, job->object);
-}
-
-static bool expire(struct job *job)
-{
-    long lifetime = json_integer(job->object, "spec.ttlSecondsAfterFinished", 0);
-    time_t finished;
-
-    if (lifetime == 0 || !timestamp_parse(json_text(job->object, "status.finishedAt"), &finished))
-        return true;
-    double left = difftime(finished + lifetime, time(NULL));
-    if (left <= 0)
-        return delete_if_asked(job);
-    job_again_after(job, left);
-    return true;
 }
 
 /* A restore drops the status, and kubectl replace drops the annotation. */
@@ -246,7 +222,7 @@ bool command_job(struct job *job)
     struct command_target target;
 
     if (command_is_finished(job->object))
-        return expire(job);
+        return !one_shot_has_expired(job) || delete_if_asked(job);
     if (!note_own_ttl(job))
         return false;
     json_object *commands = check(job, &target);
@@ -258,14 +234,11 @@ bool command_job(struct job *job)
         return start(job, &target, commands);
     json_object *status = status_draft(job);
     if (target.instance)
-        json_put(status, "instanceRef",
-                 json_build(job->arena, "{namespace: %s, name: %s, uid: %s}",
-                            object_namespace(target.instance), object_name(target.instance),
-                            object_uid(target.instance)));
-    set_phase(job, status,
-              target.pod ? (struct verdict){PHASE_PENDING, REASON_QUEUED,
-                                            "it is in line for the instance's occ"}
-                         : (struct verdict){PHASE_PENDING, target.reason, target.message});
+        one_shot_set_instance(job, status, target.instance);
+    one_shot_set_phase(job, status,
+                       target.pod ? (struct verdict){PHASE_PENDING, REASON_QUEUED,
+                                                     "it is in line for the instance's occ"}
+                                  : (struct verdict){PHASE_PENDING, target.reason, target.message});
     job_again_after(job, POLL_SECONDS);
     if (json_equal(status, status_draft(job)))
         return true;

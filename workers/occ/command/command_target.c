@@ -5,34 +5,8 @@
 #include "lib/model/api/phase.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/binding.h"
+#include "workers/one_shot.h"
 #include "workers/operation_lock.h"
-
-/* Always in the command's own namespace: whoever may make a command there has full control. */
-static bool find_instance(struct job *job, enum freshness freshness, json_object **instance_r,
-                          bool *exists_r)
-{
-    json_object *spec = json_at(job->object, "spec"), *claim = NULL;
-    const char *kind = json_text(spec, "targetRef.kind");
-    struct address address = {
-        object_namespace(job->object),
-        text_or(json_text(spec, "targetRef.name"), json_text(spec, "target.name"))};
-
-    *instance_r = NULL;
-    if (!text_equal(kind, "Nextcloud") &&
-        !store_read(job, KIND_INSTANCE, address, freshness, instance_r))
-        return false;
-    if (!*instance_r && !text_equal(kind, "NextcloudInstance") &&
-        !store_read(job, KIND_CLAIM, address, freshness, &claim))
-        return false;
-    *exists_r = *instance_r || claim;
-
-    struct address choice = key_split(job->arena, object_annotation(claim, ANNOTATION_INSTANCE));
-    if (choice.namespace && !store_read(job, KIND_INSTANCE, choice, freshness, instance_r))
-        return false;
-    if (claim && !binding_holds(*instance_r, claim))
-        *instance_r = NULL;
-    return true;
-}
 
 static const char *running_pod(struct job *job, json_object *instance)
 {
@@ -109,11 +83,14 @@ static bool honour_operation(struct job *job, enum freshness freshness,
 static bool look(struct job *job, enum freshness freshness, struct command_target *target_r,
                  bool *exists_r)
 {
-    *target_r =
-        (struct command_target){.reason = REASON_TARGET_NOT_FOUND,
-                                .message = "its target does not exist or has no instance yet"};
-    if (!find_instance(job, freshness, &target_r->instance, exists_r))
+    struct one_shot_target found;
+
+    if (!one_shot_find_target(job, freshness, &found))
         return false;
+    *exists_r = found.named;
+    *target_r =
+        (struct command_target){found.instance, .reason = REASON_TARGET_NOT_FOUND,
+                                .message = "its target does not exist or has no instance yet"};
     if (target_r->instance)
         choose_pod(job, target_r);
     return !target_r->pod || honour_operation(job, freshness, target_r);
@@ -128,8 +105,8 @@ bool command_target_find(struct job *job, struct command_target *target_r)
     if (!look(job, FROM_CACHE, target_r, &exists))
         return false;
     /* The cache may show an earlier target of this name, so it is only good for waiting on. */
-    bool no_news = !target_r->pod && (exists || !overdue) &&
-                   text_equal(text_or(earlier, ""), text_or(object_uid(target_r->instance), ""));
+    bool no_news =
+        !target_r->pod && (exists || !overdue) && one_shot_knows(job->object, target_r->instance);
     if (!no_news && !look(job, LIVE, target_r, &exists))
         return false;
     if (earlier && !text_equal(earlier, object_uid(target_r->instance)))

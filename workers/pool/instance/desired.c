@@ -12,6 +12,7 @@
 #include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/restart_slots.h"
 #include "workers/pool/instance/secret_copies.h"
+#include "workers/pool/instance/step_guard.h"
 #include "workers/record_store.h"
 #include "workers/status.h"
 
@@ -61,16 +62,22 @@ bool desired_plan(struct instance_run *run)
     if (!object_uid(run->record.object))
         run->record.done.admin = json_text(describe_initial_admin(run), "digest");
     pin_images(run);
+    step_guard_review(run);
     run->release = plan_release(run);
     return record_store_save(run->job, &run->record);
 }
 
+/* It waits for its servers: the image tries its install every 10 s, and only 11 times. */
 static bool admit_release(struct instance_run *run)
 {
     run->awaits_empty_check = first_install_must_wait(run);
-    /* The image tries its install every 10 s, and gives up for good after 11 tries. */
-    if (run->servers_ready && !run->awaits_empty_check && !restart_slots_admit(run))
-        return false;
+    if (run->record.restore.stage == RESTORE_PINNING) {
+        run->release_is_admitted = true; /* it has no pods, and gets none until the data fits */
+    } else if (run->servers_ready && !run->awaits_empty_check && !step_guard_awaits_backup(run)) {
+        if (!restart_slots_admit(run))
+            return false;
+        step_guard_follow_admission(run);
+    }
     run->release_held_back = !run->release_is_admitted;
     return true;
 }
@@ -84,6 +91,8 @@ static void note_release(struct instance_run *run)
     if (run->upgrade.may_step)
         upgrade_take_step(&run->upgrade);
     run->record.pin = run->upgrade.pin;
+    if (run->record.restore.stage == RESTORE_PINNING)
+        run->record.restore.stage = RESTORE_COPYING;
 }
 
 static void note_occ_wanted(struct instance_run *run)

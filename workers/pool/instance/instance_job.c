@@ -2,12 +2,14 @@
 #include "workers/pool/instance/instance_job.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/backup/restore.h"
 #include "lib/model/instance/spec_fields.h"
 #include "lib/model/instance/spec_size.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/admission.h"
+#include "workers/pool/instance/backup_wishes.h"
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
 #include "workers/pool/instance/external_database.h"
@@ -17,6 +19,7 @@
 #include "workers/pool/instance/placement_correction.h"
 #include "workers/pool/instance/provision.h"
 #include "workers/pool/instance/restart_slots.h"
+#include "workers/pool/instance/step_guard.h"
 #include "workers/pool/instance/teardown.h"
 #include "workers/pool/instance/version_choice.h"
 #include "workers/status.h"
@@ -47,9 +50,10 @@ static bool decide(struct instance_run *run)
 
 static bool act(struct instance_run *run)
 {
-    return exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
-           desired_plan(run) && provision_volumes_and_servers(run) && desired_update(run) &&
-           provision_plain_parts(run) && first_install_check(run) && exposure_open(run);
+    return backup_wishes_publish(run) && exposure_lock_host(run) && external_database_lock(run) &&
+           provision_logins(run) && desired_plan(run) && provision_volumes_and_servers(run) &&
+           desired_update(run) && provision_plain_parts(run) && first_install_check(run) &&
+           exposure_open(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
@@ -61,7 +65,8 @@ static struct verdict judge_health(struct instance_run *run, const struct rollou
                               awaits_servers ? NULL : json_at(run->status, "desired"), rollout);
 }
 
-static struct verdict explain(struct instance_run *run, struct verdict health)
+static struct verdict explain(struct instance_run *run, struct verdict health,
+                              const struct rollout *rollout)
 {
     const struct operation *operation = &run->record.operation;
     bool awaits_job = health.reason == REASON_WAITING_FOR_RELEASE ||
@@ -71,7 +76,22 @@ static struct verdict explain(struct instance_run *run, struct verdict health)
         health = (struct verdict){
             health.phase, REASON_WAITING_FOR_OPERATION,
             text_format(run->arena, "it %s", operation_describe_wait(run->arena, operation))};
-    return upgrade_verdict(run->arena, &run->upgrade, health, run->release_held_back);
+    return step_guard_verdict(
+        run, rollout, upgrade_verdict(run->arena, &run->upgrade, health, run->release_held_back));
+}
+
+/* A refusal shows through only where the restore waits for this job, and is not its cure. */
+static struct verdict mind_restore(struct instance_run *run, struct verdict verdict, bool done)
+{
+    const struct restore *restore = &run->record.restore;
+    time_t now = time(NULL);
+
+    if (!done && verdict.reason != REASON_VOLUME_LOST &&
+        (restore->stage == RESTORE_CHECKING || restore->stage == RESTORE_PINNING))
+        return verdict;
+    if (now < restore_patience_ends(restore))
+        job_again_after(run->job, difftime(restore_patience_ends(restore), now));
+    return restore_verdict(run->arena, restore, verdict, now);
 }
 
 static bool converge(struct instance_run *run)
@@ -91,10 +111,13 @@ static bool converge(struct instance_run *run)
     struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
     struct verdict health = judge_health(run, &rollout);
     bool settled = done && !run->release_held_back && health.phase == PHASE_READY;
-    if (!restart_slots_settle(run, &health, &rollout) || (settled && !provision_prune(run)))
+    if (!restart_slots_settle(run, &health, &rollout) ||
+        !(done ? step_guard_watch(run, &rollout) : step_guard_call_off(run)) ||
+        (settled && !provision_prune(run)))
         return false;
 
-    status_set_verdict(job, run->status, done ? explain(run, health) : failure);
+    status_set_verdict(job, run->status,
+                       mind_restore(run, done ? explain(run, health, &rollout) : failure, done));
     admission_warn_of_reserved_app(job, run->effective);
     return status_publish(job, run->status) && done;
 }

@@ -3,6 +3,8 @@
 
 #include "lib/base/random.h"
 #include "lib/model/api/names.h"
+#include "lib/model/backup/restore.h"
+#include "lib/model/backup/task_readiness.h"
 #include "lib/model/instance/parts/login_secret.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/parts/server.h"
@@ -98,18 +100,22 @@ static bool earlier_pods_may_start(struct instance_run *run)
 static bool provide_volume(struct instance_run *run, const struct part *part,
                            struct part_facts *facts)
 {
-    struct volume_facts seen = {.installed = run->installed};
+    struct restore *restore = &run->record.restore;
+    bool is_replaced = restore_replaces_volumes(restore);
+    struct volume_facts seen = {.installed = run->installed && !is_replaced};
     enum volume_action action;
 
     if (!instance_run_read_part(run, part->kind, part->name, &seen.claim))
         return false;
-    seen.earlier_pods_may_start = !seen.claim && earlier_pods_may_start(run);
+    seen.earlier_pods_may_start = !seen.claim && !is_replaced && earlier_pods_may_start(run);
     if (!volume_decide(run->arena, part, facts, &seen, &action, &run->job->error))
         return false;
-    if (action == VOLUME_CREATE)
-        return store_create(run->job, part->kind, part->build(run->arena, part, facts),
-                            &seen.claim);
-    return action == VOLUME_LEAVE || grow_volume(run, part, seen.claim);
+    if (action != VOLUME_CREATE)
+        return action == VOLUME_LEAVE || grow_volume(run, part, seen.claim);
+    /* Noted first: whatever becomes of the restore, Nextcloud must not start on the empty one. */
+    restore->has_damaged |= is_replaced;
+    return record_store_save(run->job, &run->record) &&
+           store_create(run->job, part->kind, part->build(run->arena, part, facts), &seen.claim);
 }
 
 /* A suspension may be waiting for its turn, and then Nextcloud has requests to finish. */
@@ -145,21 +151,30 @@ static bool create_server(struct instance_run *run, const struct part *part, jso
     return store_create(run->job, part->kind, wanted, &wanted);
 }
 
+/* Its pod keeps a deleted volume claim from going, and a restore waits for a new one. */
+static bool is_in_the_way(struct instance_run *run, const struct part *part)
+{
+    return restore_replaces_volumes(&run->record.restore) &&
+           object_is_terminating(store_cached(run->job, KIND_VOLUME_CLAIM,
+                                              part_address(run->arena, run->instance, part->name)));
+}
+
 static bool provide_server(struct instance_run *run, const struct part *part,
                            struct part_facts *facts)
 {
     json_object *wanted = part->build(run->arena, part, facts), *server;
     bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
+    bool serves_task = task_readiness_needs_servers(&run->record);
 
-    if (!needed && nextcloud_has_pods(run))
-        json_set(wanted, "spec.replicas", json_build(run->arena, "1"));
+    if (serves_task || (!needed && nextcloud_has_pods(run)))
+        json_set(wanted, "spec.replicas", json_build(run->arena, "%d", !is_in_the_way(run, part)));
     if (!instance_run_read_part(run, part->kind, part->name, &server))
         return false;
     run->servers_ready &= !needed || server_is_ready(server) ||
                           (server && awaits_new_pod(run, server, json_at(wanted, "spec.template")));
     if (!server)
         return create_server(run, part, wanted);
-    if (!needed && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
+    if (!needed && !serves_task && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
         return true;
 
     json_object *scaled = json_copy(run->arena, server);

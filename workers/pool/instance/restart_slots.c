@@ -7,6 +7,7 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/restart.h"
 #include "workers/operation_lock.h"
+#include "workers/pool/instance/step_guard.h"
 #include "workers/pool/lock.h"
 #include "workers/status.h"
 
@@ -42,15 +43,6 @@ static void report_halt(struct instance_run *run, json_object *halt)
 static long count_slots(const struct instance_run *run)
 {
     return json_integer(run->job->config, "nextcloud.restarts.parallel", 1);
-}
-
-static bool take_slot(struct instance_run *run, bool *held_r)
-{
-    for (long slot = 0; slot < count_slots(run) && !*held_r; slot++)
-        if (!lock_take(run->job, LOCK_SLOT, text_format(run->arena, "%ld", slot), FROM_CACHE,
-                       held_r))
-            return false;
-    return true;
 }
 
 static void report_wait_for_slot(struct instance_run *run)
@@ -91,6 +83,7 @@ static struct restart_request observe(struct instance_run *run, const struct rol
         .has_slot = slot,
         .has_pod = rollout->pod,
         .command_is_running = command_is_running(run),
+        .has_paused = run->upgrade.may_step && run->record.step.snapshot,
         .lacks_last_look = run->upgrade.may_step && rollout->complete &&
                            !text_equal(run->turn, run->record.done.prepared.turn),
     };
@@ -118,7 +111,8 @@ static bool seek_admission(struct instance_run *run, struct restart_request *req
     if (!find_halt(run, FROM_CACHE, halt_r))
         return false;
     request->is_halted = *halt_r;
-    if (restart_admit(request) == RESTART_WAITS_FOR_SLOT && !take_slot(run, &request->has_slot))
+    if (restart_admit(request) == RESTART_WAITS_FOR_SLOT &&
+        !lock_take_slot(run->job, LOCK_SLOT, count_slots(run), &request->has_slot))
         return false;
     if (restart_admit(request) != RESTART_ADMITTED || request->is_own)
         return true;
@@ -168,7 +162,7 @@ static bool halt_changes(struct instance_run *run, const struct verdict *health)
     return true;
 }
 
-/* The time runs from when the slot was taken, and anew from when Helm begins. */
+/* The time runs from when the slot was taken, and anew from when the change begins. */
 static bool read_clock(struct instance_run *run, json_object *slot, bool has_begun, double *left_r)
 {
     struct job *job = run->job;
@@ -197,11 +191,12 @@ bool restart_slots_settle(struct instance_run *run, const struct verdict *health
         .pods_complete = rollout->complete,
         .was_healthy = released->was_healthy,
         .is_not_recorded = is_not_recorded,
-        .has_begun = !is_not_recorded && restart_has_begun(run->instance, released->digest),
+        .has_begun = !is_not_recorded && (run->record.step.snapshot ||
+                                          restart_has_begun(run->instance, released->digest)),
     };
     double left;
 
-    if (!slot || run->release_is_new)
+    if (!slot || run->release_is_new || step_guard_awaits_backup(run))
         return true;
     if (!read_clock(run, slot, facts.has_begun, &left))
         return false;

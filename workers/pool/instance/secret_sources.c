@@ -115,3 +115,16 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
     return (!from_claim || store_confirm(job, KIND_CLAIM, request->claim)) &&
            (request->installed || check_install_can_use(job, sources_r->credentials));
 }
+
+bool secret_sources_locate_original(const struct secret_request *request, json_object *reference,
+                                    struct address *address_r)
+{
+    struct secret_access_facts facts = {.instance = request->instance, .claim = request->claim};
+    enum secret_access access;
+
+    if (!decide(request->job, &facts, reference, &access))
+        return false;
+    *address_r =
+        access == SECRET_COPY_ONLY ? (struct address){0} : locate(request, reference, access);
+    return true;
+}

@@ -97,20 +97,36 @@ static bool observe(struct job *job, struct testimony *testimony, struct deletio
            uninstall_is_under_way(job, &facts_r->uninstalling);
 }
 
-/* The release job's own operation is no reason: that job removes the release next. */
+/*
+ * The release job's own operation is no reason: that job removes the release next. Nor is a restore
+ * between two of its Jobs, which begins no further one.
+ */
 static bool must_wait(struct job *job, const struct testimony *testimony, struct verdict *verdict_r)
 {
     if (testimony->refusal.reason == REASON_RECORD_TOO_NEW) {
         *verdict_r = (struct verdict){PHASE_FAILED, REASON_RECORD_TOO_NEW, testimony->refusal.text};
         return true;
     }
-    if (!operation_lock_blocks(job, &testimony->record, HOLDER_RELEASE))
+    if (!operation_lock_blocks(job, &testimony->record, HOLDER_RELEASE) ||
+        (operation_is_unfinished(&testimony->record.operation, HOLDER_BACKUP) &&
+         !testimony->record.task.kind))
         return false;
     *verdict_r = (struct verdict){
         PHASE_DELETING, REASON_WAITING_FOR_OPERATION,
         text_format(job->arena, "its deletion %s",
                     operation_describe_wait(job->arena, &testimony->record.operation))};
     return true;
+}
+
+/* The other Secrets may stay with the data, but this one holds the keys to the bucket. */
+static bool remove_backup_keys(struct job *job)
+{
+    json_object *secret;
+
+    return store_read(job, KIND_SECRET, part_address(job->arena, job->object, PART_BACKUP), LIVE,
+                      &secret) &&
+           (!text_equal(object_label(secret, LABEL_INSTANCE), object_name(job->object)) ||
+            store_delete(job, KIND_SECRET, secret));
 }
 
 static bool remove_instance(struct job *job, json_object *namespace, bool erase)
@@ -123,7 +139,8 @@ static bool remove_instance(struct job *job, json_object *namespace, bool erase)
             return false;
     } else if (!text_equal(json_text(job->object, "status.achieved.release"), RELEASE_ABSENT)) {
         return ask_for_uninstall(job);
-    } else if (!remove_parts(job, REMOVE_MACHINERY) || (erase && !remove_parts(job, REMOVE_DATA))) {
+    } else if (!remove_parts(job, REMOVE_MACHINERY) ||
+               !(erase ? remove_parts(job, REMOVE_DATA) : remove_backup_keys(job))) {
         return false;
     }
     if (!lock_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))

@@ -6,6 +6,8 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/pin.h"
+#include "lib/model/instance/spec.h"
+#include "lib/model/instance/version_map.h"
 #include "workers/status.h"
 
 static struct pin *find_pin(struct instance_run *run, bool map_is_lost)
@@ -32,21 +34,65 @@ static struct pin *find_pin(struct instance_run *run, bool map_is_lost)
     return pin_decide(run->arena, &facts, &run->job->error);
 }
 
+/* With a tag of the user's, no pin can bring another version back. */
+static void check_restore(struct instance_run *run)
+{
+    struct restore *restore = &run->record.restore;
+    const char *running = json_text(run->instance, "status.version");
+
+    if (spec_has_own_tag(run->effective) && running && !text_equal(running, restore->version))
+        restore->refusal =
+            text_format(run->arena,
+                        "the snapshot is of Nextcloud %s, but an image tag makes it run %s; "
+                        "remove the tag, and restore again",
+                        restore->version, running);
+    else
+        restore->stage = RESTORE_APPROVED;
+}
+
+static const struct pin *pin_for_restore(struct instance_run *run)
+{
+    const struct record *record = &run->record;
+    const struct restore *restore = &record->restore;
+    const char *requested = layers_left_over(record->layers, "version")
+                                ? restore->version
+                                : json_text(run->effective, "version");
+
+    if (restore->stage != RESTORE_PINNING || spec_has_own_tag(run->effective))
+        return &record->pin;
+    struct pin *pin =
+        pin_restore(run->arena, &record->pin, restore->version, requested, run->version_map);
+    pin->failure = restore->failure;
+    /* An image that the data has not run on may have failed an earlier restore, and been corrected.
+     */
+    if (!text_equal(record->done.version, restore->version) &&
+        version_map_lists(run->version_map, restore->version))
+        pin->current = version_map_entry(run->arena, run->version_map, restore->version);
+    return pin;
+}
+
 bool version_choice_decide(struct instance_run *run)
 {
     struct job *job = run->job;
     struct upgrade *upgrade = &run->upgrade;
+    enum restore_stage stage = run->record.restore.stage;
     struct upgrade_facts facts = {
         .effective = run->effective,
         .version_map = run->version_map,
         .done = &run->record.done,
+        .step = run->record.step,
+        .is_being_restored = stage != RESTORE_NONE,
         .request = request_read(run->arena, run->instance, REQUEST_MAINTENANCE),
         .has_own_version = json_at(run->instance, "spec.version"),
         .map_is_lost = !run->version_map && json_flag(run->record.layers, "versionMap", false),
         .now = time(NULL),
     };
 
-    facts.pin = find_pin(run, facts.map_is_lost);
+    if (stage == RESTORE_CHECKING)
+        check_restore(run);
+    facts.pin = stage == RESTORE_NONE || stage == RESTORE_STARTING
+                    ? find_pin(run, facts.map_is_lost)
+                    : pin_for_restore(run);
     if (!facts.pin || !upgrade_decide(run->arena, &facts, upgrade, &job->error))
         return false;
     run->record.pin = upgrade->pin;

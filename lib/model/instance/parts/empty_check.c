@@ -11,9 +11,9 @@
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/release_plan.h"
 
-#define LABEL_JOB_UID "batch.kubernetes.io/controller-uid"
-#define NO_PREFIX "none" /* a note that is about no prefix, and is not an earlier operator's gap \
-                          */
+#define NO_PREFIX                                                                  \
+    "none" /* a note that is about no prefix, and is not an earlier operator's gap \
+            */
 
 enum { DEADLINE_SECONDS = 900 }; /* most of it for pulling the image */
 

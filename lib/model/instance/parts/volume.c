@@ -44,7 +44,8 @@ bool volume_decide(struct arena *arena, const struct part *part, const struct pa
     *action_r = VOLUME_LEAVE;
     if (!seen->claim && seen->installed)
         return refuse(error, REASON_VOLUME_LOST,
-                      "the volume claim %s is gone; restore it from a backup",
+                      "the volume claim %s is gone; bring it back with kubectl nextcloud restore, "
+                      "or from a backup of your own",
                       part_address(arena, facts->instance, part->name).name);
     if (!seen->claim) {
         /* Such a pod would get the volume, and install Nextcloud as it was before the correction.

@@ -1,0 +1,69 @@
+/* Looking at Nextcloud's pods, and stopping them. */
+#include "workers/pool/backup/workload.h"
+
+#include "lib/model/api/names.h"
+
+#define LONGEST_CRON_RUN (15 * 60.0)
+
+static const char *selector_for(struct job *job, const char *components)
+{
+    return text_format(job->arena, LABEL_INSTANCE "=%s," LABEL_COMPONENT " in (%s)",
+                       object_name(job->object), components);
+}
+
+json_object *workload_list_pods(struct job *job, const char *components)
+{
+    json_object *pods =
+        store_list(job, KIND_POD, object_namespace(job->object), selector_for(job, components));
+    json_object *living = pods ? json_build(job->arena, "[]") : NULL;
+
+    json_each (pod, pods)
+        if (!text_is_among(json_text(pod, "status.phase"), TEXTS("Succeeded", "Failed")))
+            json_append(living, pod);
+    return living;
+}
+
+bool workload_end_cron_runs(struct job *job)
+{
+    json_object *runs = store_list_metadata(job, KIND_JOB, object_namespace(job->object),
+                                            selector_for(job, "cronjob"));
+
+    json_each (run, runs)
+        if (!store_delete(job, KIND_JOB, run))
+            return false;
+    return runs;
+}
+
+bool workload_has_cron_run(struct job *job, bool *has_r)
+{
+    json_object *pods = workload_list_pods(job, "cronjob");
+
+    *has_r = false;
+    json_each (pod, pods)
+        *has_r |= condition_is_true(object_condition(pod, "PodScheduled")) &&
+                  difftime(time(NULL), object_created(pod)) < LONGEST_CRON_RUN;
+    return pods;
+}
+
+static bool scale_to_nothing(struct job *job, json_object **deployment)
+{
+    json_object *edited = json_copy(job->arena, *deployment);
+
+    json_set(edited, "spec.replicas", json_build(job->arena, "0"));
+    return store_update_own(job, KIND_DEPLOYMENT, deployment, edited);
+}
+
+bool workload_stop(struct job *job, bool *is_stopped_r)
+{
+    json_object *deployment;
+
+    if (!store_read(job, KIND_DEPLOYMENT, object_address(job->object), LIVE, &deployment) ||
+        !store_check_owner(job, KIND_DEPLOYMENT, deployment, object_name(job->object)) ||
+        (deployment && !scale_to_nothing(job, &deployment)) || !workload_end_cron_runs(job))
+        return false;
+    json_object *pods = workload_list_pods(job, "app,cronjob");
+    *is_stopped_r =
+        json_count(pods) == 0 && json_integer(deployment, "status.replicas", 0) == 0 &&
+        json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment);
+    return pods;
+}
