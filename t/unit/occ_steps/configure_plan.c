@@ -143,7 +143,7 @@ TEST(a_pause_is_ended_once_nobody_needs_it)
     expect(!configure_plan_decide(&facts).end_pause);
     facts.restore.stage = RESTORE_STARTING;
     expect(configure_plan_decide(&facts).end_pause);
-    facts.step = (struct step_backup){"34.0.1", "snapshot"};
+    facts.step = (struct step_backup){"34.0.1", .snapshot = "snapshot"};
     expect(!configure_plan_decide(&facts).end_pause);
 }
 
