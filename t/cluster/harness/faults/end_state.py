@@ -3,7 +3,9 @@
 import contextlib
 import json
 import re
+import shutil
 import sqlite3
+import tempfile
 
 from harness.faults.witness import is_going, key_of, label
 
@@ -72,6 +74,17 @@ def facts_of_object(kind, found):
     return flatten(title, {name: found[name] for name in found.keys() - {"kind", "apiVersion"}})
 
 
+@contextlib.contextmanager
+def copy_of_database(path):
+    """Opening the original would leave root's files beside it."""
+    with tempfile.TemporaryDirectory() as folder:
+        # The log goes first: it is removed only once the database holds all that was in it.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy(f"{path}-wal", folder)
+        with contextlib.closing(sqlite3.connect(shutil.copy(path, folder))) as database:
+            yield database
+
+
 def facts_of_volume(title, root):
     """Nextcloud's own idea of its settings, accounts and apps."""
     if not (root / "config/config.php").exists():
@@ -81,8 +94,7 @@ def facts_of_volume(title, root):
             yield f"{title} config.php: {line.strip()}"
     yield f"{title} has a tenant's mark: {(root / 'config/.operator-tenant').exists()}"
     for path in (root / "data").glob("*.db"):
-        with contextlib.closing(sqlite3.connect(":memory:")) as database:
-            database.deserialize(path.read_bytes())
+        with copy_of_database(path) as database:
             for query in (
                 "uid FROM oc_users",
                 "gid, uid FROM oc_group_user",

@@ -54,6 +54,9 @@ final class Database
                 $this->config->get('dbpassword'),
                 [PDO::ATTR_TIMEOUT => 30, PDO::ATTR_DEFAULT_FETCH_MODE => PDO::FETCH_ASSOC],
             );
+            if ($this->config->get('dbtype') === 'sqlite3') {
+                $this->connection->exec("PRAGMA journal_mode = {$this->config->get('sqlite.journal_mode', 'WAL')}");
+            }
         }
         return $this->connection;
     }
