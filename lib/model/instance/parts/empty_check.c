@@ -26,30 +26,19 @@ struct subject {
     const char *place;   /* as the record notes it; NULL if there is nothing to look into */
     const char **note;   /* in the record */
     const char *name;    /* for messages */
-    json_object *runner; /* {image, pullPolicy, command} */
+    json_object *runner; /* {command}, with an image and a pullPolicy if not Nextcloud's */
 };
-
-/* As the chart joins them. */
-static const char *image_of(struct arena *arena, json_object *image)
-{
-    return text_format(arena, "%s/%s:%s", text_or(json_text(image, "registry"), "docker.io"),
-                       json_text(image, "repository"), json_spelling(image, "tag"));
-}
 
 static struct subject database_of(struct arena *arena, json_object *login,
                                   const struct empty_check_facts *facts)
 {
-    json_object *image = json_at(facts->values, "image");
-
     return (struct subject){
         .place = database_identity(arena, login, object_namespace(facts->instance)),
         .note = &facts->record->empty_database,
         .name = text_format(arena, "the database %s at %s", json_text(login, "name"),
                             json_text(login, "address")),
-        .runner = json_build(arena, "{image: %s, pullPolicy: %s, command: [%s, %s, %s, %s, %s]}",
-                             image_of(arena, image),
-                             text_or(json_text(image, "pullPolicy"), "IfNotPresent"), "php", "-r",
-                             database_script, "--", json_text(facts->effective, "database.type")),
+        .runner = json_build(arena, "{command: [%s, %s, %s, %s, %s]}", "php", "-r", database_script,
+                             "--", json_text(facts->effective, "database.type")),
     };
 }
 
@@ -138,20 +127,15 @@ json_object *empty_check_job(struct arena *arena, enum empty_check check,
                              const struct empty_check_facts *facts)
 {
     json_object *job = part_new(arena, KIND_JOB, facts->instance, checks[check].part);
-    json_object *values = facts->values, *pull_secrets = json_build(arena, "[]");
-
-    json_each (name, json_at(values, "image.pullSecrets"))
-        json_append(pull_secrets, json_build(arena, "{name: %p}", name));
+    json_object *values = facts->values;
     json_object *surroundings =
-        json_build(arena,
-                   "{instance: %s, component: %s, name: %s, pullSecrets: %p, resources: %p,"
-                   " nodeSelector: %p, tolerations: %p}",
-                   object_name(facts->instance), checks[check].part, object_name(job), pull_secrets,
-                   json_at(values, "resources"), json_at(values, "nodeSelector"),
-                   json_at(values, "tolerations"));
+        json_merge(arena, pod_template_settings(arena, values),
+                   json_build(arena, "{instance: %s, component: %s, name: %s, resources: %p}",
+                              object_name(facts->instance), checks[check].part, object_name(job),
+                              json_at(values, "resources")));
     json_object *pod =
         pod_template_fill(arena, check_template,
-                          json_merge(arena, subject_of(arena, check, facts).runner, surroundings));
+                          json_merge(arena, surroundings, subject_of(arena, check, facts).runner));
 
     json_set(pod, "metadata.labels",
              json_merge(arena, json_at(values, "podLabels"), json_at(pod, "metadata.labels")));
