@@ -2,10 +2,10 @@
 # The task that takes a backup. A first pass fills the repository while users work, and the second
 # takes the dump and the last changes in the pause. Both are saved as "unconfirmed". Only the tag
 # "backup", which the second gets once all has gone well, makes a snapshot count.
-. /scripts/common.sh
-. /scripts/repository.sh
-. /scripts/peers.sh
-. /scripts/left-out.sh
+. ./common.sh
+. ./repository.sh
+. ./peers.sh
+. ./left-out.sh
 
 LONG_PASS=6000 # a minute, after which another pass is worth it to keep the pause short
 
@@ -53,12 +53,12 @@ finish_last_pass() {
 
 # Only the safety backup of a restore may lack something, and says so.
 lacks() {
-	[ "$CAUSE" = restore ] || fail "no-$1"
+	[ "$REASON" = restore ] || fail "no-$1"
 	echo "$1" >>/nextcloud/operator/lacks
 	tags=$tags,lacks=$1
 }
 
-tags=backup,reason=$CAUSE,version=$VERSION
+tags=backup,reason=$REASON,version=$VERSION
 files_percent=90
 [ -z "$HAS_OBJECTS" ] || files_percent=10
 
@@ -123,5 +123,5 @@ result=$(jq -ec --arg saved "$saved" --slurpfile passes /tmp/summaries "
 		bytes: (.summary.total_bytes_processed + $object_bytes),
 		bytesAdded: (([\$passes[0][].data_added_packed] | add) + $object_bytes_added)
 	}" /tmp/snapshots)
-[ "$CAUSE" != upgrade ] || ask nextcloud stay_paused
+[ "$REASON" != upgrade ] || ask nextcloud stay_paused
 report_with_snapshots "$result"

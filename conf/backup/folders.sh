@@ -1,7 +1,7 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # Makes the folders that the chart mounts, on a volume that is new. The kubelet would make them as
 # root and open to all, and Nextcloud refuses such a data folder.
-. /scripts/common.sh
+. ./common.sh
 
 for folder; do
 	[ "$(stat -c %u "$folder" 2>/dev/null)" = "$(id -u)" ] || rmdir "$folder" 2>/dev/null || true

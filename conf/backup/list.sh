@@ -1,7 +1,7 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # The task that opens the repository, or makes it, and lists its backups.
-. /scripts/common.sh
-. /scripts/repository.sh
+. ./common.sh
+. ./repository.sh
 
 open_repository or-make
 read_snapshots

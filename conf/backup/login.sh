@@ -21,6 +21,6 @@ wait_for() {
 
 # Whether the dump has Nextcloud's tables, and was written to its end.
 check_dump() {
-	grep -aq '^CREATE TABLE .*appconfig' $DUMP && tail -n 12 $DUMP | grep -aqi '^-- .*dump complete' ||
-		fail bad-dump
+	grep -aq '^CREATE TABLE .*appconfig' $DUMP || fail bad-dump
+	tail -n 12 $DUMP | grep -aqi '^-- .*dump complete' || fail bad-dump
 }

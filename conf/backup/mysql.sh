@@ -1,7 +1,7 @@
 # shellcheck shell=sh source-path=SCRIPTDIR disable=SC2016 # backticks are SQL's here
 # Dumps and loads a database of MySQL or MariaDB.
-. /scripts/common.sh
-. /scripts/login.sh
+. ./common.sh
+. ./login.sh
 
 # Nextcloud does not verify the server's certificate either, and the server's own is self-signed.
 client() {

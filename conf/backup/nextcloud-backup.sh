@@ -1,15 +1,15 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # Runs the pause of a backup, in Nextcloud's image. The pause is a short lease that is renewed from
 # here, so it ends even if the node dies.
-. /scripts/common.sh
-. /scripts/gate.sh
+. ./common.sh
+. ./gate.sh
 
 CRON_PAUSE=$CONFIG/.operator-cron-pause
 WRITTEN=$CONFIG/.operator-written
 ROLLBACK=/nextcloud/data/.operator-rollback
 LEASE=15 CRON_WAIT=900 CHANGE_WAIT=10 UPLOAD_WAIT=3
 # What ends after an upgrade's backup would be lost in a rollback, so that one waits for longer.
-[ "$CAUSE" != upgrade ] || CHANGE_WAIT=60 UPLOAD_WAIT=60
+[ "$REASON" != upgrade ] || CHANGE_WAIT=60 UPLOAD_WAIT=60
 
 renewers='' owns_pause='' is_drained=yes
 
@@ -64,13 +64,13 @@ on_prepare() {
 	if ! holds_nextcloud; then
 		answer=lost
 		# A file of ours would keep the image from filling an empty folder.
-		[ "$CAUSE" = restore ] || return 0
+		[ "$REASON" = restore ] || return 0
 	fi
 	trap clean_up EXIT
 	install_gate
 	[ -z "$ON_VOLUME" ] || try volume rm -rf $ROLLBACK
 	# An earlier try at the same upgrade may have left a lasting pause. Any other is not ours.
-	if [ "$CAUSE" = upgrade ] || [ "$(cat "$PAUSE" 2>/dev/null)" != "$FOR_EVER" ]; then
+	if [ "$REASON" = upgrade ] || [ "$(cat "$PAUSE" 2>/dev/null)" != "$FOR_EVER" ]; then
 		owns_pause=yes
 		try volume set_end "$PAUSE" 0
 	fi
@@ -80,7 +80,7 @@ on_prepare() {
 on_hold_cron() {
 	[ "$MAX_PAUSE" != 0 ] || return 0
 	lease "$CRON_PAUSE" 86400
-	has_ended cron $CRON_WAIT || [ "$CAUSE" != upgrade ] || fail busy "a cron job"
+	has_ended cron $CRON_WAIT || [ "$REASON" != upgrade ] || fail busy "a cron job"
 }
 
 on_pause() {
@@ -88,9 +88,9 @@ on_pause() {
 		[ -z "$owns_pause" ] || lease "$PAUSE" "$MAX_PAUSE"
 		has_ended change $CHANGE_WAIT && has_ended cron || is_drained=
 		# An upload changes nothing until it ends, and the gate then leaves a mark.
-		has_ended upload $UPLOAD_WAIT || [ "$CAUSE" != upgrade ] || is_drained=
+		has_ended upload $UPLOAD_WAIT || [ "$REASON" != upgrade ] || is_drained=
 	fi
-	[ "$is_drained" ] || [ "$CAUSE" != upgrade ] || fail busy "an upload or another request"
+	[ "$is_drained" ] || [ "$REASON" != upgrade ] || fail busy "an upload or another request"
 	rm -f "$WRITTEN"
 }
 
@@ -101,8 +101,8 @@ on_resume() {
 		{ lasts || [ -z "$HAS_PODS" ]; }; then
 		answer=exact
 	fi
-	[ "$CAUSE" = upgrade ] || lift
-	[ "$CAUSE" != upgrade ] || [ "$answer" = exact ] || fail lapsed
+	[ "$REASON" = upgrade ] || lift
+	[ "$REASON" != upgrade ] || [ "$answer" = exact ] || fail lapsed
 }
 
 on_stay_paused() {

@@ -1,7 +1,7 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # The part of a restore that needs Nextcloud's image: the pause, the code, config.php and Redis.
-. /scripts/common.sh
-. /scripts/gate.sh
+. ./common.sh
+. ./gate.sh
 
 on_prepare() {
 	install_gate

@@ -4,9 +4,9 @@
 # Each pass copies what has changed into a new folder, a generation, and then writes lists/GENERATION.
 # A list has a line for each object: name, size, time, MD5 and the generation that holds it, with
 # tabs between them. Nothing is overwritten, and a list exists only while all that it names does.
-. /scripts/common.sh
+. ./common.sh
 set -o pipefail
-cd /tmp
+cd /tmp || exit
 
 export RCLONE_CONFIG_SAVED_REMOTE="bucket:$REPOSITORY/objects" RCLONE_CONFIG_FILES_PROVIDER=AWS
 if [ "${FILES_ADDRESS:-}" ]; then
@@ -62,7 +62,8 @@ new_generation() {
 on_open() {
 	RCLONE_CONFIG_SAVED_PASSWORD=$(echo "$1" | rclone obscure -)
 	export RCLONE_CONFIG_SAVED_PASSWORD
-	list_saved lists | sort >lists
+	list_saved lists >names
+	sort names >lists
 	list=$(tail -n 1 lists)
 	newest=${list%-*}
 }
@@ -76,7 +77,7 @@ read_newest_list() {
 on_copy() {
 	[ -e previous ] || read_newest_list
 	list_files
-	[ -s present ] || [ ! -s previous ] || [ "$CAUSE" = restore ] || fail no-objects
+	[ -s present ] || [ ! -s previous ] || [ "$REASON" = restore ] || fail no-objects
 	: >next
 	fields 'FILENAME == "previous" { held[$1, $2, $3, $4] = $5; next }
 		($1, $2, $3, $4) in held { print $0, held[$1, $2, $3, $4] > "next"; next } { print }' \
@@ -129,7 +130,8 @@ on_find() {
 
 on_restore() {
 	done_count=0 total_count=$(wc -l <changed)
-	for generation in $(cut -f 5 changed | sort -u); do
+	generations=$(cut -f 5 changed | sort -u)
+	for generation in $generations; do
 		fields -v generation="$generation" '$5 == generation { print $1 }' changed >names
 		transfer "saved:$generation" "$FILES" <names
 	done
@@ -152,7 +154,7 @@ on_tidy() {
 	without needed <stored >unused
 	[ -s unused ] || return 0
 	sed -n 's|^lists/||p' unused >names
-	saved delete saved:lists --files-from-raw names
+	[ ! -s names ] || saved delete saved:lists --files-from-raw names
 	saved delete saved: --files-from-raw unused
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # Dumps and loads the schema of a PostgreSQL database in which Nextcloud has its tables.
-. /scripts/common.sh
-. /scripts/login.sh
+. ./common.sh
+. ./login.sh
 
 sql() {
 	psql --no-psqlrc --quiet --tuples-only --no-align --set ON_ERROR_STOP=1 --set VERBOSITY=terse \

@@ -49,11 +49,11 @@ change_password() (
 	echo "$password" | must key passwd --new-password-file /dev/stdin >/dev/null
 )
 
-# open_repository [or-make]
+# open_repository or-make|as-it-is
 open_repository() {
 	status=0
 	run list locks --no-lock >/tmp/locks || status=$?
-	case $status,${1:-},${PREVIOUS_PASSWORD:+previous} in
+	case $status,$1,${PREVIOUS_PASSWORD:+previous} in
 	0,*) remove_own_locks ;;
 	10,or-make,*) must init >/dev/null ;;
 	12,*,previous) change_password ;;
@@ -61,9 +61,11 @@ open_repository() {
 	esac
 }
 
+# restic only warns if the listing breaks off, or if it skips a snapshot that it cannot read.
 read_snapshots() {
 	must snapshots --no-lock --json |
 		jq 'map(.tags //= []) | sort_by(.time) | reverse' >/tmp/snapshots
+	! grep -q '^could not load' /tmp/errors || fail_as_restic 1
 }
 
 # Prints, newest first, each backup that has objects, with the name of their list.

@@ -1,9 +1,9 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # The task that puts a backup in place of the instance's data. It may be cut off and run again.
-. /scripts/common.sh
-. /scripts/repository.sh
-. /scripts/peers.sh
-. /scripts/left-out.sh
+. ./common.sh
+. ./repository.sh
+. ./peers.sh
+. ./left-out.sh
 
 # restore FOLDER FROM TO: one at a time, since each is a mount whose own mode is not ours to set.
 restore() {
@@ -15,7 +15,7 @@ restore() {
 
 # Nothing changes until all that the restore needs is known to be there.
 connect
-open_repository
+open_repository as-it-is
 restore operator 0 1
 [ ! -e /nextcloud/operator/lacks ] || fail partial-snapshot
 restore database 1 5

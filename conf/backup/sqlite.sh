@@ -1,6 +1,6 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # Copies an SQLite database, with the PHP of Nextcloud's image.
-. /scripts/common.sh
+. ./common.sh
 
 LIVE=/nextcloud/data/$SQLITE_FILE
 DUMP=/nextcloud/database/dump.db

@@ -1,8 +1,8 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # The task that removes old backups and unconfirmed snapshots, and perhaps verifies what is left.
-. /scripts/common.sh
-. /scripts/repository.sh
-. /scripts/peers.sh
+. ./common.sh
+. ./repository.sh
+. ./peers.sh
 
 connect
 open_repository or-make
@@ -13,10 +13,11 @@ doomed=$(jq -r --arg old " $FORGOTTEN " '.[] | .id[:8] as $id |
 [ -z "$doomed" ] || must forget $doomed >/dev/null
 report_percent 10
 
-# This fails if a snapshot cannot be read, whose objects would else be taken for unused.
 must prune >/dev/null
 report_percent 50
 read_snapshots
+# The objects of a snapshot that was skipped would be taken for unused.
+! grep -q '^Ignoring' /tmp/errors || fail_as_restic 1 damaged
 
 backups_with_objects >/tmp/lists
 if [ "$HAS_OBJECTS" ] && read -r newest _ </tmp/lists; then

@@ -130,7 +130,7 @@ static void describe_task(const struct builder *builder)
     const struct backup_source *source = &builder->source;
     bool is_unlimited = order->task->cause == CAUSE_UPGRADE;
 
-    set(builder, "CAUSE", backup_state_cause_names[order->task->cause]);
+    set(builder, "REASON", backup_state_cause_names[order->task->cause]);
     set(builder, "MAX_PAUSE",
         text_format(builder->arena, "%ld",
                     is_unlimited ? BACKUP_DEADLINE_SECONDS : order->max_pause));
