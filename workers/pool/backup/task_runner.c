@@ -139,6 +139,12 @@ static bool find_job(struct job *job, const struct backup_task *task, json_objec
     return *batch_job_r || store_delete(job, KIND_JOB, found);
 }
 
+/* Any other failure to find it may hide one that runs, and so does not end the task. */
+static bool cannot_have_job(const struct job *job, const struct backup_task *task)
+{
+    return job->error.reason || (!task->is_launched && job->error.http_status == HTTP_FORBIDDEN);
+}
+
 bool task_runner_follow(struct job *job, struct record *record,
                         const struct backup_settings *settings, struct backup_report *report_r)
 {
@@ -147,7 +153,7 @@ bool task_runner_follow(struct job *job, struct record *record,
 
     *report_r = (struct backup_report){TASK_STARTING};
     if (!find_job(job, task, &batch_job))
-        return job->error.reason && report_failure(job, task, report_r);
+        return cannot_have_job(job, task) && report_failure(job, task, report_r);
     if (!batch_job && task->is_launched) {
         *report_r = (struct backup_report){TASK_FAILED, REASON_INTERRUPTED,
                                            "its Job was deleted before it had ended"};
