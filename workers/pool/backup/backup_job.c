@@ -13,7 +13,6 @@
 #include "lib/model/backup/restore.h"
 #include "lib/model/backup/task_outcome.h"
 #include "lib/model/instance/parts/part.h"
-#include "lib/model/instance/record_migration.h"
 #include "workers/pool/backup/backup_turn.h"
 #include "workers/pool/backup/task_runner.h"
 #include "workers/pool/backup/workload.h"
@@ -68,7 +67,7 @@ static bool observe(struct backup_run *run, enum freshness freshness)
 
     if (!record_store_read(job, job->object, freshness, &run->record) && !job->error.reason)
         return false;
-    if (run->record.object && record_migration_is_due(&run->record))
+    if (run->record.format < RECORD_FORMAT)
         run->record = (struct record){0};
     run->facts = (struct backup_facts){
         .instance = job->object,
