@@ -6,8 +6,10 @@
 on_prepare() {
 	install_gate
 	pause_for_ever
+	# restic deletes nothing from a target whose folder in the snapshot is empty, as these may be.
+	try volume find /nextcloud/custom_apps /nextcloud/themes -mindepth 1 -prune -exec rm -rf {} +
 	# restic could not set the mode of what is another user's, such as the kubelet's mount points.
-	set -- "$CONFIG" /nextcloud/custom_apps /nextcloud/themes
+	set -- "$CONFIG"
 	[ "$IS_ROLLBACK" ] || set -- "$@" /nextcloud/data
 	try volume find "$@" -mindepth 1 ! -user "$(id -u)" ! -name '.operator-*' \
 		! -name operator-pause.config.php -prune -exec rm -rf {} +
