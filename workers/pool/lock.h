@@ -11,6 +11,7 @@
 #define LOCK_DATABASE "database"
 #define LOCK_SLOT "restart-slot"
 #define LOCK_BACKUP_SLOT "backup-slot"
+#define LOCK_LISTING_SLOT "listing-slot"
 #define LOCK_HALT "halted-change" /* belongs to nobody */
 
 struct address lock_address(struct job *job, const char *type, const char *subject);

@@ -65,7 +65,7 @@ const struct kind_info kinds[KIND_COUNT] = {
          LABEL_INSTANCE
          ",app.kubernetes.io/component in (app,database,redis,database-check,bucket-check,backup)",
          .fields = TEXTS(
-             "status.phase", "status.conditions.type", "status.conditions.status",
+             "spec.nodeName", "status.phase", "status.conditions.type", "status.conditions.status",
              "status.conditions.message", "status.containerStatuses.name",
              "status.containerStatuses.state.waiting", "status.containerStatuses.state.running",
              "status.containerStatuses.state.terminated", "status.containerStatuses.restartCount",

@@ -29,8 +29,8 @@ struct backup_order {
      * Of a backup. One for an upgrade leaves the pause on if it succeeds, and has no `max_pause`.
      * One for a restore saves what is left even if the files or the database are lost.
      */
-    const char *version;
-    long max_pause; /* in seconds */
+    const char *version; /* a restore has it too if the image is the user's, which must have it */
+    long max_pause;      /* in seconds */
 
     const struct restore *restore; /* of a restore */
     json_object *forgotten;        /* of tidying: the ids of the backups that are to go */

@@ -68,7 +68,8 @@ static bool can_be_saved(struct planner *planner)
 
 static bool can_take_restore(const struct backup_facts *facts)
 {
-    return facts->restore && backup_request_has_room(facts->record, facts->served);
+    return facts->restore && facts->settings.enabled &&
+           backup_request_has_room(facts->record, facts->served);
 }
 
 static void go_on_starting(struct planner *planner)
@@ -89,14 +90,19 @@ static void go_on_starting(struct planner *planner)
 
 static void go_on_saving(struct planner *planner)
 {
-    struct restore *restore = &planner->plan.record.restore;
+    struct record *record = &planner->plan.record;
+    struct restore *restore = &record->restore;
 
     if (!restore->skips_safety_backup) {
         begin_task(planner, TASK_BACKUP, CAUSE_RESTORE);
         return;
     }
     restore->stage = RESTORE_PINNING;
-    restore->has_damaged = true; /* the version no longer fits the data */
+    restore->setback = (struct setback){0};
+    restore->former_version = record->pin.current.version;
+    /* Where a step has begun, there is no state to stay in. */
+    if (record->step.snapshot)
+        restore_note_damage(record);
 }
 
 static void go_on_restoring(struct planner *planner)
@@ -110,8 +116,6 @@ static void go_on_restoring(struct planner *planner)
     else if (restore->stage < RESTORE_PINNING && !restore->is_rollback && !facts->served)
         restore_give_up(planner->arena, record, REASON_INTERRUPTED,
                         "its NextcloudRestore was deleted");
-    else if (restore->refusal)
-        restore_give_up(planner->arena, record, REASON_RESTORE_FAILED, restore->refusal);
     else if (restore->stage == RESTORE_LOOKING)
         begin_task(planner, TASK_LIST, CAUSE_NONE);
     else if (restore->stage == RESTORE_APPROVED && is_free(planner))
@@ -120,6 +124,8 @@ static void go_on_restoring(struct planner *planner)
         restore->stage = RESTORE_SAVING;
     else if (restore->stage == RESTORE_SAVING)
         go_on_saving(planner);
+    else if (restore->stage == RESTORE_COPYING && restore->is_withdrawn)
+        restore_withdraw(planner->arena, record);
     else if (restore->stage == RESTORE_COPYING && is_due(planner, restore->setback.retry_at))
         begin_task(planner, TASK_RESTORE, CAUSE_NONE);
     else if (restore->stage == RESTORE_STARTING)
@@ -165,9 +171,10 @@ static bool serve_backup(struct planner *planner)
 static bool serve_restore(struct planner *planner)
 {
     const struct backup_facts *facts = planner->facts;
+    enum phase phase = phase_of(facts->instance);
 
-    if (!facts->restore || phase_of(facts->instance) == PHASE_UPGRADING ||
-        (facts->record->step.is_admitted && phase_of(facts->instance) != PHASE_FAILED))
+    if (!facts->restore || phase == PHASE_UPGRADING ||
+        (facts->record->step.is_admitted && phase != PHASE_FAILED && phase != PHASE_SUSPENDED))
         return false;
     restore_begin(&planner->plan.record, facts->restore);
     return true;

@@ -13,8 +13,9 @@ enum task_state { TASK_STARTING, TASK_RUNNING, TASK_SUCCEEDED, TASK_FAILED };
 /* All of it is in the arena. */
 struct backup_report {
     enum task_state state;
-    enum reason reason;  /* of a failure; Interrupted if nobody knows how far it came */
-    const char *message; /* its cause and cure; or what keeps a pod from starting; or NULL */
+    enum reason reason;       /* of a failure; Interrupted if nobody knows how far it came */
+    const char *message;      /* its cause and cure; or what keeps a pod from starting; or NULL */
+    bool has_changed_nothing; /* there is proof that a restore failed before it touched the data */
 
     /* The rest comes from the log. */
     long percent;

@@ -32,10 +32,11 @@ bool backup_settings_are_wanted(json_object *instance, json_object *effective)
 const char *backup_settings_choose_path(struct arena *arena, json_object *owner,
                                         const char *recorded, const char *random)
 {
-    if (text_starts_with(recorded, text_format(arena, "%s/", object_namespace(owner))) &&
-        text_matches(recorded, "^[-a-z0-9]+/[a-z0-9][-a-z0-9.]*-[a-z0-9]{12}$"))
+    const char *stem = text_format(arena, "%s-", object_key(arena, owner));
+
+    if (text_starts_with(recorded, stem) && text_matches(recorded + strlen(stem), "^[a-z0-9]{12}$"))
         return recorded;
-    return text_format(arena, "%s-%s", object_key(arena, owner), random);
+    return text_format(arena, "%s%s", stem, random);
 }
 
 static const char *find_fault(const struct backup_sources *sources)

@@ -14,7 +14,7 @@ enum { BACKUP_REPOSITORY_ID_LENGTH = 12 };
 bool backup_settings_are_wanted(json_object *instance, json_object *effective);
 
 /*
- * The path of its repository: `recorded`, unless that is NULL or another namespace's. `owner` is
+ * The path of its repository: `recorded`, unless that is NULL or somebody else's. `owner` is
  * its Nextcloud, or else the instance.
  */
 const char *backup_settings_choose_path(struct arena *arena, json_object *owner,

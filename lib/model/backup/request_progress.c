@@ -17,6 +17,11 @@ static struct verdict waiting(struct arena *arena, const struct request_facts *f
         return (struct verdict){PHASE_FAILED, REASON_INTERRUPTED,
                                 "its instance no longer knows of it, and its outcome is unknown; "
                                 "see kubectl nextcloud status and backups"};
+    if (facts->record->step.is_admitted)
+        return (struct verdict){
+            PHASE_PENDING, REASON_WAITING_FOR_INSTANCE,
+            text_format(arena, "the instance is %s, and in the middle of its upgrade to %s",
+                        phase_name(phase), facts->record->step.version)};
     if (phase == PHASE_READY || phase == PHASE_SUSPENDED)
         return (struct verdict){PHASE_PENDING, REASON_QUEUED, "it is in line for its instance"};
     return (struct verdict){PHASE_PENDING, REASON_WAITING_FOR_INSTANCE,

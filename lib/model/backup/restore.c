@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/backup/backup_request.h"
+#include "lib/model/instance/pause.h"
 
 /* Until occ has looked at the new pod, a failure that shows is the one from before the restore. */
 enum { PATIENCE_SECONDS = 60 };
@@ -12,7 +13,7 @@ static const struct stage {
     long percent; /* at its start */
 } stages[] = {
     [RESTORE_LOOKING] = {"the snapshot is being looked up", 0},
-    [RESTORE_CHECKING] = {"the spec is being checked against the snapshot's version", 3},
+    [RESTORE_CHECKING] = {"the instance's spec is being checked", 3},
     [RESTORE_APPROVED] = {"it is about to stop Nextcloud", 3},
     [RESTORE_STOPPING] = {"Nextcloud's pods are stopping", 4},
     [RESTORE_SAVING] = {"the safety backup is being taken", 5},
@@ -44,17 +45,16 @@ void restore_begin(struct record *record, json_object *request)
 {
     struct restore before = record->restore;
 
-    /* What a half-done restore has left is not worth saving, if what was there before is safe. */
-    if (before.is_rollback) {
-        before.skips_safety_backup = !before.on_volume;
-        before.safety_snapshot = before.on_volume ? NULL : before.snapshot;
-    }
+    if (before.is_rollback && !before.on_volume)
+        before.safety_snapshot = before.snapshot;
     backup_request_take(record, request);
     record->restore = (struct restore){
         .stage = RESTORE_LOOKING,
         .snapshot = json_text(request, "spec.snapshot"),
+        /* What a half-done restore has left is not worth saving, if what was there before is safe.
+         */
         .skips_safety_backup =
-            before.skips_safety_backup || json_flag(request, "spec.skipSafetyBackup", false),
+            before.safety_snapshot || json_flag(request, "spec.skipSafetyBackup", false),
         .safety_snapshot = before.safety_snapshot,
         .has_damaged = before.stage != RESTORE_NONE,
     };
@@ -80,29 +80,59 @@ json_object *restore_result(struct arena *arena, const struct restore *restore)
                       restore->version ? restore->snapshot : NULL, restore->safety_snapshot);
 }
 
-void restore_give_up(struct arena *arena, struct record *record, enum reason reason,
-                     const char *message)
+static const char *with_way_out(struct arena *arena, const struct restore *restore,
+                                const char *message)
 {
-    struct restore *restore = &record->restore;
-    bool is_whole = !restore->has_damaged || restore->stage == RESTORE_STARTING;
     const char *way_back =
         restore->safety_snapshot
             ? text_format(arena, ", if need be of the safety backup %s", restore->safety_snapshot)
             : "";
 
-    if (!is_whole)
-        message = text_format(arena,
-                              "%s. Its data is not whole, so it stays stopped until a new "
-                              "NextcloudRestore succeeds%s",
-                              message, way_back);
+    return text_format(
+        arena,
+        "%s. Its data is not whole, so it stays stopped until a new NextcloudRestore succeeds%s",
+        message, way_back);
+}
+
+void restore_give_up(struct arena *arena, struct record *record, enum reason reason,
+                     const char *message)
+{
+    struct restore *restore = &record->restore;
+    bool can_roll_back = record->step.failure && pause_guards_step(&record->step, &record->done);
+    bool is_stuck = restore->has_damaged && restore->stage != RESTORE_STARTING && !can_roll_back;
+
+    if (is_stuck)
+        message = with_way_out(arena, restore, message);
     backup_request_answer(record, reason, message, restore_result(arena, restore));
-    if (is_whole) {
+    if (can_roll_back) {
+        restore_begin_rollback(record);
+    } else if (is_stuck) {
+        restore->stage = RESTORE_STUCK;
+        restore->setback = (struct setback){reason_name(reason), message};
+    } else if (restore->stage == RESTORE_COPYING) {
+        restore->stage = RESTORE_PINNING;
+        restore->version = restore->former_version;
+        restore->is_withdrawn = true;
+    } else {
         *restore = (struct restore){0};
-        return;
     }
-    restore->stage = RESTORE_STUCK;
-    restore->refusal = NULL;
-    restore->setback = (struct setback){reason_name(reason), message};
+}
+
+void restore_withdraw(struct arena *arena, struct record *record)
+{
+    if (record->restore.has_damaged)
+        restore_give_up(arena, record, REASON_VOLUME_LOST,
+                        "a volume claim was lost during a restore that had failed");
+    else
+        record->restore = (struct restore){0};
+}
+
+void restore_note_damage(struct record *record)
+{
+    record->restore.has_damaged = true;
+    if (!record->restore.is_rollback)
+        record->step =
+            (struct step_backup){0}; /* a rollback would leave users' files as they are */
 }
 
 /* Without the backup's word, nothing counts as applied. */
@@ -173,7 +203,11 @@ time_t restore_patience_ends(const struct restore *restore)
 struct verdict restore_verdict(struct arena *arena, const struct restore *restore,
                                struct verdict otherwise, time_t now)
 {
-    const char *doing = restore_describe(restore);
+    const char *doing = restore->is_withdrawn ? "it has failed, and the data stays as it was"
+                                              : restore_describe(restore);
+    const char *trouble = restore->setback.message && !restore->is_withdrawn
+                              ? text_format(arena, "; %s", restore->setback.message)
+                              : "";
 
     if (restore->stage == RESTORE_STUCK)
         return (struct verdict){PHASE_FAILED, REASON_RESTORE_FAILED, restore->setback.message};
@@ -186,9 +220,10 @@ struct verdict restore_verdict(struct arena *arena, const struct restore *restor
             : !restore_holds_instance(restore))
         return otherwise;
     if (restore->is_rollback)
-        return (struct verdict){
-            PHASE_RESTORING, REASON_UPGRADE_FAILED,
-            text_format(arena, "%s; it goes back to %s", restore->failure, restore->version)};
-    return (struct verdict){PHASE_RESTORING, REASON_RESTORING,
-                            text_format(arena, "to the snapshot %s: %s", restore->snapshot, doing)};
+        return (struct verdict){PHASE_RESTORING, REASON_UPGRADE_FAILED,
+                                text_format(arena, "%s; it goes back to %s%s", restore->failure,
+                                            restore->version, trouble)};
+    return (struct verdict){
+        PHASE_RESTORING, REASON_RESTORING,
+        text_format(arena, "to the snapshot %s: %s%s", restore->snapshot, doing, trouble)};
 }

@@ -23,9 +23,18 @@ bool restore_has_run_aground(const struct restore *restore);
 void restore_begin(struct record *record, json_object *request);
 void restore_begin_rollback(struct record *record);
 
-/* Ends it and answers its request. If the data is no longer whole, the instance stays stopped. */
+/*
+ * Answers its request. If the data is no longer whole, the instance stays stopped, unless the
+ * rollback that this restore has taken over from can go on.
+ */
 void restore_give_up(struct arena *arena, struct record *record, enum reason reason,
                      const char *message);
+
+/* Ends one that is withdrawn, once the pin is back. */
+void restore_withdraw(struct arena *arena, struct record *record);
+
+/* The data has been touched, or may have been. */
+void restore_note_damage(struct record *record);
 
 /* `applied` is what the backup says had been done to its data, or NULL. */
 void restore_note_copied(struct record *record, json_object *applied, time_t now);

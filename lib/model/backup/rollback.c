@@ -4,7 +4,7 @@
 #include "lib/base/text.h"
 
 /* Time for the kubelet to try twice more, since a registry may have had a bad moment. */
-enum { PULL_SECONDS = 40 };
+enum { GRACE_SECONDS = 40 };
 
 static const char *message_if_false(json_object *condition)
 {
@@ -24,8 +24,8 @@ static const char *find_cause(const struct rollback_facts *facts, time_t *again_
         return message_if_false(configured);
     if (!rollout->cannot_start)
         return NULL;
-    time_t enough =
-        object_created(rollout->cannot_start) + (rollout->lacks_image ? PULL_SECONDS : 0);
+    bool has_crashed = rollout->broken && !rollout->lacks_image;
+    time_t enough = object_created(rollout->cannot_start) + (has_crashed ? 0 : GRACE_SECONDS);
     *again_at_r = facts->now < enough ? enough : 0;
     return facts->now < enough ? NULL : rollout->trouble;
 }

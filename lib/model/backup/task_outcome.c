@@ -147,6 +147,8 @@ static void note_copying(const struct ending *end)
     struct restore *restore = &end->record->restore;
 
     judge(end, &restore->setback, SHORT_WAIT);
+    if (end->task.is_launched && !end->report->has_changed_nothing)
+        restore_note_damage(end->record);
     if (end->succeeded)
         restore_note_copied(end->record, end->report->applied, end->now);
     else if (!restore->is_rollback && restore->setback.attempts >= RESTORE_MOST_ATTEMPTS)

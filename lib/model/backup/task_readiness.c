@@ -21,6 +21,25 @@ bool task_readiness_needs_servers(const struct record *record)
            (restore_holds_instance(&record->restore) && record->restore.stage != RESTORE_STUCK);
 }
 
+bool task_readiness_is_in_the_way(const struct record *record, json_object *own_pod,
+                                  json_object *pods)
+{
+    const char *own_node = json_text(own_pod, "spec.nodeName");
+
+    if (record->task.kind != TASK_BACKUP || !own_node ||
+        text_equal(json_text(json_member(record->placement, PLACE_ACCESS_MODE), ""),
+                   "ReadWriteMany"))
+        return false;
+    json_each (pod, pods) {
+        const char *node = json_text(pod, "spec.nodeName");
+        if (text_equal(object_label(pod, LABEL_COMPONENT), "app") && !object_is_terminating(pod) &&
+            node && !text_equal(node, own_node) &&
+            text_equal(json_text(pod, "status.phase"), "Pending"))
+            return true;
+    }
+    return false;
+}
+
 /* Whoever can write ConfigMaps in its namespace can write a record, and name any volume or image.
  */
 static bool release_is_ours(const struct readiness_facts *facts)

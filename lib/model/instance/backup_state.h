@@ -22,7 +22,7 @@ enum backup_cause { CAUSE_NONE, CAUSE_SCHEDULE, CAUSE_REQUEST, CAUSE_UPGRADE, CA
 enum restore_stage {
     RESTORE_NONE,
     RESTORE_LOOKING,  /* for the snapshot, in the repository */
-    RESTORE_CHECKING, /* instance job: whether the spec lets it have the snapshot's version */
+    RESTORE_CHECKING, /* instance job: whether its spec can be carried out at all */
     RESTORE_APPROVED,
     RESTORE_STOPPING, /* its pods */
     RESTORE_SAVING,   /* the safety backup */
@@ -80,12 +80,13 @@ struct restore {
     bool is_exact;
     bool skips_safety_backup;
     const char *safety_snapshot;
-    bool is_rollback;    /* of an upgrade's step: users' files stay as they are */
-    bool on_volume;      /* as in `struct step_backup` */
-    bool has_damaged;    /* the data is no longer whole, so there is no way but through */
-    const char *failure; /* of the step that is rolled back */
+    bool is_rollback;           /* of an upgrade's step: users' files stay as they are */
+    bool on_volume;             /* as in `struct step_backup` */
+    bool has_damaged;           /* the data is no longer whole, so there is no way but through */
+    const char *former_version; /* of the pin, once that has been moved */
+    bool is_withdrawn;          /* it was given up with the data whole, and the pin is to go back */
+    const char *failure;        /* of the step that is rolled back */
     long copied_at;
-    const char *refusal; /* the instance job's */
     struct setback setback;
 };
 

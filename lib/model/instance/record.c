@@ -114,7 +114,8 @@ static const struct field {
     {"restore", "damaged", IN(restore.has_damaged)},
     {"restore", "failure", IN(restore.failure)},
     {"restore", "copiedAt", IN(restore.copied_at)},
-    {"restore", "refusal", IN(restore.refusal)},
+    {"restore", "formerVersion", IN(restore.former_version)},
+    {"restore", "withdrawn", IN(restore.is_withdrawn)},
     SETBACK("restore", "setback", restore.setback),
 
     {"step", "version", IN(step.version), .required = true},

@@ -21,7 +21,8 @@ static void note_trouble(struct arena *arena, json_object *pod, struct rollout *
         rollout->broken = text_is_among(reason, lasting);
         rollout->lacks_image =
             rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
-        rollout->cannot_start = rollout->broken && !is_server ? pod : NULL;
+        rollout->cannot_start =
+            !is_server && (rollout->broken || text_matches(reason, "^Create.*Error$")) ? pod : NULL;
         rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
                                        object_key(arena, pod), text_or(reason, "trouble"),
                                        text_shorten(arena, message, 500));

@@ -4,13 +4,14 @@
 #include "lib/kube/object.h"
 
 struct rollout {
-    bool complete;             /* all pods are of the desired release, and ready */
-    json_object *pod;          /* a ready one, and the one that occ checked if that still is */
-    bool pod_checked;          /* by the configure job */
-    bool broken;               /* a pod has trouble that waiting is unlikely to end */
-    json_object *cannot_start; /* that pod, if it is Nextcloud's */
-    bool lacks_image;          /* that trouble is that Nextcloud's image cannot be had */
-    const char *trouble;       /* why a pod is not running, or NULL */
+    bool complete;    /* all pods are of the desired release, and ready */
+    json_object *pod; /* a ready one, and the one that occ checked if that still is */
+    bool pod_checked; /* by the configure job */
+    bool broken;      /* a pod has trouble that waiting is unlikely to end */
+    json_object
+        *cannot_start; /* a pod of Nextcloud's that is broken, or whose container cannot be made */
+    bool lacks_image;  /* that trouble is that Nextcloud's image cannot be had */
+    const char *trouble; /* why a pod is not running, or NULL */
 };
 
 /* `release` is the desired digest, and `pods` all that carry the instance's label. */

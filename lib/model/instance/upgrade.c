@@ -24,7 +24,7 @@ static bool describe_hindrance(struct arena *arena, const struct upgrade_facts *
                         text_or(pin->failure, "it was restored"), pin->current.version, goal);
     } else if (upgrade->state == UPGRADE_PREPARED && facts->done->prepared.obstacle) {
         upgrade->reason = REASON_APPS_INCOMPATIBLE;
-        upgrade->message = text_format(arena, "%s waits: %s", next, facts->done->prepared.obstacle);
+        upgrade->message = facts->done->prepared.obstacle;
     } else if (text_equal(next, facts->step.version) && facts->step.setback.reason) {
         upgrade->reason = reason_parse(facts->step.setback.reason);
         upgrade->message = text_format(arena, "%s waits, since the backup before it failed: %s",
@@ -128,8 +128,9 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
     });
     const struct upgrade_note *note = &facts->done->prepared;
     /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
-    bool is_ready =
-        state == UPGRADE_PREPARED && !note->obstacle && (pin.target || !note->maintenance);
+    bool is_ready = state == UPGRADE_PREPARED && !note->obstacle &&
+                    (pin.target || !note->maintenance) &&
+                    json_integer(facts->effective, "replicas", 1) > 0;
     bool is_same_step = next && text_equal(next->current.version, facts->step.version);
     bool awaits_retry = is_same_step && facts->now < facts->step.setback.retry_at;
     *upgrade_r = (struct upgrade){

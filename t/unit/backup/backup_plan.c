@@ -57,6 +57,7 @@ static void end_task(struct play *play, struct backup_report report)
 {
     struct record record = play->record;
 
+    record.task.is_launched = true;
     task_outcome_note(play->arena, &record, &report, play->facts.now);
     store(play, record);
 }
@@ -358,6 +359,53 @@ TEST(half_a_restore_stays_stopped_until_another_succeeds)
     approve_and_stop(play);
     pin_and_copy(play);
     expect_text(play->record.restore.safety_snapshot, "bbbbbbbb");
+}
+
+TEST(a_restore_that_has_changed_nothing_puts_the_pin_back_and_lets_the_tenant_go_on)
+{
+    struct play *play = at_rest(arena);
+
+    ask_for_restore(play, REQUEST("u", "{snapshot: latest, skipSafetyBackup: true}"));
+    approve_and_stop(play);
+    pin_and_copy(play);
+    for (int attempt = 1; attempt <= RESTORE_MOST_ATTEMPTS; attempt++) {
+        end_task(play, (struct backup_report){TASK_FAILED, REASON_BUCKET_UNREACHABLE, "down",
+                                              .has_changed_nothing = true});
+        play->facts.now += 60;
+        expect_text(decide(play), attempt < RESTORE_MOST_ATTEMPTS ? "restore" : "pinning");
+    }
+    expect_text(play->record.request.message, "down");
+    expect_text(play->record.restore.version, "90.0.1");
+    expect_text(play->record.operation.holder, HOLDER_BACKUP);
+    play->record.restore.stage = RESTORE_COPYING;
+    expect_text(decide(play), "");
+    expect(!play->record.operation.holder && !play->record.done.pause.is_on);
+}
+
+TEST(skipping_the_safety_backup_is_not_handed_on)
+{
+    struct play *play = at_rest(arena);
+
+    play->record.restore =
+        (struct restore){RESTORE_STUCK, "s", .skips_safety_backup = true, .has_damaged = true};
+    ask_for_restore(play, REQUEST("v", "{snapshot: latest}"));
+    approve_and_stop(play);
+    expect_text(decide(play), "backup restore");
+}
+
+TEST(a_rollback_goes_on_if_the_restore_that_took_over_comes_to_nothing)
+{
+    struct play *play = at_rest(arena);
+
+    play->record.done.pause.is_on = true;
+    play->record.step = (struct step_backup){"91.0.0", true, "s", true, .failure = "it failed"};
+    restore_begin_rollback(&play->record);
+    play->record.restore.setback.attempts = RESTORE_MOST_ATTEMPTS;
+    ask_for_restore(play, REQUEST("v", "{snapshot: ffffffff}"));
+    succeed(play);
+    expect_text(play->record.request.reason, "SnapshotNotFound");
+    expect(play->record.restore.is_rollback && play->record.restore.on_volume &&
+           play->record.operation.holder);
 }
 
 TEST(a_step_is_backed_up_on_its_volume_and_rolled_back_until_that_works)

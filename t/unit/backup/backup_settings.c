@@ -55,12 +55,12 @@ TEST(who_has_backups)
     }
 }
 
-TEST(a_record_cannot_name_another_namespaces_repository)
+TEST(a_record_cannot_name_anothers_repository)
 {
     static const struct example rows[] = {
         {NULL, "bakery/files-new"},
         {PATH, PATH},
-        {"bakery/earlier.name-0123456789ab", "bakery/earlier.name-0123456789ab"},
+        {"bakery/files-old-0123456789ab", "bakery/files-new"},
         {"bakery2/files-0123456789ab", "bakery/files-new"},
         {"bakery/../other/files-0123456789ab", "bakery/files-new"},
     };

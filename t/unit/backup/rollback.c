@@ -16,6 +16,8 @@ TEST(only_what_will_not_pass)
         {NULL, "app", "ContainerCreating", 86400, false},
         {NULL, "app", "ImagePullBackOff", 39, false},
         {NULL, "app", "ImagePullBackOff", 40, true},
+        {NULL, "app", "CreateContainerConfigError", 39, false},
+        {NULL, "app", "CreateContainerError", 40, true},
         {NULL, "app", "CrashLoopBackOff", 1, true},
         {NULL, "database", "CrashLoopBackOff", 100, false},
         {NULL, "backup", "ImagePullBackOff", 100, false},

@@ -58,3 +58,29 @@ TEST(waits_and_refusals)
         }
     }
 }
+
+TEST(a_backup_gives_way_to_a_pod_that_needs_its_volume_on_another_node)
+{
+    static const struct {
+        const char *placement, *pod;
+        bool gives_way;
+    } rows[] = {
+        {"{}", "{}", true},
+        {"{}", "{spec: {nodeName: one}}", false},
+        {"{}", "{spec: null}", false},
+        {"{}", "{status: {phase: Running}}", false},
+        {"{placement: {spec.persistence.accessMode: ReadWriteMany}}", "{}", false},
+    };
+
+    array_each (row, rows) {
+        struct record record =
+            record_with(arena, json_print(arena, tree_over(BACKUP, row->placement)));
+        json_object *pod = tree_over("{metadata: {labels: {app.kubernetes.io/component: app}}, "
+                                     "spec: {nodeName: two}, status: {phase: Pending}}",
+                                     row->pod);
+        about(row->pod);
+        expect_number(task_readiness_is_in_the_way(&record, tree("{spec: {nodeName: one}}"),
+                                                   json_build(arena, "[%p]", pod)),
+                      row->gives_way);
+    }
+}

@@ -204,6 +204,9 @@ TEST(what_keeps_a_prepared_step_waiting)
     expect(upgrade.next && !upgrade.may_step && !upgrade_is_in_flight(&upgrade));
     expect_number(upgrade.reason, REASON_APPS_INCOMPATIBLE);
 
+    expect(!decide(arena, at_rest(arena, "{replicas: 0}", ASKED, "{prepared: {version: 91.0.0}}"))
+                .may_step);
+
     facts = at_rest(arena, "{}", ASKED, "{prepared: {version: 91.0.0}}");
     facts.step = (struct step_backup){"91.0.0", .setback = {"DiskFull", "no room", 1, NOON + 1}};
     upgrade = decide(arena, facts);

@@ -20,6 +20,7 @@
 #include "workers/status.h"
 
 #define STOPPING_POLL 1.0 /* nothing watches cron's pods */
+#define STRAGGLER_POLL 15.0
 
 struct backup_run {
     struct job *job;
@@ -160,10 +161,19 @@ static bool stop_pods(struct backup_run *run)
 {
     struct job *job = run->job;
     struct record next = run->record;
+    struct stopping stopping;
 
-    job_again_after(job, STOPPING_POLL);
-    if (workload_stop(job, &run->facts.is_stopped))
+    if (workload_stop(job, &stopping)) {
+        run->facts.is_stopped = stopping.is_done;
+        run->record.restore.setback.message =
+            stopping.straggler
+                ? text_format(job->arena,
+                              "the pod %s does not end; if its node is gone, delete it by force",
+                              stopping.straggler)
+                : NULL;
+        job_again_after(job, stopping.straggler ? STRAGGLER_POLL : STOPPING_POLL);
         return true;
+    }
     if (!job_error_is_reportable(job) || next.restore.is_rollback)
         return false;
     restore_give_up(job->arena, &next, REASON_RESTORE_FAILED,
@@ -205,7 +215,8 @@ static bool has_work(struct backup_run *run)
         !json_equal(describe(run, &run->record), status_draft(job)))
         return true;
     struct backup_plan plan = decide(run);
-    if (plan.takes_turn && run->record.backups.since && !backup_turn_may_have_come(job))
+    if (plan.takes_turn && run->record.backups.since &&
+        !backup_turn_may_have_come(job, &plan.record.task))
         return false;
     return !json_equal(record_print(job->arena, &plan.record), run->record.object);
 }
@@ -216,7 +227,9 @@ bool backup_job(struct job *job)
 
     if (!observe(&run, FROM_CACHE))
         return false;
-    if (!run.record.object || !has_work(&run))
+    if (!run.record.object)
+        return backup_turn_end(job);
+    if (!has_work(&run))
         return true;
     if (!store_reload(job) || !observe(&run, LIVE_FULL))
         return false;

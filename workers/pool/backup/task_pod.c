@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/backup/backup_pod.h"
+#include "lib/model/backup/task_readiness.h"
 #include "lib/model/instance/parts/part.h"
 
 enum { GLANCE_LINES = 5 };
@@ -12,6 +13,11 @@ bool task_pod_read_job(struct job *job, json_object *instance, json_object **bat
     return store_read(job, KIND_JOB, part_address(job->arena, instance, PART_BACKUP), LIVE,
                       batch_job_r) &&
            store_check_owner(job, KIND_JOB, *batch_job_r, object_name(instance));
+}
+
+static json_object *cached_pods(struct job *job, json_object *instance)
+{
+    return store_linked(job, KIND_POD, LINK_INSTANCE, object_key(job->arena, instance));
 }
 
 static json_object *pod_of(json_object *batch_job, json_object *pods)
@@ -32,9 +38,10 @@ static bool add_log(struct job *job, const struct backup_task *task, json_object
     return log;
 }
 
-bool task_pod_report(struct job *job, const struct backup_task *task, json_object *batch_job,
+bool task_pod_report(struct job *job, const struct record *record, json_object *batch_job,
                      struct backup_report *report_r)
 {
+    const struct backup_task *task = &record->task;
     json_object *pods =
         store_list(job, KIND_POD, object_namespace(batch_job),
                    text_format(job->arena, LABEL_JOB_UID "=%s", object_uid(batch_job)));
@@ -43,6 +50,11 @@ bool task_pod_report(struct job *job, const struct backup_task *task, json_objec
     if (!pods)
         return false;
     *report_r = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
+    if (report_r->state < TASK_SUCCEEDED &&
+        task_readiness_is_in_the_way(record, pod, cached_pods(job, job->object)))
+        *report_r = (struct backup_report){
+            TASK_FAILED, REASON_INTERRUPTED,
+            "Nextcloud's pod has moved to another node, and needs the volume there"};
     if (report_r->state != TASK_SUCCEEDED || add_log(job, task, pod, BACKUP_LOG_LINES, report_r))
         return true;
     *report_r = (struct backup_report){
@@ -59,8 +71,7 @@ struct backup_report task_pod_glance(struct job *job, json_object *instance,
     if (!task->is_launched || !task_pod_read_job(job, instance, &batch_job) ||
         !text_equal(object_annotation(batch_job, ANNOTATION_TASK), task->id))
         return (struct backup_report){0};
-    json_object *pod = pod_of(
-        batch_job, store_linked(job, KIND_POD, LINK_INSTANCE, object_key(job->arena, instance)));
+    json_object *pod = pod_of(batch_job, cached_pods(job, instance));
     struct backup_report report = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
 
     if (report.state == TASK_STARTING)

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "lib/model/backup/backup_report.h"
-#include "workers/store.h"
+#include "workers/record_store.h"
 
 /* Live: the Job of the instance's present or last task, or NULL. */
 bool task_pod_read_job(struct job *job, json_object *instance, json_object **batch_job_r);
 
 /* Live, and with the log of one that has succeeded. */
-bool task_pod_report(struct job *job, const struct backup_task *task, json_object *batch_job,
+bool task_pod_report(struct job *job, const struct record *record, json_object *batch_job,
                      struct backup_report *report_r);
 
 /* Only for show, so it never fails: the percentage, and what keeps the pod from starting. */

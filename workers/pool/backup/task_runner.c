@@ -50,6 +50,8 @@ static bool open_repository(struct job *job, const struct backup_settings *setti
 
 static bool observe(struct job *job, const struct record *record, struct readiness_facts *facts_r)
 {
+    struct stopping stopping = {0};
+
     *facts_r = (struct readiness_facts){
         .instance = job->object,
         .record = record,
@@ -61,8 +63,11 @@ static bool observe(struct job *job, const struct record *record, struct readine
         .earlier_pods = workload_list_pods(job, BACKUP_COMPONENT),
         .now = time(NULL),
     };
-    return facts_r->earlier_pods &&
-           (!task_readiness_needs_stop(&record->task) || workload_stop(job, &facts_r->is_stopped));
+    if (!facts_r->earlier_pods ||
+        (task_readiness_needs_stop(&record->task) && !workload_stop(job, &stopping)))
+        return false;
+    facts_r->is_stopped = stopping.is_done;
+    return true;
 }
 
 static bool has_pods(struct job *job)
@@ -74,12 +79,21 @@ static bool has_pods(struct job *job)
     return false;
 }
 
+static const char *version_for(struct job *job, const struct record *record,
+                               const struct backup_settings *settings)
+{
+    const char *pinned = record->pin.current.version;
+
+    if (record->task.kind == TASK_RESTORE)
+        return settings->has_own_tag ? record->restore.version : NULL;
+    return settings->has_own_tag ? text_or(json_text(job->object, "status.version"), pinned)
+                                 : pinned;
+}
+
 static struct backup_order order_for(struct job *job, const struct record *record,
                                      const struct backup_settings *settings,
                                      const struct repository *repository)
 {
-    const char *pinned = record->pin.current.version;
-
     return (struct backup_order){
         .task = &record->task,
         .instance = job->object,
@@ -88,8 +102,7 @@ static struct backup_order order_for(struct job *job, const struct record *recor
         .images = json_at(job->config, "nextcloud.images"),
         .has_pods = !task_readiness_needs_stop(&record->task) && has_pods(job),
         .repository = record->task.on_volume ? NULL : repository,
-        .version = settings->has_own_tag ? text_or(json_text(job->object, "status.version"), pinned)
-                                         : pinned,
+        .version = version_for(job, record, settings),
         .max_pause = settings->max_pause,
         .restore = &record->restore,
         .forgotten = snapshots_expired(job->arena, json_at(job->object, "status.backups.snapshots"),
@@ -171,7 +184,7 @@ bool task_runner_follow(struct job *job, struct record *record,
         return true;
     }
     task->is_launched = true;
-    if (!record_store_save(job, record) || !task_pod_report(job, task, batch_job, report_r))
+    if (!record_store_save(job, record) || !task_pod_report(job, record, batch_job, report_r))
         return false;
     job_again_after(job, report_r->state == TASK_RUNNING ? RUNNING_POLL : STARTING_POLL);
     return true;

@@ -1,9 +1,11 @@
 /* Looking at Nextcloud's pods, and stopping them. */
 #include "workers/pool/backup/workload.h"
 
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 
 #define LONGEST_CRON_RUN (15 * 60.0)
+#define LATE_SECONDS 30.0 /* after its grace period */
 
 static const char *selector_for(struct job *job, const char *components)
 {
@@ -53,7 +55,18 @@ static bool scale_to_nothing(struct job *job, json_object **deployment)
     return store_update_own(job, KIND_DEPLOYMENT, deployment, edited);
 }
 
-bool workload_stop(struct job *job, bool *is_stopped_r)
+static const char *find_straggler(json_object *pods)
+{
+    json_each (pod, pods) {
+        time_t due;
+        if (timestamp_parse(json_text(pod, "metadata.deletionTimestamp"), &due) &&
+            difftime(time(NULL), due) > LATE_SECONDS)
+            return object_name(pod);
+    }
+    return NULL;
+}
+
+bool workload_stop(struct job *job, struct stopping *stopping_r)
 {
     json_object *deployment;
 
@@ -62,7 +75,8 @@ bool workload_stop(struct job *job, bool *is_stopped_r)
         (deployment && !scale_to_nothing(job, &deployment)) || !workload_end_cron_runs(job))
         return false;
     json_object *pods = workload_list_pods(job, "app,cronjob");
-    *is_stopped_r =
+    stopping_r->straggler = find_straggler(pods);
+    stopping_r->is_done =
         json_count(pods) == 0 && json_integer(deployment, "status.replicas", 0) == 0 &&
         json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment);
     return pods;

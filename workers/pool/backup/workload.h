@@ -3,8 +3,13 @@
 
 #include "workers/store.h"
 
+struct stopping {
+    bool is_done;
+    const char *straggler; /* the name of a pod that should long have ended, or NULL */
+};
+
 /* Scales the job's instance to no pods and ends its cron runs. The release job undoes that. */
-bool workload_stop(struct job *job, bool *is_stopped_r);
+bool workload_stop(struct job *job, struct stopping *stopping_r);
 
 /* Finished ones too, whose pods would keep a deleted volume claim from going. */
 bool workload_end_cron_runs(struct job *job);

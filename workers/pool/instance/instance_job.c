@@ -22,6 +22,7 @@
 #include "workers/pool/instance/step_guard.h"
 #include "workers/pool/instance/teardown.h"
 #include "workers/pool/instance/version_choice.h"
+#include "workers/record_store.h"
 #include "workers/status.h"
 
 /* The claim job is about to write another spec, and a volume grown for this one would stay. */
@@ -80,6 +81,16 @@ static struct verdict explain(struct instance_run *run, struct verdict health,
         run, rollout, upgrade_verdict(run->arena, &run->upgrade, health, run->release_held_back));
 }
 
+/* A restore stops a tenant only if this job will get far enough to record its release. */
+static bool approve_restore(struct instance_run *run, const struct verdict *failure)
+{
+    if (run->record.restore.stage != RESTORE_CHECKING ||
+        (failure->reason && failure->reason != REASON_VOLUME_LOST))
+        return true;
+    run->record.restore.stage = RESTORE_APPROVED;
+    return record_store_save(run->job, &run->record);
+}
+
 /* A refusal shows through only where the restore waits for this job, and is not its cure. */
 static struct verdict mind_restore(struct instance_run *run, struct verdict verdict, bool done)
 {
@@ -111,9 +122,8 @@ static bool converge(struct instance_run *run)
     struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
     struct verdict health = judge_health(run, &rollout);
     bool settled = done && !run->release_held_back && health.phase == PHASE_READY;
-    if (!restart_slots_settle(run, &health, &rollout) ||
-        !(done ? step_guard_watch(run, &rollout) : step_guard_call_off(run)) ||
-        (settled && !provision_prune(run)))
+    if (!restart_slots_settle(run, &health, &rollout) || !step_guard_watch(run, &rollout, done) ||
+        !approve_restore(run, &failure) || (settled && !provision_prune(run)))
         return false;
 
     status_set_verdict(job, run->status,

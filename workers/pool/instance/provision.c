@@ -100,8 +100,7 @@ static bool earlier_pods_may_start(struct instance_run *run)
 static bool provide_volume(struct instance_run *run, const struct part *part,
                            struct part_facts *facts)
 {
-    struct restore *restore = &run->record.restore;
-    bool is_replaced = restore_replaces_volumes(restore);
+    bool is_replaced = restore_replaces_volumes(&run->record.restore);
     struct volume_facts seen = {.installed = run->installed && !is_replaced};
     enum volume_action action;
 
@@ -113,7 +112,8 @@ static bool provide_volume(struct instance_run *run, const struct part *part,
     if (action != VOLUME_CREATE)
         return action == VOLUME_LEAVE || grow_volume(run, part, seen.claim);
     /* Noted first: whatever becomes of the restore, Nextcloud must not start on the empty one. */
-    restore->has_damaged |= is_replaced;
+    if (is_replaced)
+        restore_note_damage(&run->record);
     return record_store_save(run->job, &run->record) &&
            store_create(run->job, part->kind, part->build(run->arena, part, facts), &seen.claim);
 }

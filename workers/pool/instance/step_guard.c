@@ -46,32 +46,35 @@ void step_guard_follow_admission(struct instance_run *run)
     step->is_admitted = true;
 }
 
-bool step_guard_call_off(struct instance_run *run)
+static bool note_failure(struct instance_run *run, struct record *record,
+                         const struct rollout *rollout)
 {
-    struct record stored; /* without the edits of a run that went only half the way */
-    struct error reported_already;
-
-    if (!record_parse(run->arena, run->record.object, &stored, &reported_already) ||
-        !stored.step.is_admitted || stored.restore.stage ||
-        text_equal(stored.step.version, stored.pin.current.version))
-        return true;
-    stored.step = (struct step_backup){0};
-    return record_store_save(run->job, &stored);
-}
-
-bool step_guard_watch(struct instance_run *run, const struct rollout *rollout)
-{
-    struct record *record = &run->record;
     struct rollback_facts facts = {run->instance, record->step.version, rollout, time(NULL)};
     time_t again_at;
 
-    if (!is_under_way(record) || record->step.failure || record->restore.stage ||
-        run->release_is_new)
+    if (record->step.failure || run->release_is_new)
         return true;
     record->step.failure = rollback_cause(run->arena, &facts, &again_at);
     if (again_at)
         job_again_after(run->job, difftime(again_at, facts.now));
     return !record->step.failure || record_store_save(run->job, record);
+}
+
+bool step_guard_watch(struct instance_run *run, const struct rollout *rollout, bool done)
+{
+    struct record stored; /* without the edits of a run that went only half the way */
+    struct record *record = done ? &run->record : &stored;
+    struct error reported_already;
+
+    if ((!done && !record_parse(run->arena, run->record.object, &stored, &reported_already)) ||
+        !record->step.is_admitted || record->restore.stage)
+        return true;
+    if (is_under_way(record))
+        return note_failure(run, record, rollout);
+    if (done)
+        return true;
+    stored.step = (struct step_backup){0};
+    return record_store_save(run->job, &stored);
 }
 
 struct verdict step_guard_verdict(const struct instance_run *run, const struct rollout *rollout,

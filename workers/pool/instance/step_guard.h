@@ -16,11 +16,11 @@ bool step_guard_awaits_backup(const struct instance_run *run);
  */
 void step_guard_follow_admission(struct instance_run *run);
 
-/* For a run that has been refused: users are not kept out for a step that cannot be taken. */
-bool step_guard_call_off(struct instance_run *run);
-
-/* Notes in the record that the step has failed, if it has. */
-bool step_guard_watch(struct instance_run *run, const struct rollout *rollout);
+/*
+ * Notes in the record that the step has failed, if it has. A run that is not `done` also calls off
+ * a step that it cannot take, so that users are not kept out for it.
+ */
+bool step_guard_watch(struct instance_run *run, const struct rollout *rollout, bool done);
 
 /* Upgrading, in place of a verdict that overlooks the backup or the pause. */
 struct verdict step_guard_verdict(const struct instance_run *run, const struct rollout *rollout,

@@ -34,22 +34,6 @@ static struct pin *find_pin(struct instance_run *run, bool map_is_lost)
     return pin_decide(run->arena, &facts, &run->job->error);
 }
 
-/* With a tag of the user's, no pin can bring another version back. */
-static void check_restore(struct instance_run *run)
-{
-    struct restore *restore = &run->record.restore;
-    const char *running = json_text(run->instance, "status.version");
-
-    if (spec_has_own_tag(run->effective) && running && !text_equal(running, restore->version))
-        restore->refusal =
-            text_format(run->arena,
-                        "the snapshot is of Nextcloud %s, but an image tag makes it run %s; "
-                        "remove the tag, and restore again",
-                        restore->version, running);
-    else
-        restore->stage = RESTORE_APPROVED;
-}
-
 static const struct pin *pin_for_restore(struct instance_run *run)
 {
     const struct record *record = &run->record;
@@ -88,8 +72,6 @@ bool version_choice_decide(struct instance_run *run)
         .now = time(NULL),
     };
 
-    if (stage == RESTORE_CHECKING)
-        check_restore(run);
     facts.pin = stage == RESTORE_NONE || stage == RESTORE_STARTING
                     ? find_pin(run, facts.map_is_lost)
                     : pin_for_restore(run);
