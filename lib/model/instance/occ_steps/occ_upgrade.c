@@ -68,7 +68,8 @@ bool occ_upgrade_complete_database(struct occ_dialog *dialog)
     /* occ leaves maintenance mode as it finds it, and a killed upgrade has left it on. */
     dialog->done.owns_maintenance_mode |= !note->maintenance;
     note->attempts++;
-    occ_dialog_tell(dialog, LOG_LEVEL_INFO, NO_REASON, "the upgrade was cut off; finishing it");
+    occ_dialog_tell(dialog, LOG_LEVEL_INFO, NO_REASON,
+                    "the upgrade is unfinished; running occ upgrade");
     if (!ask_patiently(dialog, TEXTS("upgrade")))
         return false;
     if (dialog->answer.exit_code == 0)
