@@ -25,3 +25,8 @@ class Version2Date20260101000000 extends \OCP\Migration\SimpleMigrationStep {
 END
 php /var/www/html/occ config:app:set zz_broken installed_version --value 1.0.0
 php /var/www/html/occ config:app:set zz_broken enabled --value yes"""
+
+# Another such hook. The check of the apps has passed, and then the upgrade finds no app store.
+LOSE_APP_STORE = (
+    "php /var/www/html/occ config:system:set appstoreenabled --type=boolean --value=false"
+)

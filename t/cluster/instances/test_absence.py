@@ -98,7 +98,8 @@ def test_a_missing_version_map_leaves_no_version_that_never_ran(removable, lab, 
     # A step to an image that cannot be had has not happened, and can be taken back.
     running.store_data()
     version_map.patch(spec={"versions": {lab.versions[33]: {"image": "lab.test/Absent:33"}}})
-    running.change(version=33).await_failure("PodFailing")
+    running.change(version=33)
+    eventually(lambda: "InvalidImageName" in running.condition("Ready")["message"])
     assert running.change(version=32).await_ready().status()["version"] == lab.versions[32]
     running.check_data()
 

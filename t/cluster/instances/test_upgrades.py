@@ -6,8 +6,10 @@ import signal
 
 import pytest
 
+from harness.broken_upgrade import LOSE_APP_STORE
 from harness.commands import command
 from harness.instance_probes import (
+    as_web_user,
     ask,
     await_check,
     await_condition,
@@ -52,6 +54,23 @@ def outdate(instance, app):
         re.sub(r"<nextcloud .*/>", '<nextcloud min-version="32" max-version="32"/>', text)
     )
     instance.occ("config:app:set", app, "installed_version", "--value=0.0.1")
+
+
+def add_local_app(instance, app, newest):
+    """One that is in no store, and fits the major versions from 32 to `newest`."""
+    info = (
+        f"<info><id>{app}</id><name>{app}</name><version>1.0.0</version><dependencies>"
+        f'<nextcloud min-version="32" max-version="{newest}"/></dependencies></info>'
+    )
+    folder = f"/var/www/html/custom_apps/{app}/appinfo"
+    as_web_user(instance, "sh", "-ec", f"mkdir -p {folder}; echo '{info}' >{folder}/info.xml")
+    instance.occ("app:enable", app)
+
+
+def cron_works(instance):
+    instance.occ("config:app:set", "core", "lastcron", "--value=1")
+    as_web_user(instance, "php", "/var/www/html/cron.php")
+    return instance.occ("config:app:get", "core", "lastcron") != "1"
 
 
 @pytest.fixture
@@ -104,6 +123,51 @@ def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab,
 
 @pytest.mark.app_store
 @pytest.mark.thorough
+def test_a_major_step_waits_for_apps_that_it_would_disable_until_that_is_accepted(lab, world):
+    claim = world.claim(version=32, apps={"contacts": {}}).await_ready()
+    instance = claim.instance()
+    for app, newest in (("chess", 32), ("poker", 32), ("bridge", 33), ("rummy", 34)):
+        add_local_app(instance, app, newest)
+    outdate(instance, "contacts")
+    instance.occ("config:system:set", "appstoreenabled", "--type=boolean", "--value=false")
+    pods = instance.incarnation()
+
+    def await_obstacle(apps):
+        def named():
+            message = await_condition(claim, "UpdateAvailable", "True", "AppsIncompatible")
+            assert f"the apps {apps}, since" in message
+            return message
+
+        return eventually(named)
+
+    claim.change(version=33)
+    assert "switched off" in await_obstacle("chess, contacts, poker")
+    command(claim, "config:system:delete appstoreenabled").await_end("Succeeded")
+    message = await_obstacle("chess, poker")
+    assert "has no release" in message
+    assert "upgrade-apps-accept" in message
+    claim.await_ready()
+    assert (instance.incarnation(), instance.dav("PROPFIND")[0]) == (pods, 207)
+    claim.change(apps={"custom": {"chess": {}, "poker": {"enabled": False}}})
+    await_obstacle("chess")
+
+    ask(claim, "upgrade-apps-accept")
+    await_version(claim, lab.versions[33])
+    assert "accepted" in await_condition(claim, "AppsHealthy", "False", "PostUpgradeAppsDisabled")
+    assert {"contacts", "bridge"} <= set(enabled_apps(instance))
+
+    # That value is spent. A new one may come together with the version.
+    claim.change(version=34, apps={"custom": None})
+    await_obstacle("bridge")
+    claim.change(version=33).await_ready()
+    annotations = {"k8s.bnerd.com/upgrade-apps-accept": "without bridge"}
+    claim.patch(metadata={"annotations": annotations}, spec={"version": 34})
+    await_version(claim, lab.versions[34])
+    assert {"bridge", "rummy"} & set(enabled_apps(instance)) == {"rummy"}
+
+
+@pytest.mark.app_store
+@pytest.mark.thorough
 def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepted(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     instance = world.instance(
@@ -114,7 +178,7 @@ def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepte
             "discoveryUri": "https://id.example.com/",
             "clientSecretRef": {"name": world.secret({"key": "hush"}).name, "key": "key"},
         },
-        settings={"system": {"appstoreenabled": False}},
+        helm=hooks(pre_upgrade=LOSE_APP_STORE),
     ).await_ready()
     for app in ("contacts", "user_oidc"):
         outdate(instance, app)
@@ -148,8 +212,7 @@ def test_apps_left_behind_hold_up_the_next_step_until_they_return_or_are_accepte
     assert {"contacts", "user_oidc"} <= set(enabled_apps(instance))
 
 
-@pytest.mark.usefixtures("forget_halts")
-def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(lab, world):
+def test_an_upgrade_that_is_cut_off_is_finished_before_users_and_cron_return(lab, world):
     profile = world.profile({"version": 32})
     instance = world.instance(profile=profile.name, helm=hooks(pre_upgrade=HANG_IN_UPGRADE))
     instance.await_ready().store_data()
@@ -161,22 +224,21 @@ def test_an_upgrade_that_is_cut_off_is_finished_or_fails_with_the_next_step(lab,
     volume.await_mark(held)
     assert instance.http("GET", "/status.php")[0] == 200
     assert instance.status()["phase"] == "Upgrading"
+
+    # Nextcloud would serve by now, but the step may still be rolled back.
+    volume.await_mark(volume.hold("db:add-missing-indices"))
+    assert not in_maintenance(instance)
+    assert instance.dav("PUT", "early.txt", body="lost")[0] == 503
+    assert not cron_works(instance)
+    assert (volume.root / "data/.operator-rollback").is_dir()
+    assert instance.status()["phase"] == "Upgrading"
+
     volume.mend()
     instance.await_ready()
     assert instance.status()["version"] == lab.versions[33]
     instance.check_data()
-
-    volume.before("upgrade", "echo 'The disk is full'; exit(1);")
-    profile.patch(spec={"defaults": {"version": 34}})
-    cut_off_upgrade(instance, 34)
-    message = instance.await_failure("UpgradeFailed")
-    assert "The disk is full" in message
-    assert "run occ upgrade" in message
-    assert events(instance, "ChangeHalted"), "the profile's other instances would break too"
-    volume.mend()
-    command(instance, "upgrade", "maintenance:mode --off").await_end("Succeeded")
-    await_version(instance, lab.versions[34])
-    instance.check_data()
+    assert cron_works(instance)
+    assert not (volume.root / "data/.operator-rollback").exists()
 
 
 @pytest.mark.thorough

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harness.broken_upgrade import LOSE_APP_STORE
 from harness.instance_probes import (
     ask,
     await_check,
@@ -17,7 +18,7 @@ from harness.instance_probes import (
     window,
 )
 from harness.kube import ApiError
-from harness.volume_faults import Volume, kill_pod
+from harness.volume_faults import Volume, hooks, kill_pod
 from harness.waiting import eventually
 
 LIST = "app:list --output=json"
@@ -128,7 +129,7 @@ def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
     assert audience("weather_status") == groups
 
     # The upgrade disables an app that does not fit, and the start hook enables the other one.
-    instance.change(settings={"system": {"appstoreenabled": False}}).await_ready()
+    instance.change(helm=hooks(pre_upgrade=LOSE_APP_STORE)).await_ready()
     instance.occ("app:enable", "--groups=board", "contacts")
     instance.occ("app:disable", "weather_status")
     instance.change(version=33)
@@ -142,7 +143,7 @@ def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
 
     # Nextcloud disables an app when its last group goes, and would take no group for everybody.
     instance.occ("group:delete", "board")
-    instance.change(settings=None, maintenance={"repairApps": True}).await_ready()
+    instance.change(maintenance={"repairApps": True}).await_ready()
     ask(instance, "check-apps")
     assert "board" in eventually(lambda: report(instance).get("errors", {}).get("contacts"))
     assert audience("contacts") == "no"
