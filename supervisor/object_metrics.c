@@ -57,7 +57,7 @@ static void count_pool(struct arena *arena, struct metrics *metrics, const char 
     metrics_declare(metrics, METRIC_POOL_MISSES, labels);
 }
 
-/* The status still lists the backups after they are switched off, but the condition goes. */
+/* An instance has the condition just while its backups are on. */
 static void count_backups(struct arena *arena, struct metrics *metrics, const char *key,
                           json_object *instance, int sign)
 {

@@ -2,15 +2,15 @@
 #include <errno.h>
 #include <string.h>
 
-#include "contrib/kubectl-nextcloud/backup.h"
-#include "contrib/kubectl-nextcloud/backups.h"
+#include "contrib/kubectl-nextcloud/backup_verb.h"
+#include "contrib/kubectl-nextcloud/backups_verb.h"
 #include "contrib/kubectl-nextcloud/create.h"
 #include "contrib/kubectl-nextcloud/credentials.h"
 #include "contrib/kubectl-nextcloud/doctor.h"
 #include "contrib/kubectl-nextcloud/help.h"
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
-#include "contrib/kubectl-nextcloud/restore.h"
+#include "contrib/kubectl-nextcloud/restore_verb.h"
 #include "contrib/kubectl-nextcloud/status.h"
 #include "contrib/kubectl-nextcloud/wait.h"
 #include "lib/base/text.h"
@@ -32,9 +32,9 @@ static const struct action {
     {"status", status_run},
     {"wait", wait_run},
     {"credentials", credentials_run},
-    {"backup", backup_run},
-    {"backups", backups_run},
-    {"restore", restore_run},
+    {"backup", backup_verb_run},
+    {"backups", backups_verb_run},
+    {"restore", restore_verb_run},
     {"doctor", doctor_run},
     {"create", create_run, true},
     {"occ", occ_run, true},

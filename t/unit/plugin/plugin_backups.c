@@ -1,4 +1,4 @@
-/* What kubectl nextcloud says about backups, and which of them it restores. */
+/* What kubectl nextcloud says about backups and restores. */
 #include "t/unit/harness.h"
 
 #include <limits.h>
@@ -102,40 +102,6 @@ TEST(doctor_names_the_tenants_that_lack_a_recent_backup)
     expect_mention(doctor_backups_judge(&visit, tenants, NOW).message, "t/many and 95 more;");
 }
 
-TEST(a_restore_takes_the_backup_that_was_meant_or_none)
-{
-    static const struct {
-        const char *given, *chosen, *complaint;
-    } rows[] = {
-        {NULL, "cccccccc"},
-        {"latest", "cccccccc"},
-        {"aaaaaaaa", "aaaaaaaa"},
-        {"cccccccc0123", "cccccccc"},
-        {"dddddddd1", "dddddddd1f"},
-        {"dddddddd", NULL, "more than one"},
-        {"bbbbbbbb", NULL, "lacks the files"},
-        {"eeeeeeee", NULL, "cannot restore t/a: it has no backup eeeeeeee"},
-    };
-    json_object *subject =
-        tenant(arena, "a",
-               "{backups: {snapshots: [{id: aaaaaaaa, reason: restore},"
-               " {id: bbbbbbbb, reason: restore, lacks: files}, {id: cccccccc, reason: upgrade},"
-               " {id: dddddddd1f, reason: schedule}, {id: dddddddd2f, reason: schedule}]}}");
-
-    array_each (row, rows) {
-        about(text_or(row->given, "nothing"));
-        expect_text(json_text(restore_notice_choose(arena, subject, row->given, error), "id"),
-                    row->chosen);
-        if (row->complaint)
-            expect_mention(error->text, row->complaint);
-    }
-    subject = tenant(arena, "a", "{backups: {snapshots: [{id: aaaaaaaa, reason: restore}]}}");
-    expect(!restore_notice_choose(arena, subject, NULL, error));
-    expect_mention(error->text, "only safety backups");
-    expect(!restore_notice_choose(arena, tenant(arena, "a", "{}"), NULL, error));
-    expect_mention(error->text, "has no backup");
-}
-
 TEST(the_notice_says_what_is_lost_and_whether_it_can_be_undone)
 {
     json_object *subject = tenant(arena, "a", "{version: 34.0.1}");
@@ -158,6 +124,10 @@ TEST(the_notice_says_what_is_lost_and_whether_it_can_be_undone)
     expect_mention(notice, "33.0.2, in place of 34.0.1");
     expect_mention(notice, "impossible");
     expect_mention(notice, "Not exact");
+
+    subject = tenant(arena, "a", "{conditions: [{type: Ready, reason: RestoreFailed}]}");
+    restore_notice_show(paper_open(&paper), subject, tree(snapshot), true, NOW);
+    expect_no_mention(paper_read(arena, &paper), "is taken first");
 }
 
 TEST(a_terminal_gets_a_bar_and_a_log_gets_a_line_for_each_tenth)

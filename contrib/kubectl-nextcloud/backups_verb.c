@@ -1,5 +1,5 @@
 /* backups: from the subject's status, so it needs neither the bucket nor the passphrase. */
-#include "contrib/kubectl-nextcloud/backups.h"
+#include "contrib/kubectl-nextcloud/backups_verb.h"
 
 #include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/subject.h"
@@ -38,7 +38,7 @@ static void print_snapshots(struct session *session, json_object *snapshots)
     table_print(&table, &session->out, "");
 }
 
-int backups_run(struct session *session)
+int backups_verb_run(struct session *session)
 {
     struct arena *arena = session->arena;
     json_object *subject = subject_find(session);

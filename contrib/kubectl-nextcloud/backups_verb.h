@@ -1,7 +1,7 @@
-/* The verb backup: backs up a Nextcloud now. */
+/* The verb backups: lists the backups of a Nextcloud. */
 #pragma once
 
 #include "contrib/kubectl-nextcloud/exit_code.h"
 #include "contrib/kubectl-nextcloud/session.h"
 
-int backup_run(struct session *session);
+int backups_verb_run(struct session *session);

@@ -1,5 +1,5 @@
 /* backup: through a NextcloudBackup, so that it takes its turn with the instance's other work. */
-#include "contrib/kubectl-nextcloud/backup.h"
+#include "contrib/kubectl-nextcloud/backup_verb.h"
 
 #include "contrib/kubectl-nextcloud/build_objects.h"
 #include "contrib/kubectl-nextcloud/progress.h"
@@ -19,7 +19,7 @@ static void show_success(struct session *session, const struct progress *progres
                 json_integer(status, "pausedSeconds", 0));
 }
 
-int backup_run(struct session *session)
+int backup_verb_run(struct session *session)
 {
     json_object *subject = subject_find(session);
 

@@ -4,4 +4,4 @@
 #include "contrib/kubectl-nextcloud/exit_code.h"
 #include "contrib/kubectl-nextcloud/session.h"
 
-int restore_run(struct session *session);
+int restore_verb_run(struct session *session);

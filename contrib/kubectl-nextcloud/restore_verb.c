@@ -1,15 +1,34 @@
 /* restore: says what it will replace, asks, and then orders just what it has shown. */
-#include "contrib/kubectl-nextcloud/restore.h"
+#include "contrib/kubectl-nextcloud/restore_verb.h"
 
 #include <unistd.h>
 
 #include "contrib/kubectl-nextcloud/build_objects.h"
+#include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/progress.h"
 #include "contrib/kubectl-nextcloud/restore_notice.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "lib/base/text.h"
+#include "lib/model/backup/snapshots.h"
 
 enum { LONGEST_ANSWER = 80 };
+
+/* "latest" is resolved here, since another backup may be made while a person reads the notice. */
+static json_object *choose_snapshot(struct session *session, json_object *subject)
+{
+    struct arena *arena = session->arena;
+    const char *given = json_text(json_element(session->options.arguments, 0), "");
+    json_object *snapshots = json_at(subject, "status.backups.snapshots");
+    json_object *snapshot =
+        snapshots_resolve(snapshots, text_or(given, SNAPSHOT_LATEST), &session->error);
+
+    if (json_count(snapshots) == 0)
+        error_set(&session->error, NO_REASON, "it lists no backup (%s)",
+                  last_backup_explain(arena, last_backup_summarize(arena, subject), time(NULL)));
+    if (!snapshot)
+        error_add_context(&session->error, "cannot restore %s", object_key(arena, subject));
+    return snapshot;
+}
 
 static int ask(struct session *session, json_object *subject)
 {
@@ -56,20 +75,14 @@ static void tell_how_to_undo(struct session *session, const struct progress *pro
                                      subject_command(session, "restore", progress->subject), id));
 }
 
-int restore_run(struct session *session)
+int restore_verb_run(struct session *session)
 {
     struct arena *arena = session->arena;
-    const char *given = json_text(json_element(session->options.arguments, 0), "");
     json_object *subject = subject_find(session);
+    json_object *snapshot = subject ? choose_snapshot(session, subject) : NULL;
 
-    if (!subject)
+    if (!snapshot)
         return EXIT_ERROR;
-    json_object *snapshot = restore_notice_choose(arena, subject, given, &session->error);
-    if (!snapshot) {
-        error_set(&session->error, NO_REASON, "%s; see %s", text_trim(arena, session->error.text),
-                  subject_command(session, "backups", subject));
-        return EXIT_ERROR;
-    }
     const char *id = json_text(snapshot, "id");
     struct progress progress = {KIND_RESTORE, "restore", subject,
                                 build_objects_restore(arena, &session->options, subject, id)};

@@ -1,7 +1,7 @@
-/* The verb backups: lists the backups of a Nextcloud. */
+/* The verb backup: backs up a Nextcloud now. */
 #pragma once
 
 #include "contrib/kubectl-nextcloud/exit_code.h"
 #include "contrib/kubectl-nextcloud/session.h"
 
-int backups_run(struct session *session);
+int backup_verb_run(struct session *session);
