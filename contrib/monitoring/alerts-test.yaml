@@ -129,42 +129,41 @@ tests:
           - exp_labels: {severity: warning, object: n/i}
             exp_annotations: {summary: The instance n/i lacks 1 of its declared apps.}
 
-  # Time begins at 0. A day is 86400 s, or 288 samples.
+  # The test begins at the time 0, so the past is negative. A day is 86400 s.
   - name: backups that stop or never begin, beside a daily and a weekly schedule that work
-    interval: 5m
+    interval: 1m
     input_series:
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 0x359 108000x216}
-      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/daily", claim="t/daily"}', values: 86400x359 172800x216}
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 604800x576}
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: 518400x576}
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 3600x576}
-      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="b"}', values: 3600x576}
-      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: 90000x576}
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/never"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/never"}', values: 43200x576}
-      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: 0x576}
-      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: 0x143 43200x143 86400x288}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/daily", claim="t/daily"}', values: -864000x90}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/daily", claim="t/daily"}', values: -126000x59 3600x30}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/daily", claim="t/daily"}', values: -39600x59 46800x30}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: -864000x90}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: -518400x90}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/weekly", claim="t/weekly"}', values: 86400x90}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: -432000x90}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/new-weekly", claim="t/new-weekly"}', values: 86400x90}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: -864000x90}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: -126000x90}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="b"}', values: -126000x90}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/stopped", claim="t/stopped", instance="a"}', values: -39600x90}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/never"}', values: -172800x90}
+      - {series: 'nextcloud_operator_backup_next_timestamp_seconds{object="n/never"}', values: -86400x90}
+      - {series: 'nextcloud_operator_backup_enabled_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: -864000x90}
+      - {series: 'nextcloud_operator_backup_last_success_timestamp_seconds{object="n/unscheduled", claim="t/unscheduled"}', values: -39600x90}
     alert_rule_test:
-      - {alertname: NextcloudBackupTooOld, eval_time: 23h}
       - alertname: NextcloudBackupTooOld
-        eval_time: 29h
+        eval_time: 50m
         exp_alerts:
           - exp_labels: {severity: critical, object: n/never}
-            exp_annotations: {summary: n/never has had no backup for 1d 5h 0m 0s.}
+            exp_annotations: {summary: n/never has had no backup for 2d 0h 50m 0s.}
       - alertname: NextcloudBackupTooOld
-        eval_time: 47h
+        eval_time: 90m
         exp_alerts:
           - exp_labels: {severity: critical, object: n/never}
-            exp_annotations: {summary: n/never has had no backup for 1d 23h 0m 0s.}
+            exp_annotations: {summary: n/never has had no backup for 2d 1h 30m 0s.}
           - exp_labels: {severity: critical, object: n/stopped, claim: t/stopped}
-            exp_annotations: {summary: t/stopped has had no backup for 1d 22h 0m 0s.}
+            exp_annotations: {summary: t/stopped has had no backup for 1d 12h 30m 0s.}
           - exp_labels: {severity: critical, object: n/unscheduled, claim: t/unscheduled}
-            exp_annotations: {summary: t/unscheduled has had no backup for 23h 0m 0s.}
+            exp_annotations: {summary: t/unscheduled has had no backup for 12h 30m 0s.}
 
   - name: a backup that succeeds when it is tried again is no alarm
     interval: 1m
