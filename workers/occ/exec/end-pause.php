@@ -13,7 +13,8 @@ function remove(string $path): bool
 if (!remove('config/.operator-pause')) {
     exit(1);
 }
-echo "the pause has ended\n";
+// After an echo, Nextcloud would take its config.php for damaged.
+fwrite(STDOUT, "the pause has ended\n");
 
 try {
     require './lib/base.php';
