@@ -92,7 +92,7 @@ static int leave_running(struct session *session, const struct progress *progres
     error_set(&session->error, NO_REASON, "%s; the %s goes on: see %s%s", cause, progress->noun,
               how_to_watch(arena, progress),
               progress->kind == KIND_RESTORE
-                  ? ". Deleting that object calls it off, unless copying has begun"
+                  ? ". Deleting that object calls it off, until its safety backup has ended"
                   : "");
     if (ending == FOLLOW_STOPPED)
         return EXIT_INTERRUPTED;

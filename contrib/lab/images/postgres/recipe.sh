@@ -14,7 +14,7 @@ build_postgres() {
 	make_empty_cluster "$root/usr/share/postgresql/empty"
 	rm "$root/$home/bin/initdb"
 
-	image lab.test/postgres:15,docker.io/library/postgres:15 '{
+	image lab.test/postgres:15,docker.io/library/postgres:18 '{
 		"Entrypoint": ["docker-entrypoint.sh"], "Cmd": ["postgres"], "StopSignal": "SIGINT",
 		"Env": ["PATH='"$SEARCH_PATH:/$home/bin"'", "PGDATA=/var/lib/postgresql/data"]
 	}' base postgres
