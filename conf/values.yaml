@@ -13,6 +13,9 @@ nextcloud:
     - {name: operator, mountPath: /operator, readOnly: true}
   extraEnv: []
 
+# Else each cron pod makes the kubelet set the group of every file, and a backup read them all again.
+securityContext: {fsGroupChangePolicy: OnRootMismatch}
+
 # An upgrade runs before the web server starts, and must not be killed: it gets an hour.
 startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 3600}
 readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}

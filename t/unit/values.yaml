@@ -7,6 +7,7 @@ development: &development
   podLabels: {k8s.bnerd.com/instance: nc}
   deploymentLabels: {k8s.bnerd.com/instance: nc}
   podAnnotations: {}
+  securityContext: {fsGroupChangePolicy: OnRootMismatch}
   persistence: {enabled: true, existingClaim: nc-nextcloud}
   resources: &small
     requests: {cpu: 50m, memory: 128Mi}
