@@ -23,9 +23,15 @@ save() {
 	run backup /nextcloud --host nextcloud --tag unconfirmed --json --exclude-file /dev/stdin "$@"
 }
 
+# Nothing but the kubelet changes this file, when it sets the group of the whole volume for a pod.
+last_regrouping() {
+	stat -c %z /nextcloud/data/.ncdata 2>/dev/null || true
+}
+
 # What this pass cannot read, the last one either reads or fails on.
 save_while_users_work() {
-	tell objects copy
+	regrouped_at=$(last_regrouping)
+	tell objects copy early
 	excluded | save | tee -a /tmp/passes | report_progress 0 "$files_percent" ||
 		{ status=$? && [ $status = 3 ]; } || fail_as_restic "$status"
 	hear objects
@@ -36,7 +42,9 @@ save_while_users_work() {
 start_last_pass() {
 	mkfifo /tmp/patterns
 	if [ "$HAS_PODS" ]; then
-		save --no-scan </tmp/patterns >>/tmp/passes &
+		# With every ctime new, all would be read again in the pause. Size, mtime and inode still count.
+		[ "$(last_regrouping)" = "$regrouped_at" ] && ignores=false || ignores=true
+		save --no-scan --ignore-ctime="$ignores" </tmp/patterns >>/tmp/passes &
 	else
 		{ save </tmp/patterns | tee -a /tmp/passes | report_progress 0 "$files_percent"; } &
 	fi
@@ -88,7 +96,7 @@ fi
 start_last_pass
 began=$(centiseconds)
 ask nextcloud pause
-tell objects copy
+tell objects copy last
 [ "$has_database" != ok ] || ask database dump
 finish_last_pass
 hear objects

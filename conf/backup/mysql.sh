@@ -45,7 +45,7 @@ on_dump() {
 }
 
 on_encryption() {
-	grep -aqF "('core','encryption_enabled','yes'" "$DUMP" || answer=off
+	grep -aqiE "'core','encryption_enabled','(yes|1|true|on)'" "$DUMP" || answer=off
 }
 
 script() {

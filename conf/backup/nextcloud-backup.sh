@@ -66,6 +66,11 @@ on_prepare() {
 		# A file of ours would keep the image from filling an empty folder.
 		[ "$REASON" = restore ] || return 0
 	fi
+	# A step's backup on the volume holds no files anyway, and a safety backup saves what it can.
+	if [ -z "$ON_VOLUME" ] && [ "$REASON" != restore ]; then
+		objection=$(try config php /scripts/check-config.php)
+		case $objection in *other-store) fail other-store ;; *other-folder) fail other-folder ;; esac
+	fi
 	trap clean_up EXIT
 	install_gate
 	[ -z "$ON_VOLUME" ] || try volume rm -rf $ROLLBACK

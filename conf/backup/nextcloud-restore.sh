@@ -3,6 +3,16 @@
 . ./common.sh
 . ./gate.sh
 
+# An image that the user has chosen need not be of the backup's version.
+on_check_version() {
+	[ "$VERSION" ] || return 0
+	failure_code=$NOTHING_CHANGED
+	# shellcheck disable=SC2016 # PHP's variable
+	found=$(try other-version php -r 'require "/usr/src/nextcloud/version.php"; echo $OC_VersionString;')
+	[ "$found" = "$VERSION" ] || fail other-version "$found in place of $VERSION"
+	failure_code=1
+}
+
 on_prepare() {
 	install_gate
 	pause_for_ever

@@ -1,8 +1,8 @@
 # shellcheck shell=sh source-path=SCRIPTDIR disable=SC3040,SC2016 # BusyBox has pipefail; awk's dollars
 # Saves and restores the files of an instance that keeps them in S3.
 #
-# Each pass copies what has changed into a new folder, a generation, and then writes lists/GENERATION.
-# A list has a line for each object: name, size, time, MD5 and the generation that holds it, with
+# Each pass copies what has changed into new folders, the generations, and then writes a list into
+# lists/. That has a line for each object: name, size, time and the generation that holds it, with
 # tabs between them. Nothing is overwritten, and a list exists only while all that it names does.
 . ./common.sh
 set -o pipefail
@@ -16,7 +16,10 @@ fi
 export RCLONE_CONFIG_FILES_REGION="${FILES_REGION:-eu-west-1}" # as Nextcloud has it
 FILES=files:${FILES_BUCKET:-}/${FILES_PREFIX:-}
 BATCH=10000 # objects for each run of rclone, which keeps them all in memory
+LIST_EVERY=300 # seconds, so that the next try at a long pass need not start from nothing
 bytes_added=0
+failure_code=$NOTHING_CHANGED # until on_restore
+mkfifo errors.pipe
 
 fields() {
 	awk -F '\t' -v OFS='\t' "$@"
@@ -27,10 +30,10 @@ saved() {
 	try_rclone bucket "$@"
 }
 
-# The server's time and ETag come with the listing. rclone spells out tabs and line ends in names.
+# No hash, which would cost a request for each multipart object. rclone spells out tabs in names.
 list_files() {
-	try_rclone objects lsf "$FILES" --recursive --files-only --format psth --hash MD5 \
-		--time-format max --separator "$(printf '\t')" >present
+	try_rclone objects lsf "$FILES" --recursive --files-only --format pst --time-format max \
+		--separator "$(printf '\t')" >present
 }
 
 # list_saved FOLDER: one that does not exist is empty.
@@ -38,17 +41,26 @@ list_saved() {
 	saved lsf "saved:$1" --recursive --files-only
 }
 
-# transfer FROM TO: copies the objects whose names are on the input, and skips those that are gone.
-transfer() {
+# Cuts the input into the files batch.N.
+make_batches() {
 	rm -f batch.*
 	awk -v size=$BATCH '{ file = sprintf("batch.%06d", (NR - 1) / size) }
 		file != last { close(last); last = file } { print > file }'
-	for batch in batch.*; do
-		[ -e "$batch" ] || break
-		try_rclone objects copy "$1" "$2" --files-from-raw "$batch" --no-traverse --no-check-dest
-		done_count=$((done_count + $(wc -l <"$batch")))
-		echo "percent $((10 + 80 * done_count / total_count))" >&4
-	done
+}
+
+# transfer FROM TO BATCH TRIES: skips objects that are gone, and returns rclone's status. It fails
+# once errors pile up, since rclone would go on to try every object on a server that is away.
+transfer() {
+	cut -f 1 "$3" >names
+	rclone copy "$1" "$2" --files-from-raw names --no-traverse --no-check-dest --retries "$4" 2>errors.pipe &
+	awk -v rclone=$! '{ print } / ERROR / && !/not found|NoSuchKey|StatusCode: 404/ && ++errors == 32 {
+		system("kill -KILL " rclone); exit }' <errors.pipe >errors
+	status=0
+	wait $! || status=$?
+	[ $status -lt 128 ] || fail_as_rclone objects
+	done_count=$((done_count + $(wc -l <names)))
+	echo "percent $((10 + 80 * done_count / total_count))" >&4
+	return $status
 }
 
 # Names sort by age, even if a clock is behind.
@@ -73,34 +85,51 @@ read_newest_list() {
 	[ -z "$list" ] || saved copyto "saved:lists/$list" previous --ignore-times
 }
 
-# Answers with the list's name, the bytes in it, those added so far, and how many objects vanished.
+write_list() {
+	new_generation
+	saved copyto next "saved:lists/$generation" --no-check-dest
+	list=$generation listed_at=$(date +%s)
+}
+
+# save_batch BATCH early|last: what an early pass misses as users change it, the last one copies.
+save_batch() {
+	new_generation
+	if [ "$2" = early ]; then
+		transfer "$FILES" "saved:$generation" "$1" 1 || true
+	else
+		transfer "$FILES" "saved:$generation" "$1" 3 || fail_as_rclone objects
+	fi
+	list_saved "$generation" >arrived
+	fields -v generation="$generation" 'FILENAME == "arrived" { arrived[$0]; next }
+		$1 in arrived { print $0, generation }' arrived "$1" >added
+	cat added >>next
+	bytes_added=$((bytes_added + $(bytes_in added)))
+	[ "$(date +%s)" -lt $((listed_at + LIST_EVERY)) ] || write_list
+}
+
+# on_copy early|last: answers with the list's name, the bytes in it, those added so far, and how
+# many objects vanished.
 on_copy() {
 	[ -e previous ] || read_newest_list
 	list_files
 	[ -s present ] || [ ! -s previous ] || [ "$REASON" = restore ] || fail no-objects
 	: >next
-	fields 'FILENAME == "previous" { held[$1, $2, $3, $4] = $5; next }
-		($1, $2, $3, $4) in held { print $0, held[$1, $2, $3, $4] > "next"; next } { print }' \
+	fields 'FILENAME == "previous" { held[$1, $2, $3] = $4; next }
+		($1, $2, $3) in held { print $0, held[$1, $2, $3] > "next"; next } { print }' \
 		previous present >changed
 
-	new_generation
-	: >added
-	done_count=0 total_count=$(wc -l <changed)
+	done_count=0 total_count=$(wc -l <changed) listed_at=$(date +%s)
 	if [ -s changed ]; then
-		cut -f 1 changed >names
-		transfer "$FILES" "saved:$generation" <names
-		list_saved "$generation" >arrived
-		fields -v generation="$generation" 'FILENAME == "arrived" { arrived[$0]; next }
-			$1 in arrived { print $0, generation }' arrived changed >added
+		# Times are whole seconds. Once that second is over, no write can hide behind a listed one.
+		sleep 1
+		make_batches <changed
+		for batch in batch.*; do save_batch "$batch" "$1"; done
 	fi
-	cat added >>next
 	if [ -z "$list" ] || [ -s changed ] || [ "$(wc -l <next)" != "$(wc -l <previous)" ]; then
-		saved rcat "saved:lists/$generation" <next
-		list=$generation
+		write_list
 	fi
 	mv next previous
-	bytes_added=$((bytes_added + $(bytes_in added)))
-	answer="$list $(bytes_in previous) $bytes_added $((total_count - $(wc -l <added)))"
+	answer="$list $(bytes_in previous) $bytes_added $(($(wc -l <present) - $(wc -l <previous)))"
 }
 
 bytes_in() {
@@ -113,7 +142,7 @@ without() {
 }
 
 paths() {
-	fields '{ print $5 "/" $1 }' "$@"
+	fields '{ print $4 "/" $1 }' "$@"
 }
 
 # Works out what a restore has to copy, and fails if the bucket lacks any of it.
@@ -121,19 +150,20 @@ on_find() {
 	grep -qxF "$1" lists || fail objects-missing "the list $1"
 	saved copyto "saved:lists/$1" wanted
 	list_files
-	fields '{ content = $1 FS $2 FS ($4 ~ /^[0-9a-f]+$/ ? $4 : $3) }
-		FILENAME == "present" { has[content]; next } !(content in has)' present wanted >changed
+	fields 'FILENAME == "present" { has[$0]; next } !(($1 FS $2 FS $3) in has)' present wanted >changed
 	list_saved '' >stored
 	paths changed | without stored >missing
 	[ ! -s missing ] || fail objects-missing "$(wc -l <missing) objects, such as $(head -n 1 missing)"
 }
 
 on_restore() {
-	done_count=0 total_count=$(wc -l <changed)
-	generations=$(cut -f 5 changed | sort -u)
+	failure_code=1 done_count=0 total_count=$(wc -l <changed)
+	generations=$(cut -f 4 changed | sort -u)
 	for generation in $generations; do
-		fields -v generation="$generation" '$5 == generation { print $1 }' changed >names
-		transfer "saved:$generation" "$FILES" <names
+		fields -v generation="$generation" '$4 == generation' changed | make_batches
+		for batch in batch.*; do
+			transfer "saved:$generation" "$FILES" "$batch" 3 || fail_as_rclone objects
+		done
 	done
 	cut -f 1 wanted >names
 	cut -f 1 present | without names >unwanted
@@ -163,9 +193,8 @@ on_verify() {
 	without stored <needed >missing
 	[ -s missing ] || return 0
 	read_newest_list
-	new_generation
-	fields 'FILENAME == "missing" { gone[$0]; next } !(($5 "/" $1) in gone)' missing previous >next
-	saved rcat "saved:lists/$generation" <next
+	fields 'FILENAME == "missing" { gone[$0]; next } !(($4 "/" $1) in gone)' missing previous >next
+	write_list
 	fail objects-missing "$(wc -l <missing) objects, such as $(head -n 1 missing)"
 }
 

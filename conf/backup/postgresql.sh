@@ -37,7 +37,7 @@ on_dump() {
 }
 
 on_encryption() {
-	grep -aq "$(printf '^core\tencryption_enabled\tyes')" "$DUMP" || answer=off
+	grep -aqiE "$(printf '^core\tencryption_enabled\t(yes|1|true|on)')" "$DUMP" || answer=off
 }
 
 # Without its last line, the transaction is rolled back.

@@ -14,7 +14,9 @@ restore() {
 }
 
 # Nothing changes until all that the restore needs is known to be there.
+failure_code=$NOTHING_CHANGED
 connect
+ask nextcloud check_version
 open_repository as-it-is
 restore operator 0 1
 [ ! -e /nextcloud/operator/lacks ] || fail partial-snapshot
@@ -27,6 +29,7 @@ if [ "$HAS_OBJECTS" ]; then
 	ask objects find "$list"
 fi
 
+failure_code=1
 ask nextcloud prepare
 restore config 5 6
 ask nextcloud read_config

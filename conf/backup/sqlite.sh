@@ -33,8 +33,8 @@ on_dump() {
 }
 
 on_encryption() {
-	value=$(sql $DUMP "SELECT configvalue FROM \"$table\" WHERE appid = 'core' AND configkey = 'encryption_enabled'")
-	[ "$value" = yes ] || answer=off
+	value=$(sql $DUMP "SELECT lower(configvalue) FROM \"$table\" WHERE appid = 'core' AND configkey = 'encryption_enabled'")
+	case $value in yes | 1 | true | on) ;; *) answer=off ;; esac
 }
 
 on_load() {

@@ -50,6 +50,8 @@ objects:
     - {name: RCLONE_CONFIG_FILES_TYPE, value: s3}
     - {name: RCLONE_CONFIG_FILES_NO_CHECK_BUCKET, value: "true"}
     - {name: RCLONE_USE_SERVER_MODTIME, value: "true"}
+    # With SSE-KMS an ETag looks like an MD5, and is none.
+    - {name: RCLONE_IGNORE_CHECKSUM, value: "true"}
     - {name: RCLONE_FAST_LIST, value: "true"}
     - {name: RCLONE_TRANSFERS, value: "16"}
     - {name: RCLONE_CHECKERS, value: "16"}

@@ -28,24 +28,55 @@ struct builder {
     json_object *container; /* the one that was added last */
 };
 
-bool backup_pod_check(json_object *values, bool has_bucket, struct error *error)
+static bool has_other_object_store(json_object *values)
 {
     json_object *variables = json_at(values, "nextcloud.extraEnv");
     json_object *bucket = json_find(variables, "name", "OBJECTSTORE_S3_BUCKET");
-    bool is_ours =
-        text_matches(json_text(bucket, "valueFrom.secretKeyRef.name"), "-" PART_COPY("s3") "$");
+
+    if (json_flag(values, "nextcloud.objectStore.s3.enabled", false) ||
+        json_flag(values, "nextcloud.objectStore.swift.enabled", false) ||
+        json_find(variables, "name", "OBJECTSTORE_SWIFT_URL"))
+        return true;
+    if (bucket)
+        return !text_matches(json_text(bucket, "valueFrom.secretKeyRef.name"),
+                             "-" PART_COPY("s3") "$");
+    json_each_member (file, json_at(values, "nextcloud.configs"))
+        if (text_matches(json_text(file.value, ""), "['\"]objectstore(_multibucket)?['\"]"))
+            return true;
+    return false;
+}
+
+static const char *mount_within_data(json_object *values)
+{
+    SCOPED_ARENA(scratch);
+    const char *data = text_format(scratch, "%s/", backup_source_data_path(scratch, values));
+
+    json_each (mount, json_at(values, "nextcloud.extraVolumeMounts")) {
+        const char *path = text_or(json_text(mount, "mountPath"), "");
+        if (text_starts_with(text_format(scratch, "%s/", path), data))
+            return path;
+    }
+    return NULL;
+}
+
+bool backup_pod_check(json_object *values, bool has_bucket, struct error *error)
+{
+    const char *mount = mount_within_data(values);
 
     if (!json_flag(values, "persistence.enabled", false))
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.persistence.enabled is false, so there is no volume to back up; "
                       "switch spec.backups.data off");
-    if (has_bucket &&
-        (json_flag(values, "nextcloud.objectStore.s3.enabled", false) ||
-         json_flag(values, "nextcloud.objectStore.swift.enabled", false) || (bucket && !is_ours) ||
-         json_find(variables, "name", "OBJECTSTORE_SWIFT_URL")))
+    if (has_bucket && has_other_object_store(values))
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.helm.values puts the files in an object store, and a backup reads only "
                       "that of spec.s3; switch spec.backups.data off");
+    if (has_bucket && mount)
+        return refuse(
+            error, REASON_INVALID_SPEC,
+            "spec.helm.values.nextcloud.extraVolumeMounts mounts %s in the data folder, and "
+            "a backup would leave it out; mount it elsewhere, or switch spec.backups.data off",
+            mount);
     return true;
 }
 
@@ -271,8 +302,12 @@ static void add_nextcloud(struct builder *builder)
     mount_settings_and_apps(builder, WRITABLE);
     mount(builder, builder->source.data, "/nextcloud/data", WRITABLE);
     mount_whole(builder, "login", "/login", WRITABLE);
-    if (builder->is_backup)
+    if (builder->is_backup) {
+        set(builder, "DATA_FOLDER",
+            backup_source_data_path(builder->arena, builder->order->values));
         return;
+    }
+    set(builder, "VERSION", builder->order->version);
     mount(builder, builder->source.html, "/html", WRITABLE);
     set(builder, "REDIS", builder->source.redis);
     json_each (variable, builder->source.redis_variables)

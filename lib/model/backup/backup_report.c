@@ -18,6 +18,7 @@ enum {
     START_PATIENCE = 1800, /* of a slow pull, or a volume that is being attached */
 
     EXIT_PEER_HAS_ENDED = 75,
+    EXIT_NOTHING_CHANGED = 76,
     EXIT_KILLED = 137,
     EXIT_TERMINATED = 143,
 
@@ -29,9 +30,14 @@ struct judging {
     struct arena *arena;
     const struct backup_task *task;
     json_object *job, *pod;
-    json_object *containers; /* their statuses, the init containers' first */
+    json_object *containers; /* the statuses of ours, the init containers' first */
     long age;                /* of the Job */
 };
+
+/* A webhook may add others, such as a sidecar that never ends. */
+static const char *const *const own_init_containers = TEXTS("probe", "folders");
+static const char *const *const own_containers =
+    TEXTS(BACKUP_REPORTING_CONTAINER, "nextcloud", "database", "objects");
 
 static struct backup_report failure(enum reason reason, const char *message)
 {
@@ -72,6 +78,9 @@ static bool find_cause(const struct judging *judging, struct backup_report *repo
             judging->arena, judging->task, name,
             text_or(json_text(end, "message"), text_format(judging->arena, "exit code %ld", code)));
         *report_r = failure(found.reason, found.message);
+        report_r->has_changed_nothing =
+            judging->task->kind == TASK_RESTORE &&
+            (code == EXIT_NOTHING_CHANGED || text_is_among(name, own_init_containers));
         return true;
     }
     return false;
@@ -100,7 +109,7 @@ static bool find_failure(const struct judging *judging, struct backup_report *re
 
     if (text_equal(json_text(object_condition(judging->job, "Failed"), "reason"),
                    "DeadlineExceeded"))
-        *report_r = failure(backup_failure_plain_reason(judging->task),
+        *report_r = failure(REASON_INTERRUPTED,
                             text_format(judging->arena,
                                         "its Job has not finished in %d hours; check how fast the "
                                         "volume and the bucket are",
@@ -166,6 +175,14 @@ static struct backup_report judge_start(const struct judging *judging)
                                START_PATIENCE / 60));
 }
 
+static bool have_all_succeeded(json_object *containers)
+{
+    json_each (container, containers)
+        if (json_integer(container, "state.terminated.exitCode", -1) != 0)
+            return false;
+    return json_find(containers, "name", BACKUP_REPORTING_CONTAINER);
+}
+
 struct backup_report backup_report_judge(struct arena *arena, const struct backup_task *task,
                                          json_object *job, json_object *pod, time_t now)
 {
@@ -175,11 +192,13 @@ struct backup_report backup_report_judge(struct arena *arena, const struct backu
     struct backup_report report;
 
     json_each (container, json_at(pod, "status.initContainerStatuses"))
-        json_append(judging.containers, container);
+        if (text_is_among(json_text(container, "name"), own_init_containers))
+            json_append(judging.containers, container);
     json_each (container, json_at(pod, "status.containerStatuses"))
-        json_append(judging.containers, container);
+        if (text_is_among(json_text(container, "name"), own_containers))
+            json_append(judging.containers, container);
 
-    if (text_equal(json_text(pod, "status.phase"), "Succeeded") ||
+    if (have_all_succeeded(judging.containers) ||
         condition_is_true(object_condition(job, "Complete")))
         return (struct backup_report){TASK_SUCCEEDED};
     if (find_failure(&judging, &report))

@@ -5,6 +5,7 @@
 
 #define SCRIPTS(X)                                  \
     X(backup_sh, "backup.sh")                       \
+    X(check_config_php, "check-config.php")         \
     X(common_sh, "common.sh")                       \
     X(empty_redis_php, "empty-redis.php")           \
     X(folders_sh, "folders.sh")                     \

@@ -1,6 +1,8 @@
 /* Reading the values as the chart's templates do. */
 #include "lib/model/backup/backup_source.h"
 
+#include <string.h>
+
 #include "lib/model/api/names.h"
 
 #define MAIN_VOLUME "nextcloud-main"
@@ -126,6 +128,16 @@ static void read_redis(struct arena *arena, const char *instance, json_object *v
     json_each (variable, secret_of(host) ? variables : NULL)
         if (text_starts_with(json_text(variable, "name"), "REDIS_HOST") && secret_of(variable))
             json_append(source->redis_variables, variable);
+}
+
+const char *backup_source_data_path(struct arena *arena, json_object *values)
+{
+    const char *path = text_or(given(values, "nextcloud.datadir"), "/var/www/html/data");
+    size_t length = strlen(path);
+
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    return text_copy(arena, path, length);
 }
 
 struct backup_source backup_source_read(struct arena *arena, const char *instance,

@@ -27,5 +27,8 @@ struct backup_source {
     json_object *redis_variables; /* those of Nextcloud's pod that come from a Secret */
 };
 
+/* Of the data folder in Nextcloud's pod, without a slash at its end. */
+const char *backup_source_data_path(struct arena *arena, json_object *values);
+
 struct backup_source backup_source_read(struct arena *arena, const char *instance,
                                         json_object *values);

@@ -203,6 +203,8 @@ TEST(the_secret_has_what_the_job_reads)
         closedir(folder);
 }
 
+#define IN_VALUES(fields) "{helm: {values: {nextcloud: {" fields "}}}}"
+
 TEST(only_what_cannot_work_is_refused)
 {
     static const char foreign[] =
@@ -215,6 +217,11 @@ TEST(only_what_cannot_work_is_refused)
         {IN_S3, true, "ok"},
         {foreign, true, "InvalidSpec"},
         {foreign, false, "ok"},
+        {IN_VALUES("configs: {a.config.php: \"['objectstore' => []]\"}"), true, "InvalidSpec"},
+        {IN_VALUES("extraVolumeMounts: [{mountPath: /var/www/html/data/a}]"), true, "InvalidSpec"},
+        {IN_VALUES("extraVolumeMounts: [{mountPath: /var/www/html/data/a}]"), false, "ok"},
+        {IN_VALUES("extraVolumeMounts: [{mountPath: /var/www/html/data2}]"), true, "ok"},
+        {IN_VALUES("datadir: /d/, extraVolumeMounts: [{mountPath: /d}]"), true, "InvalidSpec"},
         {"{helm: {values: {nextcloud: {extraEnv: [{name: OBJECTSTORE_S3_BUCKET, value: b}]}}}}",
          true, "InvalidSpec"},
     };

@@ -52,10 +52,12 @@ TEST(verdicts)
         {"{}", "{status: {phase: Failed, reason: Evicted, message: low on storage}}", 5,
          TASK_FAILED, "Interrupted", "(Evicted): low on storage"},
         {JOB_IS("type: Failed"), NULL, 5, TASK_FAILED, "Interrupted", "deleted"},
-        {JOB_IS("type: Failed, reason: DeadlineExceeded"), NULL, 90000, TASK_FAILED, "BackupFailed",
+        {JOB_IS("type: Failed, reason: DeadlineExceeded"), NULL, 90000, TASK_FAILED, "Interrupted",
          "24 hours"},
 
-        {"{}", "{status: {phase: Succeeded}}", 5, TASK_SUCCEEDED},
+        {"{}", CONTAINERS(ENDED("restic", "exitCode: 0") ",{name: proxy, state: {running: {}}}"), 5,
+         TASK_SUCCEEDED},
+        {"{}", CONTAINERS(RUNNING "," ENDED("proxy", "exitCode: 1")), 5, TASK_RUNNING},
         {JOB_IS("type: Complete"), NULL, 500, TASK_SUCCEEDED},
     };
 
@@ -71,6 +73,28 @@ TEST(verdicts)
         expect_text(reason_name(report.reason), row->reason);
         if (row->mention)
             expect_mention(report.message, row->mention);
+    }
+}
+
+TEST(only_proof_says_that_a_restore_has_changed_nothing)
+{
+    static const struct {
+        const char *pod;
+        bool has_changed_nothing;
+    } rows[] = {
+        {"{status: {initContainerStatuses: [" ENDED("probe", "exitCode: 1") "]}}", true},
+        {CONTAINERS(ENDED("restic", "exitCode: 76")), true},
+        {CONTAINERS(ENDED("restic", "exitCode: 75") "," ENDED("objects", "exitCode: 76")), true},
+        {CONTAINERS(ENDED("restic", "exitCode: 1")), false},
+        {CONTAINERS(ENDED("restic", "exitCode: 137")), false},
+    };
+
+    array_each (row, rows) {
+        struct backup_report report = backup_report_judge(
+            arena, &(struct backup_task){TASK_RESTORE}, tree("{}"), tree(row->pod), CREATED);
+        about(row->pod);
+        expect_number(report.state, TASK_FAILED);
+        expect_number(report.has_changed_nothing, row->has_changed_nothing);
     }
 }
 
