@@ -10,10 +10,12 @@ import time
 from pathlib import Path
 
 import applications
+import backup_restore
 import fleet
 import handover
 import operations
 from harness.lab import Lab
+from harness.real import REAL
 from report import print_tables, progress
 from rig import Rig, describe_machine
 
@@ -24,14 +26,21 @@ PARTS = {
     "applications": (applications.against_helm, ["--api-only"]),
     "fleet": (fleet.at_two_sizes, ["--api-only"]),
     "operations": (operations.failover_and_reload, ["--api-only"]),
+    "backups": (backup_restore.against_doing_it_by_hand, []),
 }
+
+# These run on the Nextcloud that the variables name, and all others on the stand-in.
+REAL_PARTS = {"backups"}
+REAL_VARIABLES = ("LAB_NEXTCLOUD_CHART", "LAB_NEXTCLOUD_IMAGES")
 
 SIZES = {
     "handovers": (10, "of each kind in a turn"),
-    "turns": (3, "of each comparison of applications, restarts and failovers; `load` has one less"),
+    "turns": (3, "of applications, restarts, failovers and backups; `load` has one less"),
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),
+    "files": (20000, "of the tenant that is backed up"),
+    "mebibytes": (2048, "in all of those files together"),
 }
 
 
@@ -46,6 +55,13 @@ def read_arguments():
     arguments = parser.parse_args()
     if not set(arguments.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
+    if not REAL:
+        lack = f"needs a real Nextcloud; set {' and '.join(REAL_VARIABLES)} as in docs/lab.md"
+        for name in REAL_PARTS & set(arguments.parts):
+            parser.error(f"the part {name} {lack}")
+        for name in () if arguments.parts else REAL_PARTS:
+            progress(f"leaving out the part {name}, which {lack}")
+    arguments.parts = arguments.parts or [each for each in PARTS if REAL or each not in REAL_PARTS]
     if min(getattr(arguments, name) for name in SIZES) < 1:
         parser.error("every size must be 1 or more")
     if os.geteuid() != 0:
@@ -54,10 +70,11 @@ def read_arguments():
 
 
 @contextlib.contextmanager
-def new_lab(options):
+def new_lab(options, is_real):
+    kept = {key: value for key, value in os.environ.items() if is_real or key not in REAL_VARIABLES}
     folder = tempfile.mkdtemp(prefix="nextcloud-operator-bench-", dir="/tmp")
     try:
-        Lab.command("up", folder, *options, env={**os.environ, "LAB_SANITIZE": "0"})
+        Lab.command("up", folder, *options, env={**kept, "LAB_SANITIZE": "0"})
         lab = Lab(folder)
         lab.join_network()
         yield lab
@@ -70,11 +87,11 @@ def main():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("stopped by SIGTERM"))
     load, started = os.getloadavg()[0], time.monotonic()
     try:
-        for name in arguments.parts or PARTS:
+        for name in arguments.parts:
             measure, lab_options = PARTS[name]
             progress(f"== {name}")
             with (
-                new_lab(lab_options) as lab,
+                new_lab(lab_options, name in REAL_PARTS) as lab,
                 tempfile.TemporaryDirectory() as folder,
                 Rig(lab, Path(folder), arguments.helm) as rig,
             ):

@@ -44,7 +44,7 @@ class Target:
     baseline: object
     ratio: float | None
     target: str
-    holds: bool
+    holds: bool | None
 
 
 @dataclass
@@ -80,6 +80,11 @@ def within(what, ours, baseline, times):
     return Target(what, ours, baseline, ratio, f"within {times} times", ratio <= times)
 
 
+def beside(what, ours, baseline):
+    """A comparison that has no target."""
+    return Target(what, ours, baseline, ours.median / baseline.median, "none", None)
+
+
 def print_table(heads, rows):
     if not rows:
         return
@@ -91,7 +96,8 @@ def print_table(heads, rows):
 def print_tables(rows):
     def cells(row):
         ratio = "" if row.ratio is None else f"{row.ratio:.2f}"
-        return row.what, row.ours, row.baseline, ratio, row.target, "yes" if row.holds else "**no**"
+        holds = {True: "yes", False: "**no**", None: ""}[row.holds]
+        return row.what, row.ours, row.baseline, ratio, row.target, holds
 
     print_table(
         ["What", "Operator", "Baseline", "Ratio", "Target", "Holds"],

@@ -13,7 +13,7 @@ from harness.daemon import TOOLS, Daemon
 from harness.lab import run
 from harness.world import World
 
-DAEMONS = ("kube-apiserver", "kube-controller-manager", "etcd", "kubelet", "containerd")
+DAEMONS = ("kube-apiserver", "kube-controller-manager", "etcd", "kubelet", "containerd", "s3")
 
 
 def read_proc(pid, name):

@@ -28,8 +28,9 @@ def check_volume_agrees(instance, user):
 
 
 def check_bucket_agrees(instance, bucket="objects"):
-    """Gives the number of objects."""
+    """Gives the number of objects. Previews are no files, and have no such rows from 33 on."""
     prefix = f":s3:{bucket}/{instance.key}"
-    objects = sizes_in(servers.rclone(instance.lab, "lsf", "--format=ps", "--separator=|", prefix))
+    listing = ["lsf", "--format=ps", "--separator=|", "--exclude=urn:oid:preview:*", prefix]
+    objects = sizes_in(servers.rclone(instance.lab, *listing))
     check_same("rows of objects", rows(instance, FILES.format(key="'urn:oid:' || fileid")), objects)
     return len(objects)
