@@ -1,7 +1,6 @@
 /* Pinning a version, and stepping through versions. */
 #include "lib/model/instance/pin.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -15,17 +14,12 @@ static struct pin *copy_of(struct arena *arena, const struct pin *pin)
     return copy;
 }
 
-static long major_of(const char *version)
-{
-    return strtol(version, NULL, 10);
-}
-
 struct pin *pin_step(struct arena *arena, const struct pin *pin, const char *goal, json_object *map,
                      struct error *error)
 {
-    long next_major = major_of(pin->current.version) + 1;
+    long next_major = version_map_major(pin->current.version) + 1;
     const char *prefix =
-        major_of(goal) <= next_major ? goal : text_format(arena, "%ld", next_major);
+        version_map_major(goal) <= next_major ? goal : text_format(arena, "%ld", next_major);
     const char *next = version_map_newest(arena, map, prefix);
 
     if (!next) {

@@ -1,6 +1,7 @@
 /* Looking up Nextcloud's versions. */
 #include "lib/model/instance/version_map.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/embed.h"
@@ -38,6 +39,11 @@ static const char *newest_among(json_object *versions, const char *prefix)
 }
 
 /* What the cluster's own map lists wins over a newer built-in: it may be all that is mirrored. */
+long version_map_major(const char *version)
+{
+    return strtol(version, NULL, 10);
+}
+
 const char *version_map_newest(struct arena *arena, json_object *map, const char *prefix)
 {
     const char *listed = newest_among(json_at(map, "spec.versions"), prefix);

@@ -12,6 +12,9 @@ const char *version_map_unalias(struct arena *arena, json_object *map, const cha
 /* "", "33" and "33.0" are prefixes of "33.0.2"; "3" is not. */
 bool version_map_is_prefix(const char *prefix, const char *version);
 
+/* 33 for "33.0.2". */
+long version_map_major(const char *version);
+
 /* The newest version with this prefix. */
 const char *version_map_newest(struct arena *arena, json_object *map, const char *prefix);
 

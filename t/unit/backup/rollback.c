@@ -3,8 +3,9 @@
 
 #include "lib/model/backup/rollback.h"
 
-#define CONDITION(type, status, reason) \
-    "[{type: " type ", status: '" status "', reason: " reason ", message: why}]"
+#define CONDITION(type, status, reason)                       \
+    "[{type: " type ", status: '" status "', reason: " reason \
+    ", message: why, lastTransitionTime: '1970-01-01T00:00:00Z'}]"
 
 TEST(only_what_will_not_pass)
 {
@@ -23,7 +24,9 @@ TEST(only_what_will_not_pass)
         {NULL, "backup", "ImagePullBackOff", 100, false},
         {CONDITION("Released", "Unknown", "HelmFailed"), .has_failed = false},
         {CONDITION("Released", "False", "HelmFailed"), .has_failed = true},
-        {CONDITION("Configured", "False", "OccFailed"), .has_failed = false},
+        {CONDITION("Configured", "False", "OccFailed"), .age = 599, .has_failed = false},
+        {CONDITION("Configured", "False", "OccFailed"), .age = 600, .has_failed = true},
+        {CONDITION("Configured", "False", "MaintenanceMode"), .age = 600, .has_failed = false},
         {CONDITION("Configured", "False", "UpgradeFailed"), .has_failed = true},
     };
 
@@ -44,7 +47,7 @@ TEST(only_what_will_not_pass)
         const char *cause = rollback_cause(
             arena, &(struct rollback_facts){instance, "91.0.0", &rollout, row->age}, &again_at);
         expect_number(cause != NULL, row->has_failed);
-        expect_number(again_at, row->age == 39 ? 40 : 0);
+        expect_number(again_at, row->age == 39 || row->age == 599 ? row->age + 1 : 0);
         if (cause)
             expect_mention(cause, "why");
     }

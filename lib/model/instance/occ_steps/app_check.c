@@ -1,13 +1,12 @@
 /* Asking which apps a major step would disable, and saying so. */
 #include "lib/model/instance/occ_steps/app_check.h"
 
-#include <stdlib.h>
-
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
+#include "lib/model/instance/version_map.h"
 
 #define OR_ACCEPT "or give the annotation " API_GROUP "/" REQUEST_ACCEPT_APPS " a new value"
 
@@ -20,14 +19,9 @@ static const struct {
     long major;
 } newly_shipped[] = {{"files_lock", 34}, {"office", 34}};
 
-static long major_of(const char *version)
-{
-    return strtol(version, NULL, 10);
-}
-
 bool app_check_is_needed(const struct occ_done *done, const char *next)
 {
-    return next && done->version && major_of(next) != major_of(done->version);
+    return next && done->version && version_map_major(next) != version_map_major(done->version);
 }
 
 const char *app_check_basis(struct arena *arena, json_object *instance,
@@ -91,7 +85,7 @@ static bool is_no_loss(const struct occ_dialog *dialog, const struct upgrade_not
                        const char *id)
 {
     array_each (app, newly_shipped)
-        if (text_equal(app->id, id) && app->major == major_of(note->version))
+        if (text_equal(app->id, id) && app->major == version_map_major(note->version))
             return true;
     return !json_flag(json_member(step_apps_wanted(dialog), id), "", true) ||
            json_find(note->check.accepted, "", id);
