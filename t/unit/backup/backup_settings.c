@@ -98,7 +98,7 @@ TEST(instances_that_share_a_schedule_start_spread_out)
 
     for (int i = 0; i < 200; i++) {
         struct backup_settings settings = settings_of(arena, "{}", text_format(arena, "a/b-%d", i));
-        time_t next, after_that;
+        time_t next = 0, after_that = 0;
         expect(backup_settings_next(&settings, DAY / 2, &next, error) &&
                backup_settings_next(&settings, next, &after_that, error));
         expect(next >= DAY && next < DAY + HOUR && after_that == next + DAY);

@@ -59,7 +59,7 @@ TEST(scheduled_backups_are_thinned_as_restic_would)
     };
     json_object *list = json_build(arena, "[]");
 
-    for (long hours = 1; hours < 100 * 24; hours += 12)
+    for (long hours = 1; hours < 100L * 24; hours += 12)
         json_append(list, aged(arena, hours, "schedule"));
     array_each (row, rows)
         expect_text(kept_of(arena, list, row->keep), row->hours_old);

@@ -77,7 +77,15 @@ TEST(after_a_step)
          "status",
          "UpgradeFailed"},
         {"no upgrade of ours", {NULL, NULL, {HALF_DONE}}, "status", "UpgradeUnfinished"},
+    };
 
+    array_each (row, rows)
+        conversation_check_row(arena, row, (struct configure_plan){.finish_upgrade = true});
+}
+
+TEST(the_apps_after_a_step)
+{
+    static const struct conversation_row rows[] = {
         {"an app is left behind",
          {DECK, "{version: 32.0.2, " SPENT "}", .instance = ACCEPTS},
          "status " CONVERGE " app:enable app:list",
