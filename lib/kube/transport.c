@@ -186,6 +186,9 @@ bool transport_rejected(long http_status, const char *body, struct error *error)
         cure = "; renew the operator's token or certificate";
     else if (http_status == HTTP_FORBIDDEN && message && strstr(message, " cannot "))
         cure = "; apply conf/rbac.yaml";
+    else if (message && strstr(message, "field not declared in schema") &&
+             strstr(message, ": .status."))
+        cure = "; apply conf/crds.yaml";
     error_set(error, NO_REASON, "the API server answered %ld: %.800s%s", http_status,
               text_or(message, body), cure);
     error->http_status = (int)http_status;
