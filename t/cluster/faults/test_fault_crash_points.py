@@ -11,6 +11,7 @@ import pytest
 
 from harness.catalogue import Catalogue
 from harness.daemon import TOOLS
+from harness.faults.backup_flows import BackedUpTenant, RolledBackTenant
 from harness.faults.crash_points import CONFIG, FAULTS, OVERTAKE, Campaign
 from harness.faults.flows import Application, PoolTenant, SuspendedInstance
 from harness.sampling import EVERYTHING, sample
@@ -49,6 +50,17 @@ def survive(campaign, faults, figure, title):
 def test_fault_at_any_write_for_a_tenant_of_a_pool(daemon_world, daemon, proxy, figure, faults):
     daemon.start(**CONFIG)
     survive(Campaign(daemon, proxy, PoolTenant), faults, figure, "pool")
+
+
+@each_of(*FAULTS)
+@pytest.mark.parametrize("story", sample([BackedUpTenant, RolledBackTenant]))
+def test_fault_at_any_write_for_a_tenant_with_backups(
+    daemon_world, daemon, proxy, figure, story, faults
+):
+    if story is BackedUpTenant:
+        daemon.lab.add("s3")
+    daemon.start(**CONFIG)
+    survive(Campaign(daemon, proxy, story), faults, figure, "backups")
 
 
 @each_of(*FAULTS, OVERTAKE)

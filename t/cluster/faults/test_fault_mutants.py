@@ -1,5 +1,6 @@
 """The harness can fail: it catches an operator that is built without one of its safeguards."""
 
+import contextlib
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from harness.faults.crash_points import AFTER, CONFIG, Campaign
 from harness.faults.flows import PoolTenant
 from harness.faults.random_run import play
-from harness.faults.witness import Violation
+from harness.faults.witness import Violation, check_each_task_has_one_job, check_restores_run_alone
 from harness.lab import CHECKOUT, run
 from harness.sampling import SEED
 
@@ -44,6 +45,50 @@ def mutate(daemon, path, original, replacement):
 def test_fault_each_safeguard_is_where_its_mutant_looks_for_it(change):
     """The mutants build the whole tree, so only the full run has them."""
     assert change[-1] in mutated(*change)
+
+
+def life_of_pod(name, component, phases, task="restore", reason=""):
+    """`phases` is by resourceVersion. A pod has a node once it is past Pending."""
+    labels = {"app.kubernetes.io/component": component, "k8s.bnerd.com/instance": "files"}
+    restic = {"command": ["sh", task], "env": [{"name": "REASON", "value": reason}]}
+    return [
+        {
+            "metadata": {"name": name, "uid": name, "labels": labels, "resourceVersion": version},
+            "spec": {"containers": [restic], "nodeName": phase != "Pending" and "node"},
+            "status": {"phase": phase},
+        }
+        for version, phase in phases.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("component", "phases", "is_present", "is_caught"),
+    [
+        ("app", {1: "Running", 9: "Running"}, False, False),
+        ("app", {1: "Running", 11: "Running"}, False, True),
+        ("app", {1: "Running"}, True, True),
+        ("app", {19: "Running"}, True, True),
+        ("app", {21: "Running"}, True, False),
+        ("cronjob", {12: "Running", 13: "Succeeded"}, True, True),
+        ("cronjob", {1: "Running", 9: "Succeeded"}, True, False),
+        ("cronjob", {12: "Pending", 21: "Running"}, True, False),
+    ],
+)
+def test_fault_a_pod_beside_a_restore_is_seen(component, phases, is_present, is_caught):
+    other = life_of_pod("other", component, phases)
+    for task in (("restore", ""), ("backup", "restore")):
+        restore = life_of_pod("job", "backup", {10: "Running", 20: "Succeeded"}, *task)
+        with pytest.raises(Violation) if is_caught else contextlib.nullcontext():
+            check_restores_run_alone([other, restore], {"other"} if is_present else set())
+
+
+def test_fault_a_second_job_for_a_task_is_seen():
+    def life_of_job(task):
+        return [{"metadata": {"name": "files-backup", "annotations": {"k8s.bnerd.com/task": task}}}]
+
+    check_each_task_has_one_job(map(life_of_job, "ab"))
+    with pytest.raises(Violation, match="a task ran twice"):
+        check_each_task_has_one_job(map(life_of_job, "aba"))
 
 
 @pytest.mark.full_run_only

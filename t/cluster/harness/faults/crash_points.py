@@ -38,6 +38,8 @@ MISSES = 4
 WORKERS = {"min": 1, "max": LANES_AT_ONCE, "maxWaiting": 4 * LANES_AT_ONCE, "deadline": "15m"}
 CONFIG = {
     "workers": dict.fromkeys(("pool-worker", "helm-worker", "occ-exec-worker"), WORKERS),
+    # A lane whose operator is dead keeps its slot, and no other lane is to wait for that.
+    "nextcloud": {"backups": {"parallel": LANES_AT_ONCE}},
     "timers": {"drift": "1h"},  # which would cover up for a job that nothing has woken
     "lease": {"duration": "10m"},  # to lose it at a busy proxy would be a kill that nobody aimed
 }
@@ -47,11 +49,22 @@ def is_helms(request):
     return request.headers.get("User-Agent", "").lower().startswith("helm")
 
 
+def data_of(patch):
+    """Its keys. Those of a record's task and restore come with what they are set to."""
+    for key, text in patch.get("data", {}).items():
+        if key in ("task", "restore") and text:
+            stored = json.loads(text)
+            state = stored.get("stage") or stored["kind"]
+            yield f"{key}={state}{'+launched' if stored.get('launched') else ''}"
+        else:
+            yield key
+
+
 def gist_of(request):
     """What tells a write from others to the same object."""
     if request.path.endswith("/exec"):
         words = urllib.parse.parse_qs(urllib.parse.urlsplit(request.target).query)["command"]
-        return " ".join(words[words.index("occ") + 2 :]) if "occ" in words else "first login"
+        return " ".join(words[words.index("occ") + 2 :]) if "occ" in words else "a script"
     if is_helms(request):  # in protobuf, for some kinds
         name = re.search(rb'"name":"(.*?)"|sh\.helm\.release\.v1\.[-\w]+\.v\d', request.body)
         return (name.group(1) or name.group()).decode() if request.method == "POST" else ""
@@ -68,7 +81,7 @@ def gist_of(request):
     if "merge-patch" not in request.headers["Content-Type"]:
         return ""
     metadata = body["metadata"]
-    fields = [*body, *metadata, *metadata.get("annotations", {}), *body.get("data", {})]
+    fields = [*body, *metadata, *metadata.get("annotations", {}), *data_of(body)]
     given = {"metadata", "annotations", "data", "uid", "resourceVersion"}
     return ",".join(sorted(each.rpartition("/")[2] for each in set(fields) - given))
 
@@ -152,6 +165,7 @@ class FaultInjector:
         self.proxy.carry_out(request)
         with self.lock:
             if request.succeeded:
+                lane.learn_slot(request)
                 counts[what] += 1
                 if not course.is_recorded:
                     course.writes.add(write)
@@ -243,6 +257,8 @@ class Campaign:
         ]
 
     def _applies(self, flow, write, fault):
+        if re.search(r"DELETE jobs/\S+-cron-", write):  # only if the clock has just started one
+            return False
         if fault == OVERTAKE:
             return flow in self.story.OVERTAKEN and not is_a_report(write)
         # libcurl sends a request again if a kept-alive connection ends without an answer.
@@ -325,7 +341,7 @@ class Campaign:
                         assert checks[lane](), "it is not done"
                         lane.confirm()
                     del late[lane]
-                    deadline = time.monotonic() + TIMEOUT
+                    deadline = max(deadline, time.monotonic() + TIMEOUT)
                 except (AssertionError, sqlite3.DatabaseError) as why:
                     if "\n" in str(why) and late[lane] != str(why):
                         print(time.strftime("%T"), lane.name, "so far:", why, flush=True)

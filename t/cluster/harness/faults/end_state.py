@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 
-from harness.faults.witness import is_going, key_of, label
+from harness.faults.witness import component_of, is_going, key_of, label
 
 # The cluster's own, in every namespace.
 NOT_OURS = ("kube-root-ca.crt",)
@@ -19,6 +19,12 @@ CIRCUMSTANCES = re.compile(
 
 # A helm that was cut off, or whose success was not noted, is run again and counts on.
 REVISIONS = re.compile(r"\.helmRelease\.(version|info\.description)$|\.labels\.version$")
+
+# The clock's times in a record, and what restic and the pause have measured.
+MEASURES = re.compile(
+    r"\.data\.(backups\.(since|scheduledAt|verifiedAt)|request\.changedAt)$"
+    r"|\.(bytes|bytesAdded|pausedSeconds|desiredBackups\.revision)$"
+)
 
 # Every five minutes by the clock.
 BY_CRON = ("lastcron", "backgroundjobs_mode")
@@ -52,6 +58,8 @@ def flatten(path, value):
     if isinstance(value, dict):
         for name, member in value.items():
             yield from flatten(f"{path}.{name}", member)
+    elif MEASURES.search(path):
+        yield f"{path} is set"
     elif not CIRCUMSTANCES.search(path) and not REVISIONS.search(path):
         yield f"{path} = {value}"
 
@@ -61,7 +69,7 @@ def facts_of_object(kind, found):
     if kind == "Pod":
         # Whether one was replaced is told by its Deployment's revision.
         restarts = [each["restartCount"] for each in found["status"].get("containerStatuses", [])]
-        return [f"Pod of {label(found, 'app.kubernetes.io/component')} restarts {restarts}"]
+        return [f"Pod of {component_of(found)} restarts {restarts}"]
     if kind == "Secret":
         found = {**found, "data": sorted(found.get("data", {}))}
     if kind in ("Deployment", "StatefulSet", "CronJob", "PersistentVolumeClaim"):
@@ -85,6 +93,12 @@ def copy_of_database(path):
             yield database
 
 
+def left_by_backups(root):
+    """A pause, and the backup of an upgrade without a bucket."""
+    paths = ("config/.operator-pause", "config/.operator-cron-pause", "data/.operator-rollback")
+    return [each for each in paths if (root / each).exists()]
+
+
 def facts_of_volume(title, root):
     """Nextcloud's own idea of its settings, accounts and apps."""
     if not (root / "config/config.php").exists():
@@ -93,6 +107,7 @@ def facts_of_volume(title, root):
         if not re.search(r"'(instanceid|secret|passwordsalt|dbpassword)'", line):
             yield f"{title} config.php: {line.strip()}"
     yield f"{title} has a tenant's mark: {(root / 'config/.operator-tenant').exists()}"
+    yield f"{title} holds what a backup has left: {left_by_backups(root)}"
     for path in (root / "data").glob("*.db"):
         with copy_of_database(path) as database:
             for query in (
@@ -104,10 +119,10 @@ def facts_of_volume(title, root):
 
 
 def is_history(kind, found):
-    """A finished command, a cron job's pod and an earlier revision are not part of the state."""
+    """A finished command, a run of cron and an earlier revision are not part of the state."""
     return (
         kind == "NextcloudCommand"
-        or (kind == "Pod" and label(found, "job-name"))
+        or (kind in ("Job", "Pod") and component_of(found) == "cronjob")
         or (
             label(found, "owner") in ("helm", "nextcloud-operator")
             and label(found, "status") in ("superseded", "failed")

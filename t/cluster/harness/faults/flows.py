@@ -48,6 +48,11 @@ class Lane:
         """The operator's own choices, which first appear beside a name that is known."""
         self.names = self.names | set(re.findall(f"{INSTANCE_NAME}|{LOCK_NAME}", text))
 
+    def learn_slot(self, request):
+        """A slot's name passes from lane to lane, so only its UID tells whose it is."""
+        if request.method == "POST" and re.search(rb'"name":"\w+-slot-', request.body):
+            self.names = self.names | {re.search(rb'"uid":"(.*?)"', request.received)[1].decode()}
+
     def anonymous(self, text):
         text = text.replace(self.name, "LANE")
         text = text.replace(self.instance.name, "OWN") if self.instance else text

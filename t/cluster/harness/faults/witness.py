@@ -7,6 +7,7 @@ lasted only a moment. It believes nothing that the operator says of itself.
 import contextlib
 import http.client
 import json
+import math
 import re
 import socket
 import threading
@@ -17,9 +18,11 @@ from harness.kube import path_of
 from harness.waiting import eventually
 
 OURS = ("NextcloudPool", "Nextcloud", "NextcloudInstance", "NextcloudCommand")
+REQUESTS = ("NextcloudBackup", "NextcloudRestore")
 APPLICATIONS = ("ApplicationInstallation",)
 STORES = ("Namespace", "PersistentVolumeClaim", "Secret", "ConfigMap")
-MACHINERY = ("Deployment", "StatefulSet", "CronJob", "Pod", "Service", "Ingress", "RoleBinding")
+WORKLOADS = ("Deployment", "StatefulSet", "CronJob", "Job", "Pod")
+PLUMBING = ("Service", "Ingress", "RoleBinding")
 
 # A test puts this, and something unique, among the arguments of each of its commands.
 ONCE = "only-once-"
@@ -40,6 +43,21 @@ def label(found, name):
 
 def note(found, name):
     return found["metadata"].get("annotations", {}).get(f"k8s.bnerd.com/{name}")
+
+
+def component_of(found):
+    return label(found, "app.kubernetes.io/component")
+
+
+def instance_of(found):
+    return f"{found['metadata'].get('namespace')}/{label(found, 'k8s.bnerd.com/instance')}"
+
+
+def task_of(pod):
+    """What a pod of the backup job does, such as "restore" or "backup for upgrade"."""
+    restic = pod["spec"]["containers"][0]
+    (reason,) = (each.get("value") for each in restic["env"] if each["name"] == "REASON")
+    return " for ".join(filter(None, (restic["command"][-1], reason)))
 
 
 def is_going(found):
@@ -99,9 +117,8 @@ class Mirror:
 
 class Witness:
     def __init__(self, lab):
-        self.mirrors = {
-            kind: Mirror(lab.kube, kind) for kind in OURS + APPLICATIONS + STORES + MACHINERY
-        }
+        kinds = OURS + REQUESTS + APPLICATIONS + STORES + WORKLOADS + PLUMBING
+        self.mirrors = {kind: Mirror(lab.kube, kind) for kind in kinds}
         self.audit, self.deletions, self.runs = lab.audit(), [], defaultdict(set)
 
     def close(self):
@@ -117,6 +134,11 @@ class Witness:
     def lives(self, kind):
         return [list(life) for life in list(self.mirrors[kind].lives.values())]
 
+    def tasks(self, instance):
+        """What each pod that the backup job has given the instance was to do, oldest first."""
+        pods = [life[0] for life in self.lives("Pod") if instance_of(life[0]) == instance.key]
+        return [task_of(pod) for pod in pods if component_of(pod) == "backup"]
+
     def catch_up(self, *kinds):
         for kind in kinds or self.mirrors:
             self.mirrors[kind].catch_up()
@@ -130,6 +152,10 @@ class Witness:
             check_one_tenant(life)
             check_never_a_spare_again(life)
         self._check_claims()
+        check_each_task_has_one_job(self.lives("Job"))
+        check_restores_run_alone(
+            self.lives("Pod"), {pod["metadata"]["uid"] for pod in self.all("Pod")}
+        )
         for marker, requests in self.runs.items():
             if len(requests) > 1:
                 raise Violation(f"a command ran twice: {marker}")
@@ -199,6 +225,40 @@ def check_never_a_spare_again(life):
         raise Violation(f"an instance returned to its pool: {key_of(life[0])}")
 
 
+def check_each_task_has_one_job(lives):
+    tasks = Counter((key_of(life[0]), note(life[0], "task")) for life in lives)
+    for (job, task), count in tasks.items():
+        if task and count > 1:
+            raise Violation(f"a task ran twice: {task} of the Job {job}")
+
+
+def span_of(life, present):
+    """The resourceVersions between which a pod was on a node and had not ended."""
+    placed = [version_of(state) for state in life if state["spec"].get("nodeName")]
+    ended = [
+        version_of(each) for each in life if each["status"]["phase"] in ("Succeeded", "Failed")
+    ]
+    last = math.inf if life[0]["metadata"]["uid"] in present else version_of(life[-1])
+    return min(placed, default=math.inf), min(ended, default=last)
+
+
+def check_restores_run_alone(lives, present):
+    """Neither Nextcloud nor its cron has a pod beside that of a restore or of its safety backup.
+
+    `present` has the UIDs of the pods that still exist."""
+    restores, nextclouds = [], defaultdict(list)
+    for life in lives:
+        if component_of(life[0]) in ("app", "cronjob"):
+            nextclouds[instance_of(life[0])].append(life)
+        elif component_of(life[0]) == "backup" and task_of(life[0]).endswith("restore"):
+            restores.append(life)
+    for restore in restores:
+        for other in nextclouds[instance_of(restore[0])]:
+            starts, ends = zip(span_of(restore, present), span_of(other, present), strict=True)
+            if max(starts) < min(ends):
+                raise Violation(f"{key_of(other[0])} ran beside the restore {key_of(restore[0])}")
+
+
 def holds_data_of(deleted, instance):
     name, resource = deleted.get("name", ""), deleted["resource"]
     if resource == "namespaces":
@@ -218,8 +278,10 @@ def await_rest(daemon, witness):
     jobs = {
         "NextcloudPool": ["pool"],
         "Nextcloud": ["claim"],
-        "NextcloudInstance": ["instance", "release", "configure"],
+        "NextcloudInstance": ["instance", "release", "configure", "backup"],
         "NextcloudCommand": ["command"],
+        "NextcloudBackup": ["backup-request"],
+        "NextcloudRestore": ["restore-request"],
         "ApplicationInstallation": ["application"],
     }
 
