@@ -8,6 +8,7 @@ import urllib.parse
 import pytest
 
 from harness import servers
+from harness.backups import Backups, back_up, restore
 from harness.catalogue import Catalogue, Repository, install_each
 from harness.chart_servers import Registry, Ssh, basic
 from harness.commands import command
@@ -142,6 +143,40 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
 
     assert not marks.found_in(scanner.places())
     figure(f"secrets: {len(marks.purposes)} marks of instances")
+
+
+def test_fault_no_key_to_the_backups_leaks(daemon_world, proxy, marks, scanner, figure):
+    backups = Backups(daemon_world, {"database": {"type": "postgresql"}})
+    keys = backups.secret.secret_data()
+    marks.add("bucket", keys["secretKey"])
+    first, second = (f"{marks.new(f'{each} passphrase')} /?='" for each in ("first", "second"))
+    refused = {"accessKey": marks.new("refused access"), "secretKey": marks.new("refused bucket")}
+    backups.secret.patch(stringData={**refused, "password": first})
+    instance = daemon_world.instance(profile=backups.profile.name)
+
+    await_condition(instance, "BackupsHealthy", "False", "BucketUnreachable")
+    backups.secret.patch(stringData={**keys, "password": first})
+    back_up(instance).await_success()
+    backups.secret.patch(stringData={"password": second})
+    await_condition(instance, "BackupsHealthy", "False", "WrongPassphrase")
+    backups.secret.patch(stringData={"previousPassword": first})
+    restore(instance, skipSafetyBackup=True).await_success()
+
+    note_generated(marks, daemon_world.kube)
+    marks.add("the role that the install made", instance.config()["dbpassword"])
+    for each, passphrase in (("first", first), ("second", second)):
+        marks.add(
+            f"{each} repository", backups.environment(instance, passphrase)["RESTIC_PASSWORD"]
+        )
+    places = scanner.places()
+    assert '{"snapshot":' in places["logs of Jobs"]
+    assert not marks.found_in(places)
+    # The Job's Secret has what is derived from a passphrase, and no Secret has the passphrase.
+    written = b"\n".join(each.body for each in proxy.seen("/secrets")).decode(errors="replace")
+    in_secrets = {purpose for purpose, _ in marks.found_in({"Secrets": written})}
+    assert {"first repository", "second repository", "bucket"} <= in_secrets
+    assert not {"first passphrase", "second passphrase"} & in_secrets
+    figure(f"secrets: {len(marks.purposes)} marks of backups")
 
 
 def test_fault_no_login_for_a_chart_leaks(daemon_catalogue, marks, scanner, figure):

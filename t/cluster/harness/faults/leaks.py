@@ -16,6 +16,7 @@ from harness.daemon import TOOLS
 PUBLIC_KINDS = (
     *("Nextcloud", "NextcloudInstance", "NextcloudPool", "NextcloudCommand", "Event", "ConfigMap"),
     *("ApplicationInstallation", "Deployment", "StatefulSet", "CronJob", "Pod", "Ingress"),
+    *("NextcloudBackup", "NextcloudRestore", "Job"),
 )
 
 
@@ -82,6 +83,7 @@ class LeakScanner:
         objects = [kube.list(kind, labels="!server") for kind in PUBLIC_KINDS]
         objects += [each["metadata"] for each in kube.list("Secret")]
         writes = [each.body for each in self.proxy.seen() if "/secrets" not in each.path]
+        logs = [each.received for each in self.proxy.seen(r"/pods/[^/]+/log\b")]
         files = [path.read_bytes() for path in (folder / "cache").rglob("*") if path.is_file()]
         assert any(self.daemon.metrics().values())
         return {
@@ -89,6 +91,7 @@ class LeakScanner:
             "objects": json.dumps(objects),
             "writes": b"\n".join(writes).decode(),  # every status and event that there ever was
             "argv": "\n".join([(folder / "argv").read_text(), *set(self.command_lines)]),
+            "logs of Jobs": b"\n".join(logs).decode(errors="replace"),
             "metrics": self.daemon.get("/metrics")[1],
             "audit log": "\n".join(self.audit.lines()),
             "cache": b"\n".join(files).decode(errors="replace"),
