@@ -15,6 +15,7 @@ import yaml
 from harness import servers
 from harness.catalogue import Catalogue
 from harness.commands import command
+from harness.faults.end_state import left_by_backups
 from harness.faults.witness import Witness, await_rest, key_of, label
 from harness.instance_probes import (
     await_condition,
@@ -292,6 +293,7 @@ class Takeover:
             assert all(state["spec"] == life[0]["spec"] for state in life)
         self.command.await_end("Succeeded")
         assert not self.audit.execs("value%3Donce")
+        assert not [each for each in self.settled if self.witness.tasks(each)]
         assert self.plain.condition("PodsOutdated")["status"] == "True"
         assert self.full.condition("RestartPending")["reason"] == "WaitingForSlot"
 
@@ -380,6 +382,9 @@ class Takeover:
         assert occ_calls(self.audit, upgraded).count("app:update --all") == 2
         assert self.audit.by_helm(f"/{upgraded.namespace}/")
         assert "calendar" in enabled_apps(upgraded)
+        # The step that was under way is past a backup, and the next one gets its own.
+        assert self.witness.tasks(upgraded) == ["backup for upgrade"]
+        assert not left_by_backups(self.volume.root)
         for title in ("retained", "upgrading"):
             self.instances[title].check_data()
 
