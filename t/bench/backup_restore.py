@@ -1,6 +1,7 @@
 """Backups and restores of a real Nextcloud, while a user works, against doing them by hand."""
 
 import collections
+import copy
 import hashlib
 import os
 import random
@@ -151,8 +152,8 @@ class Tenant:
         progress(f"{what}: {until - since:.1f} s, of which {start} s for pods to start")
         return status
 
-    def compare_backups(self, what, manual, bare):
-        """In three ways. Gives the operator's snapshot, what that must hold, and bare restic's."""
+    def compare_pauses(self, what, manual):
+        """Gives the operator's snapshot, and what that must hold."""
         self.settle()
         with self.user.working() as ledger:
             status = self.time_request(what, lambda: back_up(self.instance))
@@ -166,11 +167,16 @@ class Tenant:
         with self.user.working() as manuals_ledger:
             manual.back_up_in_maintenance_mode()
         self.seconds[what, "manual's pause"].append(manuals_ledger.pause_seconds())
+        ours, theirs = ledger.pause_seconds(), manuals_ledger.pause_seconds()
+        progress(f"{what}'s pause: {ours:.1f} s, and {theirs:.1f} s by the manual")
+        return status["snapshot"], ledger.before_pause()
 
+    def compare_backups(self, what, manual, bare):
+        snapshot, holdings = self.compare_pauses(what, manual)
         self.settle()
         with self.user.working(), stopwatch(self.seconds[what, "by hand"]):
             bare_snapshot = bare.back_up()
-        return Backup(status["snapshot"], ledger.before_pause(), bare_snapshot)
+        return Backup(snapshot, holdings, bare_snapshot)
 
     def restore_and_check(self, what, backup):
         self.settle()
@@ -204,17 +210,35 @@ class Tenant:
         self.begin_new_repository()
 
 
-def against_doing_it_by_hand(rig, sizes):
-    rig.lab.add("s3")
-    tenant = Tenant(rig, sizes)
-    for _ in range(sizes.turns):
-        tenant.take_turn()
+def pauses_of(tenant, sizes):
     seconds, size = tenant.seconds, f"{sizes.files:,} files, {sizes.mebibytes:,} MiB"
 
     pause, manual = seconds[FIRST, "pause"], seconds[FIRST, "manual's pause"]
     yield within(f"{FIRST}'s pause, against the admin manual's way ({size})", pause, manual, 0.25)
     pause, manual = seconds[LATER, "pause"], seconds[LATER, "manual's pause"]
     yield beside(f"{LATER}'s pause, against the admin manual's way", pause, manual)
+
+
+def pauses_at_ten_times_the_files(rig, sizes):
+    """Once, since that many files take long to store."""
+    sizes = copy.copy(sizes)
+    sizes.files *= 10
+    rig.lab.add("s3")
+    tenant = Tenant(rig, sizes)
+    manual = ByHand(rig, tenant.instance)
+    for what in (FIRST, LATER):
+        tenant.compare_pauses(what, manual)
+    yield from pauses_of(tenant, sizes)
+
+
+def against_doing_it_by_hand(rig, sizes):
+    rig.lab.add("s3")
+    tenant = Tenant(rig, sizes)
+    for _ in range(sizes.turns):
+        tenant.take_turn()
+    seconds = tenant.seconds
+
+    yield from pauses_of(tenant, sizes)
     for what in (FIRST, LATER, IN_PLACE, ON_NEW_VOLUME):
         ours, by_hand = seconds[what, "operator"], seconds[what, "by hand"]
         yield within(

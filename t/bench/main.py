@@ -27,10 +27,11 @@ PARTS = {
     "fleet": (fleet.at_two_sizes, ["--api-only"]),
     "operations": (operations.failover_and_reload, ["--api-only"]),
     "backups": (backup_restore.against_doing_it_by_hand, []),
+    "pauses": (backup_restore.pauses_at_ten_times_the_files, []),
 }
 
 # These run on the Nextcloud that the variables name, and all others on the stand-in.
-REAL_PARTS = {"backups"}
+REAL_PARTS = {"backups", "pauses"}
 REAL_VARIABLES = ("LAB_NEXTCLOUD_CHART", "LAB_NEXTCLOUD_IMAGES")
 
 SIZES = {
@@ -39,7 +40,7 @@ SIZES = {
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),
-    "files": (20000, "of the tenant that is backed up"),
+    "files": (20000, "of the tenant that is backed up; `pauses` has ten times as many"),
     "mebibytes": (2048, "in all of those files together"),
 }
 
