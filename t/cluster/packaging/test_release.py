@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from harness import servers
+from harness.broken_upgrade import BREAK_UPGRADE
 from harness.catalogue import Catalogue
 from harness.commands import command
 from harness.faults.end_state import left_by_backups
@@ -29,7 +30,7 @@ from harness.lab import CHECKOUT, merged, run
 from harness.plugin import Plugin
 from harness.release_records import save_record
 from harness.releases import Manual, Release
-from harness.volume_faults import Volume
+from harness.volume_faults import Volume, hooks
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE, Claim, Instance
 
@@ -53,6 +54,10 @@ def apply_crds_and_rbac(lab, tree):
     """By force, since Helm manages them too once a test of the chart has run on this lab."""
     files = (f"--filename={tree / each}" for each in CRDS + RBAC)
     lab.kubectl("apply", "--server-side", "--force-conflicts", *files)
+
+
+def crds_of(tree):
+    return [crd for file in CRDS for crd in yaml.safe_load((tree / file).read_text())["items"]]
 
 
 def apply(lab, manifest, namespace, *flags):
@@ -388,6 +393,42 @@ class Takeover:
         for title in ("retained", "upgrading"):
             self.instances[title].check_data()
 
+    # This tree at work before its CRDs and roles.
+
+    def remove_newer_crds(self):
+        old, new = (
+            {crd["metadata"]["name"] for crd in crds_of(tree)}
+            for tree in (self.release.tree, CHECKOUT)
+        )
+        for name in new - old:
+            self.lab.kubectl("delete", "crd", name)
+
+    def update_the_older_crds(self):
+        """The API server may leave a watch silent when its CRD changes, so this restarts too."""
+        self.daemon.stop()
+        old = {crd["metadata"]["name"] for crd in crds_of(self.release.tree)}
+        for crd in crds_of(CHECKOUT):
+            if crd["metadata"]["name"] in old:
+                apply(self.lab, crd, "default")
+        self.daemon.start()
+
+    def leave_an_upgrade_pending(self):
+        """It waits for a slot together with another change, and will fail once it has one."""
+        profile = self.world.profile({"version": "32"})
+        tenant = self.world.instance(profile=profile.name, helm=hooks(pre_upgrade=BREAK_UPGRADE))
+        tenant.await_ready().store_data()
+        self.slots = hold_restart_slots(self.world, 2)
+        limits = {"memory": "1500Mi"}
+        profile.patch(spec={"defaults": {"version": "33", "resources": {"limits": limits}}})
+        await_condition(tenant, "RestartPending", "True", "WaitingForSlot")
+        self.machinery, self.audit = {tenant: self.machinery_of(tenant)}, self.lab.audit()
+        return tenant
+
+    def swap_the_programs(self):
+        self.daemon.stop()
+        self.daemon.program = self.new_operator
+        self.daemon.start()
+
     # The release's manual, followed on this tree.
 
     def open_the_manual(self):
@@ -514,6 +555,40 @@ def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.witness.check()
 
 
+def test_an_upgrade_that_was_pending_waits_for_the_new_roles_and_can_be_undone(takeover):
+    lab = takeover.lab
+    takeover.remove_newer_crds()
+    takeover.start_the_release()
+    tenant = takeover.leave_an_upgrade_pending()
+
+    takeover.swap_the_programs()
+    for slot in takeover.slots:
+        slot.delete()
+
+    # The step needs a field of the status that the release's CRDs lack.
+    eventually(lambda: takeover.daemon.log.lines("in schema; apply conf/crds.yaml"))
+    tenant.await_ready().check_data()
+    takeover.check_undisturbed(tenant)
+    takeover.update_the_older_crds()
+
+    # Its backup needs rights that the release's roles lack, but none of the newer kinds.
+    assert "conf/rbac.yaml" in await_condition(tenant, "UpdateAvailable", "True", "BackupFailed")
+    eventually(lambda: tenant.container()["resources"]["limits"]["memory"] == "1500Mi")
+    tenant.await_ready().check_data()
+    assert tenant.status()["version"] == lab.versions[32]
+    command(tenant, "status").await_end("Succeeded")
+
+    apply_crds_and_rbac(lab, CHECKOUT)
+
+    message = await_condition(tenant, "UpdateAvailable", "True", "HeldAfterRestore")
+    assert f"the upgrade to {lab.versions[33]} failed" in message
+    eventually(lambda: events(tenant, "Restored"))
+    tenant.await_ready().check_data()
+    assert tenant.status()["version"] == lab.versions[32]
+    assert "zz_broken" not in enabled_apps(tenant)
+    assert not left_by_backups(Volume(tenant).root)
+
+
 def test_its_configuration_and_chart_values_are_still_accepted(release, running_lab, tmp_path):
     manual, file = Manual(release), tmp_path / "operator.yaml"
     defaults = yaml.safe_load(manual.read("contrib/chart/values.yaml"))
@@ -569,8 +644,7 @@ def fields_of(tree):
 
     return {
         field
-        for file in CRDS
-        for crd in yaml.safe_load((tree / file).read_text())["items"]
+        for crd in crds_of(tree)
         for version in crd["spec"]["versions"]
         if version["served"]
         for field in below(
