@@ -52,6 +52,9 @@
     X(WAITING_FOR_OPERATION, "WaitingForOperation")                              \
     X(POD_FAILING, "PodFailing")                                                 \
     X(DATABASE_UNREACHABLE, "DatabaseUnreachable")                               \
+    X(SOURCE_NOT_FOUND, "SourceNotFound")                                        \
+    X(SOURCE_DOES_NOT_FIT, "SourceDoesNotFit")                                   \
+    X(ERASE_FAILED, "EraseFailed")                                               \
     X(KEEPS_FAILING, "KeepsFailing")                                             \
     /* Of Released and Configured. */                                            \
     X(DEPLOYED, "Deployed")                                                      \

@@ -50,6 +50,7 @@
 /* The end of an instance. */
 #define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
 #define ANNOTATION_ERASE API_GROUP "/erase"
+#define ANNOTATION_ERASE_EVERYTHING API_GROUP "/erase-everything" /* objects and backups too */
 
 #define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
 #define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
@@ -101,6 +102,7 @@
 #define PART_DATABASE_CHECK "database-check"
 #define PART_BUCKET_CHECK "bucket-check"
 #define PART_BACKUP "backup" /* the Job of a backup or a restore, and its Secret */
+#define PART_ERASURE "erase" /* the Job that erases what lies in buckets, and its Secret */
 #define PART_TLS "tls"
 #define PART_COPY(purpose) "copy-" purpose
 

@@ -15,6 +15,9 @@
 /* The backup job, for a backup or a restore. */
 #define HOLDER_BACKUP "backup"
 
+/* kubectl nextcloud export, which keeps renewing a short deadline. */
+#define HOLDER_EXPORT "export"
+
 /* The deadline of one whose end must never be assumed: the last second of the year 9999. */
 #define OPERATION_NO_DEADLINE 253402300799L
 

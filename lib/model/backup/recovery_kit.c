@@ -1,0 +1,143 @@
+/* Packing, sealing and opening a recovery kit. */
+#include "lib/model/backup/recovery_kit.h"
+
+#include <string.h>
+
+#include "lib/base/digest.h"
+#include "lib/base/seal.h"
+#include "lib/kube/object.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/reference.h"
+
+/* Ours would bind it to an instance, or ask again for what has been done. */
+static json_object *peoples_own(struct arena *arena, json_object *marks)
+{
+    json_object *own = json_build(arena, "{}");
+
+    json_each_member (mark, marks)
+        if (!text_starts_with(mark.key, API_GROUP "/") &&
+            !text_equal(mark.key, ANNOTATION_LAST_APPLIED))
+            json_put(own, mark.key, mark.value);
+    return json_count(own) > 0 ? own : NULL;
+}
+
+static json_object *manifest_of(struct arena *arena, const char *kind, json_object *object)
+{
+    if (!object)
+        return NULL;
+    json_object *manifest = json_build(
+        arena,
+        "{apiVersion: %s, kind: %s, spec: %p,"
+        " metadata: {name: %s, namespace: %s, labels: %p, annotations: %p}}",
+        API_VERSION, kind, json_merge(arena, NULL, json_at(object, "spec")), object_name(object),
+        object_namespace(object), peoples_own(arena, json_at(object, "metadata.labels")),
+        peoples_own(arena, json_at(object, "metadata.annotations")));
+
+    json_set(manifest, "spec.restoreFrom", NULL);
+    return manifest;
+}
+
+static json_object *place_of(struct arena *arena, json_object *reference, json_object *owner)
+{
+    if (!reference)
+        return NULL;
+    return json_build(arena, "{name: %p, ofOwner: %p}", json_at(reference, "name"),
+                      json_boolean(arena, reference_is_in(reference, json_at(owner, "spec"))));
+}
+
+/* The copy has the keys that are in use, and can stand in for a Secret that is gone. */
+static json_object *keys_in_use(struct arena *arena, json_object *secret, json_object *copy)
+{
+    json_object *data = json_build(arena, "{}");
+
+    json_each_member (key, json_at(copy, "data"))
+        json_put(data, key.key, json_member(json_at(secret ? secret : copy, "data"), key.key));
+    return data;
+}
+
+static json_object *find_same(json_object *secrets, json_object *place)
+{
+    json_each (secret, secrets)
+        if (json_contains(secret, place))
+            return secret;
+    return NULL;
+}
+
+/* One Secret may serve several purposes. */
+static json_object *pack_secrets(struct arena *arena, json_object *found, json_object *owner)
+{
+    json_object *secrets = json_build(arena, "[]");
+
+    json_each (each, found) {
+        json_object *reference = json_at(each, "reference");
+        json_object *place = place_of(arena, reference, owner);
+        if (!find_same(secrets, place))
+            json_append(secrets, place);
+        json_object *packed = find_same(secrets, place);
+        json_put(packed, "type", json_string(arena, reference_secret_type(reference)));
+        json_put(packed, "data",
+                 json_merge(arena, json_at(packed, "data"),
+                            keys_in_use(arena, json_at(each, "secret"), json_at(each, "copy"))));
+    }
+    return secrets;
+}
+
+static json_object *pack_placement(struct arena *arena, json_object *effective)
+{
+    bool is_managed = json_flag(effective, "database.managed", false);
+
+    return json_build(arena, "{databaseType: %p, managed: %p, s3: %p, size: %p, databaseSize: %p}",
+                      json_at(effective, "database.type"), json_boolean(arena, is_managed),
+                      json_boolean(arena, json_flag(effective, "s3.enabled", false)),
+                      json_at(effective, "persistence.size"),
+                      is_managed ? json_at(effective, "database.postgres.storage.size") : NULL);
+}
+
+json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_facts *facts)
+{
+    json_object *owner = facts->claim ? manifest_of(arena, "Nextcloud", facts->claim)
+                                      : manifest_of(arena, "NextcloudInstance", facts->instance);
+
+    return json_build(
+        arena,
+        "{format: %d, owner: %p, testCopy: %p, pool: %p, profile: %p, versionMap: %p,"
+        " placement: %p, secrets: %p, backupSecret: %p}",
+        RECOVERY_KIT_FORMAT, owner, facts->is_test_copy ? json_boolean(arena, true) : NULL,
+        manifest_of(arena, "NextcloudPool", facts->pool),
+        manifest_of(arena, "NextcloudProfile", facts->profile),
+        manifest_of(arena, "NextcloudVersionMap", facts->version_map),
+        pack_placement(arena, facts->effective), pack_secrets(arena, facts->secrets, owner),
+        place_of(arena, reference_for_backups(arena, facts->effective), owner));
+}
+
+/* No path has a blank, so this is no repository's password. */
+const char *recovery_kit_key(struct arena *arena, const char *passphrase, const char *path)
+{
+    return digest_hmac_sha256(arena, passphrase, text_format(arena, "kit of %s", path));
+}
+
+const char *recovery_kit_seal(struct arena *arena, json_object *kit, const char *key)
+{
+    return seal_text(arena, key, json_print(arena, kit));
+}
+
+json_object *recovery_kit_open(struct arena *arena, const char *sealed, const char *key,
+                               struct error *error)
+{
+    const char *text = seal_open(arena, key, sealed);
+    json_object *kit = text ? json_parse(arena, text, strlen(text), error) : NULL;
+    long format = json_integer(kit, "format", 0);
+
+    if (!kit)
+        error_set(error, REASON_WRONG_PASSPHRASE,
+                  "the manifests in its backup were not sealed with this passphrase; add the "
+                  "earlier one to the Secret as previousPassword");
+    else if (format > RECOVERY_KIT_FORMAT)
+        error_set(error, REASON_RECORD_TOO_NEW,
+                  "its backup has format %ld, and this program reads up to format %d; use a newer "
+                  "one",
+                  format, RECOVERY_KIT_FORMAT);
+    else
+        return kit;
+    return NULL;
+}
