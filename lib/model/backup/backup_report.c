@@ -227,7 +227,7 @@ static const char *tag_value(json_object *snapshot, const char *key)
     return NULL;
 }
 
-static json_object *status_entry(struct arena *arena, json_object *snapshot)
+json_object *backup_report_snapshot(struct arena *arena, json_object *snapshot)
 {
     const char *id = json_text(snapshot, "id");
     long object_bytes;
@@ -266,7 +266,7 @@ void backup_report_read_log(struct arena *arena, const struct backup_task *task,
         log += length + (log[length] == '\n');
         if (percent > report->percent && percent <= 100)
             report->percent = percent;
-        json_append(snapshots, status_entry(arena, json_at(line, "snapshot")));
+        json_append(snapshots, backup_report_snapshot(arena, json_at(line, "snapshot")));
         if (json_at(line, "result"))
             result = json_at(line, "result");
     }

@@ -36,6 +36,9 @@ struct backup_report {
 struct backup_report backup_report_judge(struct arena *arena, const struct backup_task *task,
                                          json_object *job, json_object *pod, time_t now);
 
+/* From restic's {id, time, tags, bytes} to an entry of status.backups.snapshots, or NULL. */
+json_object *backup_report_snapshot(struct arena *arena, json_object *snapshot);
+
 /* Adds what the log says. Success turns into failure if the log lacks the task's result. */
 void backup_report_read_log(struct arena *arena, const struct backup_task *task, const char *log,
                             struct backup_report *report);

@@ -64,7 +64,7 @@ json_object *backup_settings_publish(struct arena *arena, const struct backup_so
                    spec_has_own_tag(sources->effective) ? json_boolean(arena, true) : NULL));
 }
 
-static const char *with_scheme(struct arena *arena, const char *endpoint)
+const char *backup_settings_endpoint(struct arena *arena, const char *endpoint)
 {
     if (!endpoint)
         return NULL;
@@ -93,7 +93,7 @@ struct backup_settings backup_settings_read(struct arena *arena, json_object *in
         .enabled = true,
         .path = json_text(settings, "repository"),
         .bucket = json_text(settings, "bucket"),
-        .endpoint = with_scheme(arena, json_text(settings, "endpoint")),
+        .endpoint = backup_settings_endpoint(arena, json_text(settings, "endpoint")),
         .region = json_text(settings, "region"),
         .secret = json_text(settings, "secret"),
         .fault = json_text(settings, "fault"),
@@ -125,7 +125,7 @@ bool backup_settings_next(const struct backup_settings *settings, time_t after, 
 }
 
 /* Editors and `echo` end a file with a line break, which is no part of a passphrase. */
-static const char *read_passphrase(struct arena *arena, json_object *secret, const char *key)
+const char *backup_settings_passphrase(struct arena *arena, json_object *secret, const char *key)
 {
     const char *value = text_or(secret_value(arena, secret, key), "");
     size_t length = strlen(value);
@@ -135,7 +135,7 @@ static const char *read_passphrase(struct arena *arena, json_object *secret, con
     return text_copy(arena, value, length);
 }
 
-static const char *derive_password(struct arena *arena, const char *passphrase, const char *path)
+const char *backup_settings_password(struct arena *arena, const char *passphrase, const char *path)
 {
     return *passphrase ? digest_hmac_sha256(arena, passphrase, path) : NULL;
 }
@@ -177,10 +177,10 @@ bool backup_settings_unlock(struct arena *arena, const struct backup_settings *s
         .path = settings->path,
         .access_key = read_trimmed(arena, secret, "accessKey"),
         .secret_key = read_trimmed(arena, secret, "secretKey"),
-        .password =
-            derive_password(arena, read_passphrase(arena, secret, "password"), settings->path),
-        .previous_password = derive_password(
-            arena, read_passphrase(arena, secret, "previousPassword"), settings->path),
+        .password = backup_settings_password(
+            arena, backup_settings_passphrase(arena, secret, "password"), settings->path),
+        .previous_password = backup_settings_password(
+            arena, backup_settings_passphrase(arena, secret, "previousPassword"), settings->path),
         .certificate = read_trimmed(arena, secret, "ca.crt"),
     };
     return (check_key(secret, "accessKey", repository_r->access_key, error) &&

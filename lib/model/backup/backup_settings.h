@@ -41,6 +41,15 @@ struct backup_settings {
     bool has_own_tag; /* so that the pin does not say which version runs */
 };
 
+/* With its scheme and without a path; NULL for NULL. */
+const char *backup_settings_endpoint(struct arena *arena, const char *endpoint);
+
+/* The passphrase under that key of the Secret, or "". */
+const char *backup_settings_passphrase(struct arena *arena, json_object *secret, const char *key);
+
+/* Of the repository at `path`; NULL if the passphrase is empty. */
+const char *backup_settings_password(struct arena *arena, const char *passphrase, const char *path);
+
 struct backup_settings backup_settings_read(struct arena *arena, json_object *instance);
 
 /* When the first scheduled backup after `after` is due. Refuses a bad schedule. */
