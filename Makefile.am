@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(LIB_CFLAGS) $(MICROHTTPD_CFLAGS) $(SYSTEMD_CFLAGS) \
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(LIB_CFLAGS) $(ARCHIVE_CFLAGS) $(MICROHTTPD_CFLAGS) $(SYSTEMD_CFLAGS) \
 	-DSOURCE_ROOT='"$(abs_srcdir)"' -DWORKER_FOLDER='"$(pkglibexecdir)"'
 # json_build() has its arguments checked as printf's, but takes NULL for %s: no format-overflow.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
@@ -31,6 +31,7 @@ EXTRA_DIST = README.md
 
 include contrib/Makemodule.am
 include contrib/kubectl-nextcloud/Makemodule.am
+include contrib/kubectl-nextcloud/pods/Makemodule.am
 include lib/Makemodule.am
 include lib/model/api/Makemodule.am
 include lib/model/application/Makemodule.am

@@ -140,9 +140,13 @@ static void note_success(struct lease *lease)
     lease->trouble_announced = lease->supervisor->lease_out_of_reach = false;
 }
 
-/* For kubectl nextcloud doctor, which may be far from the configuration file. */
-static void tell_of_chart(json_object *lease, json_object *chart)
+/* For kubectl nextcloud, which may be far from the configuration file. */
+static void tell_of_config(struct arena *arena, json_object *lease, json_object *config)
 {
+    json_object *chart = json_at(config, "nextcloud.chart");
+
+    object_set_annotation(lease, ANNOTATION_IMAGES,
+                          json_print(arena, json_at(config, "nextcloud.images")));
     object_set_annotation(lease, ANNOTATION_CHART_REPOSITORY, json_text(chart, "repository"));
     object_set_annotation(lease, ANNOTATION_CHART_NAME, json_text(chart, "name"));
 }
@@ -158,7 +162,7 @@ static void send_request(struct lease *lease, json_object *spec)
         lease->known ? lease->known : kind_new_object(arena, KIND_LEASE, lease->address);
 
     json_put(body, "spec", spec);
-    tell_of_chart(body, json_at(lease->supervisor->config, "nextcloud.chart"));
+    tell_of_config(arena, body, lease->supervisor->config);
     const char *text = spec ? json_print(arena, body) : NULL;
     http_cancel(lease->http, lease->curl);
     arena_free(lease->request);

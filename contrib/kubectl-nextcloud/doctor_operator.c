@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "contrib/kubectl-nextcloud/follow.h"
+#include "contrib/kubectl-nextcloud/pods/installation.h"
 #include "lib/base/clock.h"
 #include "lib/base/folder.h"
 #include "lib/base/process.h"
@@ -47,24 +48,13 @@ static const char *find_rival(struct visit *visit)
     return NULL;
 }
 
-/* An earlier install may have left a Lease behind, so the one that was renewed last counts. */
-static const char *find_namespace(struct visit *visit)
-{
-    json_object *latest = NULL;
-
-    json_each (lease, all_leases(visit))
-        if (!latest || strcmp(renewed_at(lease), renewed_at(latest)) > 0)
-            latest = lease;
-    return text_or(object_namespace(latest), PACKAGE_NAME);
-}
-
 static void find_lease(struct visit *visit)
 {
     struct session *session = visit->session;
     const char *named =
         text_or(session_flag(session, "operator-namespace"), json_text(visit->config, "namespace"));
 
-    visit->namespace = named ? named : find_namespace(visit);
+    visit->namespace = named ? named : installation_find(session).namespace;
     visit->lease = session_get(session, KIND_LEASE, (struct address){visit->namespace, LEASE_NAME});
 }
 

@@ -35,6 +35,11 @@ void follow_catch_signals(void)
             (void)sigaction(*number, &once, NULL);
 }
 
+bool follow_is_stopped(void)
+{
+    return is_stopped;
+}
+
 void follow_show_step(struct follower *follower, enum tone tone, const char *step)
 {
     struct session *session = follower->session;

@@ -20,6 +20,7 @@ struct follower {
 /* From here on, SIGINT, SIGTERM and SIGHUP end follow() with FOLLOW_STOPPED, and not the program.
  */
 void follow_catch_signals(void);
+bool follow_is_stopped(void);
 
 /* An object with status.percent gets a bar. FOLLOW_BROKEN leaves its cause in the session's error.
  */

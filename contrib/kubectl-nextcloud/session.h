@@ -3,7 +3,7 @@
 
 #include "contrib/kubectl-nextcloud/options.h"
 #include "contrib/kubectl-nextcloud/screen.h"
-#include "lib/kube/kube.h"
+#include "lib/kube/exec_stream.h"
 #include "lib/model/api/kind.h"
 
 struct session {
@@ -15,6 +15,7 @@ struct session {
     const char *namespace;
     json_object *source;
     struct kube kube;
+    struct exec_pulse pulse; /* what must go on while a command in a pod runs; may be unset */
 };
 
 /* Finds the namespace and logs in. It sends nothing to the API server yet. */

@@ -6,7 +6,6 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/text.h"
-#include "lib/kube/websocket.h"
 
 #define PROTOCOL_WITH_CLOSE "v5.channel.k8s.io"
 #define PROTOCOL_WITHOUT_CLOSE "v4.channel.k8s.io"
@@ -67,32 +66,58 @@ static const char *path_of(struct arena *arena, const struct exec_request *reque
     return json_join(arena, parts, "&command=");
 }
 
-static bool queue_input(struct websocket *socket, const char *input, struct error *error)
+struct websocket *exec_connect(struct arena *arena, struct kube *kube,
+                               const struct exec_request *request, struct error *error)
 {
-    static const unsigned char close_input[] = {CLOSE, INPUT};
+    return websocket_open(arena, kube, path_of(arena, request),
+                          TEXTS(PROTOCOL_WITH_CLOSE, PROTOCOL_WITHOUT_CLOSE),
+                          clock_steady() + request->timeout, error);
+}
+
+bool exec_queue_input(struct websocket *socket, const char *input, size_t left, struct error *error)
+{
     unsigned char message[1 + INPUT_CHUNK] = {INPUT};
 
-    for (size_t left = strlen(input), length; left > 0; left -= length, input += length) {
+    for (size_t length; left > 0; left -= length, input += length) {
         length = MIN(left, INPUT_CHUNK);
         memcpy(message + 1, input, length);
         if (!websocket_queue(socket, message, 1 + length, error))
             return false;
     }
-    return !text_equal(websocket_protocol(socket), PROTOCOL_WITH_CLOSE) ||
-           websocket_queue(socket, close_input, sizeof close_input, error);
+    return true;
+}
+
+bool exec_can_end_input(const struct websocket *socket)
+{
+    return text_equal(websocket_protocol(socket), PROTOCOL_WITH_CLOSE);
+}
+
+bool exec_queue_end_of_input(struct websocket *socket, struct error *error)
+{
+    static const unsigned char close_input[] = {CLOSE, INPUT};
+    return websocket_queue(socket, close_input, sizeof close_input, error);
+}
+
+static bool converse(struct websocket *socket, const char *input, struct exec_result *result,
+                     struct error *error)
+{
+    if (input && !exec_queue_input(socket, input, strlen(input), error))
+        return false;
+    if (input && exec_can_end_input(socket) && !exec_queue_end_of_input(socket, error))
+        return false;
+    while (!websocket_is_over(socket))
+        if (!websocket_step(socket, exec_receive, result, error))
+            return false;
+    return exec_conclude(result, error);
 }
 
 bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request *request,
               struct exec_result *result_r, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    struct websocket *socket = websocket_open(scratch, kube, path_of(scratch, request),
-                                              TEXTS(PROTOCOL_WITH_CLOSE, PROTOCOL_WITHOUT_CLOSE),
-                                              clock_steady() + request->timeout, error);
+    struct websocket *socket = exec_connect(scratch, kube, request, error);
 
     *result_r = exec_result_new(arena);
-    bool ran = socket && (!request->input || queue_input(socket, request->input, error)) &&
-               websocket_converse(socket, exec_receive, result_r, error) &&
-               exec_conclude(result_r, error);
-    return ran || fail_within(error, "exec in pod %s/%s", request->namespace, request->pod);
+    return (socket && converse(socket, request->input, result_r, error)) ||
+           fail_within(error, "exec in pod %s/%s", request->namespace, request->pod);
 }

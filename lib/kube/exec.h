@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
-#include "lib/kube/kube.h"
+#include "lib/kube/websocket.h"
 
 struct exec_request {
     const char *namespace, *pod, *container;
@@ -25,7 +25,13 @@ struct exec_result {
 bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request *request,
               struct exec_result *result_r, struct error *error);
 
-/* The stream protocol by itself. */
+/* The stream protocol by itself, which exec_stream.h shares. */
+struct websocket *exec_connect(struct arena *arena, struct kube *kube,
+                               const struct exec_request *request, struct error *error);
+bool exec_queue_input(struct websocket *socket, const char *input, size_t left,
+                      struct error *error);
+bool exec_can_end_input(const struct websocket *socket);
+bool exec_queue_end_of_input(struct websocket *socket, struct error *error);
 struct exec_result exec_result_new(struct arena *arena);
 bool exec_receive(void *result, const unsigned char *message, size_t length, struct error *error);
 bool exec_conclude(struct exec_result *result, struct error *error);

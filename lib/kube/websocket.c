@@ -17,13 +17,17 @@
 
 #define HANDSHAKE_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455 */
 
-enum { MAX_HANDSHAKE = 64 << 10, MAX_MESSAGE = 1 << 20, PING_SECONDS = 5, MUTE_SECONDS = 60 };
+#define STEP_SECONDS 0.2
+
+enum { MAX_HANDSHAKE = 64 << 10, MAX_MESSAGE = 1 << 20, MAX_STEP = 64 << 10 };
+enum { PING_SECONDS = 5, MUTE_SECONDS = 60 };
 
 struct websocket {
     CURL *curl;
     struct transfer transfer;
     curl_socket_t descriptor;
-    double deadline, last_heard;
+    double deadline, next_ping;
+    int unanswered; /* pings */
     const char *protocol;
     struct buffer *early; /* what arrived along with the handshake */
     wslay_event_context_ptr frames;
@@ -31,7 +35,8 @@ struct websocket {
     websocket_receiver *receive;
     void *context;
     struct error *error;
-    bool ended, rejected;
+    size_t read_in_step;
+    bool has_spoken, ended, rejected;
     bool drained; /* wslay stops after any short read, when TLS may hold more than poll() sees */
 };
 
@@ -165,9 +170,9 @@ static ssize_t on_read(wslay_event_context_ptr frames, uint8_t *bytes, size_t si
         buffer_drop_front(socket->early, length);
         return (ssize_t)length;
     }
-    socket->drained = true;
+    socket->drained = socket->read_in_step < MAX_STEP;
     /* Stop reading from a server that never pauses once there is no point in going on. */
-    if (socket->rejected || clock_steady() >= socket->deadline)
+    if (!socket->drained || socket->rejected || clock_steady() >= socket->deadline)
         return stall(frames, CURLE_AGAIN);
     CURLcode code = curl_easy_recv(socket->curl, bytes, size, &length);
     if (code != CURLE_OK || length == 0) {
@@ -175,7 +180,9 @@ static ssize_t on_read(wslay_event_context_ptr frames, uint8_t *bytes, size_t si
         return stall(frames, CURLE_AGAIN);
     }
     socket->drained = false;
-    socket->last_heard = clock_steady();
+    socket->read_in_step += length;
+    socket->next_ping = clock_steady() + PING_SECONDS;
+    socket->unanswered = 0;
     return (ssize_t)length;
 }
 
@@ -246,7 +253,7 @@ struct websocket *websocket_open(struct arena *arena, struct kube *kube, const c
     bool made = wslay_event_context_client_init(&socket->frames, &callbacks, socket) == 0;
     arena_keep(arena, memory_checked(made ? socket->frames : NULL), release_frames);
     wslay_event_config_set_max_recv_msg_length(socket->frames, MAX_MESSAGE);
-    socket->last_heard = clock_steady();
+    socket->next_ping = clock_steady() + PING_SECONDS;
     return socket;
 }
 
@@ -266,35 +273,56 @@ static bool queue(struct websocket *socket, uint8_t opcode, const void *bytes, s
 bool websocket_queue(struct websocket *socket, const void *message, size_t length,
                      struct error *error)
 {
+    socket->has_spoken = true;
     return queue(socket, WSLAY_BINARY_FRAME, message, length, error);
 }
 
-bool websocket_converse(struct websocket *socket, websocket_receiver *receive, void *context,
-                        struct error *error)
+size_t websocket_backlog(const struct websocket *socket)
 {
-    double next_ping = clock_steady() + PING_SECONDS;
+    return wslay_event_get_queued_msg_length(socket->frames);
+}
+
+void websocket_lift_deadline(struct websocket *socket)
+{
+    socket->deadline = INFINITY;
+}
+
+bool websocket_is_over(const struct websocket *socket)
+{
+    return socket->ended || !wslay_event_want_read(socket->frames);
+}
+
+/*
+ * Only a silent server is pinged. One that has said all and closed would answer with a reset, and
+ * that destroys what we have not yet read.
+ */
+static bool keep_alive(struct websocket *socket, struct error *error)
+{
+    /* A ping waits behind our messages, for as long as the other end takes to read those. */
+    bool may_be_busy = socket->has_spoken && isinf(socket->deadline);
+
+    if (clock_steady() < socket->next_ping)
+        return true;
+    socket->next_ping = clock_steady() + PING_SECONDS;
+    if (++socket->unanswered > MUTE_SECONDS / PING_SECONDS && !may_be_busy)
+        return fail(error, "the connection has been silent for %d s", MUTE_SECONDS);
+    return queue(socket, WSLAY_PING, "", 0, error);
+}
+
+bool websocket_step(struct websocket *socket, websocket_receiver *receive, void *context,
+                    struct error *error)
+{
+    short events = wslay_event_want_write(socket->frames) ? POLLIN | POLLOUT : POLLIN;
 
     socket->receive = receive;
     socket->context = context;
     socket->error = error;
-    for (;;) {
-        /* A failed send is not the end: the server may have said all and closed. */
-        (void)wslay_event_send(socket->frames);
-        if (wslay_event_recv(socket->frames) != 0)
-            return fail(error, "the WebSocket stream is broken");
-        if (socket->rejected)
-            return false;
-        if (socket->ended || !wslay_event_want_read(socket->frames))
-            return true;
-        if (clock_steady() > socket->last_heard + MUTE_SECONDS)
-            return fail(error, "the connection has been silent for %d s", MUTE_SECONDS);
-        if (clock_steady() >= next_ping) {
-            next_ping = clock_steady() + PING_SECONDS;
-            if (!queue(socket, WSLAY_PING, "", 0, error))
-                return false;
-        }
-        short events = wslay_event_want_write(socket->frames) ? POLLIN | POLLOUT : POLLIN;
-        if (socket->drained && !await(socket, events, next_ping, error))
-            return false;
-    }
+    socket->read_in_step = 0;
+    if (socket->drained && !await(socket, events, clock_steady() + STEP_SECONDS, error))
+        return false;
+    /* A failed send is not the end: the server may have said all and closed. */
+    (void)wslay_event_send(socket->frames);
+    if (wslay_event_recv(socket->frames) != 0)
+        return fail(error, "the WebSocket stream is broken");
+    return !socket->rejected && (websocket_is_over(socket) || keep_alive(socket, error));
 }

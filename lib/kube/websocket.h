@@ -15,10 +15,20 @@ struct websocket *websocket_open(struct arena *arena, struct kube *kube, const c
                                  struct error *error);
 const char *websocket_protocol(const struct websocket *socket);
 
-/* Queues a binary message for websocket_converse() to send. */
+/* Queues a binary message for websocket_step() to send. */
 bool websocket_queue(struct websocket *socket, const void *message, size_t length,
                      struct error *error);
 
-/* Sends and receives until the server closes; fails at the deadline or if the server is mute. */
-bool websocket_converse(struct websocket *socket, websocket_receiver *receive, void *context,
-                        struct error *error);
+/* The bytes that are queued and not yet sent. */
+size_t websocket_backlog(const struct websocket *socket);
+
+/*
+ * Waits a moment at most, sends what it can, and receives a bounded amount. It fails at the
+ * deadline or if the server is mute.
+ */
+bool websocket_step(struct websocket *socket, websocket_receiver *receive, void *context,
+                    struct error *error);
+void websocket_lift_deadline(struct websocket *socket);
+
+/* Whether the server has closed. */
+bool websocket_is_over(const struct websocket *socket);

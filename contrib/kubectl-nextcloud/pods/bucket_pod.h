@@ -10,7 +10,8 @@
 
 struct bucket_pod;
 
-/* It is in the session's arena. Whoever has started one stops it, which keeps the session's error. */
+/* It is in the session's arena. Whoever has started one stops it, which keeps the session's error.
+ */
 struct bucket_pod *bucket_pod_start(struct session *session, const char *namespace);
 void bucket_pod_stop(struct bucket_pod *pod);
 

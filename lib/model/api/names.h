@@ -89,6 +89,7 @@
 /* On the Lease: the leader's nextcloud.chart, for kubectl nextcloud doctor. */
 #define ANNOTATION_CHART_REPOSITORY API_GROUP "/chart-repository"
 #define ANNOTATION_CHART_NAME API_GROUP "/chart-name"
+#define ANNOTATION_IMAGES API_GROUP "/images" /* and its nextcloud.images, as JSON */
 
 /* The parts of an instance, each named INSTANCE-PART. */
 #define PART_RECORD "record"
