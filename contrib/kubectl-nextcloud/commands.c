@@ -80,6 +80,17 @@ const struct flag flags[] = {
     {"dry-run", 0, "WHERE", "create", "Only print it; =server has it checked too",
      "^(client|server|none)$", "client, server or none", "client"},
 
+    {"bucket", 0, "NAME", "recover erase", "The bucket with the backups",
+     "^[A-Za-z0-9][-A-Za-z0-9._]{0,254}$", "a bucket's name alone"},
+    {"endpoint", 0, "URL", "recover erase", "Its server (default: Amazon S3)",
+     "^(https?://)?([A-Za-z0-9][-A-Za-z0-9_.]*|\\[[0-9A-Fa-f:]+\\])(:[0-9]{1,5})?/?$",
+     "a URL without a path"},
+    {"region", 0, "NAME", "recover erase", "Its region", "^[A-Za-z0-9][-A-Za-z0-9_]{0,63}$",
+     "a region such as eu-west-1"},
+    {"secret", 0, "NAME", "recover erase",
+     "The Secret with its keys: in the operator's namespace, or NAMESPACE/NAME",
+     "^(" LABEL "/)?[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$", "NAME or NAMESPACE/NAME"},
+
     {"yes", 'y', NULL, "restore", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 

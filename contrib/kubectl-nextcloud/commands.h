@@ -5,7 +5,7 @@
 
 struct verb {
     const char *name, *alias;
-    const char *operands; /* "", "NAME", "NAME [SNAPSHOT]" or "NAME -- ARGUMENT..." */
+    const char *operands; /* "", "NAME", "[NAME]", "NAME [SNAPSHOT]" or "NAME -- ARGUMENT..." */
     const char *summary, *details, *examples;
 };
 

@@ -164,7 +164,7 @@ static bool check_operands(const struct options *options, struct error *error)
 
     if (!has_arguments && surplus)
         return fail(error, "%s has no use for \"%.80s\"", verb->name, surplus);
-    if ((*verb->operands && !options->name) || (has_arguments && !surplus))
+    if ((text_starts_with(verb->operands, "NAME") && !options->name) || (has_arguments && !surplus))
         return fail(error, "%s needs %s", verb->name, verb->operands);
     if (options->name &&
         !text_matches(options->name, "^(nci?/)?[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$"))

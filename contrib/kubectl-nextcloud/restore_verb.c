@@ -1,17 +1,14 @@
 /* restore: says what it will replace, asks, and then orders just what it has shown. */
 #include "contrib/kubectl-nextcloud/restore_verb.h"
 
-#include <unistd.h>
-
 #include "contrib/kubectl-nextcloud/build_objects.h"
+#include "contrib/kubectl-nextcloud/confirm.h"
 #include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/progress.h"
 #include "contrib/kubectl-nextcloud/restore_notice.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "lib/base/text.h"
 #include "lib/model/backup/snapshots.h"
-
-enum { LONGEST_ANSWER = 80 };
 
 /* "latest" is resolved here, since another backup may be made while a person reads the notice. */
 static json_object *choose_snapshot(struct session *session, json_object *subject)
@@ -28,28 +25,6 @@ static json_object *choose_snapshot(struct session *session, json_object *subjec
     if (!snapshot)
         error_add_context(&session->error, "cannot restore %s", object_key(arena, subject));
     return snapshot;
-}
-
-static int ask(struct session *session, json_object *subject)
-{
-    char answer[LONGEST_ANSWER];
-
-    if (json_flag(session->options.flags, "yes", false))
-        return EXIT_DONE;
-    if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)) {
-        error_set(&session->error, NO_REASON,
-                  "nothing was restored, since there is no terminal to ask on; give --yes");
-        return EXIT_USAGE;
-    }
-    screen_put(
-        &session->err, TONE_STRONG,
-        text_format(session->arena, "Restore %s? [y/N] ", object_key(session->arena, subject)));
-    if (screen_flush(&session->err) && fgets(answer, sizeof answer, stdin) &&
-        text_is_among(text_lower(session->arena, text_trim(session->arena, answer)),
-                      TEXTS("y", "yes")))
-        return EXIT_DONE;
-    error_set(&session->error, NO_REASON, "nothing was restored, since you did not answer yes");
-    return EXIT_ERROR;
 }
 
 /* The safety backup of an instance that had lost its files or its database undoes nothing. */
@@ -90,7 +65,9 @@ int restore_verb_run(struct session *session)
         return EXIT_ERROR;
     restore_notice_show(&session->err, subject, snapshot,
                         !json_flag(progress.request, "spec.skipSafetyBackup", false), time(NULL));
-    int exit_code = ask(session, subject);
+    int exit_code = confirm_ask(
+        session, text_format(session->arena, "Restore %s?", object_key(session->arena, subject)),
+        "restored");
     if (exit_code != EXIT_DONE)
         return exit_code;
 

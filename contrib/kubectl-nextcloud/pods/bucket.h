@@ -27,5 +27,5 @@ bool bucket_from_flags(struct session *session, struct bucket *bucket_r);
 /* The owner that a path NAMESPACE/NAME-ID names. It has no name if the path is no repository's. */
 struct address bucket_repository_owner(struct arena *arena, const char *path);
 
-/* Fails with what the last words of rclone or restic mean, and the cure. */
+/* Fails with what the last words of rclone mean, and the cure. */
 bool bucket_explain(const struct bucket *bucket, const char *words, struct error *error);
