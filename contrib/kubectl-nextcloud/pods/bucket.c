@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "contrib/kubectl-nextcloud/pods/installation.h"
+#include "lib/base/text.h"
 #include "lib/kube/secret.h"
 #include "lib/model/backup/backup_settings.h"
 

@@ -10,6 +10,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/digest.h"
 #include "lib/base/embed.h"
+#include "lib/base/text.h"
 #include "lib/model/backup/backup_settings.h"
 #include "lib/model/backup/recovery_kit.h"
 
