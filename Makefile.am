@@ -31,6 +31,7 @@ EXTRA_DIST = README.md
 
 include contrib/Makemodule.am
 include contrib/kubectl-nextcloud/Makemodule.am
+include contrib/kubectl-nextcloud/erase/Makemodule.am
 include contrib/kubectl-nextcloud/pods/Makemodule.am
 include lib/Makemodule.am
 include lib/model/api/Makemodule.am

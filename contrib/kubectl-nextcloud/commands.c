@@ -48,6 +48,12 @@ const struct verb verbs[] = {
      "Ctrl-C and the time-out end only the wait. Exits 3 if the restore fails.\n",
      "kubectl nextcloud restore files -n bakery\n"
      "kubectl nextcloud restore files -n bakery 4f2a91c0 --yes\n"},
+    {"erase", NULL, "NAME", "Erase a tenant with all its data and backups, for good",
+     "It lists every place where the data lies, asks, erases what is the operator's, checks that\n"
+     "it is gone, and prints a receipt. NAME may be that of a deleted Nextcloud. After Ctrl-C,\n"
+     "run it again. Exits 3 if something of the operator's is left, or could not be checked.\n",
+     "kubectl nextcloud erase files -n bakery --dry-run\n"
+     "kubectl nextcloud erase files -n bakery --yes -o json >receipt.json\n"},
     {"doctor", "check", "", "Check that the cluster and the operator have what they need",
      "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
      "ingress classes, the pools and the backups. It changes nothing, and exits 3 on a failure.\n",
@@ -77,7 +83,7 @@ const struct flag flags[] = {
      A_NAME},
     {"reclaim-policy", 0, "POLICY", "create", "What becomes of its data: Delete or Retain",
      "^(Delete|Retain)$", "Delete or Retain"},
-    {"dry-run", 0, "WHERE", "create", "Only print it; =server has it checked too",
+    {"dry-run", 0, "WHERE", "create erase", "Only print it; =server has it checked too",
      "^(client|server|none)$", "client, server or none", "client"},
 
     {"bucket", 0, "NAME", "recover erase", "The bucket with the backups",
@@ -91,19 +97,19 @@ const struct flag flags[] = {
      "The Secret with its keys: in the operator's namespace, or NAMESPACE/NAME",
      "^(" LABEL "/)?[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$", "NAME or NAMESPACE/NAME"},
 
-    {"yes", 'y', NULL, "restore", "Do not ask"},
+    {"yes", 'y', NULL, "restore erase", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
     {"wait", 0, NULL, "create backup restore",
      "Follow it; --wait=false returns at once (default true)"},
     {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
-    {"timeout", 0, "DURATION", "create wait occ backup restore",
-     "How long to wait; 0 is a day (default 10m; backup and restore: 0)"},
+    {"timeout", 0, "DURATION", "create wait occ backup restore erase",
+     "How long to wait; 0 is a day (default 10m; backup, restore: 0; erase: 1h)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
     {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},
 
     {"config", 0, "FILE", "doctor", "The operator's configuration, if it runs on this machine"},
-    {"operator-namespace", 0, "NAME", "doctor", "Where its Lease is (default: look for it)",
+    {"operator-namespace", 0, "NAME", "doctor erase", "Where its Lease is (default: look for it)",
      A_NAMESPACE},
     {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
      A_NAME},

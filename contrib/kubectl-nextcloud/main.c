@@ -7,6 +7,7 @@
 #include "contrib/kubectl-nextcloud/create.h"
 #include "contrib/kubectl-nextcloud/credentials.h"
 #include "contrib/kubectl-nextcloud/doctor.h"
+#include "contrib/kubectl-nextcloud/erase/erase.h"
 #include "contrib/kubectl-nextcloud/help.h"
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
@@ -35,6 +36,7 @@ static const struct action {
     {"backup", backup_verb_run},
     {"backups", backups_verb_run},
     {"restore", restore_verb_run},
+    {"erase", erase_run},
     {"doctor", doctor_run},
     {"create", create_run, true},
     {"occ", occ_run, true},
