@@ -44,7 +44,8 @@ int confirm_ask(struct session *session, const char *question, const char *done)
 
 int confirm_by_name(struct session *session, const char *name, const char *done)
 {
-    const char *prompt = text_format(session->arena, "This cannot be undone. To go on, type %s: ", name);
+    const char *prompt =
+        text_format(session->arena, "This cannot be undone. To go on, type %s: ", name);
 
     return ask(session, (struct question){prompt, TEXTS(name), "type its name"}, done);
 }

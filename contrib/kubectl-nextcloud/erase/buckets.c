@@ -56,7 +56,8 @@ static bool search_listing(struct visit *visit, const struct tenant *tenant, jso
     struct arena *arena = visit->erasure->arena;
     const char *namespace = tenant->address.namespace;
     const char *folder = text_format(arena, "bucket:%s/%s/", visit->bucket.name, namespace);
-    const char *lines = rclone(visit, TEXTS("lsf", "--dirs-only", "--dir-slash=false", versions, folder));
+    const char *lines =
+        rclone(visit, TEXTS("lsf", "--dirs-only", "--dir-slash=false", versions, folder));
     json_object *paths = json_build(arena, "[]");
 
     for (const char *line = lines, *end; line && (end = strchr(line, '\n')); line = end + 1)
@@ -81,7 +82,8 @@ static bool search_store(struct visit *visit, const struct tenant *tenant, json_
                                    json_text(erasure->journal, "tenant"));
     if (is_open)
         error_add_context(&session->error, "cannot list old versions");
-    place_add(erasure->places, place_unknown(erasure->arena, PLACE_BACKUPS, name, session->error.text));
+    place_add(erasure->places,
+              place_unknown(erasure->arena, PLACE_BACKUPS, name, session->error.text));
     return !follow_is_stopped();
 }
 
@@ -104,27 +106,30 @@ static long count_objects(struct visit *visit, const char *folder, const char *v
 
     if (!answer)
         return -1;
-    long count =
-        json_integer(json_parse(session->arena, answer, strlen(answer), &session->error), "count", -1);
+    long count = json_integer(json_parse(session->arena, answer, strlen(answer), &session->error),
+                              "count", -1);
     if (count < 0)
         error_set(&session->error, NO_REASON, "rclone gave no count of %s", folder);
     return count;
 }
 
 /* Sets `left_r` to what could be counted. rclone's purge takes old versions too. */
-static bool erase_folder(struct visit *visit, const char *folder, const char *versions, long *left_r)
+static bool erase_folder(struct visit *visit, const char *folder, const char *versions,
+                         long *left_r)
 {
     *left_r = count_objects(visit, folder, versions);
     if (*left_r <= 0)
         return *left_r == 0;
-    session_note(visit->erasure->session, text_format(visit->erasure->arena, "Erasing %ld objects in %s",
-                                                      *left_r, folder + strlen("bucket:")));
+    session_note(visit->erasure->session,
+                 text_format(visit->erasure->arena, "Erasing %ld objects in %s", *left_r,
+                             folder + strlen("bucket:")));
     if (!rclone(visit, TEXTS("purge", "--retries=3", folder)))
         return false;
     *left_r = count_objects(visit, folder, versions);
     return *left_r == 0 ||
-           (*left_r > 0 && fail(&visit->erasure->session->error,
-                                "%ld objects are left; see whether the bucket locks them", *left_r));
+           (*left_r > 0 &&
+            fail(&visit->erasure->session->error,
+                 "%ld objects are left; see whether the bucket locks them", *left_r));
 }
 
 /* A direct instance that is made again under its name gets the same prefix. */
@@ -164,7 +169,8 @@ bool buckets_erase(struct erasure *erasure)
 
     json_each (place, erasure->places)
         if (text_matches(json_text(place, "folder"), "^[^/]+/[^/]+/[^/]+/$") &&
-            (place_is(place, STATE_PENDING) || place_is(place, STATE_UNKNOWN)) && !follow_is_stopped())
+            (place_is(place, STATE_PENDING) || place_is(place, STATE_UNKNOWN)) &&
+            !follow_is_stopped())
             erase_place(&visit, place);
     bucket_pod_stop(visit.pod);
     return !follow_is_stopped();

@@ -47,7 +47,8 @@ static int conclude(struct erasure *erasure, int exit_code)
         return EXIT_ERROR;
     }
     if (pending) {
-        error_set(&session->error, NO_REASON, "%snot all is erased yet; run the command again to go on",
+        error_set(&session->error, NO_REASON,
+                  "%snot all is erased yet; run the command again to go on",
                   exit_code == EXIT_TIMED_OUT ? "timed out: " : "");
         return exit_code == EXIT_TIMED_OUT ? EXIT_TIMED_OUT : EXIT_UNHEALTHY;
     }
@@ -90,12 +91,14 @@ static bool look_again(struct erasure *erasure, const struct tenant *shown)
         return false;
     bool is_same = !now.claim || text_equal(object_uid(now.claim), object_uid(shown->claim));
     json_each (instance, now.instances)
-        if (object_uid(instance) && !json_find(shown->instances, "metadata.uid", object_uid(instance)))
+        if (object_uid(instance) &&
+            !json_find(shown->instances, "metadata.uid", object_uid(instance)))
             is_same = false;
-    return is_same ? survey_cluster(erasure, &now)
-                   : fail(&erasure->session->error,
-                          "nothing was erased, since %s has changed meanwhile; run the command again",
-                          json_text(erasure->journal, "tenant"));
+    return is_same
+               ? survey_cluster(erasure, &now)
+               : fail(&erasure->session->error,
+                      "nothing was erased, since %s has changed meanwhile; run the command again",
+                      json_text(erasure->journal, "tenant"));
 }
 
 int erase_run(struct session *session)

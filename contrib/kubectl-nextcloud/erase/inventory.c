@@ -40,7 +40,8 @@ static const char *content_of(const struct listing *listing, const char *claim_n
 static void list_volume(const struct listing *listing, json_object *volume)
 {
     const char *holds = content_of(listing, json_text(volume, "spec.claimRef.name"));
-    bool is_released = text_is_among(json_text(volume, "status.phase"), TEXTS("Released", "Failed"));
+    bool is_released =
+        text_is_among(json_text(volume, "status.phase"), TEXTS("Released", "Failed"));
 
     if (!holds ||
         !text_equal(json_text(volume, "spec.claimRef.namespace"),
@@ -50,7 +51,8 @@ static void list_volume(const struct listing *listing, json_object *volume)
         return;
     json_object *place = place_of_volume(listing->arena, volume, holds);
     if (!object_annotation(volume, PROVISIONED_BY))
-        place_mark(place, STATE_KEPT, "no provisioner made it, so none erases it; wipe it yourself");
+        place_mark(place, STATE_KEPT,
+                   "no provisioner made it, so none erases it; wipe it yourself");
     place_add(listing->places, place);
 }
 
@@ -141,7 +143,8 @@ static void list_repository(const struct listing *listing, json_object *stores)
 {
     struct arena *arena = listing->arena;
     json_object *settings = json_at(listing->instance, "status.desiredBackups");
-    json_object *store = json_pick(arena, settings, TEXTS("bucket", "endpoint", "region", "secret"));
+    json_object *store =
+        json_pick(arena, settings, TEXTS("bucket", "endpoint", "region", "secret"));
     const char *path = json_text(settings, "repository");
 
     if (path && json_at(store, "bucket") && json_at(store, "secret")) {
@@ -228,9 +231,9 @@ static bool ran_for(struct arena *arena, const struct tenant *tenant, json_objec
 {
     const char *ran_in = key_join(arena, json_text(command, "status.instanceRef.namespace"),
                                   json_text(command, "status.instanceRef.name"));
-    const char *target = key_join(arena, object_namespace(command),
-                                  text_or(json_text(command, "spec.targetRef.name"),
-                                          json_text(command, "spec.target.name")));
+    const char *target = key_join(
+        arena, object_namespace(command),
+        text_or(json_text(command, "spec.targetRef.name"), json_text(command, "spec.target.name")));
 
     json_each (instance, tenant->instances)
         if (text_equal(object_key(arena, instance), ran_in))
@@ -300,7 +303,8 @@ void inventory_of_strays(struct arena *arena, const struct tenant *tenant, json_
         const char *claim = json_text(volume, "spec.claimRef.name");
         const char *namespace = json_text(volume, "spec.claimRef.namespace");
         if (!text_equal(json_text(volume, "status.phase"), "Released") || !namespace ||
-            !text_matches(claim, "^nc-[a-z]+-[a-z]+-[a-z0-9]+-(" PART_VOLUME "|" PART_POSTGRESQL ")$") ||
+            !text_matches(claim,
+                          "^nc-[a-z]+-[a-z]+-[a-z0-9]+-(" PART_VOLUME "|" PART_POSTGRESQL ")$") ||
             json_find(places, "uid", object_uid(volume)))
             continue;
         const char *instance = text_copy(arena, claim, (size_t)(strrchr(claim, '-') - claim));

@@ -1,4 +1,5 @@
-/* From what the cluster has to a tenant's places. Each function only decides, and adds to a list. */
+/* From what the cluster has to a tenant's places. Each function only decides, and adds to a list.
+ */
 #pragma once
 
 #include "contrib/kubectl-nextcloud/erase/place.h"

@@ -78,9 +78,9 @@ bool journal_save(struct erasure *erasure, bool is_rehearsal)
     struct address address = journal_address(erasure);
     json_object *secret = kind_new_object(arena, KIND_SECRET, address);
     const char *text = json_print(arena, erasure->journal);
-    const char *path = text_format(arena, "%s?fieldManager=kubectl-nextcloud&force=true%s",
-                                   kind_path(arena, KIND_SECRET, address),
-                                   is_rehearsal ? "&dryRun=All" : "");
+    const char *path =
+        text_format(arena, "%s?fieldManager=kubectl-nextcloud&force=true%s",
+                    kind_path(arena, KIND_SECRET, address), is_rehearsal ? "&dryRun=All" : "");
 
     object_set_annotation(secret, TYPE, tenant_key(erasure));
     json_put(secret, "type", json_string(arena, TYPE));

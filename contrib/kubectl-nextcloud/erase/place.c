@@ -44,11 +44,11 @@ json_object *place_of_folder(struct arena *arena, const char *kind, json_object 
 {
     const char *folder = text_format(arena, "%s/%s/", json_text(store, "bucket"), path);
 
-    return json_build(arena,
-                      "{kind: %s, name: %s, server: %s, holds: %s, state: %s, store: %p, folder: %s}",
-                      kind, text_format(arena, "s3://%s", folder), server_of(arena, store),
-                      text_equal(kind, PLACE_OBJECTS) ? "users' files" : "copies of all its data",
-                      STATE_PENDING, store, folder);
+    return json_build(
+        arena, "{kind: %s, name: %s, server: %s, holds: %s, state: %s, store: %p, folder: %s}",
+        kind, text_format(arena, "s3://%s", folder), server_of(arena, store),
+        text_equal(kind, PLACE_OBJECTS) ? "users' files" : "copies of all its data", STATE_PENDING,
+        store, folder);
 }
 
 json_object *place_kept(struct arena *arena, const char *kind, const char *name, const char *why)

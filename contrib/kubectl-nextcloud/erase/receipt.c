@@ -21,10 +21,11 @@ json_object *receipt_of(struct arena *arena, json_object *journal, const char *f
     bool is_complete = place_count(places, STATE_PENDING) + place_count(places, STATE_UNKNOWN) == 0;
 
     json_each (place, places)
-        json_append(shown, json_pick(arena, place,
-                                     TEXTS("kind", "name", "server", "holds", "state", "why",
-                                           "erasedAt")));
-    return json_build(arena, "{tenant: %s, startedAt: %s, finishedAt: %s, complete: %p, places: %p}",
+        json_append(
+            shown, json_pick(arena, place,
+                             TEXTS("kind", "name", "server", "holds", "state", "why", "erasedAt")));
+    return json_build(arena,
+                      "{tenant: %s, startedAt: %s, finishedAt: %s, complete: %p, places: %p}",
                       json_text(journal, "tenant"), json_text(journal, "startedAt"), finished_at,
                       finished_at ? json_boolean(arena, is_complete) : NULL, shown);
 }

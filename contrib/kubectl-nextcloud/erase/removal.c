@@ -41,8 +41,9 @@ static bool write_to(struct removal *removal, json_object *place, json_object *p
     struct session *session = removal->session;
     struct arena *arena = session->arena;
     const char *uid = json_text(place, "uid");
-    json_object *body = patch ? json_merge(arena, patch, json_build(arena, "{metadata: {uid: %s}}", uid))
-                              : json_build(arena, "{preconditions: {uid: %s}}", uid);
+    json_object *body =
+        patch ? json_merge(arena, patch, json_build(arena, "{metadata: {uid: %s}}", uid))
+              : json_build(arena, "{preconditions: {uid: %s}}", uid);
     const char *path = text_format(arena, "%s%s", json_text(place, "path"), removal->query);
     json_object *object;
 
@@ -66,9 +67,9 @@ static bool write_to_all(struct removal *removal, enum kind kind, json_object *p
 
 static bool annotate_instances(struct removal *removal, const char *annotation)
 {
-    return write_to_all(removal, KIND_INSTANCE,
-                        json_build(removal->session->arena,
-                                   "{metadata: {annotations: {%s: 'true'}}}", annotation));
+    return write_to_all(
+        removal, KIND_INSTANCE,
+        json_build(removal->session->arena, "{metadata: {annotations: {%s: 'true'}}}", annotation));
 }
 
 static bool delete_claim(struct removal *removal)
@@ -100,11 +101,13 @@ static void try_to_write(struct removal *removal, json_object *place, json_objec
         place_mark(place, STATE_PENDING, removal->session->error.text);
 }
 
-/* Deleting a PersistentVolume would leave its storage. The policy has its provisioner erase that. */
+/* Deleting a PersistentVolume would leave its storage. The policy has its provisioner erase that.
+ */
 static void release_volumes(struct removal *removal)
 {
     struct session *session = removal->session;
-    json_object *patch = json_build(session->arena, "{spec: {persistentVolumeReclaimPolicy: 'Delete'}}");
+    json_object *patch =
+        json_build(session->arena, "{spec: {persistentVolumeReclaimPolicy: 'Delete'}}");
     json_object *volume;
 
     json_each (place, removal->erasure->places)
@@ -132,7 +135,8 @@ static const char *find_failure(json_object *object)
     return NULL;
 }
 
-/* Gives what there is to wait for, or NULL. `failed_before` has the UIDs of those that get another try. */
+/* Gives what there is to wait for, or NULL. `failed_before` has the UIDs of those that get another
+ * try. */
 static const char *check(struct removal *removal, json_object *place, json_object *failed_before)
 {
     struct session *session = removal->session;
@@ -219,10 +223,12 @@ int removal_run(struct erasure *erasure)
 {
     struct session *session = erasure->session;
     double now = clock_steady();
-    struct removal removal = {erasure, session,
-                              {session, .began = now,
-                               .deadline = now + session_timeout(session, "timeout", DEFAULT_TIMEOUT)},
-                              ""};
+    struct removal removal = {
+        erasure,
+        session,
+        {session, .began = now,
+         .deadline = now + session_timeout(session, "timeout", DEFAULT_TIMEOUT)},
+        ""};
 
     json_each (place, erasure->places)
         if (place_is(place, STATE_PENDING))
@@ -231,7 +237,8 @@ int removal_run(struct erasure *erasure)
     release_volumes(&removal);
     int exit_code = remove_owners(&removal);
     /* An instance that is still there needs its Secrets to finish with. */
-    if (exit_code != EXIT_DONE || has_pending(&removal, KIND_CLAIM) || has_pending(&removal, KIND_INSTANCE))
+    if (exit_code != EXIT_DONE || has_pending(&removal, KIND_CLAIM) ||
+        has_pending(&removal, KIND_INSTANCE))
         return exit_code;
     sweep(&removal);
     return buckets_erase(erasure) ? await(&removal, NULL, NULL) : EXIT_INTERRUPTED;

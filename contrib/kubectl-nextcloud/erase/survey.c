@@ -15,8 +15,9 @@ static bool note_gap(struct erasure *erasure, const char *kind, const char *name
 
     if (!session_was_refused(session))
         return false;
-    place_add(erasure->places, place_unknown(erasure->arena, kind, key_join(erasure->arena, namespace, "*"),
-                                             "you may not list them"));
+    place_add(erasure->places,
+              place_unknown(erasure->arena, kind, key_join(erasure->arena, namespace, "*"),
+                            "you may not list them"));
     return true;
 }
 
@@ -60,8 +61,9 @@ bool survey_find_tenant(struct erasure *erasure, struct tenant *tenant_r)
     if (tenant_choose(arena, &facts, tenant_r, &session->error))
         return true;
     struct address journal = journal_address(erasure);
-    return erasure->is_resumed && fail_within(&session->error, "cannot go on with the list in the Secret %s",
-                                              key_join(arena, journal.namespace, journal.name));
+    return erasure->is_resumed &&
+           fail_within(&session->error, "cannot go on with the list in the Secret %s",
+                       key_join(arena, journal.namespace, journal.name));
 }
 
 static bool read_if_allowed(struct erasure *erasure, enum kind kind, struct address address,
@@ -133,7 +135,8 @@ bool survey_cluster(struct erasure *erasure, const struct tenant *tenant)
 {
     struct session *session = erasure->session;
     json_object *volumes = session_list_at(session, VOLUMES_PATH, NULL, NULL);
-    const char *searched = session_flag(session, "bucket") ? json_text(erasure->journal, "tenant") : NULL;
+    const char *searched =
+        session_flag(session, "bucket") ? json_text(erasure->journal, "tenant") : NULL;
 
     if (!(volumes || note_gap(erasure, PLACE_VOLUME, NULL)) ||
         !survey_commands(erasure, tenant, erasure->address.namespace))

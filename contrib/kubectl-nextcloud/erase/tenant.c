@@ -23,7 +23,8 @@ const char *tenant_owner_of(struct arena *arena, json_object *instance)
 
 bool tenant_names_repository(const char *key, const char *path)
 {
-    return key && text_starts_with(path, key) && text_matches(path + strlen(key), "^-[a-z0-9]{12}$");
+    return key && text_starts_with(path, key) &&
+           text_matches(path + strlen(key), "^-[a-z0-9]{12}$");
 }
 
 static json_object *find_by_key(struct arena *arena, json_object *objects, const char *key)
