@@ -23,7 +23,7 @@ static const struct share {
                          "refusedGeneration"),
                    TEXTS("Ready", "PoolMatched", "RetainedInstance", CONDITIONS_MIRRORED)},
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "desiredBackups",
-                            "dependencies", "url", "adminSecret"),
+                            "desiredSource", "objectPrefix", "dependencies", "url", "adminSecret"),
                       TEXTS("Ready", "RestartPending", "DeletionBlocked", "UpdateAvailable",
                             "HttpsPending", "PodsOutdated")},
     [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},

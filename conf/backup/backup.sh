@@ -66,7 +66,7 @@ lacks() {
 	tags=$tags,lacks=$1
 }
 
-tags=backup,reason=$REASON,version=$VERSION
+tags=backup,reason=$REASON,version=$VERSION,database=$DATABASE
 files_percent=90
 [ -z "$HAS_OBJECTS" ] || files_percent=10
 
@@ -74,12 +74,13 @@ connect
 ask nextcloud prepare
 [ "$answer" = ok ] || lacks files
 tell database look
-open_repository or-make
+open_repository
 hear database
 has_database=$answer
 [ "$has_database" = ok ] || lacks database
 
 cat /private/applied.json >/nextcloud/operator/applied.json
+[ ! -s /private/kit ] || cat /private/kit >/nextcloud/operator/kit
 if [ "$HAS_OBJECTS" ]; then
 	read_snapshots
 	open_objects "$(backups_with_objects | sed -n '1s/ .*//p')"

@@ -1,5 +1,6 @@
 <?php
 // Empties the instance's Redis, whose caches, locks and sessions belong to the replaced data.
+// With the argument `count`, it only prints Redis's answer to how many keys it has.
 
 function give_up(string $cause): never
 {
@@ -8,14 +9,15 @@ function give_up(string $cause): never
 }
 
 /** @param resource $server */
-function command($server, string ...$words): void
+function command($server, string ...$words): string
 {
     $parts = array_map(fn (string $word): string => '$' . strlen($word) . "\r\n$word\r\n", $words);
     fwrite($server, '*' . count($words) . "\r\n" . implode($parts));
     $answer = trim((string) fgets($server));
-    if ($answer !== '+OK') {
+    if (!preg_match('/^[+:]/', $answer)) {
         give_up("$words[0]: " . ($answer ?: 'no answer'));
     }
+    return $answer;
 }
 
 $CONFIG = [];
@@ -40,4 +42,4 @@ if (($redis['password'] ?? '') != '') {
 if (!empty($redis['dbindex'])) {
     command($server, 'SELECT', (string) $redis['dbindex']);
 }
-command($server, 'FLUSHDB');
+isset($argv[1]) ? print(command($server, 'DBSIZE')) : command($server, 'FLUSHDB');

@@ -13,6 +13,26 @@ on_check_version() {
 	failure_code=1
 }
 
+# A volume that the host has named may be the source's own.
+on_claim_volume() {
+	failure_code=$NOTHING_CHANGED
+	[ "$(cat $CONFIG/.operator-origin 2>/dev/null)" = "$ORIGIN" ] ||
+		{ [ ! -s $CONFIG/config.php ] && [ ! -e /nextcloud/data/.ncdata ] && [ ! -e /nextcloud/data/.ocdata ]; } ||
+		fail volume-in-use
+	echo "$ORIGIN" | try volume tee $CONFIG/.operator-origin >/dev/null
+	failure_code=1
+}
+
+on_await_upload() {
+	touch /tmp/awaits-upload
+	until [ -e /tmp/committed ]; do sleep 0.2; done
+}
+
+on_prepare_upload() {
+	install_gate
+	pause_for_ever
+}
+
 on_prepare() {
 	install_gate
 	pause_for_ever
@@ -25,7 +45,22 @@ on_prepare() {
 		! -name operator-pause.config.php -prune -exec rm -rf {} +
 }
 
+# A Redis of the same name that holds nothing has been made anew, in place of a lost one.
+adopt_config() {
+	objection=$(try config php /scripts/adopt-config.php)
+	case $objection in
+	same-redis)
+		[ -z "$SOURCE_LIVES" ] || fail same-redis
+		keys=$(try redis php /scripts/empty-redis.php count)
+		[ "$keys" = :0 ] || fail same-redis
+		REDIS= # there is nothing to empty
+		;;
+	other-database*) fail other-database "${objection#* }" ;;
+	esac
+}
+
 on_read_config() {
+	[ -z "$IS_FIRST" ] || adopt_config
 	try config php /scripts/read-config.php
 }
 
@@ -36,6 +71,7 @@ on_copy_code() {
 }
 
 on_finish() {
+	[ -z "$IS_FIRST" ] || try database php /scripts/adopt-database.php
 	[ -z "$REDIS" ] || try redis php /scripts/empty-redis.php
 	try volume sync -f /html /nextcloud/data
 }

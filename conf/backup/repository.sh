@@ -49,16 +49,22 @@ change_password() (
 	echo "$password" | must key passwd --new-password-file /dev/stdin >/dev/null
 )
 
-# open_repository or-make|as-it-is
+# Makes it if it does not exist.
 open_repository() {
 	status=0
 	run list locks --no-lock >/tmp/locks || status=$?
-	case $status,$1,${PREVIOUS_PASSWORD:+previous} in
+	case $status,${PREVIOUS_PASSWORD:+previous} in
 	0,*) remove_own_locks ;;
-	10,or-make,*) must init >/dev/null ;;
-	12,*,previous) change_password ;;
+	10,*) must init >/dev/null ;;
+	12,previous) change_password ;;
 	*) fail_as_restic $status ;;
 	esac
+}
+
+# In place of that for a task that only reads, and may be in another instance's repository.
+choose_password() {
+	[ -z "${PREVIOUS_PASSWORD:-}" ] || run cat config --no-lock >/dev/null || [ $? != 12 ] ||
+		RESTIC_PASSWORD=$PREVIOUS_PASSWORD
 }
 
 # restic only warns if the listing breaks off, or if it skips a snapshot that it cannot read.

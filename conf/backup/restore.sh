@@ -17,7 +17,8 @@ restore() {
 failure_code=$NOTHING_CHANGED
 connect
 ask nextcloud check_version
-open_repository as-it-is
+[ -z "$IS_FIRST" ] || ask nextcloud claim_volume
+choose_password
 restore operator 0 1
 [ ! -e /nextcloud/operator/lacks ] || fail partial-snapshot
 restore database 1 5

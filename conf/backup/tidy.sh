@@ -5,7 +5,7 @@
 . ./peers.sh
 
 connect
-open_repository or-make
+open_repository
 read_snapshots
 doomed=$(jq -r --arg old " $FORGOTTEN " '.[] | .id[:8] as $id |
 	select(any(.tags[]; . == "unconfirmed") or ($old | contains(" \($id) "))) | .id' /tmp/snapshots)

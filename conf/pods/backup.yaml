@@ -29,7 +29,8 @@ spec:
   containers: []
   volumes:
     - {name: scripts, secret: {secretName: <name>, items: <scripts>}}
-    - {name: private, secret: {secretName: <name>, items: [{key: applied.json, path: applied.json}]}}
+    - name: private
+      secret: {secretName: <name>, items: [{key: applied.json, path: applied.json}, {key: kit, path: kit}]}
     - {name: operator, emptyDir: {medium: Memory, sizeLimit: 4Mi}}
     - {name: login, emptyDir: {medium: Memory, sizeLimit: 1Mi}}
     - {name: dump, emptyDir: {}}

@@ -261,6 +261,11 @@ items:
                 spec:
                   description: What the instance should be. It lies over its profile.
                   type: object
+                  x-kubernetes-validations: &restoreFromIsFixed
+                    - rule: '!has(self.restoreFrom) || (has(oldSelf.restoreFrom) && self.restoreFrom == oldSelf.restoreFrom)'
+                      message: >-
+                        restoreFrom counts only when the object is made; create a new one, or use a
+                        NextcloudRestore
                   properties: &instanceSpec
                     profile: &profile
                       description: >-
@@ -457,6 +462,9 @@ items:
                             type: string
                             maxLength: 255
                             pattern: ^[A-Za-z0-9][-A-Za-z0-9._]*$
+                          deleteOnCleanup:
+                            description: Erases its prefix when its data is erased; false by default.
+                            type: boolean
                       backups:
                         description: Backups. A change restarts nothing.
                         type: object
@@ -498,11 +506,10 @@ items:
                                   - rule: self.matches(r'^\s*(@[A-Za-z]+|\S+(\s+\S+){4})\s*$')
                                     message: give five cron fields such as "30 2 * * *", or a name such as @daily
                               deleteOnCleanup:
-                                description: Must be false, the default. Backups outlive their instance.
+                                description: >-
+                                  Erases its backups when its data is erased. By default they
+                                  outlive the instance.
                                 type: boolean
-                                x-kubernetes-validations:
-                                  - rule: '!self'
-                                    message: backups outlive their instance; delete them in the bucket
                               keep:
                                 description: How many scheduled backups stay. All other backups stay for 30 days.
                                 type: object
@@ -723,6 +730,47 @@ items:
                             A Secret with username, password and optionally email. It is applied
                             only when it changes, so a password changed in Nextcloud stays.
                           <<: *secretName
+                    restoreFrom:
+                      description: >-
+                        Starts with the data of a backup, in place of an install. It cannot be added
+                        or changed later, and removing it changes nothing.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: '[has(self.nextcloud), has(self.repository), has(self.__import__)].exists_one(given, given)'
+                          message: give either nextcloud or repository
+                        - rule: '!(has(self.__import__) && has(self.snapshot))'
+                          message: an import has no snapshot
+                      properties:
+                        nextcloud:
+                          description: A Nextcloud in the same namespace, whose backups are used.
+                          <<: *secretName
+                        repository:
+                          description: >-
+                            A path NAMESPACE/NAME-ID in the bucket of backups.data, with this
+                            object's namespace. Its Nextcloud need not exist.
+                          type: string
+                          maxLength: 330
+                          pattern: ^[a-z0-9][-a-z0-9]*/[a-z0-9][-a-z0-9.]*-[a-z0-9]{12}$
+                        import:
+                          description: Set by kubectl nextcloud import, which then uploads the data.
+                          type: object
+                          required: [version]
+                          properties:
+                            version:
+                              description: The version of that data.
+                              type: string
+                              maxLength: 20
+                              pattern: ^[0-9]+\.[0-9]+\.[0-9]+$
+                        snapshot:
+                          description: An ID, or latest, the default.
+                          type: string
+                          maxLength: 64
+                          pattern: ^(latest|[0-9a-f]{8,64})$
+                        testCopy:
+                          description: >-
+                            For good, it sends no mail, runs no background jobs, and has federation
+                            and external storages off.
+                          type: boolean
                 status:
                   description: What the operator has observed.
                   type: object
@@ -856,6 +904,13 @@ items:
                       description: The settings of spec.backups.data, as resolved and checked.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    desiredSource:
+                      description: The same for the backups of spec.restoreFrom, until it has their data.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    objectPrefix:
+                      description: Where its files lie in the bucket of spec.s3.
+                      type: string
                     achieved:
                       description: What has been done. Ready needs both digests to match.
                       type: object
@@ -907,6 +962,7 @@ items:
                 spec:
                   description: What the tenant asks for. It lies over the pool's template.
                   type: object
+                  x-kubernetes-validations: *restoreFromIsFixed
                   properties:
                     <<: *instanceSpec
                     poolSelector:

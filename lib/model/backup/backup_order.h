@@ -11,6 +11,7 @@ struct repository {
     const char *access_key, *secret_key;
     const char *password;          /* derived for this path; never the passphrase */
     const char *previous_password; /* the same for the previous passphrase, or NULL */
+    const char *kit_key;           /* see recovery_kit.h; it never reaches the Job */
     const char *certificate;       /* of an authority to trust as well, or NULL */
 };
 
@@ -22,7 +23,7 @@ struct backup_order {
     json_object *images;         /* nextcloud.images of the configuration */
     bool has_pods;               /* Nextcloud runs, and may hold a ReadWriteOnce volume */
 
-    /* NULL for one on the instance's own volume, whose backup leaves out users' files. */
+    /* NULL for an import, and for a backup on the instance's own volume, without users' files. */
     const struct repository *repository;
 
     /*
@@ -31,6 +32,7 @@ struct backup_order {
      */
     const char *version; /* a restore has it too if the image is the user's, which must have it */
     long max_pause;      /* in seconds */
+    const char *kit;     /* sealed, or NULL */
 
     const struct restore *restore; /* of a restore */
     json_object *forgotten;        /* of tidying: the ids of the backups that are to go */

@@ -105,13 +105,29 @@ static void go_on_saving(struct planner *planner)
         restore_note_damage(record);
 }
 
+/* The instance job does all that lies between the two tasks. A Job takes its pod from the release.
+ */
+static void go_on_filling(struct planner *planner)
+{
+    json_object *instance = planner->facts->instance;
+    const struct restore *restore = &planner->plan.record.restore;
+
+    if (json_at(instance, "status.desiredSource") && json_at(instance, "status.desired.release") &&
+        (restore->stage == RESTORE_LOOKING || restore->stage == RESTORE_COPYING) &&
+        is_due(planner, restore->setback.retry_at))
+        begin_task(planner, restore->stage == RESTORE_LOOKING ? TASK_LIST : TASK_RESTORE,
+                   CAUSE_NONE);
+}
+
 static void go_on_restoring(struct planner *planner)
 {
     const struct backup_facts *facts = planner->facts;
     struct record *record = &planner->plan.record;
     struct restore *restore = &record->restore;
 
-    if (restore_has_run_aground(restore) && can_take_restore(facts))
+    if (restore_awaits_first_data(restore))
+        go_on_filling(planner);
+    else if (restore_has_run_aground(restore) && can_take_restore(facts))
         restore_begin(record, facts->restore);
     else if (restore->stage < RESTORE_PINNING && !restore->is_rollback && !facts->served)
         restore_give_up(planner->arena, record, REASON_INTERRUPTED,

@@ -10,6 +10,7 @@
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
+#include "lib/model/instance/test_copy.h"
 
 #define CERTIFICATE_KEY "ca.crt"
 
@@ -23,7 +24,7 @@ struct builder {
     const struct backup_order *order;
     struct backup_source source;
     const char *secret; /* the task's own */
-    bool is_backup, is_restore, is_rollback, has_objects;
+    bool is_backup, is_restore, is_rollback, is_first, is_import, has_objects;
     json_object *templates, *pod;
     json_object *container; /* the one that was added last */
 };
@@ -167,7 +168,8 @@ static void describe_task(const struct builder *builder)
                     is_unlimited ? BACKUP_DEADLINE_SECONDS : order->max_pause));
     set_flag(builder, "HAS_PODS", order->has_pods);
     set_flag(builder, "HAS_OBJECTS", builder->has_objects);
-    set_flag(builder, "ON_VOLUME", !order->repository);
+    set_flag(builder, "ON_VOLUME", !order->repository && !builder->is_import);
+    set_flag(builder, "IS_FIRST", builder->is_first);
     set_flag(builder, "IS_ROLLBACK", builder->is_rollback);
     set(builder, "DATABASE", source->database);
     set(builder, "SQLITE_FILE", source->sqlite_file);
@@ -271,14 +273,18 @@ static void add_restic(struct builder *builder)
     enum access access = builder->is_restore ? WRITABLE : READ_ONLY;
 
     add_container(builder, "spec.containers", BACKUP_REPORTING_CONTAINER,
-                  backup_state_task_names[order->task->kind]);
+                  builder->is_import ? "import" : backup_state_task_names[order->task->kind]);
     describe_task(builder);
     if (order->repository)
         give_restic_the_bucket(builder);
+    if (order->task->kind == TASK_LIST)
+        set_flag(builder, "ONLY_READS", order->record->restore.stage == RESTORE_LOOKING);
     if (order->task->kind == TASK_TIDY) {
         set(builder, "FORGOTTEN", json_join(builder->arena, order->forgotten, " "));
         set_flag(builder, "VERIFIES", order->task->verifies);
     }
+    if (builder->is_import)
+        return;
     if (builder->is_backup) {
         set(builder, "VERSION", order->version);
         mount_whole(builder, "private", "/private", READ_ONLY);
@@ -296,17 +302,46 @@ static void add_restic(struct builder *builder)
         mount(builder, builder->source.data, "/nextcloud/data", access);
 }
 
+static void give_database_login(const struct builder *builder)
+{
+    const char *secret = builder->source.login_secret;
+
+    if (!secret)
+        return;
+    set_from(builder, "DB_ADDRESS", secret, "address", false);
+    set_from(builder, "DB_NAME", secret, "name", false);
+    set_from(builder, "DB_USER", secret, "user", false);
+    set_from(builder, "DB_PASSWORD", secret, "password", false);
+}
+
+/* What config.php and the database are to say in place of their source's. */
+static void describe_new_home(const struct builder *builder)
+{
+    struct arena *arena = builder->arena;
+    const struct origin *origin = &builder->order->record->origin;
+
+    set(builder, "ORIGIN", origin->id);
+    set_flag(builder, "SOURCE_LIVES", origin->nextcloud || origin->is_test_copy);
+    set(builder, "TEST_COPY",
+        origin->is_test_copy ? json_print(arena, test_copy_rules(arena)) : NULL);
+    give_database_login(builder);
+    if (builder->source.objects_secret)
+        set_from(builder, "FILES_BUCKET", builder->source.objects_secret, "bucket", false);
+    if (builder->is_import)
+        mount_whole(builder, "dump", "/nextcloud/database", WRITABLE);
+}
+
 static void add_nextcloud(struct builder *builder)
 {
     add_peer(builder, "nextcloud", builder->is_backup ? "nextcloud-backup" : "nextcloud-restore");
     mount_settings_and_apps(builder, WRITABLE);
     mount(builder, builder->source.data, "/nextcloud/data", WRITABLE);
     mount_whole(builder, "login", "/login", WRITABLE);
-    if (builder->is_backup) {
-        set(builder, "DATA_FOLDER",
-            backup_source_data_path(builder->arena, builder->order->values));
+    set(builder, "DATA_FOLDER", backup_source_data_path(builder->arena, builder->order->values));
+    if (builder->is_backup)
         return;
-    }
+    if (builder->is_first)
+        describe_new_home(builder);
     set(builder, "VERSION", builder->order->version);
     mount(builder, builder->source.html, "/html", WRITABLE);
     set(builder, "REDIS", builder->source.redis);
@@ -324,12 +359,7 @@ static void add_database(struct builder *builder)
     /* Even a reader writes to the index of the write-ahead log. */
     if (source->sqlite_file)
         mount(builder, source->data, "/nextcloud/data", WRITABLE);
-    if (!source->login_secret)
-        return;
-    set_from(builder, "DB_ADDRESS", source->login_secret, "address", false);
-    set_from(builder, "DB_NAME", source->login_secret, "name", false);
-    set_from(builder, "DB_USER", source->login_secret, "user", false);
-    set_from(builder, "DB_PASSWORD", source->login_secret, "password", false);
+    give_database_login(builder);
 }
 
 static void add_objects(struct builder *builder)
@@ -352,7 +382,8 @@ static void add_objects(struct builder *builder)
     if (builder->order->task->kind == TASK_TIDY)
         return;
     set(builder, "FILES_PREFIX",
-        text_format(builder->arena, "%s/%s/", object_namespace(instance), object_name(instance)));
+        placement_object_prefix(builder->arena, object_address(instance),
+                                &builder->order->record->origin));
     array_each (row, variables)
         set_from(builder, row->variable, builder->source.objects_secret, row->key,
                  row->is_optional);
@@ -469,6 +500,8 @@ json_object *backup_pod_job(struct arena *arena, const struct backup_order *orde
         .is_backup = kind == TASK_BACKUP,
         .is_restore = kind == TASK_RESTORE,
         .is_rollback = kind == TASK_RESTORE && order->restore->is_rollback,
+        .is_first = order->record->restore.is_first,
+        .is_import = order->record->restore.is_first && order->record->origin.import_version,
     };
 
     builder.has_objects = builder.source.objects_secret && order->repository && kind != TASK_LIST &&
@@ -487,10 +520,12 @@ json_object *backup_pod_secret(struct arena *arena, const struct backup_order *o
     const struct repository *repository =
         order->repository ? order->repository : &(struct repository){0};
     json_object *own = json_build(
-        arena, "{accessKey: %s, secretKey: %s, password: %s, previousPassword: %s, %s: %s, %s: %s}",
+        arena,
+        "{accessKey: %s, secretKey: %s, password: %s, previousPassword: %s, %s: %s, %s: %s, kit: "
+        "%s}",
         repository->access_key, repository->secret_key, repository->password,
         repository->previous_password, CERTIFICATE_KEY, repository->certificate, "applied.json",
-        text_or(json_text(order->record->object, "data.applied"), "{}"));
+        text_or(json_text(order->record->object, "data.applied"), "{}"), text_or(order->kit, ""));
     json_object *secret = part_new_secret(arena, order->instance, PART_BACKUP,
                                           json_merge(arena, backup_scripts_all(arena), own));
 

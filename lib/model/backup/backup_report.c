@@ -245,6 +245,13 @@ json_object *backup_report_snapshot(struct arena *arena, json_object *snapshot)
         tag_value(snapshot, "reason"), tag_value(snapshot, "lacks"));
 }
 
+static json_object *contents_of(struct arena *arena, json_object *snapshot)
+{
+    return json_build(
+        arena, "{database: %s, objects: %p, volumeBytes: %ld}", tag_value(snapshot, "database"),
+        json_boolean(arena, tag_value(snapshot, "objects")), json_integer(snapshot, "bytes", 0));
+}
+
 static bool has_result(const struct backup_task *task, const struct backup_report *report)
 {
     if (task->kind == TASK_RESTORE)
@@ -258,6 +265,7 @@ void backup_report_read_log(struct arena *arena, const struct backup_task *task,
     json_object *snapshots = json_build(arena, "[]"), *result = NULL;
     struct error not_ours;
 
+    report->contents = json_build(arena, "{}");
     while (*log) {
         size_t length = strcspn(log, "\n");
         json_object *line = json_parse(arena, log, length, &not_ours);
@@ -266,7 +274,11 @@ void backup_report_read_log(struct arena *arena, const struct backup_task *task,
         log += length + (log[length] == '\n');
         if (percent > report->percent && percent <= 100)
             report->percent = percent;
-        json_append(snapshots, backup_report_snapshot(arena, json_at(line, "snapshot")));
+        json_object *entry = backup_report_snapshot(arena, json_at(line, "snapshot"));
+        json_append(snapshots, entry);
+        if (entry)
+            json_put(report->contents, json_text(entry, "id"),
+                     contents_of(arena, json_at(line, "snapshot")));
         if (json_at(line, "result"))
             result = json_at(line, "result");
     }

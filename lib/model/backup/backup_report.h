@@ -20,6 +20,7 @@ struct backup_report {
     /* The rest comes from the log. */
     long percent;
     json_object *snapshots; /* as in status.backups; NULL unless the list is whole */
+    json_object *contents;  /* {database, objects, volumeBytes} of each, by its id */
 
     const char *snapshot; /* the id of the backup that it has made */
     long bytes, bytes_added;

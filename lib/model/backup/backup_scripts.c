@@ -4,12 +4,15 @@
 #include "lib/base/embed.h"
 
 #define SCRIPTS(X)                                  \
+    X(adopt_config_php, "adopt-config.php")         \
+    X(adopt_database_php, "adopt-database.php")     \
     X(backup_sh, "backup.sh")                       \
     X(check_config_php, "check-config.php")         \
     X(common_sh, "common.sh")                       \
     X(empty_redis_php, "empty-redis.php")           \
     X(folders_sh, "folders.sh")                     \
     X(gate_sh, "gate.sh")                           \
+    X(import_sh, "import.sh")                       \
     X(left_out_sh, "left-out.sh")                   \
     X(list_sh, "list.sh")                           \
     X(login_sh, "login.sh")                         \
@@ -30,7 +33,8 @@
     X(retries_awk, "retries.awk")                   \
     X(sqlite_php, "sqlite.php")                     \
     X(sqlite_sh, "sqlite.sh")                       \
-    X(tidy_sh, "tidy.sh")
+    X(tidy_sh, "tidy.sh")                           \
+    X(upload_sh, "upload.sh")
 
 #define EMBED(symbol, name) EMBED_FILE(backup_##symbol, "conf/backup/" name);
 SCRIPTS(EMBED)

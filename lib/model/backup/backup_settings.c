@@ -10,6 +10,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 #include "lib/model/backup/cron.h"
+#include "lib/model/backup/recovery_kit.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/schedule.h"
@@ -82,11 +83,9 @@ static long read_max_pause(json_object *settings)
                                                                          : OPERATION_NO_DEADLINE;
 }
 
-struct backup_settings backup_settings_read(struct arena *arena, json_object *instance)
+struct backup_settings backup_settings_parse(struct arena *arena, json_object *published)
 {
-    json_object *published = json_at(instance, "status.desiredBackups");
-
-    if (!published || instance_is_retained(instance))
+    if (!published)
         return (struct backup_settings){0};
     json_object *settings = json_merge(arena, json_build(arena, DEFAULTS), published);
     return (struct backup_settings){
@@ -107,6 +106,14 @@ struct backup_settings backup_settings_read(struct arena *arena, json_object *in
         .max_pause = read_max_pause(settings),
         .has_own_tag = json_flag(settings, "ownTag", false),
     };
+}
+
+struct backup_settings backup_settings_read(struct arena *arena, json_object *instance)
+{
+    json_object *published = json_at(instance, "status.desiredBackups");
+    bool is_off = json_flag(published, "off", false) || instance_is_retained(instance);
+
+    return backup_settings_parse(arena, is_off ? NULL : published);
 }
 
 bool backup_settings_next(const struct backup_settings *settings, time_t after, time_t *next_r,
@@ -181,6 +188,8 @@ bool backup_settings_unlock(struct arena *arena, const struct backup_settings *s
             arena, backup_settings_passphrase(arena, secret, "password"), settings->path),
         .previous_password = backup_settings_password(
             arena, backup_settings_passphrase(arena, secret, "previousPassword"), settings->path),
+        .kit_key = recovery_kit_key(arena, backup_settings_passphrase(arena, secret, "password"),
+                                    settings->path),
         .certificate = read_trimmed(arena, secret, "ca.crt"),
     };
     return (check_key(secret, "accessKey", repository_r->access_key, error) &&

@@ -50,6 +50,10 @@ const char *backup_settings_passphrase(struct arena *arena, json_object *secret,
 /* Of the repository at `path`; NULL if the passphrase is empty. */
 const char *backup_settings_password(struct arena *arena, const char *passphrase, const char *path);
 
+/* Of what backup_settings_publish() has made, which may be NULL. */
+struct backup_settings backup_settings_parse(struct arena *arena, json_object *published);
+
+/* Those for the instance's own backups. */
 struct backup_settings backup_settings_read(struct arena *arena, json_object *instance);
 
 /* When the first scheduled backup after `after` is due. Refuses a bad schedule. */

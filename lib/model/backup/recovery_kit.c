@@ -8,6 +8,7 @@
 #include "lib/kube/object.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/reference.h"
+#include "lib/model/pool/pool_template.h"
 
 /* Ours would bind it to an instance, or ask again for what has been done. */
 static json_object *peoples_own(struct arena *arena, json_object *marks)
@@ -101,12 +102,13 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
     return json_build(
         arena,
         "{format: %d, owner: %p, testCopy: %p, pool: %p, profile: %p, versionMap: %p,"
-        " placement: %p, secrets: %p, backupSecret: %p}",
+        " template: %p, placement: %p, secrets: %p, backupSecret: %p}",
         RECOVERY_KIT_FORMAT, owner, facts->is_test_copy ? json_boolean(arena, true) : NULL,
         manifest_of(arena, "NextcloudPool", facts->pool),
         manifest_of(arena, "NextcloudProfile", facts->profile),
         manifest_of(arena, "NextcloudVersionMap", facts->version_map),
-        pack_placement(arena, facts->effective), pack_secrets(arena, facts->secrets, owner),
+        pool_template_of(arena, facts->instance), pack_placement(arena, facts->effective),
+        pack_secrets(arena, facts->secrets, owner),
         place_of(arena, reference_for_backups(arena, facts->effective), owner));
 }
 

@@ -26,7 +26,12 @@ static const struct stage {
 bool restore_holds_instance(const struct restore *restore)
 {
     return restore->stage < RESTORE_STARTING &&
-           (restore->stage >= RESTORE_STOPPING || restore->has_damaged);
+           (restore->stage >= RESTORE_STOPPING || restore->has_damaged || restore->is_first);
+}
+
+bool restore_awaits_first_data(const struct restore *restore)
+{
+    return restore->is_first && restore->stage < RESTORE_STARTING;
 }
 
 bool restore_replaces_volumes(const struct restore *restore)
@@ -152,16 +157,22 @@ void restore_note_copied(struct record *record, json_object *applied, time_t now
     struct restore *restore = &record->restore;
     struct occ_done done = done_in_backup(record, applied);
 
+    /* An upgrade that its source was in the middle of is not this instance's. */
+    if (restore->is_first) {
+        done.version = record->pin.current.version;
+        done.prepared = (struct upgrade_note){0};
+        done.unconverged = NULL;
+    }
     /* These are about people, and not about the data. */
     done.installed = true;
-    done.in_use |= record->done.in_use;
+    done.in_use |= record->done.in_use || restore->is_first;
     done.requests = record->done.requests;
     done.maintained_at = record->done.maintained_at;
 
     /* If the backup has the mode on, that work is over, unless a rollback returns to it. */
     done.owns_maintenance_mode |= !restore->is_rollback || !record->done.prepared.maintenance;
     done.pause.is_on = done.pause.follows_restore = true;
-    done.pause.renews_fingerprint |= !restore->is_rollback;
+    done.pause.renews_fingerprint |= !restore->is_rollback && !record->origin.is_test_copy;
     done.pause.scans_files |= !restore->is_exact;
 
     record->done = done;
@@ -200,15 +211,44 @@ time_t restore_patience_ends(const struct restore *restore)
     return restore->stage == RESTORE_STARTING ? restore->copied_at + PATIENCE_SECONDS : 0;
 }
 
-struct verdict restore_verdict(struct arena *arena, const struct restore *restore,
+static struct verdict first_verdict(struct arena *arena, const struct record *record,
+                                    struct verdict otherwise)
+{
+    const struct restore *restore = &record->restore;
+    const struct setback *setback = &restore->setback;
+    bool is_import = record->origin.import_version;
+
+    if (setback->reason)
+        return (struct verdict){PHASE_FAILED,
+                                reason_or(reason_parse(setback->reason), REASON_RESTORE_FAILED),
+                                text_format(arena, "spec.restoreFrom: %s. %s", setback->message,
+                                            is_import ? "Then run kubectl nextcloud import again"
+                                                      : "It is tried again")};
+    if (otherwise.reason == REASON_WAITING_FOR_SERVERS)
+        return otherwise;
+    return (struct verdict){
+        PHASE_RESTORING, REASON_RESTORING,
+        is_import
+            ? "it takes its data from kubectl nextcloud import; if that has ended, run it again"
+            : text_format(arena, "from the snapshot %s: %s", restore->snapshot,
+                          restore_describe(restore))};
+}
+
+struct verdict restore_verdict(struct arena *arena, const struct record *record,
                                struct verdict otherwise, time_t now)
 {
+    const struct restore *restore = &record->restore;
     const char *doing = restore->is_withdrawn ? "it has failed, and the data stays as it was"
                                               : restore_describe(restore);
     const char *trouble = restore->setback.message && !restore->is_withdrawn
                               ? text_format(arena, "; %s", restore->setback.message)
                               : "";
 
+    if (restore_awaits_first_data(restore))
+        return first_verdict(arena, record, otherwise);
+    if (restore->is_first && otherwise.phase != PHASE_FAILED)
+        return (struct verdict){PHASE_RESTORING, REASON_RESTORING,
+                                text_format(arena, "its data is in; %s", doing)};
     if (restore->stage == RESTORE_STUCK)
         return (struct verdict){PHASE_FAILED, REASON_RESTORE_FAILED, restore->setback.message};
     if (restore_has_run_aground(restore))

@@ -12,6 +12,9 @@ enum { RESTORE_MOST_ATTEMPTS = 3 }; /* of copying, until a person is asked */
 /* Whether Nextcloud is to have no pods, and nothing else is to be done to the instance. */
 bool restore_holds_instance(const struct restore *restore);
 
+/* Whether the instance starts from spec.restoreFrom, and has yet to get that data (origin.h). */
+bool restore_awaits_first_data(const struct restore *restore);
+
 /* Whether a volume claim that is gone is to be made anew. No pod of Nextcloud's can reach it then.
  */
 bool restore_replaces_volumes(const struct restore *restore);
@@ -48,7 +51,7 @@ long restore_percent(const struct restore *restore, long task_percent);
 json_object *restore_result(struct arena *arena, const struct restore *restore);
 
 /* The instance's verdict, given the one that it would have without the restore. */
-struct verdict restore_verdict(struct arena *arena, const struct restore *restore,
+struct verdict restore_verdict(struct arena *arena, const struct record *record,
                                struct verdict otherwise, time_t now);
 
 /* When that verdict changes by itself, or 0. */

@@ -36,9 +36,10 @@ json_object *snapshots_resolve(json_object *list, const char *wanted, struct err
     json_object *snapshot = find(list, wanted);
 
     if (!snapshot && text_equal(wanted, SNAPSHOT_LATEST))
-        error_set(error, REASON_SNAPSHOT_NOT_FOUND,
-                  "spec.snapshot is latest, but its repository has no backup other than safety "
-                  "backups; see kubectl nextcloud backups");
+        error_set(
+            error, REASON_SNAPSHOT_NOT_FOUND,
+            "the latest backup is asked for, but its repository has no backup other than safety "
+            "backups; see kubectl nextcloud backups");
     else if (!snapshot)
         error_set(error, REASON_SNAPSHOT_NOT_FOUND,
                   "its repository has no snapshot %s; see kubectl nextcloud backups", wanted);

@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/backup/backup_request.h"
+#include "lib/model/backup/origin.h"
 #include "lib/model/backup/restore.h"
 #include "lib/model/backup/setback.h"
 #include "lib/model/backup/snapshots.h"
@@ -55,25 +56,50 @@ static void note_listing(const struct ending *end)
     judge(end, &ledger->list, USUAL_WAIT);
 }
 
+/* Nobody has asked for it who could be answered, so it begins again until it succeeds. */
+static void note_first_failure(const struct ending *end, enum reason reason, const char *message)
+{
+    struct setback *setback = &end->record->restore.setback;
+
+    setback_note(setback, reason, message, SHORT_WAIT, end->now);
+    if (end->record->origin.import_version)
+        setback->retry_at = end->now + SHORT_WAIT; /* its next Job waits for a person anyway */
+    origin_begin_restore(end->record);
+}
+
+static void give_up(const struct ending *end, enum reason reason, const char *message)
+{
+    if (end->record->restore.is_first)
+        note_first_failure(end, reason, message);
+    else
+        restore_give_up(end->arena, end->record, reason, message);
+}
+
 static void note_looked_up(const struct ending *end)
 {
     struct restore *restore = &end->record->restore;
     struct error error;
 
     if (!end->succeeded) {
-        restore_give_up(end->arena, end->record, end->report->reason, end->report->message);
+        give_up(end, end->report->reason, end->report->message);
         return;
     }
     json_object *snapshot = snapshots_resolve(end->report->snapshots, restore->snapshot, &error);
     if (!snapshot) {
-        restore_give_up(end->arena, end->record, error.reason,
-                        text_format(end->arena, "%s", error.text));
+        give_up(end, error.reason, text_format(end->arena, "%s", error.text));
         return;
     }
     restore->stage = RESTORE_CHECKING;
     restore->snapshot = json_text(snapshot, "id");
     restore->version = json_text(snapshot, "version");
     restore->is_exact = json_flag(snapshot, "exact", false);
+    if (!restore->is_first)
+        return;
+    json_object *contents = json_member(end->report->contents, restore->snapshot);
+    restore->contents = (struct snapshot_contents){json_text(contents, "database"),
+                                                   json_flag(contents, "objects", false),
+                                                   json_integer(contents, "volumeBytes", 0)};
+    restore->setback = (struct setback){.attempts = restore->setback.attempts};
 }
 
 static void note_safety_backup(const struct ending *end)
@@ -146,13 +172,17 @@ static void note_copying(const struct ending *end)
 {
     struct restore *restore = &end->record->restore;
 
-    judge(end, &restore->setback, SHORT_WAIT);
     if (end->task.is_launched && !end->report->has_changed_nothing)
         restore_note_damage(end->record);
-    if (end->succeeded)
+    if (end->succeeded) {
         restore_note_copied(end->record, end->report->applied, end->now);
-    else if (!restore->is_rollback && restore->setback.attempts >= RESTORE_MOST_ATTEMPTS)
-        restore_give_up(end->arena, end->record, end->report->reason, end->report->message);
+    } else if (restore->is_first) {
+        note_first_failure(end, end->report->reason, end->report->message);
+    } else {
+        judge(end, &restore->setback, SHORT_WAIT);
+        if (!restore->is_rollback && restore->setback.attempts >= RESTORE_MOST_ATTEMPTS)
+            restore_give_up(end->arena, end->record, end->report->reason, end->report->message);
+    }
 }
 
 static void note_tidying(const struct ending *end)
@@ -172,7 +202,8 @@ void task_outcome_note(struct arena *arena, struct record *record,
     enum task_kind kind = end.task.kind;
 
     record->task = (struct backup_task){0};
-    if (kind == TASK_LIST || (end.succeeded && report->snapshots && !end.task.on_volume))
+    if (!record->restore.is_first &&
+        (kind == TASK_LIST || (end.succeeded && report->snapshots && !end.task.on_volume)))
         note_listing(&end);
     if (kind == TASK_LIST && record->restore.stage == RESTORE_LOOKING)
         note_looked_up(&end);

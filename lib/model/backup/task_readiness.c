@@ -15,9 +15,11 @@ bool task_readiness_needs_stop(const struct backup_task *task)
     return task->kind == TASK_RESTORE || task->cause == CAUSE_RESTORE;
 }
 
-bool task_readiness_needs_servers(const struct record *record)
+bool task_readiness_needs_servers(const struct record *record, time_t now)
 {
     return record->task.kind == TASK_BACKUP ||
+           (operation_is_unfinished(&record->operation, HOLDER_EXPORT) &&
+            operation_blocks(&record->operation, NULL, now)) ||
            (restore_holds_instance(&record->restore) && record->restore.stage != RESTORE_STUCK);
 }
 

@@ -16,7 +16,7 @@ struct readiness_facts {
 bool task_readiness_needs_stop(const struct backup_task *task);
 
 /* Whether the record has work for which the managed servers run, even while it is suspended. */
-bool task_readiness_needs_servers(const struct record *record);
+bool task_readiness_needs_servers(const struct record *record, time_t now);
 
 /* Whether the pod of a backup keeps a ReadWriteOnce volume from Nextcloud's, which is among `pods`.
  */

@@ -73,6 +73,22 @@ struct backup_request {
     long changed_at;
 };
 
+/* spec.restoreFrom, as the instance job has noted it for good. All is empty after an install. */
+struct origin {
+    const char *id;                                      /* random; the volume is marked with it */
+    const char *nextcloud, *repository, *import_version; /* one of these */
+    const char *snapshot;
+    bool is_test_copy;
+    bool renames_prefix; /* its objects lie under NAME_ID */
+};
+
+/* What a snapshot needs of the instance that takes it. */
+struct snapshot_contents {
+    const char *database; /* its type; NULL if that is not known */
+    bool has_objects;
+    long volume_bytes;
+};
+
 struct restore {
     enum restore_stage stage;
     const char *snapshot; /* an id, or while it is being looked for also "latest" */
@@ -80,8 +96,10 @@ struct restore {
     bool is_exact;
     bool skips_safety_backup;
     const char *safety_snapshot;
-    bool is_rollback;           /* of an upgrade's step: users' files stay as they are */
-    bool on_volume;             /* as in `struct step_backup` */
+    bool is_first;                     /* from the origin, in place of an install */
+    struct snapshot_contents contents; /* only then */
+    bool is_rollback;                  /* of an upgrade's step: users' files stay as they are */
+    bool on_volume;                    /* as in `struct step_backup` */
     bool has_damaged;           /* the data is no longer whole, so there is no way but through */
     const char *former_version; /* of the pin, once that has been moved */
     bool is_withdrawn;          /* it was given up with the data whole, and the pin is to go back */

@@ -124,3 +124,12 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
             json_put(standing, change.key, json_member(recorded, change.key));
     return placement_decide(arena, effective, credentials, standing, error);
 }
+
+/* No name has an underscore, so this is never another instance's. */
+const char *placement_object_prefix(struct arena *arena, struct address instance,
+                                    const struct origin *origin)
+{
+    if (origin->renames_prefix && text_matches(origin->id, "^[a-z0-9]+$"))
+        return text_format(arena, "%s/%s_%s/", instance.namespace, instance.name, origin->id);
+    return text_format(arena, "%s/%s/", instance.namespace, instance.name);
+}

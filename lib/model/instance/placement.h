@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "lib/base/json.h"
+#include "lib/kube/key.h"
+#include "lib/model/instance/backup_state.h"
 
 #define PLACE_ACCESS_MODE "spec.persistence.accessMode"
 #define PLACE_DATABASE "the database in spec.database.credentialsSecret"
@@ -34,3 +35,7 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
 bool placement_has_own_volume(json_object *placement);
 
 bool placement_volume_is_bound(json_object *volume_claim);
+
+/* Of an instance's objects in the bucket of spec.s3, with a slash at its end. */
+const char *placement_object_prefix(struct arena *arena, struct address instance,
+                                    const struct origin *origin);

@@ -140,7 +140,8 @@ struct record {
     struct occ_done done;
     struct operation operation;
 
-    struct backup_ledger backups; /* these five are in backup_state.h */
+    struct origin origin; /* these six are in backup_state.h */
+    struct backup_ledger backups;
     struct backup_task task;
     struct backup_request request;
     struct restore restore;

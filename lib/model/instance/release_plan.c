@@ -26,7 +26,8 @@ const char *release_plan_digest(struct arena *arena, const struct release_conten
 
 bool release_plan_never_had_pods(const struct record *record, bool installed)
 {
-    return !installed && (!record->released.digest || record->released.podless);
+    return !installed &&
+           (!record->released.digest || record->released.podless || record->restore.is_first);
 }
 
 const char *release_plan_profile_input(struct arena *arena, json_object *instance)
@@ -42,6 +43,7 @@ static struct release_content build(struct arena *arena, const struct release_fa
         .pinned = &facts->pin->current,
         .placement = facts->record->placement,
         .credentials = facts->credentials,
+        .origin = facts->record->origin,
     };
     struct part_facts of_parts = {facts->instance, facts->effective, facts->record};
 

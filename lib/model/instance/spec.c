@@ -228,23 +228,29 @@ static bool check(json_object *spec, struct error *error)
            check_logins_of_apps(spec, error);
 }
 
-json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
-                          struct error *error)
+json_object *spec_lay_out(struct arena *arena, json_object *spec, json_object *profile)
 {
     SCOPED_ARENA(scratch);
     json_object *builtins = embed_read_yaml(scratch, builtin_profiles);
-    const char *name = spec_profile_name(spec);
-    const char *base = text_or(json_text(profile, "spec.base"), name);
+    const char *base = text_or(json_text(profile, "spec.base"), spec_profile_name(spec));
     json_object *builtin = json_member(json_at(builtins, "profiles"), base);
 
-    if (!builtin && !spec_check_profile_exists(name, profile, error))
-        return NULL;
     if (!builtin)
         builtin = json_at(builtins, "profiles." DEFAULT_PROFILE);
     json_object *effective = json_merge(scratch, json_at(builtins, "common"), builtin);
     effective = lay_over(scratch, effective, json_at(profile, "spec.defaults"));
     effective = lay_over(arena, effective, spec);
     fill_in(scratch, effective);
+    return effective;
+}
+
+json_object *spec_resolve(struct arena *arena, json_object *spec, json_object *profile,
+                          struct error *error)
+{
+    if (!spec_check_profile_exists(spec_profile_name(spec), profile, error))
+        return NULL;
+    json_object *effective = spec_lay_out(arena, spec, profile);
+
     return spec_size_check(effective, error) && check(effective, error) ? effective : NULL;
 }
 

@@ -31,3 +31,6 @@ const char *spec_url(struct arena *arena, json_object *effective);
 
 /* With a tag of the user's, the pin no longer says what runs. */
 bool spec_has_own_tag(json_object *effective);
+
+/* The layers of spec_resolve(), without its checks. */
+json_object *spec_lay_out(struct arena *arena, json_object *spec, json_object *profile);

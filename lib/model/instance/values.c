@@ -130,7 +130,7 @@ static void add_s3(struct builder *builder)
         {"OBJECTSTORE_S3_USEPATH_STYLE", "usePathStyle", true},
         {"OBJECTSTORE_S3_REGION", "region", true},
     };
-    const struct address *instance = &builder->input->instance;
+    const struct values_input *input = builder->input;
 
     if (!json_flag(builder->spec, "s3.enabled", false))
         return;
@@ -138,7 +138,8 @@ static void add_s3(struct builder *builder)
         add_secret_variable(builder, entry->variable, PART_COPY("s3"), entry->key, entry->optional);
     add_variable(
         builder, "OBJECTSTORE_S3_OBJECT_PREFIX",
-        text_format(builder->arena, "%s/%s/urn:oid:", instance->namespace, instance->name));
+        text_format(builder->arena, "%surn:oid:",
+                    placement_object_prefix(builder->arena, input->instance, &input->origin)));
 }
 
 static void add_volumes(struct builder *builder)

@@ -14,6 +14,7 @@ struct values_input {
     const struct pinned_version *pinned;
     json_object *placement;
     const char *credentials; /* a digest that changes when pods must read their Secrets anew */
+    struct origin origin;
 };
 
 json_object *values_build(struct arena *arena, const struct values_input *input);

@@ -51,6 +51,7 @@ json_object *binding_instance_spec(struct arena *arena, json_object *claim, json
 
     json_put(spec, "poolSelector", NULL);
     json_put(spec, "reclaimPolicy", NULL);
+    json_put(spec, "restoreFrom", NULL);
     /* To ask for a managed database is to ask for PostgreSQL, whatever the template has. */
     if (json_flag(claim, "spec.database.managed", false) && !json_at(claim, "spec.database.type"))
         json_set(spec, "database.type", NULL);
@@ -62,10 +63,20 @@ json_object *binding_instance_spec(struct arena *arena, json_object *claim, json
     return spec;
 }
 
+/* Only an instance that is yet to be made takes its claim's restoreFrom, and it keeps that. */
+static json_object *spec_for(struct arena *arena, json_object *instance, json_object *claim)
+{
+    json_object *spec = binding_instance_spec(arena, claim, pool_template_of(arena, instance));
+
+    json_put(spec, "restoreFrom",
+             json_at(object_uid(instance) ? instance : claim, "spec.restoreFrom"));
+    return spec;
+}
+
 bool binding_is_in_step(json_object *instance, json_object *claim)
 {
     SCOPED_ARENA(arena);
-    json_object *wanted = binding_instance_spec(arena, claim, pool_template_of(arena, instance));
+    json_object *wanted = spec_for(arena, instance, claim);
 
     return json_integer(claim, "status.refusedGeneration", -1) == object_generation(claim) ||
            json_count(json_diff(arena, json_at(instance, "spec"), wanted)) == 0;
@@ -89,8 +100,7 @@ json_object *binding_assign(struct arena *arena, json_object *instance, json_obj
     if (binding_missed_pool(instance, claim))
         object_set_annotation(edited, ANNOTATION_POOL_POLICY, "Retain");
     request_pass_down(claim, edited);
-    json_put(edited, "spec",
-             binding_instance_spec(arena, claim, pool_template_of(arena, instance)));
+    json_put(edited, "spec", spec_for(arena, instance, claim));
     return edited;
 }
 

@@ -12,7 +12,7 @@
 bool spare_choice_is_open(json_object *claim)
 {
     /* No spare uses a tenant's bucket, even if the template's Secret has the same name. */
-    return !json_at(claim, "spec.s3.credentialsSecret");
+    return !json_at(claim, "spec.s3.credentialsSecret") && !json_at(claim, "spec.restoreFrom");
 }
 
 /* The lower, the better. Among equals each claim has an order of its own, so that few collide. */

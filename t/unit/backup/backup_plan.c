@@ -3,6 +3,7 @@
 
 #include "lib/model/backup/backup_plan.h"
 #include "lib/model/backup/backup_status.h"
+#include "lib/model/backup/origin.h"
 #include "lib/model/backup/request_progress.h"
 #include "lib/model/backup/restore.h"
 #include "lib/model/backup/task_outcome.h"
@@ -339,14 +340,13 @@ TEST(half_a_restore_stays_stopped_until_another_succeeds)
     for (int attempt = 1; attempt < RESTORE_MOST_ATTEMPTS; attempt++) {
         fail_with(play, REASON_INTERRUPTED);
         expect_text(decide(play), "copying");
-        expect_number(restore_verdict(arena, &play->record.restore, ready, NOON).phase,
-                      PHASE_RESTORING);
+        expect_number(restore_verdict(arena, &play->record, ready, NOON).phase, PHASE_RESTORING);
         play->facts.now = play->plan.next;
         expect_text(decide(play), "restore");
     }
     fail_with(play, REASON_DISK_FULL);
     expect_text(decide(play), "stuck");
-    expect_mention(restore_verdict(arena, &play->record.restore, ready, NOON).message,
+    expect_mention(restore_verdict(arena, &play->record, ready, NOON).message,
                    "safety backup bbbbbbbb");
 
     ask_for_restore(play, REQUEST("v", "{snapshot: ffffffff}"));
@@ -460,4 +460,61 @@ TEST(nothing_is_rolled_back_once_the_pause_may_have_ended)
         decide(play);
         expect(!play->record.restore.stage);
     }
+}
+
+static struct play *starting_from(struct arena *arena, const char *origin)
+{
+    struct play *play = arena_alloc(arena, sizeof *play);
+    json_object *instance = tree("{status: {desiredSource: {}}}");
+    struct record record = record_with(arena, "{version: {version: 89.0.0}}");
+    struct error error;
+
+    *play = (struct play){arena, .facts = {instance, .random = "id", .now = NOON}};
+    json_set(instance, "spec.restoreFrom", tree(origin));
+    json_set(record.object, "metadata.uid", NULL);
+    expect(origin_note(arena, &record, instance, "id", &error));
+    store(play, record);
+    return play;
+}
+
+TEST(a_copy_has_no_pods_until_its_data_is_in_however_often_that_fails)
+{
+    struct play *play = starting_from(arena, "{nextcloud: source, testCopy: true}");
+    const struct verdict ready = {PHASE_READY};
+
+    expect_text(decide(play), "looking");
+    json_set(play->facts.instance, "status.desired.release", json_string(arena, "d"));
+    for (int attempt = 0; attempt < 2 * RESTORE_MOST_ATTEMPTS; attempt++) {
+        expect_text(decide(play), "list");
+        succeed(play);
+        expect(!play->record.backups.listed);
+        expect_text(decide(play), "checking");
+        play->record.restore.stage = RESTORE_COPYING;
+        expect_text(decide(play), "restore");
+        fail_with(play, REASON_DISK_FULL);
+        expect_text(decide(play), "looking");
+        expect(operation_blocks(&play->record.operation, HOLDER_RELEASE, play->facts.now));
+        expect_number(restore_verdict(arena, &play->record, ready, NOON).reason, REASON_DISK_FULL);
+        play->facts.now = play->plan.next;
+    }
+    play->record.restore.stage = RESTORE_COPYING;
+    expect_text(decide(play), "restore");
+    succeed(play);
+    expect(!play->record.operation.holder && play->record.done.installed);
+    expect(play->record.done.in_use && !play->record.done.pause.renews_fingerprint);
+    expect_number(restore_verdict(arena, &play->record, ready, NOON).phase, PHASE_RESTORING);
+}
+
+TEST(an_import_lists_nothing_and_waits_again_after_a_failure)
+{
+    struct play *play = starting_from(arena, "{import: {version: 89.0.0}}");
+
+    json_set(play->facts.instance, "status.desired.release", json_string(arena, "d"));
+    expect_text(decide(play), "checking");
+    play->record.restore.stage = RESTORE_COPYING;
+    expect_text(decide(play), "restore");
+    fail_with(play, REASON_RESTORE_FAILED);
+    expect_text(decide(play), "checking");
+    expect_mention(restore_verdict(arena, &play->record, (struct verdict){0}, NOON).message,
+                   "import again");
 }

@@ -142,7 +142,7 @@ TEST(only_restic_and_rclone_get_the_keys)
         json_each (volume, json_at(pod, "volumes")) {
             expect(!json_at(volume, "secret") || json_count(json_at(volume, "secret.items")) > 0);
             json_each (item, json_at(volume, "secret.items"))
-                expect(text_matches(json_text(item, "key"), "\\.(sh|php|awk|sql|json)$"));
+                expect(text_matches(json_text(item, "key"), "\\.(sh|php|awk|sql|json)$|^kit$"));
         }
     }
 }

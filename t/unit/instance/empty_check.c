@@ -74,7 +74,7 @@ TEST(findings)
     static const char failed[] = "{status: {conditions: [{type: Failed, status: 'True'}]}}";
     static const struct {
         const char *job, *pod;
-        struct empty_finding finding;
+        struct errand_finding finding;
     } rows[] = {
         {"{}", NULL, {FOUND_NOTHING_YET}},
         {"{}", POD("earlier", "{\"found\": 0}"), {FOUND_NOTHING_YET}},
@@ -88,8 +88,8 @@ TEST(findings)
     array_each (row, rows) {
         json_object *job =
             kind_compact(arena, KIND_JOB, tree_over("{metadata: {uid: j}}", row->job));
-        struct empty_finding finding =
-            empty_check_finding(arena, job, json_build(arena, "[%p]", tree(row->pod)));
+        struct errand_finding finding =
+            errand_finding(arena, job, json_build(arena, "[%p]", tree(row->pod)));
         about(text_format(arena, "row %td", row - rows));
         expect_number(finding.what, row->finding.what);
         if (row->finding.cause)

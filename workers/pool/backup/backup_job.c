@@ -113,8 +113,10 @@ static bool save(struct backup_run *run, struct record *next)
     if (run->record.restore.stage == RESTORE_STARTING && !next->restore.stage &&
         !next->done.pause.is_on)
         status_announce(run->job, "Normal", REASON_RESTORED,
-                        text_format(run->job->arena, "it serves the snapshot %s",
-                                    run->record.restore.snapshot));
+                        run->record.restore.is_first
+                            ? "it serves the data of spec.restoreFrom"
+                            : text_format(run->job->arena, "it serves the snapshot %s",
+                                          run->record.restore.snapshot));
     run->record = *next;
     return true;
 }
@@ -129,7 +131,7 @@ static bool conclude(struct backup_run *run, const struct backup_report *report)
     /* A run that began before the Job could hold it off must not go on through the step. */
     if (has_saved && next.task.cause == CAUSE_UPGRADE && !workload_end_cron_runs(job))
         return false;
-    if (report->snapshots && !next.task.on_volume)
+    if (report->snapshots && !next.task.on_volume && !next.restore.is_first)
         run->snapshots = report->snapshots;
     task_outcome_note(job->arena, &next, report, time(NULL));
     if (!status_publish(job, describe(run, &next)) || !save(run, &next))
@@ -142,9 +144,14 @@ static bool conclude(struct backup_run *run, const struct backup_report *report)
 
 static bool follow_task(struct backup_run *run)
 {
+    struct job *job = run->job;
+    struct backup_settings settings =
+        run->record.restore.is_first
+            ? backup_settings_parse(job->arena, json_at(job->object, "status.desiredSource"))
+            : run->facts.settings;
     struct backup_report report;
 
-    return task_runner_follow(run->job, &run->record, &run->facts.settings, &report) &&
+    return task_runner_follow(job, &run->record, &settings, &report) &&
            (report.state < TASK_SUCCEEDED || conclude(run, &report));
 }
 

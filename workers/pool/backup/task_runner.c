@@ -8,6 +8,7 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/binding.h"
+#include "workers/pool/backup/kit_contents.h"
 #include "workers/pool/backup/task_pod.h"
 #include "workers/pool/backup/workload.h"
 #include "workers/record_store.h"
@@ -85,9 +86,14 @@ static const char *version_for(struct job *job, const struct record *record,
     const char *pinned = record->pin.current.version;
 
     if (record->task.kind == TASK_RESTORE)
-        return settings->has_own_tag ? record->restore.version : NULL;
+        return settings->has_own_tag || record->restore.is_first ? record->restore.version : NULL;
     return settings->has_own_tag ? text_or(json_text(job->object, "status.version"), pinned)
                                  : pinned;
+}
+
+static bool has_repository(const struct record *record)
+{
+    return !record->task.on_volume && !(record->restore.is_first && record->origin.import_version);
 }
 
 static struct backup_order order_for(struct job *job, const struct record *record,
@@ -101,7 +107,7 @@ static struct backup_order order_for(struct job *job, const struct record *recor
         .record = record,
         .images = json_at(job->config, "nextcloud.images"),
         .has_pods = !task_readiness_needs_stop(&record->task) && has_pods(job),
-        .repository = record->task.on_volume ? NULL : repository,
+        .repository = has_repository(record) ? repository : NULL,
         .version = version_for(job, record, settings),
         .max_pause = settings->max_pause,
         .restore = &record->restore,
@@ -119,13 +125,15 @@ static bool launch(struct job *job, const struct record *record,
     bool is_ready;
 
     *batch_job_r = NULL;
-    if ((!record->task.on_volume && !open_repository(job, settings, &repository)) ||
+    if ((has_repository(record) && !open_repository(job, settings, &repository)) ||
         !observe(job, record, &facts) || !task_readiness_check(&facts, &is_ready, &job->error))
         return false;
     if (!is_ready)
         return true;
     struct backup_order order = order_for(job, record, settings, &repository);
-    return backup_pod_check(order.values, order.repository, &job->error) &&
+    return backup_pod_check(order.values, !record->task.on_volume, &job->error) &&
+           (record->task.kind != TASK_BACKUP || !order.repository ||
+            kit_contents_seal(job, record, repository.kit_key, &order.kit)) &&
            store_ensure_live(job, KIND_SECRET, backup_pod_secret(job->arena, &order)) &&
            store_create(job, KIND_JOB, backup_pod_job(job->arena, &order), batch_job_r) &&
            (*batch_job_r || job_lost_race(job));
@@ -172,7 +180,8 @@ bool task_runner_follow(struct job *job, struct record *record,
                                            "its Job was deleted before it had ended"};
         return true;
     }
-    if (!batch_job && phase_of(job->object) == PHASE_DELETING) {
+    /* A first restore has no data to leave whole, and an import may wait for a day. */
+    if ((!batch_job || record->restore.is_first) && phase_of(job->object) == PHASE_DELETING) {
         *report_r = (struct backup_report){TASK_FAILED, REASON_TARGET_GONE,
                                            "its instance is being deleted"};
         return true;

@@ -24,22 +24,36 @@ static bool find_secret(struct instance_run *run, struct backup_sources *sources
     return true;
 }
 
+bool backup_wishes_resolve(struct instance_run *run, const char *path, json_object **settings_r)
+{
+    struct backup_sources sources = {run->effective, path};
+
+    if (!find_secret(run, &sources))
+        return false;
+    *settings_r = backup_settings_publish(run->arena, &sources);
+    return true;
+}
+
 bool backup_wishes_publish(struct instance_run *run)
 {
     struct backup_ledger *ledger = &run->record.backups;
-    struct backup_sources sources = {run->effective};
+    json_object *owner = NULL, *settings;
 
-    if (!run->installed || !backup_settings_are_wanted(run->instance, run->effective)) {
-        json_put(run->status, "desiredBackups", NULL);
+    if (run->installed && object_uid(run->record.object) &&
+        backup_settings_are_wanted(run->instance, run->effective) &&
+        !instance_run_find_owner(run, &owner))
+        return false;
+    if (!owner) {
+        if (json_at(run->status, "desiredBackups"))
+            json_set(run->status, "desiredBackups.off", json_boolean(run->arena, true));
         return true;
     }
-    sources.path = ledger->repository = backup_settings_choose_path(
-        run->arena, run->claim ? run->claim : run->instance, ledger->repository,
-        random_text(run->arena, BACKUP_REPOSITORY_ID_LENGTH));
-    if (!find_secret(run, &sources) ||
-        (object_uid(run->record.object) && !record_store_save(run->job, &run->record)))
+    ledger->repository =
+        backup_settings_choose_path(run->arena, owner, ledger->repository,
+                                    random_text(run->arena, BACKUP_REPOSITORY_ID_LENGTH));
+    if (!backup_wishes_resolve(run, ledger->repository, &settings) ||
+        !record_store_save(run->job, &run->record))
         return false;
-    json_put(run->status, "desiredBackups",
-             object_uid(run->record.object) ? backup_settings_publish(run->arena, &sources) : NULL);
+    json_put(run->status, "desiredBackups", settings);
     return true;
 }

@@ -73,6 +73,8 @@ static bool admit_release(struct instance_run *run)
     run->awaits_empty_check = first_install_must_wait(run);
     if (run->record.restore.stage == RESTORE_PINNING) {
         run->release_is_admitted = true; /* it has no pods, and gets none until the data fits */
+    } else if (run->record.restore.is_first && run->record.restore.stage < RESTORE_PINNING) {
+        run->release_is_admitted = !run->awaits_empty_check;
     } else if (run->servers_ready && !run->awaits_empty_check && !step_guard_awaits_backup(run)) {
         if (!restart_slots_admit(run))
             return false;

@@ -6,6 +6,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/parts/empty_check.h"
+#include "lib/model/instance/placement.h"
 #include "workers/record_store.h"
 
 #define SHORTEST_PAUSE 10.0
@@ -109,7 +110,7 @@ static bool run_look(struct instance_run *run, enum empty_check check)
                     object_annotation(wanted, ANNOTATION_DIGEST)))
         return start_look(job, look, login, wanted) && await_look(run, check);
 
-    struct empty_finding finding = empty_check_finding(run->arena, look, instance_run_pods(run));
+    struct errand_finding finding = errand_finding(run->arena, look, instance_run_pods(run));
     if (finding.what == FOUND_NOTHING_YET)
         return await_look(run, check);
     if (finding.what == FOUND_EMPTY) {
@@ -131,4 +132,16 @@ bool first_install_check(struct instance_run *run)
             return false;
     }
     return true;
+}
+
+void first_install_publish_prefix(struct instance_run *run)
+{
+    struct empty_check_facts facts = facts_of(run);
+    const char *prefix =
+        placement_object_prefix(run->arena, object_address(run->instance), &run->record.origin);
+
+    json_put(run->status, "objectPrefix",
+             empty_check_has_passed(run->arena, EMPTY_CHECK_BUCKET, &facts)
+                 ? json_string(run->arena, prefix)
+                 : NULL);
 }

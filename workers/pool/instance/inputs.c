@@ -1,11 +1,16 @@
 /* The inputs of the instance job. */
 #include "workers/pool/instance/inputs.h"
 
+#include "lib/base/random.h"
 #include "lib/model/api/names.h"
+#include "lib/model/backup/backup_plan.h"
+#include "lib/model/backup/origin.h"
+#include "lib/model/backup/restore.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/record_migration.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/test_copy.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/pool_template.h"
 #include "workers/pool/admission.h"
@@ -27,6 +32,21 @@ static bool migrate(struct instance_run *run)
     return true;
 }
 
+static bool note_origin(struct instance_run *run)
+{
+    struct record *record = &run->record;
+
+    if (!json_at(run->instance, "spec.restoreFrom"))
+        return true;
+    if (!origin_note(run->arena, record, run->instance, random_text(run->arena, ORIGIN_ID_LENGTH),
+                     &run->job->error))
+        return false;
+    /* In the record from its start, so that Helm never makes pods that would install. */
+    if (restore_awaits_first_data(&record->restore))
+        record->operation = backup_plan_operation(record, time(NULL));
+    return true;
+}
+
 bool inputs_open_record(struct instance_run *run)
 {
     struct job *job = run->job;
@@ -41,12 +61,12 @@ bool inputs_open_record(struct instance_run *run)
         return false;
     run->installed = run->record.done.installed || json_at(run->instance, "status.achieved.pod");
     if (config_map)
-        return true;
+        return note_origin(run);
 
     run->record.object = part_new(run->arena, KIND_CONFIG_MAP, run->instance, PART_RECORD);
     run->record.format = RECORD_FORMAT;
     /* The first run pins the version and chooses where the data lies. */
-    return profiles_confirm_defaults(job, spec, run->profile, run->version_map);
+    return profiles_confirm_defaults(job, spec, run->profile, run->version_map) && note_origin(run);
 }
 
 bool inputs_find_claim(struct instance_run *run)
@@ -100,6 +120,8 @@ bool inputs_resolve_spec(struct instance_run *run)
 {
     if (!merge_layers(run))
         return false;
+    if (run->record.origin.is_test_copy)
+        test_copy_restrain(run->arena, run->effective);
     if (instance_is_retained(run->instance)) {
         json_set(run->effective, "ingress.host", NULL);
         if (object_annotation(run->instance, ANNOTATION_DELETE_AFTER))

@@ -16,6 +16,7 @@
 #include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/grace.h"
 #include "workers/pool/instance/inputs.h"
+#include "workers/pool/instance/origin_source.h"
 #include "workers/pool/instance/placement_correction.h"
 #include "workers/pool/instance/provision.h"
 #include "workers/pool/instance/restart_slots.h"
@@ -51,10 +52,12 @@ static bool decide(struct instance_run *run)
 
 static bool act(struct instance_run *run)
 {
-    return backup_wishes_publish(run) && exposure_lock_host(run) && external_database_lock(run) &&
-           provision_logins(run) && desired_plan(run) && provision_volumes_and_servers(run) &&
-           desired_update(run) && provision_plain_parts(run) && first_install_check(run) &&
-           exposure_open(run);
+    first_install_publish_prefix(run);
+    return backup_wishes_publish(run) && origin_source_publish(run) && exposure_lock_host(run) &&
+           external_database_lock(run) && provision_logins(run) && desired_plan(run) &&
+           provision_volumes_and_servers(run) && desired_update(run) &&
+           provision_plain_parts(run) && first_install_check(run) && exposure_open(run) &&
+           origin_source_approve(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
@@ -84,7 +87,7 @@ static struct verdict explain(struct instance_run *run, struct verdict health,
 /* A restore stops a tenant only if this job will get far enough to record its release. */
 static bool approve_restore(struct instance_run *run, const struct verdict *failure)
 {
-    if (run->record.restore.stage != RESTORE_CHECKING ||
+    if (run->record.restore.stage != RESTORE_CHECKING || run->record.restore.is_first ||
         (failure->reason && failure->reason != REASON_VOLUME_LOST))
         return true;
     run->record.restore.stage = RESTORE_APPROVED;
@@ -97,12 +100,14 @@ static struct verdict mind_restore(struct instance_run *run, struct verdict verd
     const struct restore *restore = &run->record.restore;
     time_t now = time(NULL);
 
+    if (!done && restore_awaits_first_data(restore))
+        return verdict;
     if (!done && verdict.reason != REASON_VOLUME_LOST &&
         (restore->stage == RESTORE_CHECKING || restore->stage == RESTORE_PINNING))
         return verdict;
     if (now < restore_patience_ends(restore))
         job_again_after(run->job, difftime(restore_patience_ends(restore), now));
-    return restore_verdict(run->arena, restore, verdict, now);
+    return restore_verdict(run->arena, &run->record, verdict, now);
 }
 
 static bool converge(struct instance_run *run)

@@ -2,6 +2,7 @@
 #include "workers/pool/instance/instance_run.h"
 
 #include "lib/model/api/names.h"
+#include "workers/pool/namespaces.h"
 
 bool instance_run_read_part(struct instance_run *run, enum kind kind, const char *part,
                             json_object **object_r)
@@ -14,6 +15,16 @@ bool instance_run_read_part(struct instance_run *run, enum kind kind, const char
                           object_created(*object_r) >= object_created(run->instance);
     return (surely_its_own || store_read(run->job, kind, address, LIVE, object_r)) &&
            store_check_owner(run->job, kind, *object_r, object_name(run->instance));
+}
+
+bool instance_run_find_owner(struct instance_run *run, json_object **owner_r)
+{
+    bool genuine = false;
+
+    if (run->claim && !namespaces_vouch_for(run->job, run->instance, &genuine))
+        return false;
+    *owner_r = !run->claim ? run->instance : genuine ? run->claim : NULL;
+    return true;
 }
 
 void instance_run_depend_on(struct instance_run *run, const char *list, struct address address)

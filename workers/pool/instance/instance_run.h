@@ -38,6 +38,10 @@ struct instance_run {
 bool instance_run_read_part(struct instance_run *run, enum kind kind, const char *part,
                             json_object **object_r);
 
+/* Its claim, or else itself. NULL if it names a claim from a namespace that is not made for that.
+ */
+bool instance_run_find_owner(struct instance_run *run, json_object **owner_r);
+
 /* Has the job woken when this object changes. `list` is "secrets", "locks" or "ingresses". */
 void instance_run_depend_on(struct instance_run *run, const char *list, struct address address);
 

@@ -43,11 +43,13 @@ bool placement_correction_settle(struct instance_run *run)
     struct arena *arena = run->arena;
     struct error *error = &run->job->error;
     json_object *credentials = run->secrets.credentials, *database_claim;
+    const struct restore *restore = &run->record.restore;
     struct placement_facts facts = {.recorded = run->record.placement};
 
     run->record.placement =
         placement_decide(arena, run->effective, credentials, facts.recorded, error);
-    if (run->record.placement || run->installed || !facts.recorded)
+    if (run->record.placement || run->installed || !facts.recorded || restore->has_damaged ||
+        restore->stage >= RESTORE_PINNING)
         return run->record.placement;
     if (!observe(run, &facts))
         return false;

@@ -164,8 +164,11 @@ static bool provide_server(struct instance_run *run, const struct part *part,
 {
     json_object *wanted = part->build(run->arena, part, facts), *server;
     bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
-    bool serves_task = task_readiness_needs_servers(&run->record);
+    bool serves_task = task_readiness_needs_servers(&run->record, time(NULL));
 
+    /* For the timer: an export that has died leaves no word of its end. */
+    if (serves_task && !needed)
+        operation_lock_blocks(run->job, &run->record, HOLDER_BACKUP);
     if (serves_task || (!needed && nextcloud_has_pods(run)))
         json_set(wanted, "spec.replicas", json_build(run->arena, "%d", !is_in_the_way(run, part)));
     if (!instance_run_read_part(run, part->kind, part->name, &server))

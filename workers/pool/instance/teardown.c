@@ -7,6 +7,7 @@
 #include "lib/model/instance/spec.h"
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
+#include "workers/pool/instance/bucket_cleanup.h"
 #include "workers/pool/lock.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/profiles.h"
@@ -75,7 +76,8 @@ static bool read_use(struct job *job, struct testimony *testimony, bool *may_hol
     return true;
 }
 
-static bool observe(struct job *job, struct testimony *testimony, struct deletion_facts *facts_r)
+static bool observe(struct job *job, struct testimony *testimony, struct deletion_facts *facts_r,
+                    struct bucket_cleanup *cleanup_r)
 {
     struct error keeps_the_data;
 
@@ -89,7 +91,10 @@ static bool observe(struct job *job, struct testimony *testimony, struct deletio
         .delete_on_cleanup = json_flag(spec, "database.deleteOnCleanup",
                                        json_flag(effective, "database.deleteOnCleanup", false)),
     };
-    bool by_profile = facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup");
+    json_object *layers = spec_lay_out(job->arena, spec, profile);
+    *cleanup_r = (struct bucket_cleanup){erasure_decide(job->object, layers), layers};
+    bool by_profile = (facts_r->delete_on_cleanup && !json_at(spec, "database.deleteOnCleanup")) ||
+                      cleanup_r->wishes.prefix || cleanup_r->wishes.backups;
     return read_use(job, testimony, &facts_r->may_hold_data) &&
            (!by_profile || profiles_confirm(job, spec, profile)) &&
            namespaces_read(job, job->object, LIVE, &facts_r->namespace) &&
@@ -151,15 +156,45 @@ static bool remove_instance(struct job *job, json_object *namespace, bool erase)
     return true;
 }
 
+/* Before all else that holds data, since the keys go with that. Leaves `done_r` false to wait. */
+static bool erase_in_buckets(struct job *job, const struct bucket_cleanup *cleanup, bool *done_r)
+{
+    json_object *status = status_draft(job);
+    struct verdict waiting;
+
+    *done_r = !cleanup->wishes.prefix && !cleanup->wishes.backups;
+    if (*done_r)
+        return true;
+    if (!remove_parts(job, REMOVE_EXPOSURE))
+        return false;
+    if (!cleanup->namespace_is_going &&
+        !text_equal(json_text(job->object, "status.achieved.release"), RELEASE_ABSENT))
+        return ask_for_uninstall(job);
+    if (!bucket_cleanup_run(job, cleanup, &waiting))
+        return false;
+    if (waiting.reason)
+        return publish(job, status, waiting);
+    if (cleanup->wishes.prefix)
+        json_put(status, "objectPrefix", NULL);
+    if (cleanup->wishes.backups)
+        json_put(status, "desiredBackups", NULL);
+    *done_r = true;
+    return publish(
+        job, status,
+        (struct verdict){PHASE_DELETING, REASON_DELETING, "its volumes are being removed"});
+}
+
 bool teardown_run(struct job *job, bool *blocked_r)
 {
     struct testimony testimony = {0};
     struct deletion_facts facts;
+    struct bucket_cleanup cleanup;
     struct verdict waiting;
+    bool buckets_are_done = true;
 
     if (!object_has_finalizer(job->object, FINALIZER))
         return true;
-    if (!observe(job, &testimony, &facts))
+    if (!observe(job, &testimony, &facts, &cleanup))
         return false;
     enum deletion deletion = deletion_decide(&facts);
     *blocked_r = deletion == DELETION_BLOCKED;
@@ -167,5 +202,8 @@ bool teardown_run(struct job *job, bool *blocked_r)
         return *blocked_r || store_set_finalizer(job, false);
     if (!object_is_terminating(facts.namespace) && must_wait(job, &testimony, &waiting))
         return publish(job, status_draft(job), waiting);
-    return remove_instance(job, facts.namespace, deletion == DELETION_ERASE);
+    cleanup.namespace_is_going = object_is_terminating(facts.namespace);
+    if (deletion == DELETION_ERASE && !erase_in_buckets(job, &cleanup, &buckets_are_done))
+        return false;
+    return !buckets_are_done || remove_instance(job, facts.namespace, deletion == DELETION_ERASE);
 }

@@ -47,6 +47,8 @@ static const struct pin *pin_for_restore(struct instance_run *run)
     struct pin *pin =
         pin_restore(run->arena, &record->pin, restore->version, requested, run->version_map);
     pin->failure = restore->failure;
+    if (restore->is_first)
+        pin->held = pin->target; /* it has not gone back from anything */
     /* An image that the data has not run on may have failed an earlier restore, and been corrected.
      */
     if (!text_equal(record->done.version, restore->version) &&
@@ -72,9 +74,10 @@ bool version_choice_decide(struct instance_run *run)
         .now = time(NULL),
     };
 
-    facts.pin = stage == RESTORE_NONE || stage == RESTORE_STARTING
-                    ? find_pin(run, facts.map_is_lost)
-                    : pin_for_restore(run);
+    facts.pin =
+        stage == RESTORE_NONE || stage == RESTORE_STARTING || !run->record.pin.current.version
+            ? find_pin(run, facts.map_is_lost)
+            : pin_for_restore(run);
     if (!facts.pin || !upgrade_decide(run->arena, &facts, upgrade, &job->error))
         return false;
     run->record.pin = upgrade->pin;

@@ -1,23 +1,18 @@
 /* The table of looks before the first install: when each is due, its Job, and what it found. */
 #include "lib/model/instance/parts/empty_check.h"
 
-#include <string.h>
-
 #include "lib/base/embed.h"
+#include "lib/kube/object.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/database_identity.h"
-#include "lib/model/instance/parts/part.h"
-#include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/release_plan.h"
 
-#define NO_PREFIX                                                                  \
-    "none" /* a note that is about no prefix, and is not an earlier operator's gap \
-            */
+/* A note that is about no prefix, and is not an earlier operator's gap. */
+#define NO_PREFIX "none"
 
 enum { DEADLINE_SECONDS = 900 }; /* most of it for pulling the image */
 
-EMBED_FILE(check_template, "conf/pods/empty-check.yaml");
 EMBED_FILE(database_script, "conf/database-check.php");
 EMBED_FILE(bucket_script, "conf/bucket-check.sh");
 
@@ -45,7 +40,8 @@ static struct subject database_of(struct arena *arena, json_object *login,
 static struct subject prefix_of(struct arena *arena, json_object *login,
                                 const struct empty_check_facts *facts)
 {
-    const char *prefix = text_format(arena, "%s/", object_key(arena, facts->instance));
+    const char *prefix =
+        placement_object_prefix(arena, object_address(facts->instance), &facts->record->origin);
     const char *server = text_or(json_text(login, "address"), "Amazon S3");
     const char *bucket = json_text(login, "bucket");
     /* Pods without a note are an earlier operator's, and may have stored objects already. */
@@ -100,12 +96,24 @@ static struct subject subject_of(struct arena *arena, enum empty_check check,
 bool empty_check_is_due(struct arena *arena, enum empty_check check,
                         const struct empty_check_facts *facts)
 {
-    if (!empty_check_login(check, facts) || facts->installed ||
-        json_integer(facts->effective, "replicas", 1) == 0)
+    bool will_write =
+        json_integer(facts->effective, "replicas", 1) > 0 || facts->record->restore.is_first;
+
+    if (!empty_check_login(check, facts) || facts->installed || !will_write)
         return false;
 
     struct subject subject = subject_of(arena, check, facts);
     return subject.place && !text_equal(*subject.note, subject.place);
+}
+
+bool empty_check_has_passed(struct arena *arena, enum empty_check check,
+                            const struct empty_check_facts *facts)
+{
+    if (!empty_check_login(check, facts))
+        return false;
+
+    struct subject subject = subject_of(arena, check, facts);
+    return facts->installed || text_equal(*subject.note, subject.place);
 }
 
 void empty_check_note(struct arena *arena, enum empty_check check,
@@ -126,49 +134,13 @@ void empty_check_follow_placement(struct record *record, json_object *before)
 json_object *empty_check_job(struct arena *arena, enum empty_check check,
                              const struct empty_check_facts *facts)
 {
-    json_object *job = part_new(arena, KIND_JOB, facts->instance, checks[check].part);
-    json_object *values = facts->values;
-    json_object *surroundings =
-        json_merge(arena, pod_template_settings(arena, values),
-                   json_build(arena, "{instance: %s, component: %s, name: %s, resources: %p}",
-                              object_name(facts->instance), checks[check].part, object_name(job),
-                              json_at(values, "resources")));
-    json_object *pod =
-        pod_template_fill(arena, check_template,
-                          json_merge(arena, surroundings, subject_of(arena, check, facts).runner));
-
-    json_set(pod, "metadata.labels",
-             json_merge(arena, json_at(values, "podLabels"), json_at(pod, "metadata.labels")));
-    json_put(job, "spec",
-             json_build(arena, "{backoffLimit: 0, activeDeadlineSeconds: %d, template: %p}",
-                        DEADLINE_SECONDS, pod));
-    return job;
-}
-
-struct empty_finding empty_check_finding(struct arena *arena, json_object *job, json_object *pods)
-{
-    json_object *end = NULL;
-    struct error no_answer;
-
-    json_each (pod, pods)
-        if (text_equal(object_label(pod, LABEL_JOB_UID), object_uid(job)))
-            end = json_at(json_find(json_at(pod, "status.containerStatuses"), "name", "check"),
-                          "state.terminated");
-    if (!end && !condition_is_true(object_condition(job, "Failed")) &&
-        !condition_is_true(object_condition(job, "Complete")))
-        return (struct empty_finding){FOUND_NOTHING_YET};
-
-    const char *message = text_or(json_text(end, "message"), "its pod gave no answer");
-    json_object *answer = json_parse(arena, message, strlen(message), &no_answer);
-    long found = json_integer(answer, "found", -1);
-    if (found >= 0)
-        return (struct empty_finding){found ? FOUND_USED : FOUND_EMPTY};
-    return (struct empty_finding){
-        FOUND_UNREACHABLE, text_shorten(arena, text_or(json_text(answer, "error"), message), 400)};
+    return errand_job(arena,
+                      &(struct errand){facts->instance, checks[check].part, facts->values,
+                                       subject_of(arena, check, facts).runner, DEADLINE_SECONDS});
 }
 
 bool empty_check_refuse(struct arena *arena, enum empty_check check,
-                        const struct empty_check_facts *facts, struct empty_finding finding,
+                        const struct empty_check_facts *facts, struct errand_finding finding,
                         struct error *error)
 {
     const char *purpose = checks[check].purpose, *name = subject_of(arena, check, facts).name;

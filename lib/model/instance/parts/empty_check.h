@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "lib/model/instance/parts/errand.h"
 #include "lib/model/instance/record.h"
 
 enum empty_check {
@@ -27,6 +28,10 @@ struct empty_check_facts {
 bool empty_check_is_due(struct arena *arena, enum empty_check check,
                         const struct empty_check_facts *facts);
 
+/* Whether the instance has such a place, and all that lies there is its own. */
+bool empty_check_has_passed(struct arena *arena, enum empty_check check,
+                            const struct empty_check_facts *facts);
+
 /* Notes in the record that the place was empty, so that what the install puts there is its own. */
 void empty_check_note(struct arena *arena, enum empty_check check,
                       const struct empty_check_facts *facts);
@@ -40,17 +45,9 @@ json_object *empty_check_login(enum empty_check check, const struct empty_check_
 json_object *empty_check_job(struct arena *arena, enum empty_check check,
                              const struct empty_check_facts *facts);
 
-struct empty_finding {
-    enum { FOUND_NOTHING_YET, FOUND_EMPTY, FOUND_USED, FOUND_UNREACHABLE } what;
-    const char *cause; /* with FOUND_UNREACHABLE, which stands for any failure of the look */
-};
-
-/* `pods` are all of the instance's. */
-struct empty_finding empty_check_finding(struct arena *arena, json_object *job, json_object *pods);
-
 /* Returns false, with the refusal for a place that is used or unreachable. */
 bool empty_check_refuse(struct arena *arena, enum empty_check check,
-                        const struct empty_check_facts *facts, struct empty_finding finding,
+                        const struct empty_check_facts *facts, struct errand_finding finding,
                         struct error *error);
 
 /* Refuses again if the instance's status shows a refusal of this look. */

@@ -1,4 +1,4 @@
-# The pod that looks into an external database or an S3 prefix before the first install.
+# The pod that looks into a database or an S3 prefix before the first install, or erases in buckets.
 # The operator fills in each value in angle brackets, and adds the labels of Nextcloud's pod.
 metadata:
   labels:

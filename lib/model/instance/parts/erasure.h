@@ -1,0 +1,16 @@
+/* Erasing what an instance has in buckets: the prefix with its files, and its repository. */
+#pragma once
+
+#include "lib/model/instance/parts/errand.h"
+
+struct erasure_wishes {
+    const char *prefix;   /* NULL if the objects stay */
+    json_object *backups; /* status.desiredBackups, or NULL if they stay */
+};
+
+/* For an instance whose data is being erased. It names only what its status says is its own. */
+struct erasure_wishes erasure_decide(json_object *instance, json_object *effective);
+
+/* Its Secret's keys are those of the S3 Secret's copy and `prefix`, or those in conf/erase.sh. */
+json_object *erasure_job(struct arena *arena, json_object *instance, json_object *values,
+                         const char *rclone_image);
