@@ -48,6 +48,13 @@ const struct verb verbs[] = {
      "Ctrl-C and the time-out end only the wait. Exits 3 if the restore fails.\n",
      "kubectl nextcloud restore files -n bakery\n"
      "kubectl nextcloud restore files -n bakery 4f2a91c0 --yes\n"},
+    {"recover", NULL, "[NAME]", "Bring tenants back from a bucket, after the loss of a cluster",
+     "Without NAME or --all it lists the tenants in the bucket. Otherwise it says what it will\n"
+     "make, and asks. It overwrites nothing, and only reads the backups. After Ctrl-C or a\n"
+     "failure, the same command goes on. Exits 3 if a tenant could not be recovered.\n",
+     "kubectl nextcloud recover --bucket backups --endpoint s3.example.com --secret backups\n"
+     "kubectl nextcloud recover --all --bucket backups --secret backups\n"
+     "kubectl nextcloud recover files -n bakery --bucket backups --secret backups --dry-run\n"},
     {"erase", NULL, "NAME", "Erase a tenant with all its data and backups, for good",
      "It lists every place where the data lies, asks, erases what is the operator's, checks that\n"
      "it is gone, and prints a receipt. NAME may be that of a deleted Nextcloud. After Ctrl-C,\n"
@@ -66,7 +73,7 @@ const struct verb verbs[] = {
 const struct flag flags[] = {
     {"all-namespaces", 'A', NULL, "list", "In every namespace"},
     {"selector", 'l', "LABELS", "list", "Only those with these labels, such as plan=gold"},
-    {"no-headers", 0, NULL, "list backups", "Leave out the headings"},
+    {"no-headers", 0, NULL, "list backups recover", "Leave out the headings"},
 
     {"pool", 0, "NAME", "create list", "The pool that it comes from", A_NAME},
     {"host", 0, "HOST", "create", "The DNS name that it is served at"},
@@ -83,7 +90,7 @@ const struct flag flags[] = {
      A_NAME},
     {"reclaim-policy", 0, "POLICY", "create", "What becomes of its data: Delete or Retain",
      "^(Delete|Retain)$", "Delete or Retain"},
-    {"dry-run", 0, "WHERE", "create erase", "Only print it; =server has it checked too",
+    {"dry-run", 0, "WHERE", "create recover erase", "Only print it; =server has it checked too",
      "^(client|server|none)$", "client, server or none", "client"},
 
     {"bucket", 0, "NAME", "recover erase", "The bucket with the backups",
@@ -97,20 +104,29 @@ const struct flag flags[] = {
      "The Secret with its keys: in the operator's namespace, or NAMESPACE/NAME",
      "^(" LABEL "/)?[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$", "NAME or NAMESPACE/NAME"},
 
-    {"yes", 'y', NULL, "restore erase", "Do not ask"},
+    {"all", 0, NULL, "recover", "Every tenant in the bucket, or with -n of one namespace"},
+    {"max-age", 0, "DURATION", "recover", "Leave out tenants whose last backup is older"},
+    {"list", 0, NULL, "recover", "Only list the backups of NAME"},
+    {"snapshot", 0, "ID", "recover", "Another backup of NAME than the newest",
+     "^(latest|[0-9a-f]{8,64})$", "latest, or an ID that --list shows"},
+    {"parallel", 0, "COUNT", "recover", "How many tenants at a time (default 4)",
+     "^[1-9][0-9]{0,2}$", "a number from 1 to 999"},
+    {"show-secrets", 0, NULL, "recover", "With --dry-run, print the Secrets too"},
+
+    {"yes", 'y', NULL, "restore recover erase", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
     {"wait", 0, NULL, "create backup restore",
      "Follow it; --wait=false returns at once (default true)"},
     {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
-    {"timeout", 0, "DURATION", "create wait occ backup restore erase",
-     "How long to wait; 0 is a day (default 10m; backup, restore: 0; erase: 1h)"},
+    {"timeout", 0, "DURATION", "create wait occ backup restore recover erase",
+     "How long to wait; 0 is a day (default 10m; backup, restore, recover: 0; erase: 1h)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
     {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},
 
     {"config", 0, "FILE", "doctor", "The operator's configuration, if it runs on this machine"},
-    {"operator-namespace", 0, "NAME", "doctor erase", "Where its Lease is (default: look for it)",
-     A_NAMESPACE},
+    {"operator-namespace", 0, "NAME", "doctor recover erase",
+     "Where its Lease is (default: look for it)", A_NAMESPACE},
     {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
      A_NAME},
 

@@ -11,6 +11,7 @@
 #include "contrib/kubectl-nextcloud/help.h"
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
+#include "contrib/kubectl-nextcloud/recover/recover_verb.h"
 #include "contrib/kubectl-nextcloud/restore_verb.h"
 #include "contrib/kubectl-nextcloud/status.h"
 #include "contrib/kubectl-nextcloud/wait.h"
@@ -40,6 +41,7 @@ static const struct action {
     {"doctor", doctor_run},
     {"create", create_run, true},
     {"occ", occ_run, true},
+    {"recover", recover_verb_run, true},
     {"version", version_run, true},
 };
 

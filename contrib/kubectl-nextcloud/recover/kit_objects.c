@@ -1,0 +1,126 @@
+/* The manifests of all that a tenant shares with others, or refers to. */
+#include "contrib/kubectl-nextcloud/recover/kit_objects.h"
+
+#include "lib/base/text.h"
+#include "lib/model/backup/backup_settings.h"
+
+/* From the top. */
+static const char *const layers[] = {
+    "owner.spec.backups.data",
+    "pool.spec.template.spec.backups.data",
+    "profile.spec.defaults.backups.data",
+};
+
+/* The topmost, or NULL. */
+static json_object *layer_that_names(json_object *kit, const char *field)
+{
+    array_each (path, layers)
+        if (json_member(json_at(kit, *path), field))
+            return json_at(kit, *path);
+    return NULL;
+}
+
+static void replace(struct arena *arena, json_object *kit, const char *field, const char *value)
+{
+    json_object *layer = layer_that_names(kit, field);
+
+    layer = layer ? layer : layer_that_names(kit, "bucket");
+    if (value && layer)
+        json_put(layer, field, json_string(arena, value));
+    while (!value && (layer = layer_that_names(kit, field)))
+        json_put(layer, field, NULL);
+}
+
+static json_object *relocate(struct arena *arena, json_object *kit, const struct bucket *bucket)
+{
+    json_object *moved = json_copy(arena, kit);
+    const char *old_server =
+        backup_settings_endpoint(arena, json_text(layer_that_names(kit, "endpoint"), "endpoint"));
+    bool is_same_server = text_equal(text_or(old_server, ""), text_or(bucket->endpoint, ""));
+
+    replace(arena, moved, "bucket", bucket->name);
+    if (!is_same_server)
+        replace(arena, moved, "endpoint", bucket->endpoint);
+    if (!is_same_server || bucket->region)
+        replace(arena, moved, "region", bucket->region);
+    return moved;
+}
+
+/* It has no labels, so no other claim selects it. Tenants with one template share it. */
+static json_object *pool_for_template(struct arena *arena, json_object *pool, json_object *spec)
+{
+    const char *name = text_format(arena, "%.54s-%.8s", text_or(object_name(pool), "recovered"),
+                                   json_digest(arena, spec));
+    json_object *made =
+        json_merge(arena, kind_new_object(arena, KIND_POOL, (struct address){.name = name}),
+                   json_pick(arena, pool, TEXTS("spec")));
+
+    json_set(made, "spec.replicas", NULL);
+    json_set(made, "spec.template", json_build(arena, "{spec: %p}", spec));
+    return made;
+}
+
+json_object *kit_objects_adapt(struct arena *arena, json_object *kit, const struct bucket *bucket)
+{
+    json_object *kept = json_merge(arena, NULL, json_at(kit, "template.spec"));
+    json_object *latest = json_merge(arena, NULL, json_at(kit, "pool.spec.template.spec"));
+    json_object *moved = relocate(arena, kit, bucket);
+
+    if (!json_at(kit, "template") || json_equal(kept, latest))
+        return moved;
+    json_object *with_own_pool = json_copy(arena, kit);
+    json_put(with_own_pool, "pool", pool_for_template(arena, json_at(kit, "pool"), kept));
+    json_put(with_own_pool, "formerPool", json_at(moved, "pool"));
+    return relocate(arena, with_own_pool, bucket);
+}
+
+/* Installing spares would hold up the tenants. */
+static json_object *without_spares(struct arena *arena, json_object *pool)
+{
+    return pool ? json_merge(arena, pool, json_build(arena, "{spec: {replicas: 0}}")) : NULL;
+}
+
+static json_object *secret_at(struct arena *arena, json_object *kit, json_object *place,
+                              const char *operator_namespace)
+{
+    struct address address = {json_flag(place, "ofOwner", false)
+                                  ? object_namespace(json_at(kit, "owner"))
+                                  : operator_namespace,
+                              json_text(place, "name")};
+
+    return json_merge(arena, kind_new_object(arena, KIND_ANY_SECRET, address),
+                      json_pick(arena, place, TEXTS("type", "data")));
+}
+
+/* The keys that backups use, and no other that the Secret may have. */
+static json_object *backup_keys(struct arena *arena, const struct bucket *bucket)
+{
+    static const char *const keys[] = {"accessKey", "secretKey", "password", "previousPassword",
+                                       "ca.crt"};
+    json_object *data = json_build(arena, "{}");
+
+    array_each (key, keys)
+        json_put(data, *key, json_member(json_at(bucket->secret, "data"), *key));
+    return json_build(arena, "{type: 'Opaque', data: %p}", data);
+}
+
+json_object *kit_objects_list(struct arena *arena, json_object *kit, const struct bucket *bucket,
+                              const char *operator_namespace)
+{
+    struct address namespace = {.name = object_namespace(json_at(kit, "owner"))};
+    json_object *objects =
+        json_build(arena, "[%p]", kind_new_object(arena, KIND_NAMESPACE, namespace));
+
+    json_each (secret, json_at(kit, "secrets"))
+        json_append(objects, secret_at(arena, kit, secret, operator_namespace));
+    if (json_at(kit, "backupSecret"))
+        json_append(objects, secret_at(arena, kit,
+                                       json_merge(arena, json_at(kit, "backupSecret"),
+                                                  backup_keys(arena, bucket)),
+                                       operator_namespace));
+    json_append(objects, json_at(kit, "versionMap"));
+    json_append(objects, json_at(kit, "profile"));
+    json_append(objects, without_spares(arena, json_at(kit, "formerPool")));
+    json_append(objects, without_spares(arena, json_at(kit, "pool")));
+    return objects;
+}
