@@ -61,6 +61,12 @@ const struct verb verbs[] = {
      "run it again. Exits 3 if something of the operator's is left, or could not be checked.\n",
      "kubectl nextcloud erase files -n bakery --dry-run\n"
      "kubectl nextcloud erase files -n bakery --yes -o json >receipt.json\n"},
+    {"export", NULL, "NAME [FILE]", "Write a Nextcloud into an archive, for a tenant who leaves",
+     "The archive has the files, the database and config.php, and none of the host's logins.\n"
+     "FILE is NAME.tar by default; .tar.gz is compressed, and - is the standard output.\n"
+     "Users are paused until it ends. Ctrl-C ends the pause, and leaves no archive.\n",
+     "kubectl nextcloud export files -n bakery bakery.tar.gz\n"
+     "kubectl nextcloud export files -n bakery - | ssh vault.example 'cat > bakery.tar'\n"},
     {"doctor", "check", "", "Check that the cluster and the operator have what they need",
      "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
      "ingress classes, the pools and the backups. It changes nothing, and exits 3 on a failure.\n",
@@ -116,16 +122,18 @@ const struct flag flags[] = {
     {"yes", 'y', NULL, "restore recover erase", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
+    {"skip-missing", 0, NULL, "export import", "Go on without files that their bucket has lost"},
+
     {"wait", 0, NULL, "create backup restore",
      "Follow it; --wait=false returns at once (default true)"},
     {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
-    {"timeout", 0, "DURATION", "create wait occ backup restore recover erase",
-     "How long to wait; 0 is a day (default 10m; backup, restore, recover: 0; erase: 1h)"},
+    {"timeout", 0, "DURATION", "create wait occ backup restore recover erase export",
+     "How long to wait; 0 is a day (default 10m; backup, restore, recover, export: 0; erase: 1h)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
     {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},
 
     {"config", 0, "FILE", "doctor", "The operator's configuration, if it runs on this machine"},
-    {"operator-namespace", 0, "NAME", "doctor recover erase",
+    {"operator-namespace", 0, "NAME", "doctor recover erase export",
      "Where its Lease is (default: look for it)", A_NAMESPACE},
     {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
      A_NAME},

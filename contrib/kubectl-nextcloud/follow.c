@@ -64,6 +64,10 @@ static enum ending see(struct follower *follower, json_object *object)
 
 static enum ending tick(struct follower *follower)
 {
+    const struct exec_pulse *pulse = &follower->session->pulse;
+
+    if (pulse->beat && !pulse->beat(pulse->context, &follower->session->error))
+        return FOLLOW_BROKEN;
     screen_tick(&follower->session->err, clock_steady() - follower->began,
                 json_integer(follower->object, "status.percent", -1));
     if (is_stopped)

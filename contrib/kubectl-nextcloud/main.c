@@ -8,6 +8,7 @@
 #include "contrib/kubectl-nextcloud/credentials.h"
 #include "contrib/kubectl-nextcloud/doctor.h"
 #include "contrib/kubectl-nextcloud/erase/erase.h"
+#include "contrib/kubectl-nextcloud/export/export_verb.h"
 #include "contrib/kubectl-nextcloud/help.h"
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
@@ -38,6 +39,7 @@ static const struct action {
     {"backups", backups_verb_run},
     {"restore", restore_verb_run},
     {"erase", erase_run},
+    {"export", export_verb_run},
     {"doctor", doctor_run},
     {"create", create_run, true},
     {"occ", occ_run, true},

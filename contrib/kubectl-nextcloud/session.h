@@ -15,7 +15,7 @@ struct session {
     const char *namespace;
     json_object *source;
     struct kube kube;
-    struct exec_pulse pulse; /* what must go on while a command in a pod runs; may be unset */
+    struct exec_pulse pulse; /* what must go on during any wait; may be unset */
 };
 
 /* Finds the namespace and logs in. It sends nothing to the API server yet. */

@@ -6,7 +6,7 @@
 
 #include "lib/base/text.h"
 
-enum { MAX_BACKLOG = 256 << 10, KEPT_ERRORS = 16 << 10, QUOTED_ERRORS = 600 };
+enum { MAX_PIECE = 256 << 10, KEPT_ERRORS = 16 << 10, QUOTED_ERRORS = 600 };
 
 struct exec_stream {
     struct websocket *socket;
@@ -58,6 +58,11 @@ struct exec_stream *exec_stream_open(struct arena *arena, struct kube *kube,
                : NULL;
 }
 
+void exec_stream_set_pulse(struct exec_stream *stream, struct exec_pulse pulse)
+{
+    stream->pulse = pulse;
+}
+
 static bool conclude(struct exec_stream *stream, struct error *error)
 {
     SCOPED_ARENA(scratch);
@@ -74,9 +79,9 @@ static bool conclude(struct exec_stream *stream, struct error *error)
                : fail(error, "%s: it ended with code %d", stream->name, stream->result.exit_code);
 }
 
-static bool send_down_to(struct exec_stream *stream, size_t backlog, struct error *error)
+static bool flush(struct exec_stream *stream, struct error *error)
 {
-    while (!websocket_is_over(stream->socket) && websocket_backlog(stream->socket) > backlog)
+    while (!websocket_is_over(stream->socket) && websocket_backlog(stream->socket) > 0)
         if (!step(stream, error))
             return false;
     return true;
@@ -86,13 +91,12 @@ bool exec_stream_write(struct exec_stream *stream, const void *bytes, size_t len
                        struct error *error)
 {
     for (size_t done = 0, piece; done < length; done += piece) {
-        piece = MIN(length - done, MAX_BACKLOG);
-        if (!send_down_to(stream, MAX_BACKLOG, error))
-            return false;
+        piece = MIN(length - done, MAX_PIECE);
         if (websocket_is_over(stream->socket))
             return conclude(stream, error) &&
                    fail(error, "%s: it ended before its input did", stream->name);
-        if (!exec_queue_input(stream->socket, (const char *)bytes + done, piece, error))
+        if (!exec_queue_input(stream->socket, (const char *)bytes + done, piece, error) ||
+            !flush(stream, error))
             return false;
     }
     return true;
@@ -108,7 +112,7 @@ bool exec_stream_close_input(struct exec_stream *stream, struct error *error)
                     "%s: this API server cannot end a command's input; that takes "
                     "Kubernetes 1.30",
                     stream->name);
-    return exec_queue_end_of_input(stream->socket, error) && send_down_to(stream, 0, error);
+    return exec_queue_end_of_input(stream->socket, error) && flush(stream, error);
 }
 
 bool exec_stream_read(struct exec_stream *stream, const void **bytes_r, size_t *length_r,

@@ -22,11 +22,12 @@ struct exec_stream *exec_stream_open(struct arena *arena, struct kube *kube,
                                      const struct exec_request *request, struct exec_pulse pulse,
                                      struct error *error);
 
-/* If the command has ended, the error is that of exec_stream_finish(). */
+void exec_stream_set_pulse(struct exec_stream *stream, struct exec_pulse pulse);
+
+/* Sends at once. If the command has ended, the error is that of exec_stream_finish(). */
 bool exec_stream_write(struct exec_stream *stream, const void *bytes, size_t length,
                        struct error *error);
 
-/* Sends what is left, and then the end of the input. */
 bool exec_stream_close_input(struct exec_stream *stream, struct error *error);
 
 /* The next piece of output, valid until the stream's next call. Its length is 0 at the end. */

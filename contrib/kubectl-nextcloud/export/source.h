@@ -19,7 +19,7 @@ struct source *source_open_instance(struct arena *arena, struct session *session
                                     json_object *instance, json_object *claim);
 
 /*
- * {version: "33.0.2", database: sqlite | postgresql | mysql, bytes, databaseBytes,
+ * {version: "33.0.2", database: sqlite | postgresql | mysql, bytes, databaseBytes, instanceid,
  *  apps: {ID: {version, code: shipped | custom | missing}}}
  * `bytes` is all that a volume must hold, with SQLite's file. `apps` has the enabled ones.
  */

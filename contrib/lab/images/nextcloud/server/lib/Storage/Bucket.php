@@ -43,7 +43,7 @@ final class Bucket
     }
 
     /** Returns the status, which is 0 if no server answered, and the body. */
-    private function request(string $method, string $key, string $body = ''): array
+    public function request(string $method, string $key, string $body = ''): array
     {
         $given = array_filter($this->settings);
         $region = $given['region'] ?? 'eu-west-1';

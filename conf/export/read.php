@@ -1,0 +1,64 @@
+<?php
+// Carries out one order of kubectl nextcloud: {task: facts | rows | files, host}.
+
+/** @return array<string, mixed> */
+function facts(Nextcloud $nextcloud, ?Objects $objects): array
+{
+    $databaseBytes = (int) match ($nextcloud->databaseType) {
+        'sqlite' => filesize("$nextcloud->data/{$nextcloud->sqliteFile()}"),
+        'postgresql' => $nextcloud->value('SELECT pg_database_size(current_database())'),
+        'mysql' => $nextcloud->value('SELECT SUM(data_length + index_length) FROM information_schema.tables WHERE table_schema = DATABASE()'),
+    };
+    $bytes = $nextcloud->sqliteFile() ? $databaseBytes : 0;
+    foreach (entries($nextcloud, $objects) as $entry) {
+        $bytes += $entry->size;
+    }
+    return ['version' => $nextcloud->version, 'database' => $nextcloud->databaseType, 'bytes' => $bytes,
+        'databaseBytes' => $databaseBytes, 'instanceid' => $nextcloud->config['instanceid'], 'apps' => (object) $nextcloud->apps()];
+}
+
+/** The input of dump.sh. */
+function dump_input(Nextcloud $nextcloud, Rewrite $rewrite): string
+{
+    $config = $nextcloud->config;
+    $isMysql = $nextcloud->databaseType === 'mysql';
+    preg_match('/^\[?(.*?)\]?(?::(\d+))?\z/s', $config['dbhost'] ?? '', $address);
+    $sql = $rewrite->sql();
+    $values = [$address[1], $address[2] ?? (($config['dbport'] ?? '') ?: ($isMysql ? 3306 : 5432)),
+        $config['dbname'], $config['dbuser'], $config['dbpassword'] ?? '',
+        $isMysql ? '' : $nextcloud->value('SELECT quote_ident(current_schema())'),
+        implode(' ', $rewrite->tableNames()), strlen($sql)];
+    return implode(array_map(fn (mixed $value): string => base64_encode((string) $value) . "\n", $values)) . $sql;
+}
+
+function send_files(Nextcloud $nextcloud, ?Objects $objects, Rewrite $rewrite, string $config): void
+{
+    $text = fopen('php://memory', 'r+');
+    fwrite($text, $config);
+    rewind($text);
+    (new Entry('folder', 'config', 0, time()))->send();
+    (new Entry('file', 'config/config.php', 0, time(), fn () => $text))->send();
+    if ($nextcloud->sqliteFile()) {
+        (new Entry('database', "data/{$nextcloud->sqliteFile()}", 0, time(), $rewrite->sqliteCopy(...)))->send();
+    }
+    foreach (entries($nextcloud, $objects) as $entry) {
+        $entry->send();
+    }
+    put("end\n");
+    // A connection that closes may lose what is still on its way.
+    fgets(STDIN);
+}
+
+// Whatever Nextcloud prints must stay out of the stream.
+ob_start(function (string $text): string {
+    fwrite(STDERR, $text);
+    return '';
+}, 1);
+$nextcloud = new Nextcloud();
+$objects = Objects::of($nextcloud);
+$rewrite = fn (): Rewrite => new Rewrite($nextcloud, $objects, $order['host'] ?? null);
+match ($order['task']) {
+    'facts' => put(json_encode(facts($nextcloud, $objects), JSON_INVALID_UTF8_SUBSTITUTE)),
+    'rows' => put(dump_input($nextcloud, $rewrite())),
+    'files' => send_files($nextcloud, $objects, $rewrite(), config_text($nextcloud, $order['host']['system'] ?? null)),
+};
