@@ -90,7 +90,7 @@ static const struct route {
 
     {KIND_INSTANCE, JOB_BACKUP, ITSELF,
      .fields = TEXTS("metadata.uid", "status.phase", "status.desiredBackups",
-                     "status.desiredSource", "status.desired.release", "status.backups")},
+                     "status.desiredSource", "status.backups")},
     {KIND_CONFIG_MAP, JOB_BACKUP, ITS, LINK_INSTANCE,
      TEXTS("data.format", "data.operation", "data.backups", "data.task", "data.restore",
            "data.step")},

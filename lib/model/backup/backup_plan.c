@@ -112,7 +112,7 @@ static void go_on_filling(struct planner *planner)
     json_object *instance = planner->facts->instance;
     const struct restore *restore = &planner->plan.record.restore;
 
-    if (json_at(instance, "status.desiredSource") && json_at(instance, "status.desired.release") &&
+    if (json_at(instance, "status.desiredSource.release") &&
         (restore->stage == RESTORE_LOOKING || restore->stage == RESTORE_COPYING) &&
         is_due(planner, restore->setback.retry_at))
         begin_task(planner, restore->stage == RESTORE_LOOKING ? TASK_LIST : TASK_RESTORE,

@@ -184,7 +184,7 @@ def test_no_copy_is_made_from_what_is_missing_or_somebody_elses(lab, world):
         each.patch(spec={"reclaimPolicy": "Delete"})
         each.delete()
     refusal = lab.kubectl(
-        *("patch", "nextcloud", "-n", claim.namespace, claim.name, "--type=merge"),
+        *("patch", "nextclouds", "-n", claim.namespace, claim.name, "--type=merge"),
         '--patch={"spec": {"restoreFrom": {"nextcloud": "other"}}}',
         check=False,
     )

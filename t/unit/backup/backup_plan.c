@@ -483,7 +483,7 @@ TEST(a_copy_has_no_pods_until_its_data_is_in_however_often_that_fails)
     const struct verdict ready = {PHASE_READY};
 
     expect_text(decide(play), "looking");
-    json_set(play->facts.instance, "status.desired.release", json_string(arena, "d"));
+    json_set(play->facts.instance, "status.desiredSource.release", json_string(arena, "d"));
     for (int attempt = 0; attempt < 2 * RESTORE_MOST_ATTEMPTS; attempt++) {
         expect_text(decide(play), "list");
         succeed(play);
@@ -509,7 +509,7 @@ TEST(an_import_lists_nothing_and_waits_again_after_a_failure)
 {
     struct play *play = starting_from(arena, "{import: {version: 89.0.0}}");
 
-    json_set(play->facts.instance, "status.desired.release", json_string(arena, "d"));
+    json_set(play->facts.instance, "status.desiredSource.release", json_string(arena, "d"));
     expect_text(decide(play), "checking");
     play->record.restore.stage = RESTORE_COPYING;
     expect_text(decide(play), "restore");

@@ -108,6 +108,7 @@ bool origin_source_publish(struct instance_run *run)
         (origin->nextcloud && !from_nextcloud(run, owner, &source)))
         return false;
     json_put(source, "off", NULL);
+    json_put(source, "release", json_at(run->status, "desired.release"));
     json_put(source, "generation", json_at(run->instance, "metadata.generation"));
     if (!json_equal(source, json_at(run->status, "desiredSource")))
         run->record.restore.setback.retry_at = 0;
