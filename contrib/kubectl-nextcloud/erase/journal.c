@@ -28,7 +28,7 @@ struct address journal_address(const struct erasure *erasure)
     return (struct address){erasure->home, text_format(erasure->arena, "erasure-%s", digest)};
 }
 
-/* What could not be looked at is looked at again. */
+/* A listing that was refused is tried again, perhaps with other rights. */
 static bool take_up(struct erasure *erasure, json_object *secret)
 {
     struct arena *arena = erasure->arena;
@@ -41,7 +41,7 @@ static bool take_up(struct erasure *erasure, json_object *secret)
                     object_key(arena, secret));
     json_put(erasure->journal, "startedAt", json_at(saved, "startedAt"));
     json_each (place, json_at(saved, "places"))
-        if (!place_is(place, STATE_UNKNOWN) || json_at(place, "holds"))
+        if (!place_is(place, STATE_UNKNOWN) || !text_matches(json_text(place, "name"), "\\*$"))
             json_append(erasure->places, place);
     json_each (store, json_at(saved, "stores"))
         place_add_store(erasure->stores, store);
@@ -69,6 +69,8 @@ bool journal_open(struct session *session, struct erasure *erasure_r)
         erasure_r->home = session->namespace;
         secret = session_get(session, KIND_SECRET, journal_address(erasure_r));
     }
+    if (!secret && session_was_refused(session))
+        return fail_within(&session->error, "erasing needs an administrator's permissions");
     return secret ? take_up(erasure_r, secret) : session_found_nothing(session);
 }
 

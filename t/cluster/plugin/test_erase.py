@@ -140,7 +140,9 @@ def test_erase_asks_first_and_goes_on_after_ctrl_c(lab, world):
     by_instance = ("erase", instance.name, "-n", instance.namespace, "--yes")
     assert f"erase nc/files -n {world.namespace}" in plugin(*by_instance, exits=1).stderr
     grant(world, "baker", "nextcloud-tenant")
-    assert "cannot list" in plugin("erase", "files", "--yes", "--as", "baker", exits=1).stderr
+    assert (
+        "an administrator's" in plugin("erase", "files", "--yes", "--as", "baker", exits=1).stderr
+    )
     assert claim.get()["spec"]["reclaimPolicy"] == "Retain" and not lists_of_erasures(lab)
 
     claim.delete()
@@ -189,6 +191,14 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
         assert not lab.kube.list(kind, world.namespace, "k8s.bnerd.com/instance=files")
         assert lab.kube.list(kind, world.namespace, "k8s.bnerd.com/instance=files2")
     assert neighbours.exists()
+
+    # The owner of a namespace cannot reach the volume that its class retains, and is told so.
+    grant(world, "owner", "cluster-admin")
+    receipt = plugin.json("erase", "files2", "--yes", "--as", "owner", exits=3)
+    assert states(receipt)["PersistentVolume", "*"] == "unknown" and not receipt["complete"]
+    assert not neighbour.get() and neighbours.exists()
+    plugin("erase", "files2", "--yes")
+    assert not neighbours.exists()
 
 
 def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, world):
