@@ -1,12 +1,19 @@
 # shellcheck shell=sh
 # Run by `kubectl nextcloud import`, in the container `nextcloud` of the Job that waits for it.
 #
+#   upload.sh state           prints starting, waiting or loading
 #   upload.sh receive BYTES   unpacks the tar on standard input, in place of any earlier one
 #   upload.sh commit          lets the Job go on with it
 set -eu
 stop() { echo "$1" >&2 && exit 1; }
 
-until [ -e /tmp/awaits-upload ]; do sleep 0.1; done
+if [ "$1" = state ]; then
+	[ ! -e /tmp/committed ] || exec echo loading
+	[ ! -e /tmp/awaits-upload ] || exec echo waiting
+	exec echo starting
+fi
+
+[ -e /tmp/awaits-upload ] || stop 'the Job awaits no upload'
 exec 9>/tmp/upload.lock
 flock -w 30 9 || stop 'another upload is under way'
 [ ! -e /tmp/committed ] || stop 'an upload is being loaded already'

@@ -23,6 +23,8 @@ static json_object *spec_of(struct arena *arena, json_object *given)
         {"tls-secret", "ingress.tls.secretName"},
         {"tls-external", "ingress.tls.external"},
         {"admin-secret", "admin.credentialsSecret"},
+        {"size", "persistence.size"},
+        {"database-secret", "database.credentialsSecret"},
         {"reclaim-policy", "reclaimPolicy"},
     };
     json_object *spec = json_build(arena, "{}");
@@ -48,7 +50,8 @@ json_object *build_objects_claim(struct arena *arena, const struct options *opti
     bool external = json_flag(given, "tls-external", false);
 
     if (strchr(options->name, '/'))
-        error_set(error, NO_REASON, "create makes a Nextcloud; give its name alone");
+        error_set(error, NO_REASON, "%s makes a Nextcloud; give its name alone",
+                  options->verb->name);
     else if (host && strpbrk(host, ":/"))
         error_set(error, NO_REASON, "--host is \"%.200s\"; give a DNS name alone", host);
     else if (!host && (json_flag(given, "tls", false) || json_at(given, "tls-secret") || external ||

@@ -8,10 +8,21 @@
 #include "contrib/kubectl-nextcloud/wait.h"
 #include "lib/base/text.h"
 
+bool create_explain_lack_of_pool(struct session *session)
+{
+    struct arena *arena = session->arena;
+    json_object *names = json_build(arena, "[]");
+
+    json_each (other, session_list(session, KIND_POOL, NULL, NULL))
+        json_append(names, json_at(other, "metadata.name"));
+    return fail(&session->error, "there is no pool %s; %s%s", session_flag(session, "pool"),
+                json_count(names) ? "use one of: " : "make it, or leave out --pool",
+                json_join(arena, names, ", "));
+}
+
 /* With a mistyped pool the operator would make a fresh instance, and without the template. */
 static bool check_pool(struct session *session)
 {
-    struct arena *arena = session->arena;
     const char *name = session_flag(session, "pool");
 
     if (!name)
@@ -24,16 +35,10 @@ static bool check_pool(struct session *session)
                               "fresh instance with the defaults.");
     if (!session_found_nothing(session))
         return pool || session_was_refused(session);
-
-    json_object *names = json_build(arena, "[]");
-    json_each (other, session_list(session, KIND_POOL, NULL, NULL))
-        json_append(names, json_at(other, "metadata.name"));
-    return fail(&session->error, "there is no pool %s; %s%s", name,
-                json_count(names) ? "use one of: " : "make it, or leave out --pool",
-                json_join(arena, names, ", "));
+    return create_explain_lack_of_pool(session);
 }
 
-static json_object *submit(struct session *session, json_object *claim, bool is_dry_run)
+json_object *create_submit(struct session *session, json_object *claim, bool is_dry_run)
 {
     struct arena *arena = session->arena;
     const char *path =
@@ -49,7 +54,7 @@ static json_object *submit(struct session *session, json_object *claim, bool is_
     return created;
 }
 
-static int print_manifest(struct session *session, json_object *claim)
+int create_print_manifest(struct session *session, json_object *claim)
 {
     if (!session_print_document(session, claim))
         screen_lines(&session->out, document_yaml(session->arena, claim));
@@ -67,14 +72,14 @@ int create_run(struct session *session)
         return EXIT_USAGE;
     json_set(claim, "metadata.namespace", json_at(given, "namespace"));
     if (text_equal(dry_run, "client"))
-        return print_manifest(session, claim);
+        return create_print_manifest(session, claim);
     if (!session_connect(session) || !check_pool(session))
         return EXIT_ERROR;
-    json_object *created = submit(session, claim, text_equal(dry_run, "server"));
+    json_object *created = create_submit(session, claim, text_equal(dry_run, "server"));
     if (!created)
         return EXIT_ERROR;
     if (text_equal(dry_run, "server"))
-        return print_manifest(session, claim);
+        return create_print_manifest(session, claim);
 
     const char *done = text_format(arena, "Nextcloud %s created", object_key(arena, created));
     if (options_wait(&session->options)) {

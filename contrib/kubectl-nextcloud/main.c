@@ -10,6 +10,7 @@
 #include "contrib/kubectl-nextcloud/erase/erase.h"
 #include "contrib/kubectl-nextcloud/export/export_verb.h"
 #include "contrib/kubectl-nextcloud/help.h"
+#include "contrib/kubectl-nextcloud/import/import_verb.h"
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
 #include "contrib/kubectl-nextcloud/recover/recover_verb.h"
@@ -42,6 +43,7 @@ static const struct action {
     {"export", export_verb_run},
     {"doctor", doctor_run},
     {"create", create_run, true},
+    {"import", import_verb_run, true},
     {"occ", occ_run, true},
     {"recover", recover_verb_run, true},
     {"version", version_run, true},

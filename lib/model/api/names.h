@@ -52,9 +52,10 @@
 #define ANNOTATION_ERASE API_GROUP "/erase"
 #define ANNOTATION_ERASE_EVERYTHING API_GROUP "/erase-everything" /* objects and backups too */
 
-#define ANNOTATION_STARTED API_GROUP "/started" /* on a command or a restart's slot */
-#define ANNOTATION_DIGEST API_GROUP "/digest"   /* of what an object was made from */
-#define ANNOTATION_TASK API_GROUP "/task"       /* on a backup's Job: the id in the record */
+#define ANNOTATION_STARTED API_GROUP "/started"     /* on a command or a restart's slot */
+#define ANNOTATION_DIGEST API_GROUP "/digest"       /* of what an object was made from */
+#define ANNOTATION_TASK API_GROUP "/task"           /* on a backup's Job: the id in the record */
+#define ANNOTATION_IMPORT_OF API_GROUP "/import-of" /* on a Nextcloud: a digest of its source */
 #define ANNOTATION_SALT API_GROUP "/salt"
 #define ANNOTATION_SUCCESSOR                                             \
     API_GROUP "/successor" /* on a spare made for one with outdated pods \

@@ -97,9 +97,9 @@ class Instance(Phased):
     def login(self):
         return self.kube.at("Secret", self.status()["adminSecret"], self.namespace).secret_data()
 
-    def http(self, method, path, host="localhost", login=None, body=None):
+    def http(self, method, path, host="localhost", login=None, body=None, headers=None):
         """Asks the instance's Service, as an Ingress controller would; gives status and body."""
-        headers = {"Host": host}
+        headers = {"Host": host, **(headers or {})}
         if login:
             pair = f"{login['username']}:{login['password']}".encode()
             headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"

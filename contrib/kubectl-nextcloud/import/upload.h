@@ -1,0 +1,15 @@
+/* Getting the data into a Nextcloud that waits for it, through the operator's Job. */
+#pragma once
+
+#include "contrib/kubectl-nextcloud/exit_code.h"
+#include "contrib/kubectl-nextcloud/import/supply.h"
+
+/* Whether an import has filled that Nextcloud, and it has started. False also if nobody can tell.
+ */
+bool upload_is_over(struct session *session, json_object *claim);
+
+/*
+ * Waits for the Job, sends the data unless an earlier run has, and follows the Nextcloud until it
+ * is ready. Returns the exit code.
+ */
+int upload_run(struct supply *supply, const struct survey *survey, json_object *claim);
