@@ -136,8 +136,7 @@ static bool erase_folder(struct visit *visit, const char *folder, const char *ve
 static bool check_is_vacant(struct erasure *erasure, json_object *place)
 {
     struct session *session = erasure->session;
-    const char *prefix = strchr(json_text(place, "folder"), '/') + 1;
-    const char *key = text_copy(erasure->arena, prefix, strlen(prefix) - 1);
+    const char *key = place_path_in_bucket(erasure->arena, place);
 
     if (!place_has_kind(place, PLACE_OBJECTS))
         return true;
@@ -168,7 +167,7 @@ bool buckets_erase(struct erasure *erasure)
     struct visit visit = {erasure, bucket_pod_start(erasure->session, erasure->home)};
 
     json_each (place, erasure->places)
-        if (text_matches(json_text(place, "folder"), "^[^/]+/[^/]+/[^/]+/$") &&
+        if (place_path_in_bucket(erasure->arena, place) &&
             (place_is(place, STATE_PENDING) || place_is(place, STATE_UNKNOWN)) &&
             !follow_is_stopped())
             erase_place(&visit, place);

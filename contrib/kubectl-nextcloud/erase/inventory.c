@@ -117,14 +117,15 @@ static void list_objects(const struct listing *listing)
 {
     struct arena *arena = listing->arena;
     json_object *login = find_part(listing, listing->around->secrets, PART_COPY("s3"));
-    const char *key = object_key(arena, listing->instance);
-    bool is_its_own =
-        json_at(listing->instance, "status.objectPrefix") || listing->record.done.installed;
+    const char *published = json_text(listing->instance, "status.objectPrefix");
+    const char *prefix =
+        text_or(published, placement_object_prefix(arena, object_address(listing->instance),
+                                                   &listing->record.origin));
 
     if (!login) {
         if (json_flag(json_member(listing->record.placement, "spec.s3.enabled"), "", false))
             place_add(listing->places,
-                      place_unknown(arena, PLACE_OBJECTS, text_format(arena, "%s/", key),
+                      place_unknown(arena, PLACE_OBJECTS, prefix,
                                     "the copy of the Secret of spec.s3 is missing"));
         return;
     }
@@ -133,8 +134,9 @@ static void list_objects(const struct listing *listing)
                    secret_value(arena, login, "bucket"), secret_value(arena, login, "endpoint"),
                    text_or(secret_value(arena, login, "region"), NEXTCLOUDS_REGION),
                    json_pick(arena, login, TEXTS("data.accessKey", "data.secretKey")));
-    json_object *place = place_of_folder(arena, PLACE_OBJECTS, store, key);
-    if (!is_its_own)
+    json_object *place =
+        place_of_folder(arena, PLACE_OBJECTS, store, text_copy(arena, prefix, strlen(prefix) - 1));
+    if (!published && !listing->record.done.installed)
         place_mark(place, STATE_KEPT, "the instance never stored anything there");
     place_add(listing->places, place);
 }
@@ -156,6 +158,10 @@ static void list_repository(const struct listing *listing, json_object *stores)
     path = listing->record.backups.repository;
     if (!listing->record.backups.listed || !path)
         return;
+    json_each (place, listing->places)
+        if (place_has_kind(place, PLACE_BACKUPS) &&
+            text_equal(place_path_in_bucket(arena, place), path))
+            return;
     struct address owner = bucket_repository_owner(arena, path);
     if (owner.name && !tenant_names_repository(listing->around->searched, path))
         place_add(listing->places,

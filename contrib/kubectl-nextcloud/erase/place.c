@@ -51,6 +51,16 @@ json_object *place_of_folder(struct arena *arena, const char *kind, json_object 
         store, folder);
 }
 
+const char *place_path_in_bucket(struct arena *arena, json_object *place)
+{
+    const char *folder = json_text(place, "folder");
+
+    if (!text_matches(folder, "^[^/]+/[^/]+/[^/]+/$"))
+        return NULL;
+    const char *path = strchr(folder, '/') + 1;
+    return text_copy(arena, path, strlen(path) - 1);
+}
+
 json_object *place_kept(struct arena *arena, const char *kind, const char *name, const char *why)
 {
     return place_mark(json_build(arena, "{kind: %s, name: %s}", kind, name), STATE_KEPT, why);

@@ -33,6 +33,9 @@ json_object *place_of_volume(struct arena *arena, json_object *volume, const cha
 json_object *place_of_folder(struct arena *arena, const char *kind, json_object *store,
                              const char *path);
 
+/* That path again; NULL for any other place. */
+const char *place_path_in_bucket(struct arena *arena, json_object *place);
+
 json_object *place_kept(struct arena *arena, const char *kind, const char *name, const char *why);
 json_object *place_unknown(struct arena *arena, const char *kind, const char *name,
                            const char *why);

@@ -1,7 +1,6 @@
 """kubectl nextcloud erase, the two deleteOnCleanup fields, and the commands of docs/erasing.md."""
 
 import json
-import os
 import re
 import signal
 
@@ -12,6 +11,7 @@ from harness.backups import Backups, await_idle
 from harness.commands import command
 from harness.lab import CHECKOUT
 from harness.plugin import Plugin, grant, read_until
+from harness.runbook import blocks_of, run_block
 from harness.servers import S3_LOGIN, bucket_login, rclone
 from harness.waiting import TIMEOUT, eventually
 from harness.world import OPERATOR_NAMESPACE
@@ -21,17 +21,9 @@ pytestmark = pytest.mark.thorough
 OLD_ID = "0123456789ab"
 
 
-def blocks(language):
-    page = (CHECKOUT / "docs/erasing.md").read_text()
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", page)
-
-
-def run_block(world, folder, script):
-    script = f"cd {folder}\n{script}".replace("-n bakery", f"-n {world.namespace}")
-    environment = {**os.environ, "ENDPOINT": S3_LOGIN["endpoint"]}
-    done = world.lab.run("bash", "-euc", script, env=environment, check=False, timeout=TIMEOUT)
-    assert done.returncode == 0, done
-    return done.stdout
+def follow_manual(world, folder, number):
+    block = blocks_of("erasing.md")[number].replace("-n bakery", f"-n {world.namespace}")
+    return run_block(world.lab, f"cd {folder}\n{block}", ENDPOINT=S3_LOGIN["endpoint"])
 
 
 def plant(lab, *keys):
@@ -68,7 +60,6 @@ def lists_of_erasures(lab):
 def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours(
     lab, world, tmp_path
 ):
-    look, erase, _ = blocks("sh")
     backups = Backups(world)
     bucket = world.name("versioned")
     rclone(lab, "mkdir", f":s3:{bucket}")
@@ -97,13 +88,13 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     rclone(lab, "deletefile", f":s3:{bucket}/{instance.key}/deleted")
     assert any(key.startswith("deleted-v") for key in stored(lab, f"{bucket}/{instance.key}"))
 
-    listed = run_block(world, tmp_path, look)
+    listed = follow_manual(world, tmp_path, 0)
     for place in (*(each.name for each in folders), repository, f"{claim.key}-{OLD_ID}"):
         assert place in listed
     assert "files2" not in listed and "files-2" not in listed
     instance.check_data()
 
-    run_block(world, tmp_path, erase)
+    follow_manual(world, tmp_path, 1)
 
     text = (tmp_path / "receipt.json").read_text()
     receipt = json.loads(text)
@@ -184,7 +175,7 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
     assert folder.exists()
     keys.patch(stringData=S3_LOGIN)
 
-    assert f"s3://backups/{instance.key}-{OLD_ID}/" in run_block(world, tmp_path, blocks("sh")[2])
+    assert f"s3://backups/{instance.key}-{OLD_ID}/" in follow_manual(world, tmp_path, 2)
 
     assert not folder.exists() and not stored(lab, f"backups/{world.namespace}")
     for kind in ("Secret", "ConfigMap"):
@@ -202,7 +193,8 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
 
 
 def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, world):
-    fields = yaml.safe_load(*blocks("yaml"))
+    page = (CHECKOUT / "docs/erasing.md").read_text()
+    fields = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
     login = world.secret(bucket_login(lab), namespace=OPERATOR_NAMESPACE)
     s3 = {"credentialsSecret": login.name, **fields["s3"]}
     backups = Backups(world, {"s3": s3}, **fields["backups"]["data"])
@@ -241,7 +233,7 @@ def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, wo
     assert stored(lab, f"backups/{repository}2") == ["kept"]
 
 
-def test_delete_on_cleanup_does_not_hold_up_a_namespace_that_is_deleted(lab, world):
+def test_delete_on_cleanup_erases_backups_when_the_namespace_is_deleted_first(lab, world):
     backups = Backups(world, deleteOnCleanup=True)
     namespace = lab.kube.at("Namespace", world.new_namespace())
     instance = world.instance(namespace=namespace.name, profile=backups.profile.name, replicas=0)
@@ -251,4 +243,6 @@ def test_delete_on_cleanup_does_not_hold_up_a_namespace_that_is_deleted(lab, wor
     namespace.delete()
 
     eventually(lambda: namespace.get() is None)
-    assert "planted" in stored(lab, f"backups/{repository}")
+    assert not stored(lab, f"backups/{repository}")
+    for kind in ("Secret", "Job"):
+        assert not lab.kube.list(kind, OPERATOR_NAMESPACE, "k8s.bnerd.com/instance")

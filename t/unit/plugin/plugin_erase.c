@@ -164,6 +164,10 @@ TEST(a_prefix_is_erased_only_if_it_is_known_to_be_the_instances)
     expect_mention(list(arena, &around), "Objects s3://o/a/files/ kept");
     json_set(instance, "status.objectPrefix", json_string(arena, "a/files/"));
     expect_mention(list(arena, &around), "Objects s3://o/a/files/ pending");
+    /* The plain prefix may be that of the instance that it was recovered from. */
+    json_set(instance, "status.objectPrefix", json_string(arena, "a/files_x1/"));
+    expect_text(list(arena, &around), "NextcloudInstance a/files pending; Objects "
+                                      "s3://o/a/files_x1/ pending; Secret a/files-copy-s3 pending");
 }
 
 TEST(what_is_not_ours_is_named_and_kept)
