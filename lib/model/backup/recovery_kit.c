@@ -102,12 +102,12 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
     return json_build(
         arena,
         "{format: %d, owner: %p, testCopy: %p, pool: %p, profile: %p, versionMap: %p,"
-        " template: %p, placement: %p, secrets: %p, backupSecret: %p}",
+        " template: %p, poolPolicy: %s, placement: %p, secrets: %p, backupSecret: %p}",
         RECOVERY_KIT_FORMAT, owner, facts->is_test_copy ? json_boolean(arena, true) : NULL,
         manifest_of(arena, "NextcloudPool", facts->pool),
         manifest_of(arena, "NextcloudProfile", facts->profile),
         manifest_of(arena, "NextcloudVersionMap", facts->version_map),
-        pool_template_of(arena, facts->instance), pack_placement(arena, facts->effective),
+        pool_template_of(arena, facts->instance), object_annotation(facts->instance, ANNOTATION_POOL_POLICY), pack_placement(arena, facts->effective),
         pack_secrets(arena, facts->secrets, owner),
         place_of(arena, reference_for_backups(arena, facts->effective), owner));
 }

@@ -11,7 +11,7 @@
  *   owner       the Nextcloud, or else the instance; with its namespace, and without restoreFrom
  *   testCopy    true if it is one
  *   pool, profile, versionMap   each if it has one
- *   template    that of the pool, as the instance has kept it
+ *   template, poolPolicy   those of the pool, as the instance has kept them
  *   placement   {databaseType, managed, s3, size, databaseSize}, as the instance has them
  *   secrets     [{name, type, data, ofOwner}], with the keys that are in use. One that is not
  *               `ofOwner` lies in the operator's namespace.
