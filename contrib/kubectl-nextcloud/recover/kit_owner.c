@@ -10,6 +10,8 @@
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/pool_template.h"
 
+#define GIBIBYTE (1L << 30)
+
 struct fitting {
     struct arena *arena;
     const struct kit_owner_facts *facts;
@@ -89,6 +91,18 @@ static void keep_size(const struct fitting *fitting, json_object *effective, con
         set(fitting, path, was);
 }
 
+/* Some storage classes let a volume hold more than its size, and the operator insists on room. */
+static json_object *volume_size(const struct fitting *fitting, json_object *placement)
+{
+    long bytes = json_integer(fitting->facts->tenant, "backup.bytes", 0);
+
+    if (json_flag(placement, "s3", false) ||
+        (double)bytes <= quantity_bytes(text_or(json_spelling(placement, "size"), "")))
+        return json_at(placement, "size");
+    return json_string(fitting->arena,
+                       text_format(fitting->arena, "%ldGi", (bytes + bytes / 4) / GIBIBYTE + 1));
+}
+
 static void keep_placement(const struct fitting *fitting)
 {
     struct error perhaps_cured_here;
@@ -101,7 +115,7 @@ static void keep_placement(const struct fitting *fitting)
         set(fitting, "database.managed", json_at(was, "managed"));
     if (json_flag(was, "s3", false) != json_flag(is, "s3.enabled", false))
         set(fitting, "s3.enabled", json_at(was, "s3"));
-    keep_size(fitting, is, "persistence.size", json_at(was, "size"));
+    keep_size(fitting, is, "persistence.size", volume_size(fitting, was));
     keep_size(fitting, is, "database.postgres.storage.size", json_at(was, "databaseSize"));
 }
 

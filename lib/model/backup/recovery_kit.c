@@ -107,8 +107,9 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
         manifest_of(arena, "NextcloudPool", facts->pool),
         manifest_of(arena, "NextcloudProfile", facts->profile),
         manifest_of(arena, "NextcloudVersionMap", facts->version_map),
-        pool_template_of(arena, facts->instance), object_annotation(facts->instance, ANNOTATION_POOL_POLICY), pack_placement(arena, facts->effective),
-        pack_secrets(arena, facts->secrets, owner),
+        pool_template_of(arena, facts->instance),
+        object_annotation(facts->instance, ANNOTATION_POOL_POLICY),
+        pack_placement(arena, facts->effective), pack_secrets(arena, facts->secrets, owner),
         place_of(arena, reference_for_backups(arena, facts->effective), owner));
 }
 

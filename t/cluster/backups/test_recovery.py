@@ -16,9 +16,10 @@ import yaml
 
 from harness.backups import PASSPHRASE, Backups, await_idle, back_up
 from harness.busy_user import PUBLIC_LINK, SHARES
-from harness.lab import CHECKOUT, Lab
+from harness.lab import Lab
 from harness.plugin import Plugin, read_until
 from harness.real import REAL
+from harness.runbook import blocks_of
 from harness.servers import S3_LOGIN, bucket_login, database_login, postgresql, rclone
 from harness.volume_faults import Volume
 from harness.waiting import eventually
@@ -26,9 +27,7 @@ from harness.world import ANSWER_TIMEOUT, OPERATOR_NAMESPACE, Claim, Instance, W
 
 pytestmark = pytest.mark.thorough
 
-MAKE_SECRET, LIST, RECOVER_ALL, LOOK_AT_ONE, NEW_DATABASE = re.findall(
-    r"(?ms)^```sh\n(.*?)^```$", (CHECKOUT / "docs/recovery.md").read_text()
-)
+MAKE_SECRET, LIST, RECOVER_ALL, LOOK_AT_ONE, NEW_DATABASE = blocks_of("recovery.md")
 ADA = {"username": "ada", "password": "as it was before 1815"}
 
 
@@ -59,7 +58,9 @@ def new_bucket(lab):
 
 
 def listing(lab, path):
-    return sorted(rclone(lab, "lsf", "-R", "--files-only", "--format=pst", f":s3:{path}").splitlines())
+    return sorted(
+        rclone(lab, "lsf", "-R", "--files-only", "--format=pst", f":s3:{path}").splitlines()
+    )
 
 
 def ask(instance, path, login=None, form=None):
@@ -73,7 +74,9 @@ def ask(instance, path, login=None, form=None):
     address = instance.part("Service").get()["spec"]["clusterIP"]
     connection = http.client.HTTPConnection(address, 8080, timeout=ANSWER_TIMEOUT)
     with contextlib.closing(connection):
-        connection.request("POST" if form else "GET", path, form and urllib.parse.urlencode(form), headers)
+        connection.request(
+            "POST" if form else "GET", path, form and urllib.parse.urlencode(form), headers
+        )
         response = connection.getresponse()
         content = response.read().decode()
     assert response.status == 200, f"{path}: {response.status} {content[:500]}"
@@ -84,7 +87,12 @@ class Belongings:
     """An account with a file. A real Nextcloud also has app passwords and shares."""
 
     def __init__(self, instance):
-        self.content, self.admin, self.logins, self.link = World.name("text"), instance.login(), [ADA], None
+        self.content, self.admin, self.logins, self.link = (
+            World.name("text"),
+            instance.login(),
+            [ADA],
+            None,
+        )
         add = 'read -r OC_PASS; export OC_PASS; php /var/www/html/occ user:add --password-from-env "$0"'
         instance.exec("sh", "-c", add, ADA["username"], input=f"{ADA['password']}\n")
         assert instance.dav("PUT", "kept.txt", ADA, body=self.content)[0] == 201
@@ -146,7 +154,11 @@ def back_up_three_tenants(world):
         instances[-1].occ("encryption:enable")
     belongings = [Belongings(each) for each in instances]
     if REAL:
-        assert (Volume(instances[-1]).root / "data/ada/files/kept.txt").read_text().startswith("HBEGIN")
+        assert (
+            (Volume(instances[-1]).root / "data/ada/files/kept.txt")
+            .read_text()
+            .startswith("HBEGIN")
+        )
     for request in [back_up(each) for each in tenants_in(world.lab)]:
         request.await_success()
     for each in instances:
@@ -157,11 +169,15 @@ def back_up_three_tenants(world):
 @pytest.fixture
 def free_names(lab):
     """The manual's namespaces, which an earlier test may still be giving up."""
-    eventually(lambda: not any(lab.kube.at("Namespace", each.namespace).get() for each in tenants_in(lab)))
+    eventually(
+        lambda: not any(lab.kube.at("Namespace", each.namespace).get() for each in tenants_in(lab))
+    )
 
 
 @pytest.mark.real
-def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(lab, free_names, world, tmp_path):
+def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(
+    lab, free_names, world, tmp_path
+):
     with doomed_cluster(lab) as old:
         backups, pool, belongings = back_up_three_tenants(old)
         rclone(old.lab, "copy", ":s3:backups", tmp_path / "bucket")
@@ -169,7 +185,8 @@ def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(lab, free_n
     rclone(lab, "copy", tmp_path / "bucket", f":s3:{bucket}")
     runbook = runbook_for(world, bucket, tmp_path)
     world.cluster_objects += [
-        lab.kube.at(each.kind, each.name, each.namespace) for each in (backups.secret, backups.profile, pool)
+        lab.kube.at(each.kind, each.name, each.namespace)
+        for each in (backups.secret, backups.profile, pool)
     ]
 
     rows = [row.split() for row in runbook(LIST).stdout.splitlines()[1:]]
@@ -178,16 +195,25 @@ def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(lab, free_n
     ]
     backups_of_one, manifests = runbook(LOOK_AT_ONE).stdout.split("apiVersion:", 1)
     *needed, owner = yaml.safe_load(f"apiVersion:{manifests}")["items"]
-    assert owner["spec"]["restoreFrom"]["snapshot"] == rows[0][2] == backups_of_one.splitlines()[1].split()[0]
+    assert (
+        owner["spec"]["restoreFrom"]["snapshot"]
+        == rows[0][2]
+        == backups_of_one.splitlines()[1].split()[0]
+    )
     assert {each["kind"] for each in needed} == {"Namespace", "NextcloudProfile", "NextcloudPool"}
     world.cluster_objects += [
-        lab.kube.at(each["kind"], each["metadata"]["name"]) for each in needed if each["kind"] == "NextcloudPool"
+        lab.kube.at(each["kind"], each["metadata"]["name"])
+        for each in needed
+        if each["kind"] == "NextcloudPool"
     ]
     assert not lab.kube.at("Namespace", "bakery").get()
 
     shown = runbook.on_terminal(f"{RECOVER_ALL}echo exits with 0", typed="y\n")
 
-    assert "exits with 0" in shown and len(re.findall(r"(?m)^\w+ +\w+ +Recovered", shown)) == 3, shown
+    print(shown)
+    assert "exits with 0" in shown and len(re.findall(r"(?m)^\w+ +\w+ +Recovered", shown)) == 3, (
+        shown
+    )
     assert PASSPHRASE not in shown and S3_LOGIN["secretKey"] not in shown
     for tenant, kept in zip(tenants_in(lab), belongings, strict=True):
         assert tenant.status()["phase"] == "Ready"
@@ -207,7 +233,10 @@ def test_recovery_writes_to_nothing_that_the_old_tenant_has(lab, free_names, wor
     office = lab.kube.create("Namespace", "office")
     world.secret(database_login(server.await_ready().host), "database", "office")
     world.secret(bucket_login(lab, objects), "objects", "office")
-    places = {"database": {"type": "postgresql", "credentialsSecret": "database"}, "s3": {"credentialsSecret": "objects"}}
+    places = {
+        "database": {"type": "postgresql", "credentialsSecret": "database"},
+        "s3": {"credentialsSecret": "objects"},
+    }
     tenant = world.instance("intranet", "office", profile=backups.profile.name, **places)
     kept = Belongings(tenant.await_ready())
     back_up(tenant).await_success()

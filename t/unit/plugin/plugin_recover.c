@@ -225,7 +225,8 @@ static json_object *owner_for(struct arena *arena, const char *kit, const char *
                               const char *other_pool, struct error *error)
 {
     const struct kit_owner_facts facts = {
-        tree_over(KIT, kit), only_tenant(arena, "{" HOLDS(OLD, ONE) "}", NULL),
+        tree_over(KIT, kit),
+        only_tenant(arena, "{" HOLDS(OLD, BACKUP("aaaa1111", 1, ", bytes: 8589934592")) "}", NULL),
         json_build(arena, "[%p, %p]", tree_over(GOLD, pool), tree(other_pool)),
         tree("[" PROFILE("production", BACKUPS) "]"), "b"};
 
@@ -243,6 +244,8 @@ TEST(the_owner_overrides_only_what_would_be_different_here)
         {"{}", TEMPLATE("persistence: {size: 5Gi}"), NULL, "{persistence: {size: 20Gi}}"},
         {"{}", TEMPLATE("database: {type: sqlite}"), NULL,
          "{database: {type: postgresql, managed: true}}"},
+        {"{placement: {size: 2Gi}}", TEMPLATE("persistence: {size: 2Gi}"), NULL,
+         "{persistence: {size: 11Gi}}"},
         {"{}", TEMPLATE("s3: {credentialsSecret: s}"), NULL, "{s3: {enabled: false}}"},
         {"{}", TEMPLATE("profile: testing"), NULL, "{profile: production}"},
         {"{poolPolicy: Retain}", "{}", NULL, "{reclaimPolicy: Retain}"},
