@@ -208,12 +208,16 @@ def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(
     ]
     assert not lab.kube.at("Namespace", "bakery").get()
 
-    shown = runbook.on_terminal(f"{RECOVER_ALL}echo exits with 0", typed="y\n")
+    shown = runbook.on_terminal(
+        f"{RECOVER_ALL.strip()} --parallel 2; echo exits with 0", typed="y\n"
+    )
 
     print(shown)
     assert "exits with 0" in shown and len(re.findall(r"(?m)^\w+ +\w+ +Recovered", shown)) == 3, (
         shown
     )
+    first_turns = re.findall(r"s  (\w+/\w+): ", shown.partition(": Ready")[0])
+    assert len(set(first_turns)) == 2
     assert PASSPHRASE not in shown and S3_LOGIN["secretKey"] not in shown
     for tenant, kept in zip(tenants_in(lab), belongings, strict=True):
         assert tenant.status()["phase"] == "Ready"
