@@ -19,8 +19,7 @@ static struct address address_of(struct session *session)
 bool from_release_survey(struct session *session, struct survey *survey_r)
 {
     SCOPED_ARENA(arena);
-    struct address release = address_of(session);
-    struct source *source = source_open_release(arena, session, release);
+    struct source *source = source_open_release(arena, session, address_of(session));
 
     if (!source)
         return false;
@@ -28,8 +27,7 @@ bool from_release_survey(struct session *session, struct survey *survey_r)
     struct survey survey = {
         .version = json_text(facts, "version"),
         .database = json_text(facts, "database"),
-        .identity =
-            digest_text(arena, text_format(arena, "%s/%s", release.namespace, release.name)),
+        .identity = digest_text(arena, text_or(json_text(facts, "instanceid"), "")),
         .bytes = json_integer(facts, "bytes", 0),
         .database_bytes = json_integer(facts, "databaseBytes", 0),
         .apps = json_build(arena, "{}"),

@@ -7,6 +7,7 @@
 #include "contrib/kubectl-nextcloud/import/fit.h"
 #include "contrib/kubectl-nextcloud/import/upload.h"
 #include "lib/base/clock.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/spec.h"
 
@@ -94,13 +95,17 @@ static json_object *take_up(struct session *session, json_object *earlier, json_
                   object_key(arena, earlier));
         return NULL;
     }
-    if (is_dry_run || json_contains(json_at(earlier, "spec"), spec))
+    if (is_dry_run)
         return earlier;
-    return session_request(
-        session, KUBE_MERGE,
-        text_format(arena, "%s?fieldManager=kubectl-nextcloud",
-                    kind_path(arena, KIND_CLAIM, object_address(earlier))),
-        json_build(arena, "{metadata: {uid: %s}, spec: %p}", object_uid(earlier), spec));
+    /* So that a check which has failed, such as that of the database, runs again now. */
+    json_object *patch =
+        json_build(arena, "{metadata: {uid: %s}, spec: %p}", object_uid(earlier), spec);
+    object_set_annotation(patch, API_GROUP "/" REQUEST_RECONCILE,
+                          timestamp_format(arena, time(NULL)));
+    return session_request(session, KUBE_MERGE,
+                           text_format(arena, "%s?fieldManager=kubectl-nextcloud",
+                                       kind_path(arena, KIND_CLAIM, object_address(earlier))),
+                           patch);
 }
 
 int import_verb_run(struct session *session)
@@ -136,5 +141,5 @@ int import_verb_run(struct session *session)
         return create_print_manifest(session, claim);
     screen_line(&session->err, TONE_PLAIN, "Nextcloud %s %s", object_key(arena, made),
                 earlier ? "is from an earlier run; going on with it" : "created");
-    return upload_run(&supply, &survey, made);
+    return upload_run(&supply, &survey, made, earlier);
 }

@@ -145,7 +145,7 @@ bool supply_pack(struct supply *supply, const struct survey *survey, struct pack
     struct intake *intake = read_all(arena, supply, packer);
     if (!intake || !intake_finish(intake, &sent, error))
         return false;
-    if (!text_equal(sent.version, survey->version) || !text_equal(sent.database, survey->database))
+    if (!text_equal(sent.version, survey->version) || !text_equal(sent.identity, survey->identity))
         return fail(error, "%s has changed since it was checked", supply_describe(supply));
     return packer_finish(packer, error);
 }

@@ -12,14 +12,15 @@
 #include "lib/model/api/names.h"
 #include "lib/model/backup/restore.h"
 
-enum { POLL_MILLISECONDS = 500, TIME_TO_START = 600 };
+enum { POLL_MILLISECONDS = 500, TIME_TO_START = 600, TIME_TO_RETRY = 60 };
 
 struct upload {
     struct follower follower; /* of the claim; it comes first, for has_ended() to find the rest */
     struct record record;     /* empty until there is one */
     long known_failures;      /* those of earlier runs; -1 before the first look */
     const char *old_failure;  /* what the claim says of them, until the data is in */
-    struct container job;     /* once it waits for the data */
+    double patient_until; /* before then, a refusal may be one that the operator has yet to lift */
+    struct container job; /* once it waits for the data */
     bool is_loading, is_broken;
 };
 
@@ -57,6 +58,13 @@ static const char *failure_of(const struct upload *upload)
                                                              : NULL;
 }
 
+/* Of the spec, and not of a Job. */
+static const char *refusal_of(const struct upload *upload)
+{
+    return upload->record.restore.setback.reason || has_data(&upload->record) ? NULL
+                                                                              : failure_of(upload);
+}
+
 /* A failure of an earlier run stays in the status while the Job is tried again. */
 static const char *new_failure(const struct upload *upload)
 {
@@ -64,7 +72,7 @@ static const char *new_failure(const struct upload *upload)
 
     if (setback->attempts > upload->known_failures)
         return setback->message;
-    return setback->reason || has_data(&upload->record) ? NULL : failure_of(upload);
+    return clock_steady() < upload->patient_until ? NULL : refusal_of(upload);
 }
 
 static bool look_at_record(struct upload *upload)
@@ -110,9 +118,16 @@ static bool ask_pod(struct upload *upload, json_object *pod)
 static bool look_at_job(struct upload *upload)
 {
     struct session *session = upload->follower.session;
-    struct address instance = subject_instance_address(upload->follower.object);
+    json_object *claim = upload->follower.object;
+    struct address instance = subject_instance_address(claim);
 
-    if (!instance.name)
+    if (refusal_of(upload))
+        follow_show_step(
+            &upload->follower, TONE_BUSY,
+            text_format(session->arena, "it is checked again: %s", refusal_of(upload)));
+    /* A Job that is there meanwhile is one of the spec before. */
+    if (!instance.name || refusal_of(upload) ||
+        json_integer(claim, "status.observedGeneration", -1) != object_generation(claim))
         return true;
     json_object *pods =
         session_list(session, KIND_POD, instance.namespace,
@@ -218,11 +233,13 @@ static int give_up(struct upload *upload, enum ending ending)
                                    : EXIT_ERROR;
 }
 
-int upload_run(struct supply *supply, const struct survey *survey, json_object *claim)
+int upload_run(struct supply *supply, const struct survey *survey, json_object *claim,
+               bool is_resumed)
 {
     struct session *session = supply->session;
     struct upload upload = {{session, KIND_CLAIM, claim, supply->began, .look = has_ended},
-                            .known_failures = -1};
+                            .known_failures = -1,
+                            .patient_until = is_resumed ? clock_steady() + TIME_TO_RETRY : 0};
     enum ending ending = await_job(&upload);
 
     if (ending == FOLLOW_DONE && upload.job.name && !send_data(&upload, supply, survey))

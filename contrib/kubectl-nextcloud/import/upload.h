@@ -12,4 +12,5 @@ bool upload_is_over(struct session *session, json_object *claim);
  * Waits for the Job, sends the data unless an earlier run has, and follows the Nextcloud until it
  * is ready. Returns the exit code.
  */
-int upload_run(struct supply *supply, const struct survey *survey, json_object *claim);
+int upload_run(struct supply *supply, const struct survey *survey, json_object *claim,
+               bool is_resumed);

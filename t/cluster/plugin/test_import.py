@@ -216,13 +216,12 @@ def test_a_mysql_dump_that_names_its_database_does_not_reach_that(world, tmp_pat
     assert "--database-secret" in plugin(*command, exits=1).stderr
     secret = world.secret(login)
     taken = plugin(*command, "--database-secret", secret.name, exits=3)
-    assert "Nextcloud" in taken.stderr
+    assert "already holds a Nextcloud" in taken.stderr
     secret = world.secret({**login, "name": "new"})
     plugin(*command, "--database-secret", secret.name)
 
     moved = Claim(world.lab, "files", world.namespace).instance()
     tenant.check(moved)
     assert moved.dav("GET", "later.txt", tenant.login)[0] == 404
-    assert "later.txt" in server.exec(
-        "mariadb", "-proot", "-e", "SELECT name FROM files.oc_filecache"
-    )
+    count = "SELECT count(*) FROM files.oc_filecache WHERE name = 'later.txt'"
+    assert server.exec("mariadb", "-proot", "-N", "-e", count) == "1\n"
