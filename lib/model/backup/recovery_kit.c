@@ -38,22 +38,52 @@ static json_object *manifest_of(struct arena *arena, const char *kind, json_obje
     return manifest;
 }
 
-static json_object *place_of(struct arena *arena, json_object *reference, json_object *owner)
+/* One that was refused has not reached the instance, and would be refused again. */
+static json_object *owner_of(struct arena *arena, const struct recovery_kit_facts *facts)
 {
-    if (!reference)
-        return NULL;
-    return json_build(arena, "{name: %p, ofOwner: %p}", json_at(reference, "name"),
-                      json_boolean(arena, reference_is_in(reference, json_at(owner, "spec"))));
+    json_object *claim = facts->claim, *owner = manifest_of(arena, "Nextcloud", claim);
+
+    if (!claim)
+        return manifest_of(arena, "NextcloudInstance", facts->instance);
+    if (json_integer(claim, "status.refusedGeneration", -1) != object_generation(claim))
+        return owner;
+    json_object *template = json_at(pool_template_of(arena, facts->instance), "spec");
+    json_object *accepted =
+        json_diff(arena, json_merge(arena, NULL, template), json_at(facts->instance, "spec"));
+    json_put(accepted, "restoreFrom", NULL);
+    json_put(owner, "spec",
+             json_merge(
+                 arena, accepted,
+                 json_pick(arena, json_at(claim, "spec"), TEXTS("poolSelector", "reclaimPolicy"))));
+    return owner;
 }
 
-/* The copy has the keys that are in use, and can stand in for a Secret that is gone. */
+/* By where it lies, and not by who names it, or a tenant could name the host's to be given it. */
+static json_object *place_of(struct arena *arena, struct address secret, json_object *owner)
+{
+    if (!secret.name)
+        return NULL;
+    return json_build(arena, "{name: %s, ofOwner: %p}", secret.name,
+                      json_boolean(arena, text_equal(secret.namespace, object_namespace(owner))));
+}
+
 static json_object *keys_in_use(struct arena *arena, json_object *secret, json_object *copy)
 {
     json_object *data = json_build(arena, "{}");
 
     json_each_member (key, json_at(copy, "data"))
-        json_put(data, key.key, json_member(json_at(secret ? secret : copy, "data"), key.key));
+        json_put(data, key.key, json_member(json_at(secret, "data"), key.key));
     return data;
+}
+
+/* A tenant with a passphrase of their own can open the kit, and their Nextcloud never sees these.
+ */
+static bool is_withheld(const struct recovery_kit_facts *facts, json_object *reference,
+                        json_object *place)
+{
+    return text_equal(facts->backup_secret.namespace, object_namespace(facts->claim)) &&
+           !json_flag(place, "ofOwner", false) &&
+           text_matches(json_text(reference, "purpose"), "^(tls|pull)");
 }
 
 static json_object *find_same(json_object *secrets, json_object *place)
@@ -65,13 +95,16 @@ static json_object *find_same(json_object *secrets, json_object *place)
 }
 
 /* One Secret may serve several purposes. */
-static json_object *pack_secrets(struct arena *arena, json_object *found, json_object *owner)
+static json_object *pack_secrets(struct arena *arena, const struct recovery_kit_facts *facts,
+                                 json_object *owner)
 {
     json_object *secrets = json_build(arena, "[]");
 
-    json_each (each, found) {
+    json_each (each, facts->secrets) {
         json_object *reference = json_at(each, "reference");
-        json_object *place = place_of(arena, reference, owner);
+        json_object *place = place_of(arena, object_address(json_at(each, "secret")), owner);
+        if (is_withheld(facts, reference, place))
+            continue;
         if (!find_same(secrets, place))
             json_append(secrets, place);
         json_object *packed = find_same(secrets, place);
@@ -96,8 +129,7 @@ static json_object *pack_placement(struct arena *arena, json_object *effective)
 
 json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_facts *facts)
 {
-    json_object *owner = facts->claim ? manifest_of(arena, "Nextcloud", facts->claim)
-                                      : manifest_of(arena, "NextcloudInstance", facts->instance);
+    json_object *owner = owner_of(arena, facts);
 
     return json_build(
         arena,
@@ -109,8 +141,8 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
         manifest_of(arena, "NextcloudVersionMap", facts->version_map),
         pool_template_of(arena, facts->instance),
         object_annotation(facts->instance, ANNOTATION_POOL_POLICY),
-        pack_placement(arena, facts->effective), pack_secrets(arena, facts->secrets, owner),
-        place_of(arena, reference_for_backups(arena, facts->effective), owner));
+        pack_placement(arena, facts->effective), pack_secrets(arena, facts, owner),
+        place_of(arena, facts->backup_secret, owner));
 }
 
 /* No path has a blank, so this is no repository's password. */

@@ -20,6 +20,7 @@
 #pragma once
 
 #include "lib/base/json.h"
+#include "lib/kube/key.h"
 
 #define RECOVERY_KIT_PATH "/nextcloud/operator/kit" /* in a snapshot */
 
@@ -28,7 +29,8 @@ enum { RECOVERY_KIT_FORMAT = 1 };
 struct recovery_kit_facts {
     json_object *instance, *effective;
     json_object *claim, *pool, *profile, *version_map; /* each may be NULL */
-    json_object *secrets; /* [{reference, secret, copy}]; see reference.h. `secret` may be absent */
+    json_object *secrets; /* [{reference, secret, copy}], each whole; see reference.h */
+    struct address backup_secret;
     bool is_test_copy;
 };
 

@@ -94,8 +94,10 @@ json_object *binding_assign(struct arena *arena, json_object *instance, json_obj
     object_set_annotation(edited, ANNOTATION_BIND_TO, NULL);
     object_set_annotation(edited, ANNOTATION_DELETE_AFTER, NULL);
     /* A claim's own order to erase stands, even if the cache still shows that claim alive. */
-    if (!instance_is_assigned(instance))
+    if (!instance_is_assigned(instance)) {
         object_set_annotation(edited, ANNOTATION_ERASE, NULL);
+        object_set_annotation(edited, ANNOTATION_ERASE_EVERYTHING, NULL);
+    }
     /* The pool that was meant may have said Retain. */
     if (binding_missed_pool(instance, claim))
         object_set_annotation(edited, ANNOTATION_POOL_POLICY, "Retain");

@@ -4,42 +4,73 @@
 #include <string.h>
 
 #include "lib/base/digest.h"
+#include "lib/kube/object.h"
+#include "lib/model/api/names.h"
 #include "lib/model/backup/recovery_kit.h"
 
-#define REFERENCE(purpose, field, name) \
-    "reference: {purpose: " purpose ", field: " field ", name: " name "}"
+static json_object *found(struct arena *arena, const char *purpose, const char *namespace,
+                          const char *key)
+{
+    const char *field =
+        text_equal(purpose, "tls") ? "ingress.tls.secretName" : "mail.credentialsSecret";
+
+    return json_build(
+        arena,
+        "{reference: {purpose: %s, field: %s}, copy: {data: {%s: 'aa', derived: 'aa'}},"
+        " secret: {metadata: {namespace: %s, name: 'same'}, data: {o: 'O', t: 'T', u: 'U'}}}",
+        purpose, field, key, namespace);
+}
+
+static struct recovery_kit_facts tenant(struct arena *arena)
+{
+    json_object *instance = tree("{metadata: {namespace: nc-1, name: nc-1},"
+                                 " spec: {version: 33, replicas: 2, restoreFrom: {nextcloud: x}}}");
+
+    object_set_annotation(instance, ANNOTATION_TEMPLATE, "{\"spec\": {\"version\": 33}}");
+    return (struct recovery_kit_facts){
+        .instance = instance,
+        .claim = tree("{metadata: {namespace: a, name: files, generation: 2, labels: {plan: gold},"
+                      " annotations: {k8s.bnerd.com/binding-token: t, note: n}}, status: {url: u},"
+                      " spec: {restoreFrom: {nextcloud: x}, reclaimPolicy: Retain,"
+                      " backups: {data: {credentialsSecret: keys}}}}"),
+        .effective = tree("{database: {type: sqlite}, persistence: {size: 1Gi}}"),
+        .secrets = json_build(arena, "[%p, %p, %p]", found(arena, "oidc", "a", "o"),
+                              found(arena, "turn", "a", "t"), found(arena, "tls", "operator", "t")),
+        .backup_secret = {"operator", "keys"},
+    };
+}
 
 TEST(it_has_peoples_own_words_and_the_keys_in_use)
 {
-    struct recovery_kit_facts facts = {
-        .instance = tree("{metadata: {namespace: nc-1, name: nc-1}}"),
-        .claim = tree("{metadata: {namespace: a, name: files, uid: u, labels: {plan: gold},"
-                      " annotations: {k8s.bnerd.com/binding-token: t, note: n}}, status: {url: u},"
-                      " spec: {restoreFrom: {nextcloud: x}, oidc: {clientSecretRef: {name: both}},"
-                      " apps: {spreed: {turnSecretRef: {name: both}}}}}"),
-        .effective = tree("{database: {type: sqlite}, persistence: {size: 1Gi},"
-                          " backups: {data: {credentialsSecret: keys}}}"),
-        .secrets = tree("[{" REFERENCE(
-            "oidc", "oidc.clientSecretRef.name",
-            "both") ","
-                    "  secret: {data: {o: AA, t: BB, unused: CC}}, copy: {data: {o: aa, value: "
-                    "aa}}},"
-                    " {" REFERENCE("turn", "apps.spreed.turnSecretRef.name",
-                                   "both") ","
-                                           "  secret: {data: {o: AA, t: BB, unused: CC}}, copy: "
-                                           "{data: {t: bb, value: bb}}},"
-                                           " {" REFERENCE("mail", "mail.credentialsSecret",
-                                                          "both") ", copy: {data: {domain: DD}}}]"),
-    };
+    struct recovery_kit_facts facts = tenant(arena);
     json_object *kit = recovery_kit_pack(arena, &facts);
 
     expect_json(json_at(kit, "owner.metadata"),
                 "{namespace: a, name: files, labels: {plan: gold}, annotations: {note: n}}");
     expect_fields(kit, "{owner: {kind: Nextcloud, status: null, spec: {restoreFrom: null}},"
-                       " backupSecret: {name: keys, ofOwner: false}, placement: {s3: false}}");
+                       " placement: {s3: false}}");
     expect_json(json_at(kit, "secrets"),
-                "[{name: both, ofOwner: true, type: Opaque, data: {o: AA, t: BB}},"
-                " {name: both, ofOwner: false, type: Opaque, data: {domain: DD}}]");
+                "[{name: same, ofOwner: true, type: Opaque, data: {o: O, t: T}},"
+                " {name: same, ofOwner: false, type: kubernetes.io/tls, data: {t: T}}]");
+}
+
+TEST(a_tenant_gains_nothing_by_a_spec_that_was_refused)
+{
+    struct recovery_kit_facts facts = tenant(arena);
+
+    json_set(facts.claim, "status.refusedGeneration", json_at(facts.claim, "metadata.generation"));
+    json_object *kit = recovery_kit_pack(arena, &facts);
+    expect_json(json_at(kit, "backupSecret"), "{name: keys, ofOwner: false}");
+    expect_json(json_at(kit, "owner.spec"), "{replicas: 2, reclaimPolicy: Retain}");
+}
+
+TEST(under_a_tenants_passphrase_it_lacks_the_hosts_private_key)
+{
+    struct recovery_kit_facts facts = tenant(arena);
+
+    facts.backup_secret.namespace = "a";
+    expect_fields(recovery_kit_pack(arena, &facts),
+                  "{backupSecret: {ofOwner: true}, secrets: [{ofOwner: true}]}");
 }
 
 TEST(only_its_passphrase_and_path_open_it)

@@ -29,7 +29,8 @@ static bool read_secrets(struct job *job, struct recovery_kit_facts *facts)
             !secret_sources_locate_original(&request, reference, &original) ||
             (original.name && !store_read(job, KIND_ANY_SECRET, original, LIVE_FULL, &secret)))
             return false;
-        if (copy)
+        /* A copy alone proves nothing about whose it is. */
+        if (secret && copy)
             json_append(facts->secrets, json_build(arena, "{reference: %p, secret: %p, copy: %p}",
                                                    reference, secret, copy));
     }
@@ -48,6 +49,7 @@ bool kit_contents_seal(struct job *job, const struct record *record, const char 
         .pool = store_cached(job, KIND_POOL, pool),
         .profile = profiles_find(job, spec),
         .version_map = profiles_version_map(job),
+        .backup_secret = key_split(arena, json_text(job->object, "status.desiredBackups.secret")),
         .is_test_copy = record->origin.is_test_copy,
     };
 
