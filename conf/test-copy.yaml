@@ -18,6 +18,7 @@ apps:
 
 # Each of these writes to a server that the source uses too.
 disabledApps:
+  - app_api
   - federation
   - files_external
   - fulltextsearch
@@ -28,6 +29,7 @@ disabledApps:
 
 # Rows by which a user's click would reach other servers and people's phones, with a condition.
 deletedRows:
+  appconfig: appid = 'user_ldap' AND configkey LIKE '%ldap_turn_on_pwd_change'
   share: share_type IN (6, 9)
   share_external: 1 = 1
   notifications_pushhash: 1 = 1

@@ -60,6 +60,7 @@ if ($type !== getenv('DATABASE')) {
 }
 $new = (json_decode(getenv('TEST_COPY') ?: '{}', true)['system'] ?? []) + database() + [
     'datadirectory' => getenv('DATA_FOLDER'),
+    'memcache_customprefix' => getenv('ORIGIN'),
     'trusted_domains' => ['localhost'],
     'overwrite.cli.url' => 'http://localhost',
 ] + array_diff_key($old, array_flip(preg_grep(ABOUT_THE_PLACE, array_keys($old))));

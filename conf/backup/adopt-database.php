@@ -58,6 +58,10 @@ try {
         }
     }
 
+    if (getenv('FILES_BUCKET') && in_array("{$prefix}preview_locations", tables($database), true)) {
+        $run('UPDATE *PREFIX*preview_locations SET bucket_name = ? WHERE bucket_name = ?', getenv('FILES_BUCKET'), explode('::', $old)[2]);
+    }
+
     $rules = json_decode(getenv('TEST_COPY') ?: '{}', true);
     foreach ($rules['apps'] ?? [] as $app => $settings) {
         foreach ($settings as $key => $value) {

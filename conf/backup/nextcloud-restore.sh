@@ -45,18 +45,17 @@ on_prepare() {
 		! -name operator-pause.config.php -prune -exec rm -rf {} +
 }
 
-# A Redis of the same name that holds nothing has been made anew, in place of a lost one.
 adopt_config() {
 	objection=$(try config php /scripts/adopt-config.php)
 	case $objection in
-	same-redis)
-		[ -z "$SOURCE_LIVES" ] || fail same-redis
+	*same-redis) [ -z "$SOURCE_LIVES" ] || fail same-redis ;;
+	*other-database*) fail other-database "${objection##* }" ;;
+	esac
+	# Before 33 there is no memcache_customprefix, so the source's keys would pass for its own.
+	if [ "$REDIS" = external ] && [ "${REDIS_HOST:-}" ] && [ "${VERSION%%.*}" -lt 33 ]; then
 		keys=$(try redis php /scripts/empty-redis.php count)
 		[ "$keys" = :0 ] || fail same-redis
-		REDIS= # there is nothing to empty
-		;;
-	other-database*) fail other-database "${objection#* }" ;;
-	esac
+	fi
 }
 
 on_read_config() {
@@ -71,8 +70,11 @@ on_copy_code() {
 }
 
 on_finish() {
-	[ -z "$IS_FIRST" ] || try database php /scripts/adopt-database.php
-	[ -z "$REDIS" ] || try redis php /scripts/empty-redis.php
+	if [ "$IS_FIRST" ]; then
+		try database php /scripts/adopt-database.php
+	elif [ "$REDIS" ]; then
+		try redis php /scripts/empty-redis.php
+	fi
 	try volume sync -f /html /nextcloud/data
 }
 

@@ -168,6 +168,11 @@ on_restore() {
 	cut -f 1 wanted >names
 	cut -f 1 present | without names >unwanted
 	[ ! -s unwanted ] || try_rclone objects delete "$FILES" --files-from-raw unwanted
+	# The source of a copy may have tidied them away since on_find.
+	list_files
+	cut -f 1 present >arrived
+	without arrived <names >missing
+	[ ! -s missing ] || fail objects-missing "$(wc -l <missing) objects, such as $(head -n 1 missing)"
 }
 
 # on_tidy LISTS: deletes all that those lists do not name, and the other lists first.

@@ -733,7 +733,7 @@ items:
                     restoreFrom:
                       description: >-
                         Starts with the data of a backup, in place of an install. It cannot be added
-                        or changed later, and removing it changes nothing.
+                        or changed later.
                       type: object
                       x-kubernetes-validations:
                         - rule: '[has(self.nextcloud), has(self.repository), has(self.__import__)].exists_one(given, given)'
@@ -908,6 +908,9 @@ items:
                       description: The same for the backups of spec.restoreFrom, until it has their data.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    objectBucket:
+                      description: The bucket of spec.s3, as HOST:PORT/NAME. Amazon's has no host.
+                      type: string
                     objectPrefix:
                       description: Where its files lie in the bucket of spec.s3.
                       type: string

@@ -66,7 +66,7 @@ static const struct row {
     {"other-database", NULL, REASON_SOURCE_DOES_NOT_FIT, "the data is of another kind of database",
      "set spec.database.type to that"},
     {"same-redis", NULL, REASON_SOURCE_DOES_NOT_FIT,
-     "its Redis is that of its source, and the two would read each other's cache",
+     "its Redis may be that of its source, and the two would read each other's cache",
      "give it another in spec.redis, or empty that one if the source is gone"},
     {"volume-in-use", NULL, REASON_VOLUME_IN_USE, "the volume holds another Nextcloud",
      "give this instance an empty one"},

@@ -62,8 +62,10 @@ static void note_first_failure(const struct ending *end, enum reason reason, con
     struct setback *setback = &end->record->restore.setback;
 
     setback_note(setback, reason, message, SHORT_WAIT, end->now);
-    if (end->record->origin.import_version)
-        setback->retry_at = end->now + SHORT_WAIT; /* its next Job waits for a person anyway */
+    /* After a bad upload, the next Job waits for a person anyway. */
+    if (end->record->origin.import_version && end->task.is_launched &&
+        !end->report->has_changed_nothing)
+        setback->retry_at = end->now + SHORT_WAIT;
     origin_begin_restore(end->record);
 }
 

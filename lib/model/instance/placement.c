@@ -36,6 +36,11 @@ static const char *location(struct arena *arena, json_object *values, const char
                        json_text(values, name));
 }
 
+const char *placement_bucket(struct arena *arena, json_object *login)
+{
+    return location(arena, login, "bucket");
+}
+
 static json_object *describe(struct arena *arena, json_object *spec, json_object *credentials,
                              const char *access_mode)
 {
@@ -47,7 +52,7 @@ static json_object *describe(struct arena *arena, json_object *spec, json_object
         json_at(spec, "s3.enabled"), json_at(spec, "persistence.enabled"),
         json_at(spec, "persistence.storageClass"), PLACE_ACCESS_MODE, access_mode, PLACE_DATABASE,
         location(arena, json_at(credentials, "database"), "name"), PLACE_BUCKET,
-        location(arena, json_at(credentials, "s3"), "bucket"));
+        placement_bucket(arena, json_at(credentials, "s3")));
 
     array_each (path, storage_values)
         json_put(placement, text_format(arena, "spec.helm.values.%s", *path),

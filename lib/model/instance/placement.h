@@ -31,6 +31,9 @@ json_object *placement_correct(struct arena *arena, json_object *effective,
                                json_object *credentials, const struct placement_facts *facts,
                                struct error *error);
 
+/* What PLACE_BUCKET is for the values of an S3 Secret. */
+const char *placement_bucket(struct arena *arena, json_object *login);
+
 /* Whether Nextcloud runs on a volume claim that we make. */
 bool placement_has_own_volume(json_object *placement);
 

@@ -23,7 +23,7 @@ static void disable_declared(struct arena *arena, json_object *apps, json_object
 /* A variable wins over config.php, over the chart's files, and over the admin's pages. */
 static void silence_mail(struct arena *arena, json_object *effective)
 {
-    if (!json_at(effective, VARIABLES))
+    if (!json_object_is_type(json_at(effective, VARIABLES), json_type_array))
         json_set(effective, VARIABLES, json_build(arena, "[]"));
     json_append(json_at(effective, VARIABLES),
                 json_build(arena, "{name: 'NC_mail_smtpmode', value: 'null'}"));
@@ -35,13 +35,11 @@ void test_copy_restrain(struct arena *arena, json_object *effective)
     json_object *rules = test_copy_rules(arena), *disabled = json_at(rules, "disabledApps");
     json_object *app_settings = json_at(effective, "settings.apps");
 
-    json_each_member (app, json_at(rules, "apps"))
-        json_each_member (setting, app.value)
-            json_put(json_member(app_settings, app.key), setting.key, NULL);
     json_each (id, disabled)
         json_put(json_member(app_settings, json_text(id, "")), "enabled", NULL);
-    json_set(effective, "settings.system",
-             json_merge(arena, json_at(effective, "settings.system"), json_at(rules, "system")));
+    json_put(effective, "settings",
+             json_merge(arena, json_at(effective, "settings"),
+                        json_pick(arena, rules, TEXTS("system", "apps"))));
     disable_declared(arena, json_at(effective, "apps"), disabled);
     disable_declared(arena, json_at(effective, "apps.custom"), disabled);
     json_set(effective, "helm.values.cronjob.enabled", json_boolean(arena, false));

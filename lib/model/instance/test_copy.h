@@ -6,5 +6,5 @@
 /* That file, for the Job that applies it. */
 json_object *test_copy_rules(struct arena *arena);
 
-/* Takes out of an effective spec all that would undo those rules, and switches cron off. */
+/* Lays those rules over an effective spec, and switches cron off. */
 void test_copy_restrain(struct arena *arena, json_object *effective);

@@ -150,7 +150,7 @@ TEST(no_spec_makes_a_test_copy_send)
         effective,
         "{mail: {enabled: false}, apps: {mail: {enabled: false}, deck: {enabled: null},"
         " custom: {x: {enabled: false}}}, settings: {system: {mail_smtpmode: 'null', a: b},"
-        " apps: {core: {backgroundjobs_mode: null, c: d}, mail: {enabled: null}}}}");
+        " apps: {core: {backgroundjobs_mode: none, c: d}, mail: {enabled: null}}}}");
     json_object *values = values_of(arena, effective, NULL);
     json_object *variables = json_at(values, "nextcloud.extraEnv");
     expect(!json_flag(values, "cronjob.enabled", true));

@@ -7,6 +7,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/backup/backup_settings.h"
 #include "lib/model/instance/parts/part.h"
+#include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
 #include "workers/pool/backup/workload.h"
 #include "workers/record_store.h"
@@ -51,10 +52,16 @@ static bool add_files_login(struct job *job, const struct bucket_cleanup *cleanu
     json_object *values =
         reference_values(arena, reference, cleanup->namespace_is_going ? cleanup->effective : NULL,
                          secret, &job->error);
+    if (!values)
+        return false;
+    if (!text_equal(placement_bucket(arena, values), json_text(job->object, "status.objectBucket")))
+        return refuse(&job->error, REASON_DATA_WOULD_MOVE,
+                      "the Secret %s or spec.s3 names another bucket than status.objectBucket",
+                      address.name);
     json_each_member (value, values)
         json_put(login, value.key, value.value);
-    json_put(login, "prefix", values ? json_string(arena, cleanup->wishes.prefix) : NULL);
-    return values;
+    json_put(login, "prefix", json_string(arena, cleanup->wishes.prefix));
+    return true;
 }
 
 /* Its Nextcloud is gone, and that namespace may be another tenant's by now. */
@@ -213,4 +220,13 @@ bool bucket_cleanup_run(struct job *job, const struct bucket_cleanup *cleanup,
         return follow(job, host_of(job, cleanup), login, waiting_r);
     *waiting_r = failure(job, job->error.text);
     return job->error.reason;
+}
+
+bool bucket_cleanup_call_off(struct job *job, const struct bucket_cleanup *cleanup)
+{
+    struct verdict is_over;
+
+    return (!json_at(job->object, "status.objectPrefix") &&
+            !json_at(job->object, "status.desiredBackups")) ||
+           follow(job, host_of(job, cleanup), NULL, &is_over);
 }

@@ -17,3 +17,6 @@ struct bucket_cleanup {
  */
 bool bucket_cleanup_run(struct job *job, const struct bucket_cleanup *cleanup,
                         struct verdict *waiting_r);
+
+/* Removes the Job and its keys, if it has begun and nothing is to be erased any more. */
+bool bucket_cleanup_call_off(struct job *job, const struct bucket_cleanup *cleanup);

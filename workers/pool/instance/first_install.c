@@ -139,9 +139,9 @@ void first_install_publish_prefix(struct instance_run *run)
     struct empty_check_facts facts = facts_of(run);
     const char *prefix =
         placement_object_prefix(run->arena, object_address(run->instance), &run->record.origin);
+    bool is_own = empty_check_has_passed(run->arena, EMPTY_CHECK_BUCKET, &facts);
 
-    json_put(run->status, "objectPrefix",
-             empty_check_has_passed(run->arena, EMPTY_CHECK_BUCKET, &facts)
-                 ? json_string(run->arena, prefix)
-                 : NULL);
+    json_put(run->status, "objectPrefix", is_own ? json_string(run->arena, prefix) : NULL);
+    json_put(run->status, "objectBucket",
+             is_own ? json_member(run->record.placement, PLACE_BUCKET) : NULL);
 }

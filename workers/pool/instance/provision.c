@@ -9,6 +9,7 @@
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/parts/volume.h"
+#include "lib/model/instance/placement.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/instance/secret_copies.h"
 
@@ -109,6 +110,10 @@ static bool provide_volume(struct instance_run *run, const struct part *part,
     seen.earlier_pods_may_start = !seen.claim && !is_replaced && earlier_pods_may_start(run);
     if (!volume_decide(run->arena, part, facts, &seen, &action, &run->job->error))
         return false;
+    /* It was made before the backup's size was known, and only a bound claim can grow. */
+    if (action == VOLUME_GROW && restore_awaits_first_data(&run->record.restore) &&
+        !placement_volume_is_bound(seen.claim))
+        return store_delete(run->job, part->kind, seen.claim) && job_lost_race(run->job);
     if (action != VOLUME_CREATE)
         return action == VOLUME_LEAVE || grow_volume(run, part, seen.claim);
     /* Noted first: whatever becomes of the restore, Nextcloud must not start on the empty one. */

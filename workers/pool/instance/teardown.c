@@ -164,7 +164,7 @@ static bool erase_in_buckets(struct job *job, const struct bucket_cleanup *clean
 
     *done_r = !cleanup->wishes.prefix && !cleanup->wishes.backups;
     if (*done_r)
-        return true;
+        return bucket_cleanup_call_off(job, cleanup);
     if (!remove_parts(job, REMOVE_EXPOSURE))
         return false;
     if (!cleanup->namespace_is_going &&
