@@ -26,16 +26,21 @@ final class Entry
         $size = $content ? (fstat($content)['size'] ?? $this->size) : 0;
         put("$this->type $size $this->mtime " . base64_encode($this->path) . "\n");
         for ($left = $size; $left > 0; $left -= strlen($piece)) {
-            $piece = (string) fread($content, min($left, 1 << 20));
+            $piece = (string) fread($content, min($left, 1 << 16));
             $piece !== '' ? put($piece) : throw new Exception("$this->path could not be read to its end");
         }
     }
 }
 
+/** Only the end of the input tells that the plugin has gone. The output would just fill up. */
 function put(string $bytes): void
 {
-    if (@fwrite(STDOUT, $bytes) !== strlen($bytes)) {
-        throw new Exception('nobody reads any more');
+    for ($none = null; $bytes !== ''; $bytes = substr($bytes, $sent)) {
+        [$input, $output] = [[STDIN], [STDOUT]];
+        stream_select($input, $output, $none, null);
+        if ($input || ($sent = @fwrite(STDOUT, $bytes)) === false) {
+            throw new Exception('nobody reads any more');
+        }
     }
 }
 

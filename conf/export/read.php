@@ -33,6 +33,7 @@ function dump_input(Nextcloud $nextcloud, Rewrite $rewrite): string
 
 function send_files(Nextcloud $nextcloud, ?Objects $objects, Rewrite $rewrite, string $config): void
 {
+    stream_set_blocking(STDOUT, false);
     $text = fopen('php://memory', 'r+');
     fwrite($text, $config);
     rewind($text);
@@ -58,7 +59,7 @@ $nextcloud = new Nextcloud();
 $objects = Objects::of($nextcloud);
 $rewrite = fn (): Rewrite => new Rewrite($nextcloud, $objects, $order['host'] ?? null);
 match ($order['task']) {
-    'facts' => put(json_encode(facts($nextcloud, $objects), JSON_INVALID_UTF8_SUBSTITUTE)),
-    'rows' => put(dump_input($nextcloud, $rewrite())),
+    'facts' => fwrite(STDOUT, json_encode(facts($nextcloud, $objects), JSON_INVALID_UTF8_SUBSTITUTE)),
+    'rows' => fwrite(STDOUT, dump_input($nextcloud, $rewrite())),
     'files' => send_files($nextcloud, $objects, $rewrite(), config_text($nextcloud, $order['host']['system'] ?? null)),
 };

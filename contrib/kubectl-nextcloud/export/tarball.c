@@ -4,10 +4,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <openssl/evp.h>
-#include <openssl/sha.h>
 #include <string.h>
 
+#include "lib/base/digest.h"
 #include "lib/base/text.h"
 
 enum { BLOCK = 64 << 10, WWW_DATA = 33, FILE_MODE = 0640, FOLDER_MODE = 0750 };
@@ -19,8 +18,9 @@ struct tarball {
     bool is_abandoned;
 
     FILE *sums;
-    EVP_MD_CTX *digest;
-    struct buffer *summed; /* the path of the file that is being written; empty if there is none */
+    struct arena *file; /* of the two below; NULL unless a file is being written */
+    const char *path;
+    struct digest_stream *digest;
 };
 
 static la_ssize_t on_write(struct archive *archive, void *context, const void *bytes, size_t length)
@@ -47,7 +47,7 @@ static void release(void *resource)
 
     tarball->is_abandoned = true;
     (void)archive_write_free(tarball->archive);
-    EVP_MD_CTX_free(tarball->digest);
+    arena_free(tarball->file);
     if (tarball->sums)
         (void)fclose(tarball->sums);
 }
@@ -77,9 +77,7 @@ struct tarball *tarball_open(struct arena *arena, struct destination *destinatio
     struct tarball *tarball = arena_alloc(arena, sizeof *tarball);
 
     *tarball = (struct tarball){.archive = memory_checked(archive_write_new()),
-                                .destination = destination,
-                                .digest = memory_checked(EVP_MD_CTX_new()),
-                                .summed = buffer_new(arena, BLOCK)};
+                                .destination = destination};
     arena_keep(arena, tarball, release);
     tarball->sums = tmpfile();
     return (tarball->sums || cannot_keep_sums(error)) &&
@@ -89,13 +87,11 @@ struct tarball *tarball_open(struct arena *arena, struct destination *destinatio
 }
 
 /* As sha256sum writes it. A failed write shows in ferror(). */
-static void print_sum(FILE *sums, const unsigned char *sum, const char *path)
+static void print_sum(FILE *sums, const char *sum, const char *path)
 {
     if (strpbrk(path, "\\\n\r"))
         (void)fputc('\\', sums);
-    for (size_t i = 0; i < SHA256_DIGEST_LENGTH; i++)
-        (void)fprintf(sums, "%02x", sum[i]);
-    (void)fputs("  ", sums);
+    (void)fprintf(sums, "%s  ", sum);
     for (; *path; path++) {
         const char *escape = *path == '\\'   ? "\\\\"
                              : *path == '\n' ? "\\n"
@@ -108,14 +104,11 @@ static void print_sum(FILE *sums, const unsigned char *sum, const char *path)
 
 static bool end_file(struct tarball *tarball, struct error *error)
 {
-    unsigned char sum[SHA256_DIGEST_LENGTH];
-
-    if (tarball->summed->length == 0)
+    if (!tarball->file)
         return true;
-    if (!EVP_DigestFinal_ex(tarball->digest, sum, NULL))
-        return fail(error, "cannot compute a checksum");
-    print_sum(tarball->sums, sum, buffer_text(tarball->summed));
-    buffer_clear(tarball->summed);
+    print_sum(tarball->sums, digest_stream_finish(tarball->file, tarball->digest), tarball->path);
+    arena_free(tarball->file);
+    tarball->file = NULL;
     return !ferror(tarball->sums) || cannot_keep_sums(error);
 }
 
@@ -143,10 +136,12 @@ bool tarball_begin(void *context, const struct entry *entry, struct error *error
 
     if (!end_file(tarball, error) || !write_header(tarball, entry, error))
         return false;
-    return entry->type == ENTRY_FOLDER ||
-           (EVP_DigestInit_ex(tarball->digest, EVP_sha256(), NULL) &&
-            buffer_append(tarball->summed, entry->path, strlen(entry->path))) ||
-           fail(error, "cannot compute a checksum");
+    if (entry->type != ENTRY_FOLDER) {
+        tarball->file = arena_new();
+        tarball->path = text_copy(tarball->file, entry->path, strlen(entry->path));
+        tarball->digest = digest_stream_new(tarball->file);
+    }
+    return true;
 }
 
 static bool write_data(struct tarball *tarball, const void *bytes, size_t length,
@@ -160,8 +155,7 @@ bool tarball_write(void *context, const void *bytes, size_t length, struct error
 {
     struct tarball *tarball = context;
 
-    if (!EVP_DigestUpdate(tarball->digest, bytes, length))
-        return fail(error, "cannot compute a checksum");
+    digest_stream_add(tarball->digest, bytes, length);
     return write_data(tarball, bytes, length, error);
 }
 

@@ -12,7 +12,7 @@ final class Cache
 
     public function __construct(private readonly Database $database, string $name)
     {
-        $this->storage = $database->ensure('oc_storages', ['id' => $name])['numeric_id'];
+        $this->storage = $database->ensure('oc_storages', ['id' => strlen($name) > 64 ? md5($name) : $name])['numeric_id'];
         $this->folderType = $this->type('httpd/unix-directory');
     }
 
