@@ -10,6 +10,7 @@ final class Entry
         public readonly int $size = 0,
         public readonly int $mtime = 0,
         public readonly ?Closure $open = null,
+        public readonly bool $hidesFiles = false,
     ) {
     }
 
@@ -60,7 +61,7 @@ function walk(string $file, string $path): Generator
         // While Nextcloud is not paused, a file may go at any time.
         is_executable(dirname($file)) || !file_exists(dirname($file)) || throw new Exception("$file cannot be reached; correct its folder's mode");
     } elseif (is_link($file) || !(is_dir($file) || is_file($file))) {
-        yield new Entry('special', $path);
+        yield new Entry('special', $path, hidesFiles: is_dir($file) && preg_match('#^data/|^\w+(/[^/]+)?\z#', $path));
     } elseif (is_file($file)) {
         yield new Entry('file', $path, $status['size'], $status['mtime'], $open);
     } else {
@@ -79,7 +80,7 @@ function stays_behind(Nextcloud $nextcloud, string $name): bool
     $logs = [$nextcloud->config['logfile'] ?? '', $nextcloud->config['logfile_audit'] ?? ''];
 
     return in_array($name, ['lost+found', '.operator-rollback', "updater-{$nextcloud->config['instanceid']}"], true)
-        || (!is_dir($file) && (str_ends_with($stem, '.log') || $stem === $nextcloud->sqliteFile() || in_array("$nextcloud->data/$stem", $logs, true)));
+        || (!is_dir($file) && (preg_match('/\.log([.-]|\z)/', $name) || $stem === $nextcloud->sqliteFile() || in_array("$nextcloud->data/$stem", $logs, true)));
 }
 
 /** @return Generator<Entry> all but config.php and the database */

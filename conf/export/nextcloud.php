@@ -22,6 +22,8 @@ final class Nextcloud
         if (!@filesize(ROOT . '/config/config.php')) {
             throw new Exception('Nextcloud is not installed there');
         }
+        // As for occ. Otherwise the start checks the server, and notes the outcome in the database.
+        define('OC_CONSOLE', 1);
         require ROOT . '/lib/base.php';
         set_time_limit(0);
         $this->readConfig();

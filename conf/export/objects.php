@@ -3,6 +3,8 @@
 
 final class Objects
 {
+    private const TRIES = 5;
+
     /** @var array<int, array{folder: string, id: string}> each storage's place below data/, and its id there */
     public readonly array $storages;
 
@@ -60,10 +62,28 @@ final class Objects
     private function open(array $row)
     {
         $name = $this->prefix . $row['fileid'];
+        for ($tries = 1; ; sleep($tries++)) {
+            try {
+                return $row['size'] == 0 ? fopen('php://memory', 'r') : $this->store->readObject($name);
+            } catch (Exception $error) {
+                if ($this->isLost($name)) {
+                    return null;
+                }
+                if ($tries === self::TRIES) {
+                    throw new Exception("the bucket does not give out {$row['path']}; check its server and keys ({$error->getMessage()})");
+                }
+            }
+        }
+    }
+
+    /** Only a server that says so proves it. objectExists() is also false if none answers. */
+    private function isLost(string $name): bool
+    {
         try {
-            return $row['size'] == 0 ? fopen('php://memory', 'r') : $this->store->readObject($name);
-        } catch (Exception $error) {
-            return $this->store->objectExists($name) ? throw $error : null;
+            $this->store->getObjectMetaData($name);
+            return false;
+        } catch (Throwable $error) {
+            return method_exists($error, 'getStatusCode') && $error->getStatusCode() === 404;
         }
     }
 

@@ -1,8 +1,8 @@
 <?php
-// Carries out one order of kubectl nextcloud: {task: facts | rows | files, host}.
+// Carries out one order of kubectl nextcloud: {task: facts | rows | files, host, skipsMissing}.
 
 /** @return array<string, mixed> */
-function facts(Nextcloud $nextcloud, ?Objects $objects): array
+function facts(Nextcloud $nextcloud, ?Objects $objects, bool $skipsMissing): array
 {
     $databaseBytes = (int) match ($nextcloud->databaseType) {
         'sqlite' => filesize("$nextcloud->data/{$nextcloud->sqliteFile()}"),
@@ -11,6 +11,9 @@ function facts(Nextcloud $nextcloud, ?Objects $objects): array
     };
     $bytes = $nextcloud->sqliteFile() ? $databaseBytes : 0;
     foreach (entries($nextcloud, $objects) as $entry) {
+        if ($entry->hidesFiles && !$skipsMissing) {
+            throw new Exception("$entry->path is a link to a folder, and links are not followed; put the folder there, or give --skip-missing to go on without it");
+        }
         $bytes += $entry->size;
     }
     return ['version' => $nextcloud->version, 'database' => $nextcloud->databaseType, 'bytes' => $bytes,
@@ -59,7 +62,7 @@ $nextcloud = new Nextcloud();
 $objects = Objects::of($nextcloud);
 $rewrite = fn (): Rewrite => new Rewrite($nextcloud, $objects, $order['host'] ?? null);
 match ($order['task']) {
-    'facts' => fwrite(STDOUT, json_encode(facts($nextcloud, $objects), JSON_INVALID_UTF8_SUBSTITUTE)),
+    'facts' => fwrite(STDOUT, json_encode(facts($nextcloud, $objects, $order['skipsMissing']), JSON_INVALID_UTF8_SUBSTITUTE)),
     'rows' => fwrite(STDOUT, dump_input($nextcloud, $rewrite())),
     'files' => send_files($nextcloud, $objects, $rewrite(), config_text($nextcloud, $order['host']['system'] ?? null)),
 };

@@ -13,13 +13,14 @@ final class Rewrite
     /** @var array<string, string> by table, what follows UPDATE and its name */
     private array $updates = [];
 
-    /** @param ?array{apps: array<string, list<string>>, providers: list<string>} $host what the host has set */
+    /** @param ?array{apps: array<string, array<string, string|true>>, providers: list<string>} $host what the host has set */
     public function __construct(private readonly Nextcloud $nextcloud, ?Objects $objects, ?array $host)
     {
         if ($host) {
-            $this->tables['appconfig'] = fn (array $row): ?array
-                => in_array($row['configkey'], $host['apps'][$row['appid']] ?? [], true)
-                && !preg_match(self::NEEDED, "{$row['appid']}/{$row['configkey']}") ? null : $row;
+            $this->tables['appconfig'] = function (array $row) use ($host): ?array {
+                $allowed = $host['apps'][$row['appid']][$row['configkey']] ?? $row['configvalue'];
+                return $allowed === $row['configvalue'] || preg_match(self::NEEDED, "{$row['appid']}/{$row['configkey']}") ? $row : null;
+            };
             // The row stays, since accounts are named after its id.
             $this->tables['user_oidc_providers'] = fn (array $row): array
                 => in_array($row['identifier'], $host['providers'], true) ? array_replace($row, ['client_secret' => '']) : $row;

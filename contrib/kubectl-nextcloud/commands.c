@@ -140,7 +140,7 @@ const struct flag flags[] = {
     {"yes", 'y', NULL, "restore recover erase", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
-    {"skip-missing", 0, NULL, "export import", "Go on without files that their bucket has lost"},
+    {"skip-missing", 0, NULL, "export import", "Go on without lost objects and linked folders"},
 
     {"wait", 0, NULL, "create backup restore",
      "Follow it; --wait=false returns at once (default true)"},

@@ -26,7 +26,7 @@ struct job {
     const char *path;
     struct tarball *tarball;
     struct follower steps;
-    long files, bytes, expected_bytes;
+    long files, left_out, bytes, expected_bytes;
     double next_tick;
 };
 
@@ -101,7 +101,10 @@ static bool write_archive(struct job *job)
         !destination_check_room(destination, job->expected_bytes, error))
         return false;
     job->tarball = tarball_open(arena, destination, is_compressed(job->path), error);
-    return job->tarball && pack(job, source) && destination_finish(destination, error);
+    if (!job->tarball || !pack(job, source))
+        return false;
+    job->left_out = source_left_out(source);
+    return destination_finish(destination, error);
 }
 
 static void report(const struct job *job)
@@ -109,12 +112,14 @@ static void report(const struct job *job)
     struct session *session = job->session;
     struct arena *arena = session->arena;
 
-    if (!session_print_document(session, json_build(arena, "{file: %s, files: %ld, bytes: %ld}",
-                                                    job->path, job->files, job->bytes)))
+    if (!session_print_document(
+            session, json_build(arena, "{file: %s, files: %ld, bytes: %ld, leftOut: %ld}",
+                                job->path, job->files, job->bytes, job->left_out)))
         screen_line(text_equal(job->path, "-") ? &session->err : &session->out, TONE_PLAIN,
-                    "%s is exported to %s: %ld files, %s", object_key(arena, job->subject),
+                    "%s is exported to %s: %ld files, %s%s", object_key(arena, job->subject),
                     text_equal(job->path, "-") ? "the output" : job->path, job->files,
-                    screen_size(arena, job->bytes));
+                    screen_size(arena, job->bytes),
+                    job->left_out ? text_format(arena, "; %ld left out", job->left_out) : "");
 }
 
 static bool check_path(struct session *session, const char *path)

@@ -21,6 +21,8 @@ struct source {
     json_object *host; /* see host_settings.h; NULL if only the place stays behind */
     struct hold *hold; /* NULL unless the release is the operator's */
     const struct container *nextcloud;
+    bool skips_missing;
+    long left_out;
 
     struct exec_stream *pause; /* while pause.php has to hear from us */
     double next_beat;
@@ -43,10 +45,15 @@ static void stop_beating(void *session)
     ((struct session *)session)->pulse = (struct exec_pulse){0};
 }
 
+static const char *order(struct arena *arena, const struct source *source, const char *task)
+{
+    return source_scripts_read(arena, task, source->host, source->skips_missing);
+}
+
 static const char *ask(struct arena *arena, const struct source *source, const char *task)
 {
     return container_run(arena, source->nextcloud, source_scripts_php(arena),
-                         source_scripts_read(arena, task, source->host));
+                         order(arena, source, task));
 }
 
 /* The operator starts the managed servers of a suspended instance when it sees the hold. */
@@ -98,6 +105,7 @@ static struct source *begin(struct arena *arena, struct session *session)
 
     follow_catch_signals();
     source->session = session;
+    source->skips_missing = json_flag(session->options.flags, "skip-missing", false);
     session->pulse = (struct exec_pulse){beat, source};
     arena_keep(arena, session, stop_beating);
     return source;
@@ -141,6 +149,11 @@ json_object *source_facts(const struct source *source)
     return source->facts;
 }
 
+long source_left_out(const struct source *source)
+{
+    return source->left_out;
+}
+
 static bool pause_users(struct arena *arena, struct source *source)
 {
     struct error *error = &source->session->error;
@@ -177,25 +190,26 @@ static bool resume_users(struct source *source, struct error *error)
 static bool omit(void *context, enum omission why, const char *path, struct error *error)
 {
     SCOPED_ARENA(arena);
-    struct session *session = context;
+    struct source *source = context;
 
-    if (why == OMISSION_LOST && !json_flag(session->options.flags, "skip-missing", false))
+    if (why == OMISSION_LOST && !source->skips_missing)
         return fail(error,
-                    "the bucket does not give out %.600s; check its keys, or give --skip-missing "
-                    "to go on without lost files",
+                    "the bucket has lost %.600s; give --skip-missing to go on without such files",
                     path);
-    session_note(session, text_format(arena, "Left out %s: %s.", path,
-                                      why == OMISSION_LOST ? "the bucket has lost it"
-                                                           : "it is a link or a special file"));
+    source->left_out++;
+    session_note(source->session,
+                 text_format(arena, "Left out %s: %s.", path,
+                             why == OMISSION_LOST ? "the bucket has lost it"
+                                                  : "it is a link or a special file"));
     return true;
 }
 
-static bool relay(const struct container *container, json_object *command, const char *input,
-                  struct entry_sink sink)
+static bool relay(struct source *source, const struct container *container, json_object *command,
+                  const char *input, struct entry_sink sink)
 {
     SCOPED_ARENA(arena);
     struct error *error = &container->session->error;
-    struct frames frames = {sink, omit, container->session};
+    struct frames frames = {sink, omit, source};
     struct exec_stream *stream = container_open(arena, container, command, input);
     const void *bytes;
     size_t length = 1;
@@ -209,14 +223,15 @@ static bool relay(const struct container *container, json_object *command, const
                                      exec_stream_errors(stream)));
 }
 
-static bool relay_dump(const struct source *source, const struct container *client,
+static bool relay_dump(struct source *source, const struct container *client,
                        struct entry_sink sink)
 {
     SCOPED_ARENA(arena);
     const char *input = ask(arena, source, "rows");
 
-    return (input && relay(client, source_scripts_dump(arena, json_text(source->facts, "database")),
-                           input, sink)) ||
+    return (input &&
+            relay(source, client, source_scripts_dump(arena, json_text(source->facts, "database")),
+                  input, sink)) ||
            fail_within(&source->session->error, "the dump");
 }
 
@@ -232,7 +247,7 @@ bool source_read(struct source *source, struct entry_sink sink)
         !(client = source_pods_client(arena, session, source->deployment, database)))
         return false;
     bool is_whole = pause_users(arena, source) && (!client || relay_dump(source, client, sink)) &&
-                    relay(source->nextcloud, source_scripts_php(arena),
-                          source_scripts_read(arena, "files", source->host), sink);
+                    relay(source, source->nextcloud, source_scripts_php(arena),
+                          order(arena, source, "files"), sink);
     return resume_users(source, is_whole ? &session->error : &secondary) && is_whole;
 }

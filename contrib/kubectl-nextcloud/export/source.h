@@ -31,3 +31,6 @@ json_object *source_facts(const struct source *source);
  * outside of a stream must call container_pulse() meanwhile, or the pause lapses after a minute.
  */
 bool source_read(struct source *source, struct entry_sink sink);
+
+/* How many files or links that has named, and not handed over. */
+long source_left_out(const struct source *source);

@@ -52,6 +52,10 @@ static json_object *build_beside(struct arena *arena, json_object *deployment, c
     json_set(
         pod, "metadata.labels",
         json_merge(arena, json_at(template, "metadata.labels"), json_at(pod, "metadata.labels")));
+    /* One that a killed run has left would keep the volume from being deleted. */
+    json_set(pod, "metadata.ownerReferences",
+             json_build(arena, "[{apiVersion: 'apps/v1', kind: 'Deployment', name: %s, uid: %s}]",
+                        object_name(deployment), object_uid(deployment)));
     copy_members(json_at(pod, "spec"), json_at(template, "spec"),
                  TEXTS("imagePullSecrets", "nodeSelector", "tolerations", "dnsConfig", "dnsPolicy",
                        "hostAliases"));

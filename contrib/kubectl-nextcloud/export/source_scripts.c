@@ -32,12 +32,15 @@ static const char *as_line(struct arena *arena, json_object *order)
     return text_format(arena, "%s\n", json_print(arena, order));
 }
 
-const char *source_scripts_read(struct arena *arena, const char *task, json_object *host)
+const char *source_scripts_read(struct arena *arena, const char *task, json_object *host,
+                                bool skips_missing)
 {
-    return as_line(arena,
-                   json_build(arena, "{task: %s, host: %p, scripts: [%s, %s, %s, %s, %s, %s]}",
-                              task, host, nextcloud_script, config_script, objects_script,
-                              rewrite_script, entries_script, read_script));
+    return as_line(
+        arena,
+        json_build(arena,
+                   "{task: %s, host: %p, skipsMissing: %p, scripts: [%s, %s, %s, %s, %s, %s]}",
+                   task, host, json_boolean(arena, skips_missing), nextcloud_script, config_script,
+                   objects_script, rewrite_script, entries_script, read_script));
 }
 
 const char *source_scripts_pause(struct arena *arena, bool removes_gate)

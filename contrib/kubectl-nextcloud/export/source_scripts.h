@@ -8,7 +8,8 @@
 json_object *source_scripts_php(struct arena *arena);
 
 /* For read.php. `host` is that of host_settings.h, or NULL. */
-const char *source_scripts_read(struct arena *arena, const char *task, json_object *host);
+const char *source_scripts_read(struct arena *arena, const char *task, json_object *host,
+                                bool skips_missing);
 const char *source_scripts_pause(struct arena *arena, bool removes_gate);
 
 /* It takes what the task `rows` prints as its input. */

@@ -185,8 +185,14 @@ def test_the_runbook_takes_a_tenant_out_of_s3_without_a_login_of_the_host(lab, w
 
     page = blocks_of("moving.md")
     first = next(index for index, block in enumerate(page) if '"replicas": 0' in block)
-    for block in page[first : first + 3]:
-        run_block(lab, f"cd {tmp_path}\n{block}".replace("-n bakery", f"-n {world.namespace}"))
+    suspend, *export = (
+        f"cd {tmp_path}\n{block}".replace("-n bakery", f"-n {world.namespace}")
+        for block in page[first : first + 3]
+    )
+    run_block(lab, suspend)
+    # No occ applies this any more, so the database keeps the host's value.
+    claim.change(settings={"apps": {"spreed": {"turn_servers": "mine"}}})
+    run_block(lab, "".join(export))
 
     archive = tmp_path / "bakery.tar.gz"
     check_lacks(archive, marks)
@@ -254,7 +260,12 @@ def test_an_export_pauses_users_streams_and_can_be_cut_off(lab, world, tmp_path)
     odd = (
         f"""printf odd >"$(printf '{home}/not\\377utf\\\\8\\n.')"; ln -s /etc/passwd {home}/link"""
     )
-    as_web_user(instance, "sh", "-c", f"{odd}; echo {MARK} >>data/nextcloud.log")
+    as_web_user(
+        instance,
+        "sh",
+        "-c",
+        f"{odd}; echo {MARK} | tee data/nextcloud.log.2.gz >>data/nextcloud.log",
+    )
     as_web_user(instance, "dd", "if=/dev/null", f"of={home}/large", "bs=1", f"seek={large}")
     plugin, archive = Plugin(lab, "-n", world.namespace), tmp_path / "out.tar"
     without_quarantine = plugin.environment["ASAN_OPTIONS"] + ":quarantine_size_mb=1"
@@ -279,14 +290,19 @@ def test_an_export_pauses_users_streams_and_can_be_cut_off(lab, world, tmp_path)
     eventually(lambda: not instance.exec(*readers).stdout, timeout=15)
 
     instance.exec("rm", f"{home}/large")
+    instance.exec("ln", "-s", "/etc", "data/bob")
+    assert "data/bob is a link" in plugin("export", instance.name, archive, exits=1).stderr
+    instance.exec("rm", "data/bob")
     archive.with_suffix(".tar.part").write_text("what a killed run has left")
-    assert f"Left out {home}/link" in plugin("export", instance.name, archive).stderr
+    done = plugin("export", instance.name, archive)
+    assert f"Left out {home}/link" in done.stderr
+    assert done.stdout.endswith("; 1 left out\n")
     assert "exists already" in plugin("export", instance.name, archive, exits=1).stderr
     assert (list(tmp_path.iterdir()), instance.incarnation()) == ([archive], pods)
     check_lacks(archive, ["root:x:0"])
     restored = ByHand(world, archive)
     restored.exec("sha256sum", "--check", "--quiet", "--strict", "SHA256SUMS")
-    assert restored.exec("sh", "-c", f"cat {home}/not*").stdout == "odd"
+    assert restored.exec("sh", "-c", f"cat {home}/not* && rm {home}/not*").stdout == "odd"
     restored.check([login], file_ids)
 
     as_web_user(instance, "dd", "if=/dev/null", f"of={home}/large", "bs=1", f"seek={large}")

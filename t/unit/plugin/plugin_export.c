@@ -94,15 +94,17 @@ TEST(what_is_no_frame_is_refused)
         expect(!feed(arena, *stream, 4096, error));
 }
 
-TEST(only_what_the_claim_states_is_the_tenants)
+TEST(only_the_value_that_the_claim_states_is_the_tenants)
 {
     struct occ_done done = {.keys = tree("{system: {a.b: true}, apps: {files: {x: true, y: true},"
                                          " spreed: {turn_servers: true}}}"),
                             .providers = json_build(arena, "['oidc']")};
 
-    expect_json(host_settings_of(arena, &done, tree("{spec: {settings: {apps: {files: {y: z}}}}}")),
-                "{system: [a.b], apps: {files: [x], spreed: [turn_servers]}, providers: [oidc]}");
-    expect_fields(host_settings_of(arena, &done, NULL), "{apps: {files: [x, y]}}");
+    expect_json(
+        host_settings_of(arena, &done, tree("{spec: {settings: {apps: {files: {y: z, w: v}}}}}")),
+        "{system: [a.b], apps: {files: {x: true, y: z}, spreed: {turn_servers: true}},"
+        " providers: [oidc]}");
+    expect_fields(host_settings_of(arena, &done, NULL), "{apps: {files: {x: true, y: true}}}");
     expect_json(host_settings_of(arena, &(struct occ_done){0}, NULL),
                 "{system: [], apps: {}, providers: []}");
 }
@@ -110,7 +112,7 @@ TEST(only_what_the_claim_states_is_the_tenants)
 TEST(a_reader_has_the_files_of_nextcloud_and_neither_its_traffic_nor_root)
 {
     json_object *pod = source_pods_build_reader(
-        arena, tree("{metadata: {namespace: n, name: a}, spec: {template: {"
+        arena, tree("{metadata: {namespace: n, name: a, uid: u}, spec: {template: {"
                     " metadata: {labels: {app.kubernetes.io/component: app, team: x}},"
                     " spec: {securityContext: {fsGroup: 33, runAsUser: 0}, volumes: [{name: v}],"
                     "  containers: [{name: nginx}, {name: nextcloud, image: 'n:33-fpm-alpine',"
@@ -118,6 +120,7 @@ TEST(a_reader_has_the_files_of_nextcloud_and_neither_its_traffic_nor_root)
                     "    {name: v, mountPath: /tmp/}, {name: v, mountPath: /var/www}]}]}}}}"));
 
     expect_fields(pod, "{metadata: {namespace: n, name: a-export,"
+                       "  ownerReferences: [{kind: Deployment, name: a, uid: u}],"
                        "  labels: {app.kubernetes.io/component: helper, team: x}},"
                        " spec: {securityContext: {runAsUser: 82, runAsNonRoot: true, fsGroup: 33},"
                        "  volumes: [{name: helper-tmp}, {name: v}],"

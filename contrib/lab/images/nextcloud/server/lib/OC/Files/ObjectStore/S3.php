@@ -32,12 +32,15 @@ final class S3
         return $stream;
     }
 
-    public function objectExists(string $urn): bool
+    /** The real one also gives the object's time, ETag and size. */
+    public function getObjectMetaData(string $urn): array
     {
-        return match (intdiv($this->bucket->request('HEAD', $urn)[0], 100)) {
-            2 => true,
-            4 => false,
-            default => throw new \Exception("Error executing \"HeadObject\" on $urn"),
+        [$status] = $this->bucket->request('HEAD', $urn);
+        return $status === 200 ? [] : throw new class ("Error executing \"HeadObject\" on $urn", $status) extends \Exception {
+            public function getStatusCode(): ?int
+            {
+                return $this->code ?: null;
+            }
         };
     }
 }
