@@ -13,7 +13,8 @@
 #include "lib/base/clock.h"
 #include "lib/model/api/names.h"
 
-enum { BEAT_SECONDS = 2, LIFT_SECONDS = 10, SERVERS_SECONDS = 300, RETRY_MILLISECONDS = 500 };
+enum { SERVERS_SECONDS = 300, SERVICE_SECONDS = 20 };
+enum { BEAT_SECONDS = 2, LIFT_SECONDS = 10, RETRY_MILLISECONDS = 500 };
 
 struct source {
     struct session *session;
@@ -99,6 +100,19 @@ static bool read_facts(struct arena *arena, struct source *source)
     return text;
 }
 
+/* The Service of a server that has just become ready refuses connections for a moment longer. */
+static bool read_facts_once_reachable(struct arena *arena, struct source *source)
+{
+    double deadline = clock_steady() + SERVICE_SECONDS;
+
+    while (!read_facts(arena, source)) {
+        if (follow_is_stopped() || clock_steady() > deadline)
+            return false;
+        (void)poll(NULL, 0, RETRY_MILLISECONDS);
+    }
+    return true;
+}
+
 static struct source *begin(struct arena *arena, struct session *session)
 {
     struct source *source = arena_alloc(arena, sizeof *source);
@@ -114,8 +128,12 @@ static struct source *begin(struct arena *arena, struct session *session)
 static bool enter(struct arena *arena, struct source *source)
 {
     source->nextcloud = source_pods_nextcloud(arena, source->session, source->deployment);
-    return source->nextcloud && (!source->hold || await_servers(source)) &&
-           read_facts(arena, source);
+    if (!source->nextcloud)
+        return false;
+    if (!source->hold || json_integer(source->deployment, "spec.replicas", 1) > 0 ||
+        json_count(hold_record(source->hold)->release.servers) == 0)
+        return read_facts(arena, source);
+    return await_servers(source) && read_facts_once_reachable(arena, source);
 }
 
 struct source *source_open_release(struct arena *arena, struct session *session,
