@@ -101,6 +101,7 @@ class Belongings:
             self.logins.append({**ADA, "password": made["ocs"]["data"]["apppassword"]})
             shared = ask(instance, SHARES, ADA, {"path": "kept.txt", "shareType": PUBLIC_LINK})
             self.link = f"/public.php/dav/files/{json.loads(shared)['ocs']['data']['token']}"
+            assert ask(instance, self.link) == self.content
 
     def check(self, instance):
         for login in self.logins:
@@ -154,11 +155,8 @@ def back_up_three_tenants(world):
         instances[-1].occ("encryption:enable")
     belongings = [Belongings(each) for each in instances]
     if REAL:
-        assert (
-            (Volume(instances[-1]).root / "data/ada/files/kept.txt")
-            .read_text()
-            .startswith("HBEGIN")
-        )
+        stored = Volume(instances[-1]).root / "data/ada/files/kept.txt"
+        assert stored.read_bytes().startswith(b"HBEGIN")
     for request in [back_up(each) for each in tenants_in(world.lab)]:
         request.await_success()
     for each in instances:
