@@ -32,7 +32,8 @@ read_repository() {
 		elif $wanted == "kit" then {found: .}
 		else {found: (fromjson | sort_by(.time) | reverse | .[:500] |
 			map({id, time, tags, bytes: .summary.total_bytes_processed}))}
-		end' >answer
+		end' >answer ||
+		jq -nc --arg path "$path" '{path: $path, status: 1, errors: "its answer cannot be read"}' >answer
 }
 
 while read -r path snapshot password previous_password && [ "$path" ]; do

@@ -152,8 +152,8 @@ const struct flag flags[] = {
 
     {"config", 0, "FILE", "doctor import",
      "For doctor, the operator's configuration; for import, config.php"},
-    {"operator-namespace", 0, "NAME", "doctor recover erase export",
-     "Where its Lease is (default: look for it)", A_NAMESPACE},
+    {"operator-namespace", 0, "NAME", "doctor recover erase export import",
+     "Where the operator runs (default nextcloud-operator; doctor looks for it)", A_NAMESPACE},
     {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
      A_NAME},
 

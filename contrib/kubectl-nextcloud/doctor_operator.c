@@ -54,7 +54,7 @@ static void find_lease(struct visit *visit)
     const char *named =
         text_or(session_flag(session, "operator-namespace"), json_text(visit->config, "namespace"));
 
-    visit->namespace = named ? named : installation_find(session).namespace;
+    visit->namespace = named ? named : installation_guess_namespace(session);
     visit->lease = session_get(session, KIND_LEASE, (struct address){visit->namespace, LEASE_NAME});
 }
 

@@ -13,17 +13,28 @@ static const char *renewed_at(json_object *lease)
 }
 
 /* An earlier install may have left a Lease behind, so the one that was renewed last counts. */
-static json_object *find_lease(struct session *session, const char *namespace)
+const char *installation_guess_namespace(struct session *session)
 {
     const char *everywhere = kind_path(session->arena, KIND_LEASE, (struct address){0});
     json_object *latest = NULL;
 
-    if (namespace)
-        return session_get(session, KIND_LEASE, (struct address){namespace, LEASE_NAME});
     json_each (lease, session_list_at(session, everywhere, NULL, "metadata.name=" LEASE_NAME))
         if (!latest || strcmp(renewed_at(lease), renewed_at(latest)) > 0)
             latest = lease;
-    return latest;
+    return text_or(object_namespace(latest), PACKAGE_NAME);
+}
+
+static void suggest_flag(struct session *session)
+{
+    static bool has_looked;
+    const char *guess = has_looked ? PACKAGE_NAME : installation_guess_namespace(session);
+
+    has_looked = true;
+    if (!text_equal(guess, PACKAGE_NAME))
+        session_note(session, text_format(session->arena,
+                                          "No operator runs in the namespace " PACKAGE_NAME
+                                          ". If yours runs in %s, give --operator-namespace.",
+                                          guess));
 }
 
 struct installation installation_find(struct session *session)
@@ -31,12 +42,14 @@ struct installation installation_find(struct session *session)
     struct arena *arena = session->arena;
     struct error outcome = session->error, ignored;
     const char *named = session_flag(session, "operator-namespace");
-    json_object *lease = find_lease(session, named);
+    const char *namespace = text_or(named, PACKAGE_NAME);
+    json_object *lease = session_get(session, KIND_LEASE, (struct address){namespace, LEASE_NAME});
     const char *told = text_or(object_annotation(lease, ANNOTATION_IMAGES), "{}");
     json_object *images = json_parse(arena, told, strlen(told), &ignored);
     json_object *defaults = json_at(config_parse(arena, "", "", &ignored), "nextcloud.images");
 
+    if (!named && session_found_nothing(session))
+        suggest_flag(session);
     session->error = outcome;
-    return (struct installation){text_or(named, text_or(object_namespace(lease), PACKAGE_NAME)),
-                                 images ? json_merge(arena, defaults, images) : defaults};
+    return (struct installation){namespace, json_merge(arena, defaults, images)};
 }

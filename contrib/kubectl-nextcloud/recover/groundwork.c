@@ -112,36 +112,85 @@ static json_object *all_planned(struct arena *arena, const struct groundwork *gr
     return all;
 }
 
-bool groundwork_add(struct groundwork *groundwork, json_object *tenant, json_object *kit)
+static bool is_within(json_object *object, const char *namespace)
+{
+    return text_equal(kind_of(object) == KIND_NAMESPACE ? object_name(object)
+                                                        : object_namespace(object),
+                      namespace);
+}
+
+/* A tenant may know the passphrase in their own namespace, so its kits change nothing outside. */
+static bool is_hosts(const struct groundwork *groundwork)
+{
+    return text_equal(object_namespace(groundwork->bucket->secret), groundwork->operator_namespace);
+}
+
+/* Fills `draft` with the entries that the kit needs. A refusal has a reason. */
+static bool draft_objects(struct groundwork *groundwork, json_object *kit, json_object *draft)
 {
     SCOPED_ARENA(arena);
-    json_object *adapted = kit_objects_adapt(arena, kit, groundwork->bucket);
-    json_object *draft = json_build(arena, "{}"), *needs = json_build(arena, "[]");
-    struct error refusal;
 
-    json_each (wanted, kit_objects_list(arena, adapted, groundwork->bucket,
-                                        groundwork->operator_namespace)) {
+    json_each (wanted,
+               kit_objects_list(arena, kit, groundwork->bucket, groundwork->operator_namespace)) {
         const char *title = title_of(arena, wanted);
         if (!look_up(groundwork, title, wanted))
             return false;
         json_object *entry =
             json_member(json_member(draft, title) ? draft : groundwork->objects, title);
-        json_put(draft, title, complete(arena, groundwork, entry, wanted));
-        json_append(needs, json_string(arena, title));
+        if (is_hosts(groundwork) || is_within(wanted, object_namespace(json_at(kit, "owner"))))
+            json_put(draft, title, complete(arena, groundwork, entry, wanted));
+        else if (!json_at(entry, "existing") && kind_of(wanted) != KIND_VERSION_MAP)
+            return refuse(&groundwork->session->error, REASON_FIELD_NOT_ALLOWED,
+                          "it needs the %s, which is not made from a backup that a tenant's "
+                          "Secret opens; create it",
+                          title);
     }
+    return true;
+}
+
+static json_object *adapt(struct arena *arena, const struct groundwork *groundwork,
+                          json_object *kit)
+{
+    json_object *pool = json_at(kit, "pool"), *usable = json_copy(arena, kit);
+    json_object *entry = pool ? json_member(groundwork->objects, title_of(arena, pool)) : NULL;
+
+    if (!is_hosts(groundwork))
+        json_put(usable, "template", NULL);
+    return kit_objects_adapt(arena, usable, groundwork->bucket, json_at(entry, "planned"));
+}
+
+static bool give_up(json_object *tenant, const struct error *refusal)
+{
+    survey_set(tenant, STATE_FAILED, refusal->text);
+    return true;
+}
+
+bool groundwork_add(struct groundwork *groundwork, json_object *tenant, json_object *kit)
+{
+    SCOPED_ARENA(arena);
+    struct error *error = &groundwork->session->error;
+    const char *key = survey_key(arena, tenant);
+    json_object *draft = json_build(arena, "{}"), *needs = json_build(arena, "[]");
+
+    if (!kit_objects_check(kit, key_split(arena, key), object_namespace(groundwork->bucket->secret),
+                           groundwork->operator_namespace, error))
+        return give_up(tenant, error);
+    json_object *adapted = adapt(arena, groundwork, kit);
+    if (!draft_objects(groundwork, adapted, draft))
+        return error->reason == REASON_FIELD_NOT_ALLOWED && give_up(tenant, error);
     const struct kit_owner_facts facts = {
         adapted, tenant, all_planned(arena, groundwork, draft, KIND_POOL),
         all_planned(arena, groundwork, draft, KIND_PROFILE), groundwork->bucket->name};
-    json_object *owner = kit_owner_build(arena, &facts, &refusal);
+    json_object *owner = kit_owner_build(arena, &facts, error);
 
-    if (!owner) {
-        survey_set(tenant, STATE_FAILED, refusal.text);
-        return true;
-    }
-    json_each_member (entry, draft)
+    if (!owner)
+        return give_up(tenant, error);
+    json_each_member (entry, draft) {
         json_put(groundwork->objects, entry.key, entry.value);
+        json_append(needs, json_string(arena, entry.key));
+    }
     json_put(tenant, "kind", json_at(owner, "kind"));
-    json_put(groundwork->tenants, survey_key(arena, tenant),
+    json_put(groundwork->tenants, key,
              json_build(arena, "{kit: %p, owner: %p, needs: %p}", adapted, owner, needs));
     return true;
 }

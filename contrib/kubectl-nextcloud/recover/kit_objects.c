@@ -60,18 +60,63 @@ static json_object *pool_for_template(struct arena *arena, json_object *pool, js
     return made;
 }
 
-json_object *kit_objects_adapt(struct arena *arena, json_object *kit, const struct bucket *bucket)
+static json_object *template_spec(struct arena *arena, json_object *pool)
+{
+    return json_merge(arena, NULL, json_at(pool, "spec.template.spec"));
+}
+
+json_object *kit_objects_adapt(struct arena *arena, json_object *kit, const struct bucket *bucket,
+                               json_object *pool_here)
 {
     json_object *kept = json_merge(arena, NULL, json_at(kit, "template.spec"));
-    json_object *latest = json_merge(arena, NULL, json_at(kit, "pool.spec.template.spec"));
-    json_object *moved = relocate(arena, kit, bucket);
+    json_object *plain = relocate(arena, kit, bucket), *with_own_pool = json_copy(arena, kit);
 
-    if (!json_at(kit, "template") || json_equal(kept, latest))
-        return moved;
-    json_object *with_own_pool = json_copy(arena, kit);
     json_put(with_own_pool, "pool", pool_for_template(arena, json_at(kit, "pool"), kept));
-    json_put(with_own_pool, "formerPool", json_at(moved, "pool"));
-    return relocate(arena, with_own_pool, bucket);
+    with_own_pool = relocate(arena, with_own_pool, bucket);
+    json_put(with_own_pool, "formerPool", json_at(plain, "pool"));
+    bool fits = json_equal(template_spec(arena, json_at(with_own_pool, "pool")),
+                           template_spec(arena, pool_here ? pool_here : json_at(plain, "pool")));
+    return fits || !json_at(kit, "template") ? plain : with_own_pool;
+}
+
+static bool has_kinds_in_place(json_object *kit)
+{
+    static const struct {
+        const char *path;
+        enum kind kind;
+    } places[] = {{"pool", KIND_POOL}, {"profile", KIND_PROFILE}, {"versionMap", KIND_VERSION_MAP}};
+
+    array_each (place, places) {
+        json_object *object = json_at(kit, place->path);
+        if (object && (object_namespace(object) ||
+                       !text_equal(json_text(object, "kind"), kinds[place->kind].kind)))
+            return false;
+    }
+    return text_is_among(json_text(kit, "owner.kind"),
+                         TEXTS(kinds[KIND_CLAIM].kind, kinds[KIND_INSTANCE].kind));
+}
+
+bool kit_objects_check(json_object *kit, struct address tenant, const char *secret_namespace,
+                       const char *operator_namespace, struct error *error)
+{
+    struct address owner = object_address(json_at(kit, "owner"));
+    bool had_own_keys = json_flag(kit, "backupSecret.ofOwner", false);
+
+    if (!has_kinds_in_place(kit))
+        return fail(error, "its backup holds objects that no operator puts there; choose another");
+    if (!text_equal(owner.namespace, tenant.namespace) || !text_equal(owner.name, tenant.name))
+        return fail(error, "its backup holds the manifest of %s/%s, and not its own",
+                    text_or(owner.namespace, ""), text_or(owner.name, ""));
+    if (had_own_keys && !text_equal(secret_namespace, owner.namespace))
+        return fail(error,
+                    "it had keys of its own, and no others are copied to a tenant; create the "
+                    "Secret %s/%s, and give that as --secret",
+                    owner.namespace, json_text(kit, "backupSecret.name"));
+    return had_own_keys || text_equal(secret_namespace, operator_namespace) ||
+           fail(error,
+                "its keys belong in the operator's namespace %s; create the Secret there, or "
+                "give --operator-namespace",
+                operator_namespace);
 }
 
 /* Installing spares would hold up the tenants. */

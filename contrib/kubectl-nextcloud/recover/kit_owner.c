@@ -1,7 +1,6 @@
 /* Fitting a kit's owner to the pools and profiles of this cluster. */
 #include "contrib/kubectl-nextcloud/recover/kit_owner.h"
 
-#include "contrib/kubectl-nextcloud/recover/survey.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "lib/kube/quantity.h"
 #include "lib/kube/selector.h"
@@ -142,13 +141,7 @@ json_object *kit_owner_build(struct arena *arena, const struct kit_owner_facts *
     const struct fitting fitting = {
         arena, facts, json_copy(arena, json_at(kit, "owner")),
         json_find(facts->pools, "metadata.name", object_name(json_at(kit, "pool")))};
-    const char *key = object_key(arena, fitting.owner);
 
-    if (!text_equal(key, survey_key(arena, facts->tenant))) {
-        error_set(error, NO_REASON, "the repository %s holds the manifest of %s, and not its own",
-                  json_text(backup, "repository"), text_or(key, "nobody"));
-        return NULL;
-    }
     if (subject_kind(fitting.owner) == KIND_CLAIM) {
         keep_pool(&fitting);
         keep_reclaim_policy(&fitting);

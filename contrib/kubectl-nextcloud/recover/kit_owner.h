@@ -12,7 +12,7 @@ struct kit_owner_facts {
 
 /*
  * The kit's owner with restoreFrom. Where the pool or the profile here would lose or misplace its
- * data, its spec overrides them. NULL if it is not the tenant's, or cannot be recovered here.
+ * data, its spec overrides them. NULL if it cannot be recovered here.
  */
 json_object *kit_owner_build(struct arena *arena, const struct kit_owner_facts *facts,
                              struct error *error);

@@ -98,10 +98,23 @@ static void show_cautions(struct screen *screen, const char *key, json_object *k
                     "%s has an external database, and waits until its Secret names an empty one.",
                     key);
     if (json_flag(kit, "backupSecret.ofOwner", false))
+        screen_line(screen, TONE_BUSY,
+                    "Whoever can read the Secret of %s could have written its manifests; read them "
+                    "with --dry-run.",
+                    key);
+}
+
+static void show_alternative(struct screen *screen, json_object *tenant)
+{
+    SCOPED_ARENA(arena);
+    json_object *earlier = survey_earlier_backup(tenant);
+
+    if (earlier && survey_is(tenant, STATE_ABSENT))
         screen_line(
             screen, TONE_BUSY,
-            "%s had the keys to its backups in its own namespace, which gets those of --secret.",
-            key);
+            "%s also has the backup %s (%s, %s) in another repository; --snapshot chooses it.",
+            survey_key(arena, tenant), json_text(earlier, "id"), json_text(earlier, "time"),
+            size_of(arena, earlier));
 }
 
 static time_t newest_time(json_object *tenants)
@@ -138,6 +151,8 @@ void recover_show_plan(struct screen *screen, const struct groundwork *groundwor
     table_print(&table, screen, "  ");
     show_objects(screen, groundwork);
     show_differences(screen, groundwork);
+    json_each (tenant, tenants)
+        show_alternative(screen, tenant);
     json_each_member (plan, groundwork->tenants)
         show_cautions(screen, plan.key, json_at(plan.value, "kit"));
 }

@@ -93,15 +93,27 @@ static void add_repository(json_object *by_key, const char *path, json_object *r
                     json_merge(arena, snapshot, json_build(arena, "{repository: %s}", path)));
 }
 
+static bool is_usable_unasked(json_object *backup)
+{
+    return !text_equal(json_text(backup, "reason"), backup_state_cause_names[CAUSE_RESTORE]) &&
+           !json_at(backup, "lacks");
+}
+
 static json_object *find_backup(json_object *tenant, const char *snapshot)
 {
-    json_each (backup, json_at(tenant, "backups")) {
-        bool is_safety_backup =
-            text_equal(json_text(backup, "reason"), backup_state_cause_names[CAUSE_RESTORE]);
+    json_each (backup, json_at(tenant, "backups"))
         if (snapshot ? text_starts_with(snapshot, json_text(backup, "id"))
-                     : !is_safety_backup && !json_at(backup, "lacks"))
+                     : is_usable_unasked(backup))
             return backup;
-    }
+    return NULL;
+}
+
+json_object *survey_earlier_backup(json_object *tenant)
+{
+    json_each (backup, json_at(tenant, "backups"))
+        if (is_usable_unasked(backup) &&
+            !text_equal(json_text(backup, "repository"), json_text(tenant, "backup.repository")))
+            return backup;
     return NULL;
 }
 
@@ -165,6 +177,18 @@ static bool is_the_original(json_object *tenant, json_object *here)
                                      : has_had(tenant, own);
 }
 
+/* Once the empty one has a backup, it looks like a tenant that was deleted and began again. */
+static const char *doubt_about(struct arena *arena, json_object *tenant)
+{
+    const char *id = json_text(survey_earlier_backup(tenant), "id");
+
+    return id ? text_format(arena,
+                            "it was not made from the backup %s of an earlier one of this name; if "
+                            "you need that data, delete it and give --snapshot %s",
+                            id, id)
+              : NULL;
+}
+
 void survey_meet(json_object *tenant, json_object *here, const char *snapshot)
 {
     SCOPED_ARENA(arena);
@@ -185,7 +209,7 @@ void survey_meet(json_object *tenant, json_object *here, const char *snapshot)
     else if (is_recovery)
         survey_set(tenant, has_settled ? STATE_PRESENT : STATE_UNDER_WAY, NULL);
     else if (!snapshot && is_the_original(tenant, here))
-        survey_set(tenant, STATE_PRESENT, NULL);
+        survey_set(tenant, STATE_PRESENT, doubt_about(arena, tenant));
     else
         survey_set(tenant, STATE_FAILED,
                    "one of this name exists here that was not made from this backup, and is left "

@@ -18,6 +18,9 @@ enum {
 
     /* A failure may be older than its cure, or come from a profile that is not yet in the cache. */
     FAILURE_SECONDS = 10,
+
+    /* One that shows no new step for so long is still followed, but holds up no other. */
+    STALL_SECONDS = 900,
 };
 
 enum stage { WAITING, RUNNING, GIVEN_UP, OVER };
@@ -25,7 +28,7 @@ enum stage { WAITING, RUNNING, GIVEN_UP, OVER };
 struct turn {
     json_object *tenant;
     enum stage stage;
-    double deadline, last_without_failure;
+    double deadline, last_without_failure, last_news;
     struct follower steps; /* only to show them */
 };
 
@@ -51,9 +54,10 @@ static void show(struct turn *turn, enum tone tone, const char *what)
     SCOPED_ARENA(scratch);
     const char *step = text_format(scratch, "%s: %s", survey_key(scratch, turn->tenant), what);
 
-    if (!text_equal(step, turn->steps.last_step))
-        follow_show_step(&turn->steps, tone,
-                         text_copy(turn->steps.session->arena, step, strlen(step)));
+    if (text_equal(step, turn->steps.last_step))
+        return;
+    turn->last_news = clock_steady();
+    follow_show_step(&turn->steps, tone, text_copy(turn->steps.session->arena, step, strlen(step)));
 }
 
 static void end_in_failure(struct turn *turn, const char *cause)
@@ -66,7 +70,7 @@ static void end_in_failure(struct turn *turn, const char *cause)
 static void begin(const struct round *round, struct turn *turn)
 {
     turn->stage = RUNNING;
-    turn->last_without_failure = clock_steady();
+    turn->last_without_failure = turn->last_news = clock_steady();
     turn->deadline = clock_steady() + session_timeout(round->session, "timeout", 0);
     if (survey_is(turn->tenant, STATE_UNDER_WAY))
         return;
@@ -146,10 +150,13 @@ static void rest(const struct round *round)
 
 static void go_round(const struct round *round, size_t parallel)
 {
-    for (struct turn *turn = round->turns; turn < round->turns + round->count; turn++)
+    size_t running = 0;
+
+    for (struct turn *turn = round->turns; turn < round->turns + round->count; turn++) {
         if (turn->stage == RUNNING)
             look(round->session, turn);
-    size_t running = count_at(round, RUNNING);
+        running += turn->stage == RUNNING && clock_steady() - turn->last_news < STALL_SECONDS;
+    }
     for (struct turn *turn = round->turns; turn < round->turns + round->count; turn++) {
         if (turn->stage != WAITING || running >= parallel || follow_is_stopped())
             continue;

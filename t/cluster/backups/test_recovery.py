@@ -87,13 +87,9 @@ class Belongings:
     """An account with a file. A real Nextcloud also has app passwords and shares."""
 
     def __init__(self, instance):
-        self.content, self.admin, self.logins, self.link = (
-            World.name("text"),
-            instance.login(),
-            [ADA],
-            None,
-        )
-        add = 'read -r OC_PASS; export OC_PASS; php /var/www/html/occ user:add --password-from-env "$0"'
+        self.content, self.admin = World.name("text"), instance.login()
+        self.logins, self.link = [ADA], None
+        add = 'OC_PASS=$(cat) php /var/www/html/occ user:add --password-from-env "$0"'
         instance.exec("sh", "-c", add, ADA["username"], input=f"{ADA['password']}\n")
         assert instance.dav("PUT", "kept.txt", ADA, body=self.content)[0] == 201
         if REAL:
@@ -210,7 +206,6 @@ def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(
         f"{RECOVER_ALL.strip()} --parallel 2; echo exits with 0", typed="y\n"
     )
 
-    print(shown)
     assert "exits with 0" in shown and len(re.findall(r"(?m)^\w+ +\w+ +Recovered", shown)) == 3, (
         shown
     )
@@ -229,7 +224,7 @@ def test_a_new_cluster_brings_all_tenants_back_from_the_bucket_alone(
 
 
 def test_recovery_writes_to_nothing_that_the_old_tenant_has(lab, free_names, world, tmp_path):
-    """To this cluster, a tenant that lives on elsewhere is a repository, a prefix and a database."""
+    """To this cluster, a tenant that lives elsewhere is a repository, a prefix and a database."""
     bucket, objects = new_bucket(lab), new_bucket(lab)
     backups, server = Backups(world, bucket=bucket), postgresql(world, "secret")
     office = lab.kube.create("Namespace", "office")

@@ -113,7 +113,7 @@ TEST(the_given_place_replaces_the_old_one_in_the_layer_that_named_it)
              " {backups: {data: {bucket: other, endpoint: old.test, region: r}}}}}}");
 
     array_each (row, rows) {
-        json_object *adapted = kit_objects_adapt(arena, kit, &row->bucket);
+        json_object *adapted = kit_objects_adapt(arena, kit, &row->bucket, NULL);
         expect_json(json_at(adapted, "owner.spec.backups.data"), row->of_owner);
         expect_json(json_at(adapted, "profile.spec.defaults.backups.data"), row->of_profile);
     }
@@ -123,17 +123,22 @@ TEST(a_tenant_keeps_its_template_if_the_pool_has_changed_or_gone)
 {
 #define POOL "pool: {metadata: {name: p}, spec: {replicas: 2, template: {spec: {profile: a}}}}"
     static const struct {
-        const char *kit, *name, *profile, *former;
+        const char *kit, *name, *profile, *former, *here;
     } rows[] = {
         {"{" POOL ", template: {spec: {profile: a}}}", "^p$", "a", "none"},
         {"{" POOL ", template: {spec: {profile: b}}}", "^p-[0-9a-f]{8}$", "b", "p"},
         {"{template: {metadata: {labels: {a: b}}, spec: {profile: b}}}", "^recovered-", "b",
          "none"},
+        {"{" POOL ", template: {spec: {profile: a}}}", "^p-", "a", "p",
+         "{spec: {template: {spec: {profile: b}}}}"},
+        {"{" POOL ", template: {spec: {profile: b}}}", "^p$", "a", "none",
+         "{spec: {template: {spec: {profile: b}}}}"},
         {"{template: {}}", "^none$", "none", "none"},
     };
 
     array_each (row, rows) {
-        json_object *kit = kit_objects_adapt(arena, tree(row->kit), &(struct bucket){"b"});
+        json_object *kit =
+            kit_objects_adapt(arena, tree(row->kit), &(struct bucket){"b"}, tree(row->here));
         about(row->kit);
         expect(text_matches(text_or(json_text(kit, "pool.metadata.name"), "none"), row->name));
         expect_text(text_or(json_text(kit, "pool.spec.template.spec.profile"), "none"),
@@ -278,13 +283,11 @@ TEST(a_selector_that_could_take_another_pool_names_its_own)
                   "{spec: {poolSelector: null}}");
 }
 
-TEST(an_owner_that_is_anothers_or_would_look_elsewhere_is_refused)
+TEST(an_owner_that_would_look_in_another_bucket_is_refused)
 {
     static const struct {
         const char *kit, *pool, *expected;
     } rows[] = {
-        {"{owner: {metadata: {namespace: kube-system}}}", "{}", "manifest of kube-system/files"},
-        {"{owner: {metadata: {name: other}}}", "{}", "manifest of t/other"},
         {"{}", TEMPLATE("backups: {data: {bucket: fresh}}"), "name the bucket fresh"},
         {"{profile: {metadata: {name: testing}}}", "{}", "name no bucket"},
     };
@@ -293,4 +296,40 @@ TEST(an_owner_that_is_anothers_or_would_look_elsewhere_is_refused)
         expect(!owner_for(arena, row->kit, row->pool, NULL, error));
         expect_mention(error->text, row->expected);
     }
+}
+
+TEST(a_kit_is_taken_only_for_its_own_tenant_and_with_keys_from_where_they_were)
+{
+#define OWN_KEYS "{backupSecret: {name: keys, ofOwner: true}}"
+    static const struct {
+        const char *kit, *secret_namespace, *expected;
+    } rows[] = {
+        {"{}", "op", "ok"},
+        {OWN_KEYS, "t", "ok"},
+        {OWN_KEYS, "op", "create the Secret t/keys"},
+        {OWN_KEYS, "neighbour", "create the Secret t/keys"},
+        {"{}", "t", "belong in the operator's namespace op"},
+        {"{owner: {metadata: {namespace: neighbour}}}", "op", "manifest of neighbour/files"},
+        {"{owner: {metadata: {name: other}}}", "op", "manifest of t/other"},
+        {"{owner: {kind: Secret}}", "op", "no operator puts there"},
+        {"{pool: {kind: Secret}}", "op", "no operator puts there"},
+    };
+
+    array_each (row, rows) {
+        json_object *kit = tree_over(
+            "{owner: {kind: Nextcloud, metadata: {namespace: t, name: files}}}", row->kit);
+        bool is_taken = kit_objects_check(kit, (struct address){"t", "files"},
+                                          row->secret_namespace, "op", error);
+        about(row->kit);
+        expect_mention(is_taken ? "ok" : error->text, row->expected);
+        expect(is_taken == text_equal(row->expected, "ok"));
+    }
+}
+
+TEST(a_namesake_with_a_backup_of_its_own_points_to_the_earlier_data)
+{
+    json_object *tenant = only_tenant(arena, "{" HOLDS(OLD, ONE) ", " HOLDS(NEW, TWO) "}", NULL);
+
+    survey_meet(tenant, tree("{status: {backups: {repository: " NEW "}}}"), NULL);
+    expect_mention(json_text(tenant, "message"), "--snapshot aaaa1111");
 }
