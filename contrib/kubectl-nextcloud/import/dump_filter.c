@@ -272,7 +272,7 @@ static bool take(struct dump_filter *filter, struct error *error)
         excerpt_add(words, byte);
     else if (words->length && words->text[words->length - 1] != ' ')
         excerpt_add(words, ' ');
-    filter->pending[filter->pending_length++] = filter->is_left_out ? blank(byte) : byte;
+    filter->pending[filter->pending_length++] = (char)(filter->is_left_out ? blank(byte) : byte);
     if (filter->is_judged)
         dump_rows_take_statement(&filter->rows, byte);
     else if (words->length)

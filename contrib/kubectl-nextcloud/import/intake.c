@@ -21,7 +21,7 @@ struct intake {
     struct survey survey;
     json_object *config, *app_data;
     const char *other_top;
-    bool is_export, has_sums, has_marker;
+    bool is_summing, is_export, has_sums, has_marker;
     long bytes_read;
 
     struct { /* the entry that is coming in */
@@ -207,7 +207,7 @@ bool intake_begin(void *context, const struct entry *entry, struct error *error)
     struct intake *intake = context;
     bool is_folder = entry->type == ENTRY_FOLDER;
     const struct handler *handler = &handlers[layout_role(entry->path, is_folder)];
-    bool is_summed = !is_folder && !intake->options.skips_sums;
+    bool is_summed = !is_folder && intake->is_summing;
     bool is_used = handler->write && (handler->write != write_file || intake->options.packer);
 
     drop_entry(intake);
@@ -221,6 +221,11 @@ bool intake_begin(void *context, const struct entry *entry, struct error *error)
     if (handler->begin && !handler->begin(intake, error))
         return fail_in_entry(intake, error);
     return report(intake, error) && (intake->now.left || end_entry(intake, error));
+}
+
+void intake_start_summing(struct intake *intake)
+{
+    intake->is_summing = true;
 }
 
 bool intake_awaits_bytes(const struct intake *intake)
@@ -270,7 +275,7 @@ const char *intake_other_top(const struct intake *intake)
 
 static bool check_export(struct intake *intake, struct error *error)
 {
-    if (!intake->is_export || intake->options.skips_sums)
+    if (!intake->is_export)
         return true;
     return intake->has_sums ? ledger_compare(intake->ledger, error)
                             : fail(error, "it is cut: it lacks " LAYOUT_SUMS

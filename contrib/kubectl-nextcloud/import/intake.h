@@ -11,7 +11,6 @@ struct intake;
 
 struct intake_options {
     struct packer *packer; /* or NULL */
-    bool skips_sums;       /* there can be no SHA256SUMS, so files are read only to be packed */
 
     /* Is told the bytes that have gone by, piece by piece. False, with `error`, ends the pass. */
     bool (*report)(void *context, long bytes, struct error *error);
@@ -20,6 +19,9 @@ struct intake_options {
 
 struct intake *intake_new(struct arena *arena, const struct intake_options *options,
                           struct error *error);
+
+/* The entries from here on may be an export, so each is read for its checksum. */
+void intake_start_summing(struct intake *intake);
 
 /* These two are an entry_sink, for paths as layout_clean() gives them. */
 bool intake_begin(void *intake, const struct entry *entry, struct error *error);

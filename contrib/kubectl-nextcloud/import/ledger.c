@@ -26,7 +26,7 @@ static const char compare_query[] =
     "SELECT path, iif(seen.sum IS NULL, 'is missing', 'is damaged: its checksum differs') "
     "FROM listed LEFT JOIN seen USING (path) WHERE seen.sum IS NOT listed.sum UNION ALL "
     "SELECT path, 'is not in " LAYOUT_SUMS "' FROM seen "
-    "WHERE sum IS NOT NULL AND path <> '" LAYOUT_SUMS "' AND path NOT IN (SELECT path FROM listed)";
+    "WHERE sum <> '' AND path <> '" LAYOUT_SUMS "' AND path NOT IN (SELECT path FROM listed)";
 
 static void close_ledger(void *resource)
 {

@@ -11,7 +11,8 @@ struct ledger;
 
 struct ledger *ledger_new(struct arena *arena, struct error *error);
 
-/* `sum` is NULL for a folder. Fails for a file that comes twice, or that is also a folder. */
+/* `sum` is NULL for a folder, and "" for a file that has none. Fails for a file that comes twice,
+ * or that is also a folder. */
 bool ledger_add(struct ledger *ledger, const char *path, const char *sum, struct error *error);
 
 /* A line as sha256sum writes it, without its end. */

@@ -82,6 +82,8 @@ static bool read_main_part(const struct supply *supply, struct intake *intake)
     struct error *error = &session->error;
     const char *from = session_flag(session, "from"), *data = session_flag(session, "data");
 
+    if (can_have_sums(supply))
+        intake_start_summing(intake);
     if (data)
         return from_folder_read_file(session_flag(session, "config"), LAYOUT_CONFIG, intake,
                                      error) &&
@@ -98,8 +100,8 @@ static struct intake *read_all(struct arena *arena, struct supply *supply, struc
     struct session *session = supply->session;
     struct error *error = &session->error;
     const char *dump = session_flag(session, "dump"), *apps = session_flag(session, "apps");
-    struct intake *intake = intake_new(
-        arena, &(struct intake_options){packer, !can_have_sums(supply), report, supply}, error);
+    struct intake *intake =
+        intake_new(arena, &(struct intake_options){packer, report, supply}, error);
 
     if (!intake)
         return NULL;

@@ -47,6 +47,7 @@ class PlainRelease(Instance):
 
     def occ(self, *arguments, **options):
         """The chart runs its container as root, and occ must not be."""
-        script = "posix_setgid(33); posix_setuid(33); passthru(stream_get_contents(STDIN), $code); exit($code);"
+        script = "posix_setgid(33); posix_setuid(33);"
+        script += " passthru(stream_get_contents(STDIN), $code); exit($code);"
         line = shlex.join(["php", "/var/www/html/occ", *arguments])
         return self.exec("php", "-r", script, input=line, **options).stdout.strip()

@@ -107,6 +107,9 @@ static bool take_in(struct arena *arena, const char *file, struct packer *packer
     struct intake *intake =
         intake_new(arena, &(struct intake_options){packer, .report = go_on}, error);
 
+    /* As with --apps, which no SHA256SUMS knows of. */
+    expect(packer || intake_begin(intake, &(struct entry){ENTRY_FILE, "apps/more/x"}, error));
+    intake_start_summing(intake);
     return from_archive_read(file, "", intake, error) && intake_finish(intake, survey_r, error);
 }
 
@@ -159,6 +162,8 @@ TEST(an_export_is_sent_on_with_its_names_and_times)
     expect_text(list_upload(arena, tar),
                 "config/config.php=<?php ;data/=;data/.ncdata=;" ODD_NAME "=a user;"
                 "custom_apps/deck/appinfo/info.xml=fetche;database/dump.db=SQLite;");
+    expect(
+        take_in(arena, make_archive(arena, (struct member){0}, true, false), NULL, &survey, error));
     expect_text(survey.version, "33.0.2");
     expect_json(survey.apps, "{deck: true}");
     expect_json(survey.with_code, "{deck: true}");
