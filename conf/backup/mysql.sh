@@ -66,7 +66,8 @@ on_load() {
 		SELECT CONCAT('DROP ', IF(table_type = 'VIEW', 'VIEW', 'TABLE'), ' `', REPLACE(table_name, '`', '``'), '`;')
 		FROM information_schema.tables WHERE table_schema = DATABASE();
 	END
-	script | try database sql --database="$DB_NAME" >/tmp/loaded
+	# In binary mode the client takes no commands of its own from the dump.
+	script | try database sql --binary-mode --local-infile=0 --database="$DB_NAME" >/tmp/loaded
 	[ "$(tail -n 1 /tmp/loaded)" = loaded ] || fail bad-dump
 }
 

@@ -45,6 +45,8 @@ script() {
 	echo 'BEGIN;'
 	cat /scripts/postgresql-empty.sql
 	[ "$LOGIN" != managed ] || cat /scripts/postgresql-role.sql
+	# A stranger's dump gets no commands of psql. It cannot know the key that would allow them again.
+	[ -z "$IS_IMPORT" ] || printf '\\restrict %s\n' "$(sed 's/-//g' /proc/sys/kernel/random/uuid)"
 	# The schema stays, and a server before 17 lacks the setting that a newer client writes.
 	sed '1,/^CREATE TABLE /{/^CREATE SCHEMA /d;/^SET transaction_timeout /d;}' "$DUMP"
 	echo 'RESET search_path;'

@@ -61,14 +61,14 @@ final class Nextcloud
         return $this->databaseType === 'sqlite' ? ($this->config['dbname'] ?? 'owncloud') . '.db' : null;
     }
 
-    /** @return array<string, array{version: string, code: string}> the enabled ones */
+    /** @return array<string, array{version: string, everybody: bool, code: string}> the enabled ones */
     public function apps(): array
     {
         $query = "SELECT appid, configvalue FROM *PREFIX*appconfig WHERE configkey = '%s'";
         $setting = fn (string $key): array => array_column($this->rows(sprintf($query, $key)), 'configvalue', 'appid');
         [$versions, $added, $apps] = [$setting('installed_version'), self::addedApps(), []];
         foreach (array_diff($setting('enabled'), ['no']) as $id => $groups) {
-            $apps[$id] = ['version' => $versions[$id] ?? '', 'code' => match (true) {
+            $apps[$id] = ['version' => $versions[$id] ?? '', 'everybody' => $groups === 'yes', 'code' => match (true) {
                 is_file(ROOT . "/custom_apps/$id/appinfo/info.xml"), in_array($id, $added, true) => 'custom',
                 is_file(ROOT . "/apps/$id/appinfo/info.xml") => 'shipped',
                 default => 'missing',

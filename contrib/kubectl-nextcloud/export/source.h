@@ -20,7 +20,7 @@ struct source *source_open_instance(struct arena *arena, struct session *session
 
 /*
  * {version: "33.0.2", database: sqlite | postgresql | mysql, bytes, databaseBytes, instanceid,
- *  apps: {ID: {version, code: shipped | custom | missing}}}
+ *  apps: {ID: {version, everybody, code: shipped | custom | missing}}}
  * `bytes` is all that a volume must hold, with SQLite's file. `apps` has the enabled ones.
  */
 json_object *source_facts(const struct source *source);

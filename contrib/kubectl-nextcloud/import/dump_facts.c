@@ -7,13 +7,15 @@
 #include "lib/base/text.h"
 
 /* A migration is named like 33000Date20250819110529. */
-enum { MIGRATIONS_PER_MAJOR = 1000, MOST_NAMES = 5000 };
+enum { MIGRATIONS_PER_MAJOR = 1000, MOST_NAMES = 20000 };
 
 struct dump_facts dump_facts_new(struct arena *arena)
 {
     return (struct dump_facts){.tables = json_build(arena, "{}"),
                                .apps = json_build(arena, "{}"),
-                               .app_data = json_build(arena, "{}")};
+                               .app_data = json_build(arena, "{}"),
+                               .homes = json_build(arena, "{}"),
+                               .filled = json_build(arena, "{}")};
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -33,6 +35,8 @@ const char *dump_facts_columns(const char *table)
 {
     if (ends_with(table, "appconfig"))
         return "appid, configkey, configvalue";
+    if (ends_with(table, "storages"))
+        return "numeric_id, id";
     if (ends_with(table, "migrations"))
         return "app, version";
     return ends_with(table, "filecache") ? "fileid, storage, path" : NULL;
@@ -46,12 +50,26 @@ bool dump_facts_take_table(struct dump_facts *facts, const char *table)
     return true;
 }
 
+static void note_home(struct dump_facts *facts, const char *id, const char *number)
+{
+    SCOPED_ARENA(arena);
+
+    if (text_starts_with(id, "home::") && json_count(facts->homes) < MOST_NAMES)
+        json_put(facts->homes, id + strlen("home::"), json_string(arena, number));
+}
+
 void dump_facts_take_row(struct dump_facts *facts, const char *table,
                          const char *const fields[DUMP_FIELDS])
 {
     if (ends_with(table, "filecache")) {
         if (text_starts_with(fields[2], "appdata_") && !strchr(fields[2], '/'))
             note(facts->app_data, fields[2], true);
+        if (text_starts_with(fields[2], "files/") && !json_member(facts->filled, fields[1]))
+            note(facts->filled, fields[1], true);
+    } else if (ends_with(table, "storages")) {
+        /* The order of these columns depends on the age of the installation. */
+        note_home(facts, fields[0], fields[1]);
+        note_home(facts, fields[1], fields[0]);
     } else if (ends_with(table, "appconfig")) {
         if (text_equal(fields[1], "enabled") && (text_equal(fields[2], "yes") || *fields[2] == '['))
             note(facts->apps, fields[0], text_equal(fields[2], "yes"));

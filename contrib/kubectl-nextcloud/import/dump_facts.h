@@ -12,6 +12,8 @@ struct dump_facts {
     json_object *apps;     /* of each enabled app, whether it is so for all accounts */
     json_object *app_data; /* the folders appdata_INSTANCEID, as keys */
     long migrated_to;      /* the newest major version whose migrations have run; or 0 */
+    json_object *homes;    /* of each account that has one, its storage's number */
+    json_object *filled;   /* the numbers of the storages in which users have files, as keys */
 };
 
 struct dump_facts dump_facts_new(struct arena *arena);

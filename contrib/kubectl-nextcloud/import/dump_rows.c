@@ -1,6 +1,7 @@
-/* The values that matter are plain words, so quotes and escapes are dropped, and not decoded. */
+/* The values that matter are plain words and numbers, so an escape stands for its own letter. */
 #include "contrib/kubectl-nextcloud/import/dump_rows.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,8 +10,8 @@
 static void start_row(struct dump_rows *rows)
 {
     rows->field = rows->length = 0;
-    array_each (field, rows->fields)
-        **field = '\0';
+    for (size_t i = 0; i < DUMP_FIELDS; i++)
+        rows->fields[i][0] = '\0';
 }
 
 static void end_row(struct dump_rows *rows)
@@ -47,13 +48,19 @@ void dump_rows_take_statement(struct dump_rows *rows, char byte)
 {
     if (!rows->facts || !rows->is_insert)
         return;
-    if (rows->is_escaped)
+    bool follows_string = rows->follows_string;
+    rows->follows_string = false;
+    if (rows->is_escaped) {
         rows->is_escaped = false;
-    else if (byte == '\'')
+        add(rows, byte);
+    } else if (byte == '\'') {
+        if (follows_string) /* a doubled quote */
+            add(rows, byte);
+        rows->follows_string = rows->is_quoted;
         rows->is_quoted = !rows->is_quoted;
-    else if (rows->is_quoted && rows->has_escapes && byte == '\\')
+    } else if (rows->is_quoted && rows->has_escapes && byte == '\\')
         rows->is_escaped = true;
-    else if (rows->is_quoted)
+    else if (rows->is_quoted || (rows->depth == 1 && isdigit((unsigned char)byte)))
         add(rows, byte);
     else if (byte == '(')
         rows->depth++;

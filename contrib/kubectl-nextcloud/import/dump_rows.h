@@ -7,7 +7,7 @@ struct dump_rows {
     struct dump_facts *facts; /* NULL while no rows are wanted */
     char table[DUMP_FIELD_SIZE], fields[DUMP_FIELDS][DUMP_FIELD_SIZE];
     size_t field, length;
-    bool is_insert, has_escapes, is_quoted, is_escaped;
+    bool is_insert, has_escapes, is_quoted, is_escaped, follows_string;
     long depth;
 };
 

@@ -33,9 +33,9 @@ bool from_release_survey(struct session *session, struct survey *survey_r)
         .apps = json_build(arena, "{}"),
         .with_code = json_build(arena, "{}"),
     };
-    /* An app that only the release's own image has counts as one without code. */
     json_each_member (app, json_at(facts, "apps")) {
-        json_put(survey.apps, app.key, json_boolean(arena, true));
+        json_put(survey.apps, app.key,
+                 json_boolean(arena, json_flag(app.value, "everybody", false)));
         if (text_equal(json_text(app.value, "code"), "custom"))
             json_put(survey.with_code, app.key, json_boolean(arena, true));
     }

@@ -23,9 +23,11 @@ static bool find_earlier(struct session *session, json_object **earlier_r)
     if (object_is_terminating(claim))
         return fail(&session->error, "the Nextcloud %s is being deleted; wait until it is gone",
                     key);
-    if (json_at(claim, "spec.restoreFrom.import") && !upload_is_over(session, claim))
-        return true;
-    return fail(&session->error,
+    bool has_data = true;
+    if (json_at(claim, "spec.restoreFrom.import") && !upload_check_over(session, claim, &has_data))
+        return false;
+    return !has_data ||
+           fail(&session->error,
                 "the Nextcloud %s exists already, and import replaces no data; give another name",
                 key);
 }
@@ -131,6 +133,8 @@ int import_verb_run(struct session *session)
         !fit_spec(arena, spec, &survey, &layers, &session->error))
         return follow_is_stopped() ? EXIT_INTERRUPTED : EXIT_ERROR;
     show_survey(session, &survey, spec);
+    if (!find_earlier(session, &earlier)) /* another run may have filled it meanwhile */
+        return EXIT_ERROR;
 
     object_set_annotation(claim, ANNOTATION_IMPORT_OF, survey.identity);
     json_object *made = earlier ? take_up(session, earlier, claim, is_dry_run)

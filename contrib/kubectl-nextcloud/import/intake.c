@@ -11,7 +11,7 @@
 #include "lib/base/digest.h"
 #include "lib/base/text.h"
 
-enum { EXPORT_FORMAT = 1, LONGEST_TEXT = 4 << 20, DISK_BLOCK = 4096, MOST_NAMES = 2000 };
+enum { EXPORT_FORMAT = 1, LONGEST_TEXT = 4 << 20, DISK_BLOCK = 4096, MOST_NAMES = 200000 };
 
 struct intake {
     struct arena *arena;
@@ -19,7 +19,7 @@ struct intake {
     struct ledger *ledger;
     struct dump *dump;
     struct survey survey;
-    json_object *config, *app_data;
+    json_object *config, *folders;
     const char *other_top;
     bool is_summing, is_export, has_sums, has_marker;
     long bytes_read;
@@ -124,8 +124,10 @@ static bool begin_file(struct intake *intake, struct error *error)
     const char *path = intake->now.entry.path;
 
     intake->has_marker |= text_is_among(path, TEXTS("data/.ncdata", "data/.ocdata"));
-    if (text_starts_with(path, "data/appdata_") && !strchr(path + strlen("data/"), '/'))
-        note(intake->app_data, path + strlen("data/"));
+    if (text_starts_with(path, "data/")) {
+        const char *rest = path + strlen("data/");
+        note(intake->folders, text_copy(intake->now.arena, rest, strcspn(rest, "/")));
+    }
     return pack_as(intake, path, error);
 }
 
@@ -151,10 +153,12 @@ static bool write_file(struct intake *intake, const void *bytes, size_t length, 
 
 static bool pass_over(struct intake *intake, struct error *error)
 {
-    const char *path = intake->now.entry.path, *slash = strchr(path, '/');
+    const char *path = intake->now.entry.path, *end = strstr(path, "/" LAYOUT_CONFIG);
 
-    if (slash && text_equal(slash + 1, LAYOUT_CONFIG) && !intake->other_top)
-        intake->other_top = text_copy(intake->arena, path, (size_t)(slash - path));
+    /* The outermost, since apps and users may have such a file too. */
+    if (text_equal(end, "/" LAYOUT_CONFIG) &&
+        (!intake->other_top || (size_t)(end - path) < strlen(intake->other_top)))
+        intake->other_top = text_copy(intake->arena, path, (size_t)(end - path));
     return true;
 }
 
@@ -261,7 +265,7 @@ struct intake *intake_new(struct arena *arena, const struct intake_options *opti
         .ledger = ledger_new(arena, error),
         .dump = dump_new(arena, options->packer),
         .survey = {.with_code = json_build(arena, "{}")},
-        .app_data = json_build(arena, "{}"),
+        .folders = json_build(arena, "{}"),
         .now.arena = arena_new(),
     };
     arena_keep(arena, intake, drop_entry);
@@ -317,7 +321,7 @@ bool intake_finish(struct intake *intake, struct survey *survey_r, struct error 
                     "there is no .ncdata in the data folder; give the folder that config.php "
                     "names as datadirectory, with its hidden files");
     if (!find_database(intake, error) ||
-        !survey_check_match(intake->config, survey, &intake->dump->facts, intake->app_data, error))
+        !survey_check_match(intake->config, survey, &intake->dump->facts, intake->folders, error))
         return false;
     survey->apps = intake->dump->facts.apps;
     survey->database_bytes = intake->dump->bytes;

@@ -52,13 +52,26 @@ bool survey_read_config(struct arena *arena, json_object *config, struct survey 
     return true;
 }
 
-static bool is_anothers(json_object *folders, const char *own)
+/* A copy that was cut short would give a Nextcloud that lists files, and cannot open them. */
+static bool check_folders(const struct dump_facts *dump, const char *own, json_object *folders,
+                          struct error *error)
 {
-    return json_count(folders) && !json_member(folders, own);
+    const char *lacking =
+        json_member(dump->app_data, own) && !json_member(folders, own) ? own : NULL;
+
+    json_each_member (home, dump->homes)
+        if (json_member(dump->filled, text_or(json_text(home.value, ""), "")) &&
+            !json_member(folders, home.key))
+            lacking = home.key;
+    return !lacking || fail(error,
+                            "the data folder lacks the folder %.100s, in which the database has "
+                            "files; give this Nextcloud's whole data folder, or create that folder "
+                            "if they are lost",
+                            lacking);
 }
 
 bool survey_check_match(json_object *config, const struct survey *survey,
-                        const struct dump_facts *dump, json_object *app_data, struct error *error)
+                        const struct dump_facts *dump, json_object *folders, struct error *error)
 {
     SCOPED_ARENA(arena);
     const char *prefix = text_or(json_text(config, "dbtableprefix"), "oc_");
@@ -74,18 +87,18 @@ bool survey_check_match(json_object *config, const struct survey *survey,
                     prefix);
     if (!json_count(dump->apps))
         return fail(error, "the dump has Nextcloud's tables without their rows; dump the data too");
-    if (is_anothers(dump->app_data, own) || is_anothers(app_data, own))
+    if (json_count(dump->app_data) && !json_member(dump->app_data, own))
         return fail(error,
-                    "the %s is another Nextcloud's than config.php, since it has no %.60s; give "
-                    "parts that belong together",
-                    is_anothers(app_data, own) ? "data folder" : "dump", own);
+                    "the dump is another Nextcloud's than config.php, since it has no %.60s; give "
+                    "two that belong together",
+                    own);
     /* A newer number says nothing: patch releases carry migrations of the next major version. */
     if (dump->migrated_to && dump->migrated_to < version_map_major(survey->version))
         return fail(error,
                     "config.php is of Nextcloud %s, but the dump is of Nextcloud %ld; finish the "
                     "upgrade, and dump the database again",
                     survey->version, dump->migrated_to);
-    return true;
+    return check_folders(dump, own, folders, error);
 }
 
 struct survey survey_copy(struct arena *arena, const struct survey *survey)

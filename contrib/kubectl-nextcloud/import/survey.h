@@ -16,8 +16,8 @@ struct survey {
 bool survey_read_config(struct arena *arena, json_object *config, struct survey *survey,
                         struct error *error);
 
-/* Whether the database is that config.php's. `app_data` has the data folder's appdata_ folders. */
+/* Whether the three belong together. `folders` has the names in the data folder, as keys. */
 bool survey_check_match(json_object *config, const struct survey *survey,
-                        const struct dump_facts *dump, json_object *app_data, struct error *error);
+                        const struct dump_facts *dump, json_object *folders, struct error *error);
 
 struct survey survey_copy(struct arena *arena, const struct survey *survey);

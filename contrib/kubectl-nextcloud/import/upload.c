@@ -42,10 +42,14 @@ static bool has_data(const struct record *record)
     return record->origin.id && !restore_awaits_first_data(&record->restore);
 }
 
-bool upload_is_over(struct session *session, json_object *claim)
+bool upload_check_over(struct session *session, json_object *claim, bool *is_over_r)
 {
     struct record record;
-    return read_record(session, claim, &record) && has_data(&record) && !record.restore.is_first;
+
+    if (!read_record(session, claim, &record))
+        return false;
+    *is_over_r = has_data(&record) && !record.restore.is_first;
+    return true;
 }
 
 /* What the claim says if it is Failed, or NULL. */
@@ -169,9 +173,23 @@ static enum ending await_job(struct upload *upload)
     return FOLLOW_STOPPED;
 }
 
-static bool write_to_job(void *stream, const char *bytes, size_t length, struct error *error)
+struct receiver {
+    struct arena *arena;
+    const struct container *job;
+    json_object *command;
+    struct exec_stream *stream;
+};
+
+/* A release may take minutes to give its first bytes, and proxies cut a connection that idles. */
+static bool write_to_job(void *context, const char *bytes, size_t length, struct error *error)
 {
-    return exec_stream_write(stream, bytes, length, error);
+    struct receiver *receiver = context;
+
+    if (!receiver->stream)
+        receiver->stream = container_open(receiver->arena, receiver->job, receiver->command, "");
+    if (!receiver->stream)
+        *error = receiver->job->session->error;
+    return receiver->stream && exec_stream_write(receiver->stream, bytes, length, error);
 }
 
 static bool send_data(struct upload *upload, struct supply *supply, const struct survey *survey)
@@ -182,10 +200,11 @@ static bool send_data(struct upload *upload, struct supply *supply, const struct
 
     follow_show_step(&upload->follower, TONE_PLAIN,
                      text_format(supply->session->arena, "sending %s", screen_size(arena, bytes)));
-    struct exec_stream *stream = container_open(
-        arena, &upload->job, command(arena, "receive", text_format(arena, "%ld", bytes)), "");
-    struct packer *packer = stream ? packer_new(arena, write_to_job, stream, error) : NULL;
-    return packer && supply_pack(supply, survey, packer) && exec_stream_finish(stream, error) &&
+    struct receiver receiver = {arena, &upload->job,
+                                command(arena, "receive", text_format(arena, "%ld", bytes))};
+    struct packer *packer = packer_new(arena, write_to_job, &receiver, error);
+    return packer && supply_pack(supply, survey, packer) &&
+           exec_stream_finish(receiver.stream, error) &&
            container_run(arena, &upload->job, command(arena, "commit", NULL), NULL);
 }
 
@@ -244,6 +263,10 @@ int upload_run(struct supply *supply, const struct survey *survey, json_object *
 
     if (ending == FOLLOW_DONE && upload.job.name && !send_data(&upload, supply, survey))
         ending = FOLLOW_BROKEN;
+    if (ending == FOLLOW_DONE && !upload.job.name && !new_failure(&upload))
+        screen_line(&session->err, TONE_STRONG,
+                    "The data of the earlier run has arrived, so nothing is sent now. "
+                    "To replace that data, delete the Nextcloud and import again.");
     if (ending == FOLLOW_DONE && !new_failure(&upload))
         ending = await_load(&upload);
     if (ending != FOLLOW_DONE || new_failure(&upload))

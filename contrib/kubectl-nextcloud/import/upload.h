@@ -4,9 +4,8 @@
 #include "contrib/kubectl-nextcloud/exit_code.h"
 #include "contrib/kubectl-nextcloud/import/supply.h"
 
-/* Whether an import has filled that Nextcloud, and it has started. False also if nobody can tell.
- */
-bool upload_is_over(struct session *session, json_object *claim);
+/* Finds out whether an import has filled that Nextcloud, and it has started. */
+bool upload_check_over(struct session *session, json_object *claim, bool *is_over_r);
 
 /*
  * Waits for the Job, sends the data unless an earlier run has, and follows the Nextcloud until it

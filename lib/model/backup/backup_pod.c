@@ -170,6 +170,7 @@ static void describe_task(const struct builder *builder)
     set_flag(builder, "HAS_OBJECTS", builder->has_objects);
     set_flag(builder, "ON_VOLUME", !order->repository && !builder->is_import);
     set_flag(builder, "IS_FIRST", builder->is_first);
+    set_flag(builder, "IS_IMPORT", builder->is_import);
     set_flag(builder, "IS_ROLLBACK", builder->is_rollback);
     set(builder, "DATABASE", source->database);
     set(builder, "SQLITE_FILE", source->sqlite_file);

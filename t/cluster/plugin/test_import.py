@@ -99,10 +99,10 @@ def copy_out(release, folder, path):
         tar.extractall(folder)
 
 
-def copy_server(release, folder, data="/var/www/html/data"):
+def copy_server(release, folder):
     release.occ("maintenance:mode", "--on")
-    for path in (data, "/var/www/html/config", "/var/www/html/custom_apps"):
-        copy_out(release, folder, path)
+    for name in ("data", "config", "custom_apps"):
+        copy_out(release, folder, f"/var/www/html/{name}")
     release.occ("maintenance:mode", "--off")
 
 
@@ -150,19 +150,27 @@ def test_a_helm_release_moves_in_and_out_and_in_again(world, tmp_path, database)
 def test_a_server_moves_in_after_an_interruption_and_a_failure(world, tmp_path):
     server = servers.postgresql(world, "secret").await_ready()
     database = ("postgresql", servers.database_login(server.host))
-    release = PlainRelease(world, database, datadir="/srv/old/data").await_ready()
+    release = PlainRelease(world, database).await_ready()
     for app in ("calendar", "contacts"):
         release.occ("app:install", app)
     tenant, manual = Tenant(release), Manual(world, tmp_path, release)
-    copy_server(release, tmp_path, "/srv/old/data")
+    copy_server(release, tmp_path)
     (tmp_path / "custom_apps/contacts").rename(tmp_path / "lost")
     dump = server.exec("pg_dump", "-U", "cloud", "--create", "--clean", "files")
+    # As on a server that keeps its data elsewhere.
+    config = tmp_path / "config/config.php"
+    config.write_text(config.read_text().replace("/var/www/html/data", "/srv/data"))
+    dump = dump.replace("local::/var/www/html/data/", "local::/srv/data/")
     assert "OWNER TO" in dump and "\\connect" in dump
     plugin = Plugin(world.lab, "-n", world.namespace)
     command = ["import", "files", "--pool", manual.names[r"\bstandard\b"]]
     command += ["--data", tmp_path / "data", "--config", tmp_path / "config/config.php"]
     command += ["--apps", tmp_path / "custom_apps", "--dump", tmp_path / "bad.sql.gz"]
     (tmp_path / "bad.sql.gz").write_bytes(gzip.compress(f"{dump}SELECT nonsense;\n".encode()))
+
+    (tmp_path / "data/founder").rename(tmp_path / "home")
+    assert "lacks the folder founder" in plugin(*command, exits=1).stderr
+    (tmp_path / "home").rename(tmp_path / "data/founder")
 
     with (tmp_path / "data/large").open("wb") as large:
         large.truncate(3 << 30)
@@ -182,6 +190,12 @@ def test_a_server_moves_in_after_an_interruption_and_a_failure(world, tmp_path):
     assert f"https://{manual.host}" in manual.run("--data data")
     moved = manual.claim("files").instance()
     tenant.check(moved)
+    assert (
+        "/srv/data"
+        not in moved.exec(
+            "pg_dump", "-U", "nextcloud", "-t", "oc_storages", component="database"
+        ).stdout
+    )
     assert moved.exec("test", "-e", "/var/www/html/data/large", check=False).returncode == 1
     assert {"calendar", "contacts"} <= set(
         json.loads(moved.occ("app:list", "--output=json"))["enabled"]
@@ -201,7 +215,7 @@ def test_a_mysql_dump_that_names_its_database_does_not_reach_that(world, tmp_pat
     dump = server.exec("mariadb-dump", "-proot", "--add-drop-database", "--databases", "files")
     (tmp_path / "dump.sql").write_text(dump)
     with tarfile.open(tmp_path / "server.tar.xz", "w:xz", preset=0) as tar:
-        tar.add(folder, "nextcloud")
+        tar.add(folder, "var/www/nextcloud")
     assert release.dav("PUT", "later.txt", body="later")[0] == 201
     plugin = Plugin(world.lab, "-n", world.namespace, "--profile", "development")
     command = [

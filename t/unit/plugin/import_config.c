@@ -83,9 +83,11 @@ TEST(a_dump_and_a_data_folder_must_be_those_of_the_config)
         {"{type: mysql}", "is for postgresql"},
         {"{tables: [], config: {dbtableprefix: nc_}}", "no table nc_appconfig"},
         {"{apps: []}", "without their rows"},
-        {"{inDump: {appdata_old: 1, appdata_oc1: 1}}", NULL},
+        {"{inDump: {appdata_old: 1, appdata_oc1: 1}, inData: {appdata_oc1: 1}}", NULL},
         {"{inDump: {appdata_other: 1}}", "the dump is another"},
-        {"{inData: {appdata_other: 1}}", "the data folder is another"},
+        {"{inDump: {appdata_oc1: 1}, inData: {appdata_other: 1}}", "lacks the folder appdata_oc1"},
+        {"{homes: {ann: '1', bo: '2'}, filled: {'1': 1}, inData: {ann: 1}}", NULL},
+        {"{homes: {ann: '1', bo: '2'}, filled: {'2': 1}, inData: {ann: 1}}", "lacks the folder bo"},
     };
     const struct survey survey = {"33.0.2", "postgresql"};
 
@@ -93,9 +95,10 @@ TEST(a_dump_and_a_data_folder_must_be_those_of_the_config)
         json_object *given = tree_over("{config: " WHOLE ", type: postgresql, major: 33,"
                                        " tables: {oc_appconfig: 1}, apps: {files: true}}",
                                        row->change);
-        struct dump_facts dump = {json_text(given, "type"), json_at(given, "tables"),
-                                  json_at(given, "apps"), json_at(given, "inDump"),
-                                  json_integer(given, "major", 0)};
+        struct dump_facts dump = {json_text(given, "type"),        json_at(given, "tables"),
+                                  json_at(given, "apps"),          json_at(given, "inDump"),
+                                  json_integer(given, "major", 0), json_at(given, "homes"),
+                                  json_at(given, "filled")};
         about(row->change);
         expect(survey_check_match(json_at(given, "config"), &survey, &dump,
                                   json_at(given, "inData"), error) == !row->expected);

@@ -164,3 +164,22 @@ TEST(each_form_of_rows_tells_the_same_facts)
         expect_number(facts.migrated_to, 33);
     }
 }
+
+TEST(a_dump_tells_whose_homes_hold_files)
+{
+    static const struct example rows[] = {
+        {"postgresql",
+         "INSERT INTO public.oc_storages VALUES ('home::o''neil', 12), ('local::/a/', 3);"
+         "COPY public.oc_filecache FROM stdin;\n1\t12\tfiles/a\n2\t3\tfiles\n\\.\n" END},
+        {"mysql", "INSERT INTO `oc_storages` VALUES (12,'home::o\\'neil',1);"
+                  "INSERT INTO `oc_filecache` VALUES (1,12,'files/a'),(2,3,'files');" END},
+    };
+    struct dump_facts facts;
+
+    array_each (row, rows) {
+        about(row->expected);
+        expect(filtered(arena, &facts, row->given, row->expected, error));
+        expect_json(facts.homes, "{\"o'neil\": '12'}");
+        expect_json(facts.filled, "{'12': true}");
+    }
+}
