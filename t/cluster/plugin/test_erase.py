@@ -192,12 +192,16 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
     assert not neighbours.exists()
 
 
-def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, world):
+def erasing_profile(world):
     page = (CHECKOUT / "docs/erasing.md").read_text()
     fields = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
-    login = world.secret(bucket_login(lab), namespace=OPERATOR_NAMESPACE)
+    login = world.secret(bucket_login(world.lab), namespace=OPERATOR_NAMESPACE)
     s3 = {"credentialsSecret": login.name, **fields["s3"]}
-    backups = Backups(world, {"s3": s3}, **fields["backups"]["data"])
+    return Backups(world, {"s3": s3}, **fields["backups"]["data"])
+
+
+def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, world):
+    backups = erasing_profile(world)
     pool = world.pool(0, {"profile": backups.profile.name})
     claim = world.claim(pool, "files", reclaimPolicy="Retain")
     plant(lab, f"objects/{world.namespace}/second/urn:oid:1")
@@ -226,6 +230,7 @@ def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, wo
     assert "SignatureDoesNotMatch" in instance.await_phase("Deleting", "EraseFailed")["message"]
     assert not instance.pods()
     backups.secret.patch(stringData={"secretKey": S3_LOGIN["secretKey"]})
+    instance.part("Job", "erase").delete()  # the next try would come in half a minute
     instance.await_erased()
 
     assert stored(lab, f"objects/{instance.namespace}") == [f"{instance.name}2/kept"]
@@ -233,16 +238,17 @@ def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, wo
     assert stored(lab, f"backups/{repository}2") == ["kept"]
 
 
-def test_delete_on_cleanup_erases_backups_when_the_namespace_is_deleted_first(lab, world):
-    backups = Backups(world, deleteOnCleanup=True)
-    namespace = lab.kube.at("Namespace", world.new_namespace())
-    instance = world.instance(namespace=namespace.name, profile=backups.profile.name, replicas=0)
-    repository = eventually(lambda: instance.status().get("desiredBackups"))["repository"]
-    plant(lab, f"backups/{repository}/planted")
+def test_delete_on_cleanup_erases_even_if_the_namespace_is_deleted_first(lab, world):
+    backups, namespace = erasing_profile(world), lab.kube.at("Namespace", world.new_namespace())
+    instance = world.instance(namespace=namespace.name, profile=backups.profile.name).await_ready()
+    instance.store_data()
+    await_idle(instance)
+    folders = [f"{bucket}/{namespace.name}" for bucket in ("objects", "backups")]
+    assert all(stored(lab, each) for each in folders)
 
     namespace.delete()
 
-    eventually(lambda: namespace.get() is None)
-    assert not stored(lab, f"backups/{repository}")
+    instance.await_gone()
+    assert not any(stored(lab, each) for each in folders)
     for kind in ("Secret", "Job"):
         assert not lab.kube.list(kind, OPERATOR_NAMESPACE, "k8s.bnerd.com/instance")
