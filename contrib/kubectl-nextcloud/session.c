@@ -115,6 +115,15 @@ json_object *session_get(struct session *session, enum kind kind, struct address
     return session_request(session, KUBE_GET, kind_path(session->arena, kind, address), NULL);
 }
 
+json_object *session_poll(struct arena *arena, struct session *session, const char *path)
+{
+    json_object *answer =
+        kube_request(arena, &session->kube, KUBE_GET, path, NULL, &session->error);
+
+    /* Asking again renews the login, or words the error. */
+    return answer ? answer : session_request(session, KUBE_GET, path, NULL);
+}
+
 static const char *parameter(struct arena *arena, const char *name, const char *value)
 {
     return value ? text_format(arena, "&%s=%s", name, text_for_url(arena, value)) : "";

@@ -32,6 +32,9 @@ json_object *session_request(struct session *session, enum kube_verb verb, const
                              json_object *body);
 json_object *session_get(struct session *session, enum kind kind, struct address address);
 
+/* A GET that is repeated for hours: its answer belongs to `arena`, and not to the session. */
+json_object *session_poll(struct arena *arena, struct session *session, const char *path);
+
 /* All items, page by page. `labels` and `fields` are selectors, or NULL. */
 json_object *session_list_at(struct session *session, const char *path, const char *labels,
                              const char *fields);

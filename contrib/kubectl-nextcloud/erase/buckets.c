@@ -2,6 +2,7 @@
 #include "contrib/kubectl-nextcloud/erase/buckets.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "contrib/kubectl-nextcloud/erase/inventory.h"
 #include "contrib/kubectl-nextcloud/follow.h"
@@ -43,11 +44,56 @@ static bool add_flagged_store(struct erasure *erasure)
         return true;
     if (!bucket_from_flags(session, &bucket))
         return false;
-    place_add_store(erasure->stores,
-                    json_build(erasure->arena, "{bucket: %s, endpoint: %s, region: %s, secret: %s}",
-                               bucket.name, bucket.endpoint, bucket.region,
-                               object_key(erasure->arena, bucket.secret)));
+    json_object *store = json_build(
+        erasure->arena, "{bucket: %s, endpoint: %s, region: %s, secret: %s}", bucket.name,
+        bucket.endpoint, bucket.region, object_key(erasure->arena, bucket.secret));
+    place_add_store(erasure->stores, store);
+    /* For a bucket that is known, the flags say which Secret opens it now. */
+    json_each_member (field, store)
+        json_put(place_find_store(erasure->stores, store), field.key, field.value);
     return true;
+}
+
+/* The age in seconds of its youngest instance; negative if it has none, or the repository is one's
+ * own. */
+static long age_to_compare(const struct tenant *tenant, const char *path)
+{
+    time_t created = 0;
+
+    json_each (instance, tenant->instances)
+        if (object_uid(instance))
+            created = MAX(created, object_created(instance));
+    return created && !json_find(tenant->instances, "status.desiredBackups.repository", path)
+               ? MAX(time(NULL) - created, 1)
+               : -1;
+}
+
+/*
+ * The prefix of a neighbour such as files-testinstance looks like a repository's path, and another
+ * cluster may have a Nextcloud of this name. What the folder holds tells.
+ */
+static bool examine(struct visit *visit, const struct tenant *tenant, json_object *store,
+                    const char *path, const char *versions)
+{
+    struct arena *arena = visit->erasure->arena;
+    const char *folder = text_format(arena, "bucket:%s/%s/", visit->bucket.name, path);
+    const char *entries = rclone(visit, TEXTS("lsf", "--exclude=ur[ni]:oid:*", versions, folder));
+    long age = age_to_compare(tenant, path);
+
+    if (!text_matches(entries, "(^|\n)(config|(keys|data|index|snapshots|objects)/)"))
+        return entries;
+    const char *recent = age < 0
+                             ? ""
+                             : rclone(visit, TEXTS("lsf", "--files-only", "--use-server-modtime",
+                                                   text_format(arena, "--max-age=%lds", age),
+                                                   text_format(arena, "%ssnapshots/", folder)));
+    if (recent && *recent)
+        place_add(visit->erasure->places,
+                  place_mark(place_of_folder(arena, PLACE_BACKUPS, store, path), STATE_KEPT,
+                             "another cluster has backed up there since this instance was made"));
+    inventory_of_backups(arena, tenant, store, json_build(arena, "[%s]", path),
+                         visit->erasure->places);
+    return recent;
 }
 
 static bool search_listing(struct visit *visit, const struct tenant *tenant, json_object *store,
@@ -58,12 +104,13 @@ static bool search_listing(struct visit *visit, const struct tenant *tenant, jso
     const char *folder = text_format(arena, "bucket:%s/%s/", visit->bucket.name, namespace);
     const char *lines =
         rclone(visit, TEXTS("lsf", "--dirs-only", "--dir-slash=false", versions, folder));
-    json_object *paths = json_build(arena, "[]");
 
-    for (const char *line = lines, *end; line && (end = strchr(line, '\n')); line = end + 1)
-        json_append(paths, json_string(arena, text_format(arena, "%s/%.*s", namespace,
-                                                          (int)(end - line), line)));
-    inventory_of_backups(arena, tenant, store, paths, visit->erasure->places);
+    for (const char *line = lines, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        const char *path = text_format(arena, "%s/%.*s", namespace, (int)(end - line), line);
+        if (tenant_names_repository(json_text(visit->erasure->journal, "tenant"), path) &&
+            !examine(visit, tenant, store, path, versions))
+            return false;
+    }
     return lines;
 }
 
@@ -149,9 +196,12 @@ static void erase_place(struct visit *visit, json_object *place)
 {
     struct session *session = visit->erasure->session;
     const char *folder = text_format(session->arena, "bucket:%s", json_text(place, "folder"));
+    json_object *store = json_at(place, "store");
+    json_object *known =
+        json_at(store, "secret") ? place_find_store(visit->erasure->stores, store) : NULL;
     long left;
 
-    if (!check_is_vacant(visit->erasure, place) || !open_store(visit, json_at(place, "store")) ||
+    if (!check_is_vacant(visit->erasure, place) || !open_store(visit, known ? known : store) ||
         !erase_folder(visit, folder, NO_VERSIONS, &left))
         place_mark(place, session_was_refused(session) ? STATE_UNKNOWN : STATE_PENDING,
                    session->error.text);

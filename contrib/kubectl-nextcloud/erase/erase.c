@@ -3,6 +3,7 @@
 
 #include "contrib/kubectl-nextcloud/confirm.h"
 #include "contrib/kubectl-nextcloud/erase/buckets.h"
+#include "contrib/kubectl-nextcloud/erase/inventory.h"
 #include "contrib/kubectl-nextcloud/erase/journal.h"
 #include "contrib/kubectl-nextcloud/erase/receipt.h"
 #include "contrib/kubectl-nextcloud/erase/removal.h"
@@ -111,6 +112,8 @@ int erase_run(struct session *session)
         !survey_cluster(&erasure, &tenant) || !buckets_search(&erasure, &tenant) ||
         !check_has_found_something(&erasure))
         return follow_is_stopped() ? EXIT_INTERRUPTED : EXIT_ERROR;
+    inventory_of_forgotten(session->arena, json_text(erasure.journal, "tenant"), erasure.stores,
+                           erasure.places);
     if (dry_run && !text_equal(dry_run, "none")) {
         print_receipt(&erasure, NULL);
         return EXIT_DONE;

@@ -42,15 +42,20 @@ static void list_volume(const struct listing *listing, json_object *volume)
     const char *holds = content_of(listing, json_text(volume, "spec.claimRef.name"));
     bool is_released =
         text_is_among(json_text(volume, "status.phase"), TEXTS("Released", "Failed"));
+    bool is_claimed = json_find(listing->around->volume_claims, "metadata.uid",
+                                json_text(volume, "spec.claimRef.uid"));
+    bool goes_with_namespace = namespace_is_own(listing->around->namespace, listing->instance);
 
-    if (!holds ||
-        !text_equal(json_text(volume, "spec.claimRef.namespace"),
+    if (!text_equal(json_text(volume, "spec.claimRef.namespace"),
                     object_namespace(listing->instance)) ||
-        !(is_released || json_find(listing->around->volume_claims, "metadata.uid",
-                                   json_text(volume, "spec.claimRef.uid"))))
+        !(is_claimed || goes_with_namespace || (holds && is_released)))
         return;
     json_object *place = place_of_volume(listing->arena, volume, holds);
-    if (!object_annotation(volume, PROVISIONED_BY))
+    if (!holds)
+        place_mark(
+            place, STATE_KEPT,
+            "somebody else made its claim; if its reclaim policy keeps it, wipe it yourself");
+    else if (!object_annotation(volume, PROVISIONED_BY))
         place_mark(place, STATE_KEPT,
                    "no provisioner made it, so none erases it; wipe it yourself");
     place_add(listing->places, place);
@@ -297,8 +302,10 @@ void inventory_of_backups(struct arena *arena, const struct tenant *tenant, json
         if (!tenant_names_repository(key, path))
             continue;
         const char *why = tenant_spares_repository(arena, tenant, path);
-        place_add(places, place_mark(place_of_folder(arena, PLACE_BACKUPS, store, path),
-                                     why ? STATE_KEPT : STATE_PENDING, why));
+        json_object *place = place_of_folder(arena, PLACE_BACKUPS, store, path);
+        /* The reason to keep it may have gone with the instance. */
+        if (!place_is(place_find(places, place), STATE_KEPT))
+            place_add(places, place_mark(place, why ? STATE_KEPT : STATE_PENDING, why));
     }
 }
 
@@ -321,4 +328,22 @@ void inventory_of_strays(struct arena *arena, const struct tenant *tenant, json_
                                                      "tenant's, erase nci/%s -n %s",
                                                      instance, namespace)));
     }
+}
+
+void inventory_of_forgotten(struct arena *arena, const char *key, json_object *stores,
+                            json_object *places)
+{
+    if (json_find(places, "kind", kinds[KIND_CLAIM].kind) ||
+        json_find(places, "kind", kinds[KIND_INSTANCE].kind) ||
+        json_find(places, "kind", kinds[KIND_CONFIG_MAP].kind))
+        return;
+    if (json_count(stores) == 0)
+        place_add(
+            places,
+            place_unknown(
+                arena, PLACE_BACKUPS, text_format(arena, "%s-*", key),
+                "no bucket is known; run erase with the tenant's name, --bucket and --secret"));
+    place_add(places, place_kept(arena, PLACE_OBJECTS, "*",
+                                 "nothing says any more whether it had files in S3; if so, delete "
+                                 "its instance's prefix"));
 }

@@ -30,3 +30,7 @@ void inventory_of_backups(struct arena *arena, const struct tenant *tenant, json
 /* Released volumes of pools' deleted instances, of which nothing says whose they were. */
 void inventory_of_strays(struct arena *arena, const struct tenant *tenant, json_object *volumes,
                          json_object *places);
+
+/* What cannot be known if `places` has neither a claim, an instance nor a record. */
+void inventory_of_forgotten(struct arena *arena, const char *key, json_object *stores,
+                            json_object *places);

@@ -28,8 +28,11 @@ struct address journal_address(const struct erasure *erasure)
     return (struct address){erasure->home, text_format(erasure->arena, "erasure-%s", digest)};
 }
 
-/* A listing that was refused is tried again, perhaps with other rights. */
-static bool take_up(struct erasure *erasure, json_object *secret)
+/*
+ * A listing that was refused is tried again, perhaps with other rights. A list from the tenant's
+ * own namespace, which is then `bound`, counts for nothing outside it.
+ */
+static bool take_up(struct erasure *erasure, json_object *secret, const char *bound)
 {
     struct arena *arena = erasure->arena;
     struct error *error = &erasure->session->error;
@@ -40,13 +43,19 @@ static bool take_up(struct erasure *erasure, json_object *secret)
         return fail(error, "the Secret %s holds no list of this erasure; delete it",
                     object_key(arena, secret));
     json_put(erasure->journal, "startedAt", json_at(saved, "startedAt"));
-    json_each (place, json_at(saved, "places"))
+    json_each (place, json_at(saved, "places")) {
+        if (bound && !place_is_within(place, bound))
+            place = place_mark(json_pick(arena, place, TEXTS("kind", "name", "server", "uid")),
+                               STATE_UNKNOWN, "only a list that the tenant can write names it");
         if (!place_is(place, STATE_UNKNOWN) || !text_matches(json_text(place, "name"), "\\*$"))
             json_append(erasure->places, place);
+    }
     json_each (store, json_at(saved, "stores"))
-        place_add_store(erasure->stores, store);
+        if (!bound || place_store_is_within(store, bound))
+            place_add_store(erasure->stores, store);
     json_each (key, json_at(saved, "instances"))
-        json_append(erasure->instances, key);
+        if (!bound || text_equal(key_split(arena, json_text(key, "")).namespace, bound))
+            json_append(erasure->instances, key);
     erasure->is_resumed = true;
     return true;
 }
@@ -63,15 +72,16 @@ bool journal_open(struct session *session, struct erasure *erasure_r)
     erasure_r->stores = json_at(erasure_r->journal, "stores");
     erasure_r->instances = json_at(erasure_r->journal, "instances");
 
+    const char *bound = NULL;
     json_object *secret = session_get(session, KIND_SECRET, journal_address(erasure_r));
     /* The owner of an instance may have no rights but those in its namespace. */
     if (!secret && session_was_refused(session)) {
-        erasure_r->home = session->namespace;
+        erasure_r->home = bound = session->namespace;
         secret = session_get(session, KIND_SECRET, journal_address(erasure_r));
     }
     if (!secret && session_was_refused(session))
         return fail_within(&session->error, "erasing needs an administrator's permissions");
-    return secret ? take_up(erasure_r, secret) : session_found_nothing(session);
+    return secret ? take_up(erasure_r, secret, bound) : session_found_nothing(session);
 }
 
 bool journal_save(struct erasure *erasure, bool is_rehearsal)

@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/base/timestamp.h"
+#include "lib/model/api/names.h"
 
 static json_object *in_cluster(struct arena *arena, const char *kind, const char *path,
                                json_object *object, const char *holds)
@@ -102,17 +103,25 @@ static bool is_same(json_object *one, json_object *other)
     return true;
 }
 
+json_object *place_find(json_object *places, json_object *place)
+{
+    json_each (listed, places)
+        if (is_same(listed, place))
+            return listed;
+    return NULL;
+}
+
 void place_add(json_object *places, json_object *place)
 {
-    json_each (listed, places) {
-        if (!is_same(listed, place))
-            continue;
-        place_mark(listed, STATE_PENDING, NULL);
-        json_each_member (field, place)
-            json_put(listed, field.key, field.value);
+    json_object *listed = place_find(places, place);
+
+    if (!listed) {
+        json_append(places, place);
         return;
     }
-    json_append(places, place);
+    place_mark(listed, STATE_PENDING, NULL);
+    json_each_member (field, place)
+        json_put(listed, field.key, field.value);
 }
 
 size_t place_count(json_object *places, const char *state)
@@ -124,13 +133,42 @@ size_t place_count(json_object *places, const char *state)
     return count;
 }
 
-void place_add_store(json_object *stores, json_object *store)
+json_object *place_find_store(json_object *stores, json_object *store)
 {
     SCOPED_ARENA(arena);
 
     json_each (listed, stores)
         if (json_equal(json_at(listed, "bucket"), json_at(store, "bucket")) &&
             text_equal(text_or(server_of(arena, listed), ""), text_or(server_of(arena, store), "")))
-            return;
-    json_append(stores, store);
+            return listed;
+    return NULL;
+}
+
+void place_add_store(json_object *stores, json_object *store)
+{
+    if (!place_find_store(stores, store))
+        json_append(stores, store);
+}
+
+bool place_store_is_within(json_object *store, const char *namespace)
+{
+    SCOPED_ARENA(arena);
+    const char *secret = json_text(store, "secret");
+
+    return !secret || text_equal(key_split(arena, secret).namespace, namespace);
+}
+
+bool place_is_within(json_object *place, const char *namespace)
+{
+    SCOPED_ARENA(arena);
+    const char *path = json_text(place, "path");
+    const char *in_bucket = place_path_in_bucket(arena, place);
+
+    if (path && !(text_matches(path, "^/(api/v1|apis/" API_VERSION
+                                     ")/namespaces/[-a-z0-9]+/[a-z]+/[a-z0-9][-.a-z0-9]*$") &&
+                  strstr(path, "/namespaces/") ==
+                      strstr(path, text_format(arena, "/namespaces/%s/", namespace))))
+        return false;
+    return !in_bucket || (text_equal(key_split(arena, in_bucket).namespace, namespace) &&
+                          place_store_is_within(json_at(place, "store"), namespace));
 }

@@ -46,10 +46,18 @@ bool place_has_kind(json_object *place, const char *kind);
 /* `why` may be NULL. Returns the place. */
 json_object *place_mark(json_object *place, const char *state, const char *why);
 
+json_object *place_find(json_object *places, json_object *place);
+
 /* Appends it, or lays it over the same place in the list. */
 void place_add(json_object *places, json_object *place);
 
 size_t place_count(json_object *places, const char *state);
 
+json_object *place_find_store(json_object *stores, json_object *store);
+
 /* Appends it, unless the list has that bucket. */
 void place_add_store(json_object *stores, json_object *store);
+
+/* Whether erasing it touches nothing, and uses no Secret, outside this namespace. */
+bool place_is_within(json_object *place, const char *namespace);
+bool place_store_is_within(json_object *store, const char *namespace);

@@ -27,9 +27,10 @@ static bool is_due(json_object *place, const char *kind)
 }
 
 /* `object_r` is NULL once it is gone, even if another has taken its name. */
-static bool look(struct session *session, json_object *place, json_object **object_r)
+static bool look(struct arena *arena, struct session *session, json_object *place,
+                 json_object **object_r)
 {
-    json_object *object = session_request(session, KUBE_GET, json_text(place, "path"), NULL);
+    json_object *object = session_poll(arena, session, json_text(place, "path"));
 
     *object_r = text_equal(object_uid(object), json_text(place, "uid")) ? object : NULL;
     return object || session_found_nothing(session);
@@ -49,7 +50,7 @@ static bool write_to(struct removal *removal, json_object *place, json_object *p
 
     if (!patch && *removal->query)
         json_put(body, "dryRun", json_build(arena, "['All']")); /* its query would be ignored */
-    if (!look(session, place, &object))
+    if (!look(arena, session, place, &object))
         return false;
     return !object || (!patch && object_is_terminating(object)) ||
            session_request(session, patch ? KUBE_MERGE : KUBE_DELETE, path, body) ||
@@ -112,7 +113,7 @@ static void release_volumes(struct removal *removal)
 
     json_each (place, removal->erasure->places)
         if (is_due(place, PLACE_VOLUME) &&
-            !(look(session, place, &volume) && json_contains(volume, patch)))
+            !(look(session->arena, session, place, &volume) && json_contains(volume, patch)))
             try_to_write(removal, place, patch);
 }
 
@@ -137,12 +138,13 @@ static const char *find_failure(json_object *object)
 
 /* Gives what there is to wait for, or NULL. `failed_before` has the UIDs of those that get another
  * try. */
-static const char *check(struct removal *removal, json_object *place, json_object *failed_before)
+static const char *check(struct arena *arena, struct removal *removal, json_object *place,
+                         json_object *failed_before)
 {
     struct session *session = removal->session;
     json_object *object;
 
-    if (!look(session, place, &object)) {
+    if (!look(arena, session, place, &object)) {
         if (!session_was_refused(session))
             return session->error.text;
         place_mark(place, STATE_PENDING, session->error.text);
@@ -165,12 +167,14 @@ static int await(struct removal *removal, const char *kind, json_object *failed_
     struct follower *steps = &removal->steps;
 
     for (;;) {
+        SCOPED_ARENA(arena);
         const char *step = NULL;
         bool is_late = clock_steady() >= steps->deadline;
         json_each (place, removal->erasure->places) {
-            const char *wait = is_due(place, kind) ? check(removal, place, failed_before) : NULL;
+            const char *wait =
+                is_due(place, kind) ? check(arena, removal, place, failed_before) : NULL;
             if (wait && !step)
-                step = text_format(session->arena, "%s %s: %s", json_text(place, "kind"),
+                step = text_format(arena, "%s %s: %s", json_text(place, "kind"),
                                    json_text(place, "name"), wait);
             if (wait && is_late)
                 place_mark(place, STATE_PENDING, wait);
@@ -179,7 +183,8 @@ static int await(struct removal *removal, const char *kind, json_object *failed_
             return EXIT_INTERRUPTED;
         if (!step || is_late)
             return step ? EXIT_TIMED_OUT : EXIT_DONE;
-        follow_show_step(steps, TONE_PLAIN, step);
+        if (!text_equal(step, steps->last_step))
+            follow_show_step(steps, TONE_PLAIN, text_format(session->arena, "%s", step));
         screen_tick(&session->err, clock_steady() - steps->began, -1);
         (void)poll(NULL, 0, PAUSE_MILLISECONDS);
     }
@@ -199,8 +204,8 @@ static json_object *list_earlier_failures(struct removal *removal)
     json_object *uids = json_build(removal->session->arena, "[]"), *object;
 
     json_each (place, removal->erasure->places)
-        if (is_due(place, kinds[KIND_INSTANCE].kind) && look(removal->session, place, &object) &&
-            find_failure(object))
+        if (is_due(place, kinds[KIND_INSTANCE].kind) &&
+            look(removal->session->arena, removal->session, place, &object) && find_failure(object))
             json_append(uids, json_at(place, "uid"));
     return uids;
 }

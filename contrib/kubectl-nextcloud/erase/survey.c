@@ -30,12 +30,13 @@ static json_object *list_instances(struct erasure *erasure, json_object *claim)
     if (instances || !session_was_refused(session))
         return instances;
     instances = session_list(session, KIND_INSTANCE, erasure->address.namespace, NULL);
-    if (!instances || !claim)
+    if (!instances || (!claim && json_find(instances, "metadata.name", erasure->address.name)) ||
+        text_starts_with(session->options.name, "nci/"))
         return instances;
     place_add(erasure->places,
               place_unknown(erasure->arena, kinds[KIND_INSTANCE].kind, "*",
                             "you may not list them, and some may be retained under this name"));
-    struct address address = subject_instance_address(claim);
+    struct address address = claim ? subject_instance_address(claim) : (struct address){0};
     if (!address.name || text_equal(address.namespace, erasure->address.namespace))
         return instances;
     json_object *instance = session_get(session, KIND_INSTANCE, address);

@@ -107,6 +107,9 @@ const char *tenant_spares_repository(struct arena *arena, const struct tenant *t
         return text_format(arena, "the instance %s uses it", object_key(arena, user));
     if (json_find(tenant->instances, present, path))
         return NULL;
+    if (json_find(tenant->instances, "spec.restoreFrom.repository", path))
+        return "it was recovered from there; once no cluster has that Nextcloud, run erase again "
+               "with --bucket";
     json_each (other, tenant->others)
         if (tenant_names_repository(tenant_owner_of(arena, other), path))
             return text_format(arena, "it may belong to %s, which backs up under the same name",

@@ -82,6 +82,7 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     repository = instance.status()["backups"]["repository"]
     folders = [volume_folder(instance, part) for part in ("nextcloud", "postgresql")]
     neighbours = [f"files-2-{OLD_ID}/config", f"files2-{OLD_ID}/config"]
+    neighbours += ["files-testinstance/urn:oid:1", "files-othercluster/snapshots/new"]
     plant(lab, *(f"backups/{world.namespace}/{key}" for key in neighbours))
     plant(lab, f"backups/{claim.key}-{OLD_ID}/config", f"{bucket}/{instance.key}2/kept")
     plant(lab, f"{bucket}/{instance.key}/deleted")
@@ -100,7 +101,10 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     receipt = json.loads(text)
     assert receipt["complete"] and S3_LOGIN["secretKey"] not in text
     found = states(receipt)
-    assert {place for place, state in found.items() if state != "erased"} == {("Secret", own.key)}
+    assert {place for place, state in found.items() if state != "erased"} == {
+        ("Secret", own.key),
+        ("Backups", f"s3://backups/{claim.key}-othercluster/"),
+    }
     assert set(found) >= {
         ("Nextcloud", claim.key),
         ("NextcloudCommand", occ.key),
@@ -111,7 +115,7 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     }
     assert not any(each.exists() for each in folders)
     assert stored(lab, f"{bucket}/{instance.namespace}") == [f"{instance.name}2/kept"]
-    assert stored(lab, f"backups/{world.namespace}") == neighbours
+    assert stored(lab, f"backups/{world.namespace}") == sorted(neighbours)
     assert not (claim.get() or occ.get() or lab.kube.at("Namespace", instance.namespace).get())
     secrets = lab.kube.list("Secret", world.namespace)
     assert [each["metadata"]["name"] for each in secrets] == [own.name]
@@ -188,7 +192,7 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
     receipt = plugin.json("erase", "files2", "--yes", "--as", "owner", exits=3)
     assert states(receipt)["PersistentVolume", "*"] == "unknown" and not receipt["complete"]
     assert not neighbour.get() and neighbours.exists()
-    plugin("erase", "files2", "--yes")
+    assert "no bucket is known" in plugin("erase", "files2", "--yes", exits=3).stdout
     assert not neighbours.exists()
 
 

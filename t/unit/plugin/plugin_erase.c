@@ -278,3 +278,34 @@ TEST(a_receipt_has_no_keys_and_is_complete_only_if_nothing_of_ours_may_be_left)
     place_add(places, place_unknown(arena, PLACE_VOLUME, "*", "no right"));
     expect_fields(receipt_of(arena, journal, "now"), "{complete: false}");
 }
+
+TEST(the_repository_of_a_recovery_stays_even_in_a_second_run)
+{
+    struct tenant tenant = {
+        {"a", "files"}, NULL, tree("[{spec: {restoreFrom: {repository: a/files" ID "}}}]")};
+    json_object *places = json_build(arena, "[]");
+
+    inventory_of_backups(arena, &tenant, tree("{bucket: b}"), tree("[a/files" ID "]"), places);
+    tenant.instances = NULL;
+    inventory_of_backups(arena, &tenant, tree("{bucket: b}"), tree("[a/files" ID "]"), places);
+    expect_text(digest_of(arena, places), "Backups s3://b/a/files" ID "/ kept");
+}
+
+TEST(a_list_in_a_tenants_namespace_reaches_nothing_outside_it)
+{
+    static const struct example rows[] = {
+        {"{path: /api/v1/namespaces/a/secrets/s}", "within"},
+        {"{folder: b/a/files/, store: {secret: a/keys}}", "within"},
+        {"{path: /api/v1/namespaces/ab/secrets/s}"},
+        {"{path: /api/v1/namespaces/a/../b/secrets/s}"},
+        {"{path: /api/v1/namespaces/a}"},
+        {"{path: /api/v1/persistentvolumes/v}"},
+        {"{folder: b/other/files/, store: {secret: a/keys}}"},
+        {"{folder: b/a/files/, store: {secret: operator/keys}}"},
+    };
+
+    array_each (row, rows) {
+        about(row->given);
+        expect(place_is_within(tree(row->given), "a") == (row->expected != NULL));
+    }
+}
