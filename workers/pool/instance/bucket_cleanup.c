@@ -21,46 +21,53 @@ static bool is_operators(struct job *job, struct address secret)
     return text_equal(secret.namespace, json_text(job->config, "namespace"));
 }
 
-/* A namespace that is being deleted takes the copy with it. */
-static struct address find_files_secret(struct job *job, const struct bucket_cleanup *cleanup)
+/* A Job in the operator's namespace gets none but the operator's Secrets. */
+static struct address find_original(struct job *job, const struct bucket_cleanup *cleanup)
 {
-    if (!cleanup->namespace_is_going)
-        return part_address(job->arena, job->object, PART_COPY("s3"));
     json_each (key, json_at(job->object, "status.dependencies.secrets")) {
         struct address original = key_split(job->arena, json_text(key, ""));
-        if (is_operators(job, original) &&
+        if ((is_operators(job, original) || !cleanup->namespace_is_going) &&
             text_equal(original.name, json_text(cleanup->effective, "s3.credentialsSecret")))
             return original;
     }
     return (struct address){0};
 }
 
-static bool add_files_login(struct job *job, const struct bucket_cleanup *cleanup,
-                            json_object *login)
+/* Leaves `values_r` NULL unless the Secret opens the bucket that was in use. */
+static bool read_files_keys(struct job *job, struct address address, json_object *effective,
+                            json_object **values_r)
 {
-    struct arena *arena = job->arena;
-    struct address address = find_files_secret(job, cleanup);
-    json_object *reference = json_build(arena, "{field: 's3.credentialsSecret'}"), *secret = NULL;
+    json_object *reference = json_build(job->arena, "{field: 's3.credentialsSecret'}");
+    json_object *secret = NULL;
+    struct error is_passed_over;
 
     if (address.name && !store_read(job, KIND_ANY_SECRET, address, LIVE_FULL, &secret))
         return false;
-    if (!secret)
-        return refuse(&job->error, REASON_SECRET_NOT_FOUND,
-                      "the Secret with the keys to its objects, %s, is gone",
-                      text_or(address.name, "which was in its namespace"));
-    /* The copy has the bucket that was in use, whatever the spec says by now. */
     json_object *values =
-        reference_values(arena, reference, cleanup->namespace_is_going ? cleanup->effective : NULL,
-                         secret, &job->error);
-    if (!values)
+        secret ? reference_values(job->arena, reference, effective, secret, &is_passed_over) : NULL;
+    bool fits = text_equal(placement_bucket(job->arena, values),
+                           json_text(job->object, "status.objectBucket"));
+    *values_r = fits ? values : NULL;
+    return true;
+}
+
+/* The original comes first, since the copy no longer follows its keys. */
+static bool add_files_login(struct job *job, const struct bucket_cleanup *cleanup,
+                            json_object *login)
+{
+    struct address copy = part_address(job->arena, job->object, PART_COPY("s3"));
+    json_object *values;
+
+    if (!read_files_keys(job, find_original(job, cleanup), cleanup->effective, &values) ||
+        (!values && !cleanup->namespace_is_going && !read_files_keys(job, copy, NULL, &values)))
         return false;
-    if (!text_equal(placement_bucket(arena, values), json_text(job->object, "status.objectBucket")))
-        return refuse(&job->error, REASON_DATA_WOULD_MOVE,
-                      "the Secret %s or spec.s3 names another bucket than status.objectBucket",
-                      address.name);
+    if (!values)
+        return refuse(&job->error, REASON_SECRET_NOT_FOUND,
+                      "the Secret of spec.s3 is gone, or no longer names the bucket %s",
+                      text_or(json_text(job->object, "status.objectBucket"), "that it used"));
     json_each_member (value, values)
         json_put(login, value.key, value.value);
-    json_put(login, "prefix", json_string(arena, cleanup->wishes.prefix));
+    json_put(login, "prefix", json_string(job->arena, cleanup->wishes.prefix));
     return true;
 }
 
