@@ -121,7 +121,7 @@ static bool launch(struct job *job, const struct record *record,
                    const struct backup_settings *settings, json_object **batch_job_r)
 {
     struct readiness_facts facts;
-    struct repository repository;
+    struct repository repository = {0};
     bool is_ready;
 
     *batch_job_r = NULL;
