@@ -1,69 +1,37 @@
-/* GNU tar's format, in which a name is bytes of any length. The sums wait in a temporary file. */
+/* The sums wait in a temporary file. */
 #include "contrib/kubectl-nextcloud/export/tarball.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
 
+#include "contrib/kubectl-nextcloud/export/tar_writer.h"
 #include "lib/base/digest.h"
 #include "lib/base/text.h"
 
-enum { BLOCK = 64 << 10, WWW_DATA = 33, FILE_MODE = 0640, FOLDER_MODE = 0750 };
+enum { BLOCK = 64 << 10 };
 
 struct tarball {
-    struct archive *archive;
-    struct destination *destination;
-    struct error trouble; /* of the destination, which libarchive cannot pass on */
-    bool is_abandoned;
-
+    struct tar_writer *writer;
     FILE *sums;
     struct arena *file; /* of the two below; NULL unless a file is being written */
     const char *path;
     struct digest_stream *digest;
 };
 
-static la_ssize_t on_write(struct archive *archive, void *context, const void *bytes, size_t length)
+static bool write_out(void *destination, const char *bytes, size_t length, struct error *error)
 {
-    struct tarball *tarball = context;
-
-    return !tarball->is_abandoned &&
-                   destination_write(tarball->destination, bytes, length, &tarball->trouble)
-               ? (la_ssize_t)length
-               : -1;
-}
-
-static bool explain(const struct tarball *tarball, struct error *error)
-{
-    if (*tarball->trouble.text)
-        return fail(error, "%s", tarball->trouble.text);
-    return fail(error, "cannot write the archive: %s",
-                text_or(archive_error_string(tarball->archive), strerror(errno)));
+    return destination_write(destination, bytes, length, error);
 }
 
 static void release(void *resource)
 {
     struct tarball *tarball = resource;
 
-    tarball->is_abandoned = true;
-    (void)archive_write_free(tarball->archive);
     arena_free(tarball->file);
     if (tarball->sums)
         (void)fclose(tarball->sums);
-}
-
-/* Users are paused while it is written, so the compression is the fastest. */
-static bool set_up(struct tarball *tarball, bool compresses)
-{
-    struct archive *archive = tarball->archive;
-
-    return archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
-           (!compresses ||
-            (archive_write_add_filter_gzip(archive) == ARCHIVE_OK &&
-             archive_write_set_options(archive, "compression-level=1") == ARCHIVE_OK)) &&
-           archive_write_set_bytes_per_block(archive, BLOCK) == ARCHIVE_OK &&
-           archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-           archive_write_open(archive, tarball, NULL, on_write, NULL) == ARCHIVE_OK;
 }
 
 static bool cannot_keep_sums(struct error *error)
@@ -76,14 +44,12 @@ struct tarball *tarball_open(struct arena *arena, struct destination *destinatio
 {
     struct tarball *tarball = arena_alloc(arena, sizeof *tarball);
 
-    *tarball = (struct tarball){.archive = memory_checked(archive_write_new()),
-                                .destination = destination};
+    *tarball = (struct tarball){.sums = tmpfile()};
     arena_keep(arena, tarball, release);
-    tarball->sums = tmpfile();
-    return (tarball->sums || cannot_keep_sums(error)) &&
-                   (set_up(tarball, compresses) || explain(tarball, error))
-               ? tarball
-               : NULL;
+    if (tarball->sums || cannot_keep_sums(error))
+        tarball->writer =
+            tar_writer_new(arena, compresses ? TAR_GZIP : TAR_PLAIN, write_out, destination, error);
+    return tarball->writer ? tarball : NULL;
 }
 
 /* As sha256sum writes it. A failed write shows in ferror(). */
@@ -112,29 +78,11 @@ static bool end_file(struct tarball *tarball, struct error *error)
     return !ferror(tarball->sums) || cannot_keep_sums(error);
 }
 
-static bool write_header(struct tarball *tarball, const struct entry *entry, struct error *error)
-{
-    struct archive_entry *header = memory_checked(archive_entry_new());
-
-    archive_entry_copy_pathname(header, entry->path);
-    archive_entry_set_mode(header, entry->type == ENTRY_FOLDER ? AE_IFDIR | FOLDER_MODE
-                                                               : AE_IFREG | FILE_MODE);
-    archive_entry_set_size(header, entry->size);
-    archive_entry_set_mtime(header, entry->mtime, 0);
-    archive_entry_set_uid(header, WWW_DATA);
-    archive_entry_set_gid(header, WWW_DATA);
-    archive_entry_set_uname(header, "www-data");
-    archive_entry_set_gname(header, "www-data");
-    int result = archive_write_header(tarball->archive, header);
-    archive_entry_free(header);
-    return result == ARCHIVE_OK || explain(tarball, error);
-}
-
 bool tarball_begin(void *context, const struct entry *entry, struct error *error)
 {
     struct tarball *tarball = context;
 
-    if (!end_file(tarball, error) || !write_header(tarball, entry, error))
+    if (!end_file(tarball, error) || !tar_writer_begin(tarball->writer, entry, error))
         return false;
     if (entry->type != ENTRY_FOLDER) {
         tarball->file = arena_new();
@@ -144,19 +92,12 @@ bool tarball_begin(void *context, const struct entry *entry, struct error *error
     return true;
 }
 
-static bool write_data(struct tarball *tarball, const void *bytes, size_t length,
-                       struct error *error)
-{
-    return archive_write_data(tarball->archive, bytes, length) == (la_ssize_t)length ||
-           explain(tarball, error);
-}
-
 bool tarball_write(void *context, const void *bytes, size_t length, struct error *error)
 {
     struct tarball *tarball = context;
 
     digest_stream_add(tarball->digest, bytes, length);
-    return write_data(tarball, bytes, length, error);
+    return tar_writer_write(tarball->writer, bytes, length, error);
 }
 
 bool tarball_add_text(struct tarball *tarball, const char *path, const char *text,
@@ -174,18 +115,16 @@ static bool add_sums(struct tarball *tarball, struct error *error)
 
     if (entry.size < 0 || fseek(tarball->sums, 0, SEEK_SET) != 0)
         return cannot_keep_sums(error);
-    if (!write_header(tarball, &entry, error))
+    if (!tar_writer_begin(tarball->writer, &entry, error))
         return false;
     for (size_t length; (length = fread(piece, 1, sizeof piece, tarball->sums)) > 0;)
-        if (!write_data(tarball, piece, length, error))
+        if (!tar_writer_write(tarball->writer, piece, length, error))
             return false;
     return !ferror(tarball->sums) || cannot_keep_sums(error);
 }
 
 bool tarball_finish(struct tarball *tarball, struct error *error)
 {
-    if (!end_file(tarball, error) || !add_sums(tarball, error))
-        return false;
-    return (archive_write_close(tarball->archive) == ARCHIVE_OK && !*tarball->trouble.text) ||
-           explain(tarball, error);
+    return end_file(tarball, error) && add_sums(tarball, error) &&
+           tar_writer_finish(tarball->writer, error);
 }

@@ -38,18 +38,18 @@ static const struct dump_form {
                    "sqlite3, and keep its comments"},
 };
 
-struct dump *dump_new(struct arena *arena, struct packer *packer)
+struct dump *dump_new(struct arena *arena, struct tar_writer *writer)
 {
     struct dump *dump = arena_alloc(arena, sizeof *dump);
 
     *dump = (struct dump){dump_facts_new(arena), sqlite_copy_new(arena), .arena = arena,
-                          .packer = packer};
+                          .writer = writer};
     return dump;
 }
 
-static bool pack(void *packer, const char *bytes, size_t length, struct error *error)
+static bool pack(void *writer, const char *bytes, size_t length, struct error *error)
 {
-    return !packer || packer_write(packer, bytes, length, error);
+    return !writer || tar_writer_write(writer, bytes, length, error);
 }
 
 static bool settle(struct dump *dump, const char *name, bool is_text, struct error *error)
@@ -64,8 +64,8 @@ static bool settle(struct dump *dump, const char *name, bool is_text, struct err
     dump->facts.type = "sqlite";
     dump->bytes = about.st_size;
     struct entry member = {ENTRY_FILE, "database/dump.db", about.st_size};
-    return !dump->packer || (packer_begin(dump->packer, &member, error) &&
-                             local_file_pour(file, packer_write, dump->packer, error));
+    return !dump->writer || (tar_writer_begin(dump->writer, &member, error) &&
+                             local_file_pour(file, tar_writer_write, dump->writer, error));
 }
 
 bool dump_take_sqlite(struct dump *dump, const char *name, struct error *error)
@@ -98,8 +98,8 @@ static bool take_head(struct dump *dump, struct error *error)
         return fail(error, "%s", dump->form->fault);
     dump->facts.type = dump->form->type;
     if (!text_equal(dump->form->type, "sqlite"))
-        dump->filter = dump_filter_new(dump->arena, &dump->facts, pack, dump->packer);
-    return (!dump->filter || !dump->packer || packer_begin(dump->packer, &member, error)) &&
+        dump->filter = dump_filter_new(dump->arena, &dump->facts, pack, dump->writer);
+    return (!dump->filter || !dump->writer || tar_writer_begin(dump->writer, &member, error)) &&
            pass_on(dump, dump->head->bytes, dump->head->length, error);
 }
 
@@ -119,5 +119,5 @@ bool dump_end(struct dump *dump, struct error *error)
     if (!dump->filter)
         return settle(dump, COPY_NAME, !dump->form->is_database, error);
     return dump_filter_finish(dump->filter, error) &&
-           pack(dump->packer, END_MARK, strlen(END_MARK), error);
+           pack(dump->writer, END_MARK, strlen(END_MARK), error);
 }

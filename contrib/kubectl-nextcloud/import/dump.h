@@ -1,8 +1,8 @@
 /* A database's dump in any of the forms that people have, on its way into the upload. */
 #pragma once
 
+#include "contrib/kubectl-nextcloud/export/tar_writer.h"
 #include "contrib/kubectl-nextcloud/import/dump_filter.h"
-#include "contrib/kubectl-nextcloud/import/packer.h"
 #include "contrib/kubectl-nextcloud/import/sqlite_copy.h"
 #include "lib/base/buffer.h"
 
@@ -12,14 +12,14 @@ struct dump {
     long bytes;
 
     struct arena *arena;
-    struct packer *packer;
+    struct tar_writer *writer;
     struct buffer *head; /* its start, which tells its form */
     const struct dump_form *form;
     struct dump_filter *filter;
 };
 
-/* Without a packer, the dump is only checked. */
-struct dump *dump_new(struct arena *arena, struct packer *packer);
+/* Without a writer, the dump is only checked. */
+struct dump *dump_new(struct arena *arena, struct tar_writer *writer);
 
 bool dump_begin(struct dump *dump, long size, struct error *error);
 bool dump_write(struct dump *dump, const void *bytes, size_t length, struct error *error);

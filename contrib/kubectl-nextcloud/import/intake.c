@@ -79,13 +79,13 @@ static bool write_sums(struct intake *intake, const void *bytes, size_t length, 
 
 static bool end_config(struct intake *intake, struct error *error)
 {
-    struct packer *packer = intake->options.packer;
+    struct tar_writer *writer = intake->options.writer;
     const char *text = config_php_trim(buffer_text(intake->now.text));
     struct entry member = {ENTRY_FILE, LAYOUT_CONFIG, (long)strlen(text), intake->now.entry.mtime};
 
     intake->config = config_php_read(intake->arena, text, error);
-    return intake->config && (!packer || (packer_begin(packer, &member, error) &&
-                                          packer_write(packer, text, strlen(text), error)));
+    return intake->config && (!writer || (tar_writer_begin(writer, &member, error) &&
+                                          tar_writer_write(writer, text, strlen(text), error)));
 }
 
 static bool begin_dump(struct intake *intake, struct error *error)
@@ -116,7 +116,7 @@ static bool pack_as(struct intake *intake, const char *path, struct error *error
 
     member.path = path;
     intake->survey.bytes += (member.size / DISK_BLOCK + 1) * DISK_BLOCK;
-    return !intake->options.packer || packer_begin(intake->options.packer, &member, error);
+    return !intake->options.writer || tar_writer_begin(intake->options.writer, &member, error);
 }
 
 static bool begin_file(struct intake *intake, struct error *error)
@@ -148,7 +148,8 @@ static bool begin_app(struct intake *intake, struct error *error)
 
 static bool write_file(struct intake *intake, const void *bytes, size_t length, struct error *error)
 {
-    return !intake->options.packer || packer_write(intake->options.packer, bytes, length, error);
+    return !intake->options.writer ||
+           tar_writer_write(intake->options.writer, bytes, length, error);
 }
 
 static bool pass_over(struct intake *intake, struct error *error)
@@ -212,7 +213,7 @@ bool intake_begin(void *context, const struct entry *entry, struct error *error)
     bool is_folder = entry->type == ENTRY_FOLDER;
     const struct handler *handler = &handlers[layout_role(entry->path, is_folder)];
     bool is_summed = !is_folder && intake->is_summing;
-    bool is_used = handler->write && (handler->write != write_file || intake->options.packer);
+    bool is_used = handler->write && (handler->write != write_file || intake->options.writer);
 
     drop_entry(intake);
     struct arena *arena = intake->now.arena = arena_new();
@@ -263,7 +264,7 @@ struct intake *intake_new(struct arena *arena, const struct intake_options *opti
         .arena = arena,
         .options = *options,
         .ledger = ledger_new(arena, error),
-        .dump = dump_new(arena, options->packer),
+        .dump = dump_new(arena, options->writer),
         .survey = {.with_code = json_build(arena, "{}")},
         .folders = json_build(arena, "{}"),
         .now.arena = arena_new(),

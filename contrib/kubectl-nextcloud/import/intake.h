@@ -1,16 +1,16 @@
 /*
- * One pass over all that is imported. Every pass checks all of it, and one that has a packer also
+ * One pass over all that is imported. Every pass checks all of it, and one that has a writer also
  * packs what the new Nextcloud needs. So what is sent has been checked, even if it has changed.
  */
 #pragma once
 
-#include "contrib/kubectl-nextcloud/import/packer.h"
+#include "contrib/kubectl-nextcloud/export/tar_writer.h"
 #include "contrib/kubectl-nextcloud/import/survey.h"
 
 struct intake;
 
 struct intake_options {
-    struct packer *packer; /* or NULL */
+    struct tar_writer *writer; /* or NULL */
 
     /* Is told the bytes that have gone by, piece by piece. False, with `error`, ends the pass. */
     bool (*report)(void *context, long bytes, struct error *error);

@@ -95,13 +95,14 @@ static bool read_main_part(const struct supply *supply, struct intake *intake)
 }
 
 /* NULL on failure. */
-static struct intake *read_all(struct arena *arena, struct supply *supply, struct packer *packer)
+static struct intake *read_all(struct arena *arena, struct supply *supply,
+                               struct tar_writer *writer)
 {
     struct session *session = supply->session;
     struct error *error = &session->error;
     const char *dump = session_flag(session, "dump"), *apps = session_flag(session, "apps");
     struct intake *intake =
-        intake_new(arena, &(struct intake_options){packer, report, supply}, error);
+        intake_new(arena, &(struct intake_options){writer, report, supply}, error);
 
     if (!intake)
         return NULL;
@@ -137,17 +138,17 @@ bool supply_survey(struct supply *supply, struct survey *survey_r)
            fail_within(&session->error, "cannot import %s", supply_describe(supply));
 }
 
-bool supply_pack(struct supply *supply, const struct survey *survey, struct packer *packer)
+bool supply_pack(struct supply *supply, const struct survey *survey, struct tar_writer *writer)
 {
     SCOPED_ARENA(arena);
     struct error *error = &supply->session->error;
     struct survey sent;
 
     supply->total = survey->bytes + survey->database_bytes;
-    struct intake *intake = read_all(arena, supply, packer);
+    struct intake *intake = read_all(arena, supply, writer);
     if (!intake || !intake_finish(intake, &sent, error))
         return false;
     if (!text_equal(sent.version, survey->version) || !text_equal(sent.identity, survey->identity))
         return fail(error, "%s has changed since it was checked", supply_describe(supply));
-    return packer_finish(packer, error);
+    return tar_writer_finish(writer, error);
 }

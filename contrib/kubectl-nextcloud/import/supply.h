@@ -23,4 +23,4 @@ const char *supply_describe(const struct supply *supply);
 bool supply_survey(struct supply *supply, struct survey *survey_r);
 
 /* Checks it once more while it packs it, and fails if that is not what the survey was of. */
-bool supply_pack(struct supply *supply, const struct survey *survey, struct packer *packer);
+bool supply_pack(struct supply *supply, const struct survey *survey, struct tar_writer *writer);

@@ -202,8 +202,8 @@ static bool send_data(struct upload *upload, struct supply *supply, const struct
                      text_format(supply->session->arena, "sending %s", screen_size(arena, bytes)));
     struct receiver receiver = {arena, &upload->job,
                                 command(arena, "receive", text_format(arena, "%ld", bytes))};
-    struct packer *packer = packer_new(arena, write_to_job, &receiver, error);
-    return packer && supply_pack(supply, survey, packer) &&
+    struct tar_writer *writer = tar_writer_new(arena, TAR_PLAIN, write_to_job, &receiver, error);
+    return writer && supply_pack(supply, survey, writer) &&
            exec_stream_finish(receiver.stream, error) &&
            container_run(arena, &upload->job, command(arena, "commit", NULL), NULL);
 }

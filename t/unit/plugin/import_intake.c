@@ -101,14 +101,14 @@ static bool go_on(void *context, long bytes, struct error *error)
     return true;
 }
 
-static bool take_in(struct arena *arena, const char *file, struct packer *packer,
+static bool take_in(struct arena *arena, const char *file, struct tar_writer *writer,
                     struct survey *survey_r, struct error *error)
 {
     struct intake *intake =
-        intake_new(arena, &(struct intake_options){packer, .report = go_on}, error);
+        intake_new(arena, &(struct intake_options){writer, .report = go_on}, error);
 
     /* As with --apps, which no SHA256SUMS knows of. */
-    expect(packer || intake_begin(intake, &(struct entry){ENTRY_FILE, "apps/more/x"}, error));
+    expect(writer || intake_begin(intake, &(struct entry){ENTRY_FILE, "apps/more/x"}, error));
     intake_start_summing(intake);
     return from_archive_read(file, "", intake, error) && intake_finish(intake, survey_r, error);
 }
@@ -152,12 +152,12 @@ static const char *list_upload(struct arena *arena, const struct buffer *tar)
 TEST(an_export_is_sent_on_with_its_names_and_times)
 {
     struct buffer *tar = buffer_new(arena, 1 << 20);
-    struct packer *packer = packer_new(arena, collect, tar, error);
+    struct tar_writer *writer = tar_writer_new(arena, TAR_PLAIN, collect, tar, error);
     struct survey survey = {0};
 
-    expect(take_in(arena, make_archive(arena, (struct member){0}, true, true), packer, &survey,
+    expect(take_in(arena, make_archive(arena, (struct member){0}, true, true), writer, &survey,
                    error) &&
-           packer_finish(packer, error));
+           tar_writer_finish(writer, error));
     expect_text(error->text, "");
     expect_text(list_upload(arena, tar),
                 "config/config.php=<?php ;data/=;data/.ncdata=;" ODD_NAME "=a user;"
