@@ -32,7 +32,7 @@ def jobs_of(daemon):
     jobs = Counter()
     for series, count in daemon.metrics().items():
         if series.startswith("jobs_total{"):
-            jobs[re.search(r'kind="(\w+)"', series)[1]] += int(count)
+            jobs[re.search(r'kind="([-\w]+)"', series)[1]] += int(count)
     return jobs
 
 
