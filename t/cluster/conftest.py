@@ -176,7 +176,8 @@ def pytest_collection_modifyitems(config, items):
     are_chosen = option.file_or_dir or option.keyword or option.markexpr
     if option.real and not are_chosen:
         deselect(config, items, {each for each in items if not each.get_closest_marker("real")})
-    deselect(config, items, not_drawn(items))
+    if not (are_chosen or option.real):
+        deselect(config, items, not_drawn(items))
     if not EVERYTHING:
         deselect(config, items, one_helm_of_each_pair(items))
         deselect(

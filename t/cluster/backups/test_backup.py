@@ -17,7 +17,7 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.sampled("a backup")]
 
 POSTGRESQL = {"database": {"type": "postgresql"}}
 TWO_MINUTES = 120

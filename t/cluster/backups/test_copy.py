@@ -17,7 +17,7 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE, Claim
 
-pytestmark = [pytest.mark.real, pytest.mark.thorough]
+pytestmark = [pytest.mark.real, pytest.mark.thorough, pytest.mark.sampled("a copy")]
 
 FEDERATION = "SELECT configvalue FROM *PREFIX*appconfig WHERE configkey = ?"
 

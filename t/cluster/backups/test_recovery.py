@@ -25,7 +25,7 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import ANSWER_TIMEOUT, OPERATOR_NAMESPACE, Claim, Instance, World
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.sampled("a recovery")]
 
 MAKE_SECRET, LIST, RECOVER_ALL, LOOK_AT_ONE, NEW_DATABASE = blocks_of("recovery.md")
 ADA = {"username": "ada", "password": "as it was before 1815"}

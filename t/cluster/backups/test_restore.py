@@ -144,6 +144,7 @@ def external_mysql(world):
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 @pytest.mark.parametrize("make_server", [external_postgresql, external_mysql])
 def test_an_external_database_that_was_dropped_comes_back(world, make_server):
     spec, drop = make_server(world)
@@ -164,6 +165,7 @@ def test_an_external_database_that_was_dropped_comes_back(world, make_server):
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 def test_objects_come_back_as_each_snapshot_had_them_also_under_a_new_passphrase(lab, world):
     """Also the complaint that a second server on the same objects made files vanish: no other
     instance can restore this one's snapshot, and a restore leaves the neighbour's prefix alone."""
@@ -207,6 +209,7 @@ def test_objects_come_back_as_each_snapshot_had_them_also_under_a_new_passphrase
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 def test_deleted_volumes_come_back_and_redis_is_emptied(world):
     backups = Backups(world, {**POSTGRESQL, "redis": {"enabled": True}})
     instance = world.instance(profile=backups.profile.name).await_ready()
@@ -241,6 +244,7 @@ def test_deleted_volumes_come_back_and_redis_is_emptied(world):
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 def test_a_suspended_instance_is_backed_up_and_restored_without_waking(world):
     backups = Backups(world, POSTGRESQL)
     instance = world.instance(profile=backups.profile.name).await_ready()
@@ -262,6 +266,7 @@ def test_a_suspended_instance_is_backed_up_and_restored_without_waking(world):
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 def test_a_restore_that_is_cut_off_never_serves_and_nothing_else_cuts_in(lab, world):
     """Also the complaint that the daily backup began in the middle of a restore."""
     backups = Backups(world, POSTGRESQL)

@@ -9,6 +9,7 @@ from harness.busy_user import NO_RATE_LIMIT, BusyUser
 
 @pytest.mark.real
 @pytest.mark.thorough
+@pytest.mark.sampled("a restore")
 @pytest.mark.parametrize("storage", ["volume", "s3"])
 def test_all_that_was_stored_before_the_pause_comes_back(world, storage):
     spec = {"database": {"managed": True}, "settings": NO_RATE_LIMIT}

@@ -93,6 +93,7 @@ def test_without_a_bucket_a_failed_step_is_rolled_back_and_tried_again_on_reques
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a rollback")
 def test_with_a_bucket_a_step_waits_for_its_backup_and_can_be_undone_later(lab, world):
     backups = Backups(world, {"database": {"managed": True}})
     backups.secret.patch(stringData={"secretKey": "wrong"})
@@ -134,6 +135,7 @@ def add_absent_patch(lab):
 
 
 @pytest.mark.thorough
+@pytest.mark.sampled("a rollback")
 def test_an_image_that_cannot_be_pulled_is_rolled_back_and_halted(add_absent_patch, lab, world):
     first, second = (
         world.instance(version=32, maintenance={"autoUpdate": True, "windowStart": window(is_open)})

@@ -16,7 +16,7 @@ from harness.servers import S3_LOGIN, bucket_login, rclone
 from harness.waiting import TIMEOUT, eventually
 from harness.world import OPERATOR_NAMESPACE
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.sampled("an erasure")]
 
 OLD_ID = "0123456789ab"
 

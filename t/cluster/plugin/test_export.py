@@ -24,7 +24,7 @@ from harness.runbook import blocks_of, run_block
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
-pytestmark = [pytest.mark.real, pytest.mark.thorough]
+pytestmark = [pytest.mark.real, pytest.mark.thorough, pytest.mark.sampled("an export")]
 
 MARK = "of-the-host"
 AWKWARD = "the tenant's own: \\ ' \" \t\n\\. é 🍞"

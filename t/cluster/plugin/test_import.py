@@ -18,7 +18,7 @@ from harness.real import REAL
 from harness.runbook import blocks_of, run_block
 from harness.world import Claim
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.sampled("an import")]
 
 NAMES = ["plain.txt", "Bäckerei/50% 'off' & $more.txt", f"Bäckerei/{'long' * 50}.txt"]
 ASKED = """<d:propfind xmlns:d="DAV:" xmlns:oc="http://owncloud.org/ns">

@@ -14,7 +14,7 @@ from harness.servers import S3_LOGIN, bucket_login
 from harness.waiting import TIMEOUT, eventually
 from harness.world import OPERATOR_NAMESPACE
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.sampled("a backup's verbs")]
 
 
 def doctor_on_backups(lab, exits=0):
