@@ -80,6 +80,7 @@ def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
     assert on_mysql.nudge().await_ready().incarnation() == others
 
 
+@pytest.mark.thorough
 def test_a_pools_s3_gives_each_instance_a_prefix_of_its_own(world):
     keys = {**servers.bucket_login(world.lab, "objects\n"), "region": "eu"}
     secret = world.secret(

@@ -84,6 +84,7 @@ def earlier_patch(lab):
 
 
 @pytest.mark.app_store
+@pytest.mark.thorough
 def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab, world):
     claim = world.claim(
         version=32,
