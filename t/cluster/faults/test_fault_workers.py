@@ -34,7 +34,9 @@ def stable_supervisor(daemon, proxy, daemon_world):
     daemon.launcher = [shutil.which("prlimit"), "--core=0"]
     yield
     assert daemon.running
-    watches = [(each.path, each.query("labelSelector")) for each in proxy.seen("watch=true")]
+    # The lab has no HTTPRoutes, so the supervisor asks for them again every ten seconds.
+    served = [each for each in proxy.seen("watch=true") if "/httproutes" not in each.path]
+    watches = [(each.path, each.query("labelSelector")) for each in served]
     assert watches and len(watches) == len(set(watches))
 
 

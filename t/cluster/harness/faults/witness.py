@@ -232,12 +232,18 @@ def check_each_task_has_one_job(lives):
             raise Violation(f"a task ran twice: {task} of the Job {job}")
 
 
+def has_ended(pod):
+    """The kubelet reports the phase some time after the last container has exited."""
+    states = [each["state"] for each in pod["status"].get("containerStatuses", [])]
+    all_exited = states and all("terminated" in each for each in states)
+    is_final = all_exited and pod["spec"].get("restartPolicy") == "Never"
+    return is_final or pod["status"]["phase"] in ("Succeeded", "Failed")
+
+
 def span_of(life, present):
     """The resourceVersions between which a pod was on a node and had not ended."""
     placed = [version_of(state) for state in life if state["spec"].get("nodeName")]
-    ended = [
-        version_of(each) for each in life if each["status"]["phase"] in ("Succeeded", "Failed")
-    ]
+    ended = [version_of(each) for each in life if has_ended(each)]
     last = math.inf if life[0]["metadata"]["uid"] in present else version_of(life[-1])
     return min(placed, default=math.inf), min(ended, default=last)
 
