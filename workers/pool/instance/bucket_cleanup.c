@@ -124,7 +124,7 @@ static bool gather_login(struct job *job, const struct bucket_cleanup *cleanup, 
             is_hopeless(job, cleanup, "backups"));
 }
 
-/* The instance whose part the Job is: the real one, or a stand-in in the operator's namespace. */
+/* The instance whose part the Job is: this one, or a placeholder in the operator's namespace. */
 static json_object *host_of(struct job *job, const struct bucket_cleanup *cleanup)
 {
     const char *name =
