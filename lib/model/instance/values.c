@@ -5,10 +5,9 @@
 
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/helm_values/values_overlay.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
-
-#define START_HOOK "nextcloud.hooks.before-starting"
 
 EMBED_FILE(fixed_values, "conf/values.yaml");
 
@@ -166,34 +165,6 @@ static void add_volumes(struct builder *builder)
                             LABEL_INSTANCE, builder->input->instance.name));
 }
 
-/* The user's hook keeps its interpreter. Ours runs first, because theirs may end in `exit`. */
-static const char *join_hooks(struct arena *arena, const char *ours, const char *theirs)
-{
-    if (!text_starts_with(theirs, "#!"))
-        return text_format(arena, "%s%s", ours, text_or(theirs, ""));
-    int first_line = (int)strcspn(theirs, "\n");
-    return text_format(arena, "%.*s%s%s", first_line, theirs, ours + strcspn(ours, "\n"),
-                       theirs + first_line);
-}
-
-static void add_users_values(struct builder *builder)
-{
-    static const char *const joined[] = {"nextcloud.extraEnv", "nextcloud.extraVolumes",
-                                         "nextcloud.extraVolumeMounts"};
-    json_object *ours = builder->values, *theirs = json_at(builder->spec, "helm.values");
-
-    add(builder, theirs);
-    array_each (path, joined) {
-        json_object *list = json_at(ours, *path);
-        json_each (element, json_at(theirs, *path))
-            json_append(list, element);
-        json_set(builder->values, *path, list);
-    }
-    const char *hook =
-        join_hooks(builder->arena, json_text(ours, START_HOOK), json_text(theirs, START_HOOK));
-    json_set(builder->values, START_HOOK, json_string(builder->arena, hook));
-}
-
 json_object *values_fixed(struct arena *arena)
 {
     return embed_read_yaml(arena, fixed_values);
@@ -214,7 +185,7 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     add_redis(&builder);
     add_s3(&builder);
     add_volumes(&builder);
-    add_users_values(&builder);
+    builder.values = values_overlay(scratch, builder.values, json_at(builder.spec, "helm.values"));
 
     /* Last comes what the operator finds its own objects by. */
     add(&builder,

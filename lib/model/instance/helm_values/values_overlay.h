@@ -1,0 +1,6 @@
+/* Laying a spec's helm.values over the values that the operator has built. */
+#pragma once
+
+#include "lib/base/json.h"
+
+json_object *values_overlay(struct arena *arena, json_object *ours, json_object *theirs);
