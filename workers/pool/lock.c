@@ -111,9 +111,14 @@ json_object *lock_list_held(struct job *job, const char *type)
 
 bool lock_free(struct job *job, const char *type, const char *kept)
 {
+    return lock_free_but(job, type, json_build(job->arena, "[%s]", kept));
+}
+
+bool lock_free_but(struct job *job, const char *type, json_object *kept)
+{
     json_each (cached, lock_list_held(job, type)) {
         json_object *lock;
-        if (text_equal(json_text(cached, "data.subject"), kept))
+        if (json_find(kept, "", json_text(cached, "data.subject")))
             continue;
         if (!store_read(job, KIND_LOCK, object_address(cached), LIVE, &lock) ||
             (lock_is_held(job, lock) && !give_up(job, lock)))

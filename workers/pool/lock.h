@@ -36,5 +36,8 @@ json_object *lock_list_held(struct job *job, const char *type);
 /* Frees those, but for the one on `kept`, which may be NULL. */
 bool lock_free(struct job *job, const char *type, const char *kept);
 
+/* The same for an array of subjects to keep. */
+bool lock_free_but(struct job *job, const char *type, json_object *kept);
+
 /* Frees all that the instance holds, read live, but for those of `kept_type`, which may be NULL. */
 bool lock_free_all(struct job *job, const char *kept_type);

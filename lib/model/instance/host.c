@@ -11,6 +11,37 @@ const char *host_tenant_of(struct arena *arena, json_object *instance)
                    object_namespace(instance));
 }
 
+json_object *host_list(struct arena *arena, json_object *effective)
+{
+    const char *host = json_text(effective, "ingress.host");
+    json_object *hosts = json_build(arena, "[%s]", host);
+
+    json_each (alias, host ? json_at(effective, "ingress.aliases") : NULL)
+        json_append(hosts, alias);
+    return hosts;
+}
+
+json_object *host_list_of_ingress(struct arena *arena, json_object *ingress)
+{
+    json_object *hosts = json_build(arena, "[]");
+
+    json_each (rule, json_at(ingress, "spec.rules"))
+        if (json_text(rule, "host"))
+            json_append(hosts, json_at(rule, "host"));
+    return hosts;
+}
+
+void host_drop_alias(json_object *effective, const char *alias)
+{
+    SCOPED_ARENA(arena);
+    json_object *kept = json_build(arena, "[]");
+
+    json_each (other, json_at(effective, "ingress.aliases"))
+        if (!text_equal(json_text(other, ""), alias))
+            json_append(kept, other);
+    json_set(effective, "ingress.aliases", json_count(kept) > 0 ? kept : NULL);
+}
+
 const char *host_of_ingress(json_object *ingress)
 {
     return json_text(json_element(json_at(ingress, "spec.rules"), 0), "host");
@@ -19,9 +50,9 @@ const char *host_of_ingress(json_object *ingress)
 bool host_is_served_by(const char *host, json_object *ingress, json_object *own, const char *url)
 {
     const char *scheme_end = url ? strstr(url, "://") : NULL;
-    bool had_the_lock = scheme_end && text_equal(scheme_end + strlen("://"), host);
+    bool had_the_lock = scheme_end && text_equal(scheme_end + strlen("://"), host_of_ingress(own));
     /* One that has lost only its lock keeps the host. After a restore, only age can tell. */
-    bool keeps_it = text_equal(host_of_ingress(own), host) &&
+    bool keeps_it = json_find(json_at(own, "spec.rules"), "host", host) &&
                     (had_the_lock || object_created(own) <= object_created(ingress));
 
     return json_find(json_at(ingress, "spec.rules"), "host", host) && !keeps_it;

@@ -6,8 +6,15 @@
 /* The namespace that speaks for an instance: its Nextcloud's, else its own. */
 const char *host_tenant_of(struct arena *arena, json_object *instance);
 
-/* The host that one of our Ingresses serves. */
+/* All that an effective spec serves: its host, and then its aliases. Empty without a host. */
+json_object *host_list(struct arena *arena, json_object *effective);
+
+/* The same of one of our Ingresses, and the first of these. */
+json_object *host_list_of_ingress(struct arena *arena, json_object *ingress);
 const char *host_of_ingress(json_object *ingress);
+
+/* Edits an effective spec so that it does not serve this alias. */
+void host_drop_alias(json_object *effective, const char *alias);
 
 /*
  * Whether another's Ingress keeps an instance from a host. `own` and `url` are the instance's

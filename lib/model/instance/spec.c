@@ -61,6 +61,23 @@ static void enable_if_named(struct arena *arena, json_object *section, const cha
         json_put(section, "enabled", json_boolean(arena, json_at(section, key)));
 }
 
+static void tidy_hosts(struct arena *arena, json_object *ingress)
+{
+    const char *given = json_text(ingress, "host");
+    bool served = json_flag(ingress, "enabled", true);
+    const char *host = given && served ? text_lower(arena, given) : NULL;
+    json_object *aliases = json_build(arena, "[]");
+
+    json_each (each, served ? json_at(ingress, "aliases") : NULL) {
+        const char *alias = text_lower(arena, text_or(json_text(each, ""), ""));
+        if (!text_equal(alias, host) && !json_find(aliases, "", alias))
+            json_append(aliases, json_string(arena, alias));
+    }
+    enable_if_named(arena, ingress, "host");
+    json_put(ingress, "host", json_string(arena, host));
+    json_put(ingress, "aliases", json_count(aliases) > 0 ? aliases : NULL);
+}
+
 static void fill_in(struct arena *arena, json_object *spec)
 {
     static const char *const with_secret[] = {"redis", "s3", "mail"};
@@ -68,7 +85,7 @@ static void fill_in(struct arena *arena, json_object *spec)
 
     array_each (section, with_secret)
         enable_if_named(arena, json_at(spec, *section), "credentialsSecret");
-    enable_if_named(arena, json_at(spec, "ingress"), "host");
+    tidy_hosts(arena, json_at(spec, "ingress"));
     if (json_count(json_at(spec, "ingress.tls")) == 0)
         json_set(spec, "ingress.tls.byDefault", json_boolean(arena, true));
     json_set(spec, "ingress.tls.enabled",
@@ -77,9 +94,6 @@ static void fill_in(struct arena *arena, json_object *spec)
     if (json_at(spec, "oidc.clientId"))
         enable_if_named(arena, json_at(spec, "oidc"), "clientId");
 
-    const char *host = json_text(spec, "ingress.host");
-    bool served = host && json_flag(spec, "ingress.enabled", false);
-    json_set(spec, "ingress.host", served ? json_string(arena, text_lower(arena, host)) : NULL);
     json_set(spec, "version", json_string(arena, json_spelling(spec, "version")));
 
     bool managed = text_equal(json_text(spec, "database.type"), "postgresql") &&
@@ -199,17 +213,36 @@ static bool check_logins_of_apps(json_object *spec, struct error *error)
     return true;
 }
 
+static bool check_name(const char *field, const char *host, struct error *error)
+{
+    return (text_matches(host, "^" HOST_LABEL "(\\." HOST_LABEL ")*$") &&
+            !text_matches(host, "^[0-9.]+$|^localhost$")) ||
+           refuse(error, REASON_INVALID_HOST,
+                  "spec.ingress.%s \"%s\" is not a public DNS name; give one such as "
+                  "cloud.example.com",
+                  field, host);
+}
+
+static bool check_hosts(json_object *ingress, struct error *error)
+{
+    const char *host = json_text(ingress, "host");
+
+    json_each (alias, json_at(ingress, "aliases"))
+        if (!check_name("aliases", json_text(alias, ""), error))
+            return false;
+    if (host)
+        return check_name("host", host, error);
+    return !json_at(ingress, "aliases") ||
+           refuse(error, REASON_INVALID_HOST,
+                  "spec.ingress.aliases are further names for a host; set spec.ingress.host");
+}
+
 static bool check(json_object *spec, struct error *error)
 {
-    const char *host = json_text(spec, "ingress.host");
     const char *size = json_spelling(spec, "persistence.size");
 
-    if (host && (!text_matches(host, "^" HOST_LABEL "(\\." HOST_LABEL ")*$") ||
-                 text_matches(host, "^[0-9.]+$|^localhost$")))
-        return refuse(error, REASON_INVALID_HOST,
-                      "spec.ingress.host \"%s\" is not a public DNS name; give one such as "
-                      "cloud.example.com",
-                      host);
+    if (!check_hosts(json_at(spec, "ingress"), error))
+        return false;
     if (json_flag(spec, "ingress.tls.external", false) && json_at(spec, "ingress.tls.secretName"))
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.ingress.tls.external leaves no use for secretName; remove secretName, "

@@ -4,6 +4,7 @@ import pytest
 
 from harness.hosts import host_lock
 from harness.instance_probes import await_condition
+from harness.kube import ApiError
 from harness.waiting import eventually
 
 ROUTES = "httproutes.gateway.networking.k8s.io"
@@ -98,6 +99,54 @@ def test_a_host_that_is_given_up_stays_reserved_for_its_namespace(lab, world):
     strangers[0].change(ingress={"host": lapsing}).await_failure("HostTaken")
     leavers[2].change(ingress=None)
     await_url(strangers[0], f"https://{lapsing}")
+
+
+@pytest.mark.thorough
+def test_an_alias_is_locked_routed_and_trusted_as_a_host_is(world):
+    host, first, second, served, unused = (world.host() for _ in range(5))
+    claim = world.claim(ingress={"host": host, "aliases": [first.upper(), host, first]})
+    instance = claim.await_ready().instance()
+    pods = instance.incarnation()
+
+    def check_serves(*hosts):
+        ingress = instance.part("Ingress").get()["spec"]
+        assert [rule["host"] for rule in ingress["rules"]] == list(hosts)
+        assert ingress["tls"][0]["hosts"] == list(hosts)
+        assert instance.locks() == sorted(hosts)
+        config = instance.config()
+        assert config["trusted_domains"] == ["localhost", *hosts]
+        assert config["overwrite.cli.url"] == claim.status()["url"] == f"https://{hosts[0]}"
+        return True
+
+    check_serves(host, first)
+    stranger = world.claim(
+        namespace=world.new_namespace(), replicas=0, ingress={"host": unused, "aliases": [first]}
+    )
+    assert f"spec.ingress.aliases: the host {first}" in stranger.await_failure("HostTaken")
+    assert not stranger.instance().locks()
+
+    claim.change(ingress={"host": first, "aliases": [host]}).await_ready()
+    check_serves(first, host)
+
+    theirs = serve(world, served)
+    claim.change(ingress={"host": host, "aliases": [served, second]})
+    assert served in claim.await_failure("HostTaken")
+    eventually(lambda: check_serves(host, second))
+    eventually(lambda: "reserved" in stranger.await_failure("HostTaken"))
+
+    theirs.delete()
+    claim.await_ready()
+    check_serves(host, served, second)
+    claim.change(ingress={"aliases": None}).await_ready()
+    check_serves(host)
+    assert instance.incarnation() == pods
+
+    shared = {"ingress": {"aliases": [unused]}}
+    for make in (lambda: world.pool(0, shared), lambda: world.profile(shared)):
+        with pytest.raises(ApiError, match="cannot share a host"):
+            make()
+    with pytest.raises(ApiError, match="bare DNS name"):
+        claim.change(ingress={"aliases": ["*.example.com"]})
 
 
 @pytest.mark.thorough

@@ -33,6 +33,61 @@ TEST(anothers_ingress_takes_a_host_unless_ours_was_first)
     }
 }
 
+TEST(an_alias_is_kept_as_the_host_is)
+{
+    json_object *own = tree(INGRESS("a}, {host: b", "3")), *other = tree(INGRESS("b", "2"));
+
+    expect(host_is_served_by("b", other, own, NULL));
+    expect(!host_is_served_by("b", other, own, "https://a"));
+    expect(host_is_served_by("b", other, tree(INGRESS("a", "1")), "https://a"));
+    expect_json(host_list_of_ingress(arena, own), "[a, b]");
+}
+
+TEST(the_hosts_of_a_spec)
+{
+    static const struct {
+        const char *ingress, *hosts, *refusal;
+    } rows[] = {
+        {"{}", "[]"},
+        {"{host: A.example, aliases: []}", "[a.example]"},
+        {"{host: a.example, aliases: [C.example, A.EXAMPLE, b.example, c.Example]}",
+         "[a.example, c.example, b.example]"},
+        {"{host: a.example, aliases: [b.example], enabled: false}", "[]"},
+        {"{aliases: [b.example]}", NULL, "set spec.ingress.host"},
+        {"{host: a.example, aliases: [localhost]}", NULL, "spec.ingress.aliases \"localhost\""},
+        {"{host: a.example, aliases: [10.0.0.1]}", NULL, "spec.ingress.aliases \"10.0.0.1\""},
+        {"{host: a.example, aliases: ['*.example']}", NULL, "spec.ingress.aliases"},
+        {"{host: a.example, aliases: [b..example]}", NULL, "spec.ingress.aliases"},
+    };
+
+    array_each (row, rows) {
+        json_object *spec = json_build(arena, "{ingress: %p}", tree(row->ingress));
+        json_object *effective = spec_resolve(arena, spec, NULL, error);
+        about(row->ingress);
+        expect_text(outcome(effective, error), row->hosts ? "ok" : "InvalidHost");
+        if (row->hosts)
+            expect_json(host_list(arena, effective), row->hosts);
+        else
+            expect_mention(error->text, row->refusal);
+    }
+}
+
+TEST(an_alias_is_routed_and_on_the_certificate)
+{
+    json_object *effective =
+        spec_resolve(arena, tree("{ingress: {host: a, aliases: [b, c]}}"), NULL, error);
+    struct part_facts facts = {tree("{metadata: {name: nc}}"), effective};
+
+    host_drop_alias(effective, "b");
+    json_object *ingress = ingress_build(arena, &(struct part){.kind = KIND_INGRESS}, &facts);
+    json_object *rules = json_at(ingress, "spec.rules");
+    expect_json(host_list_of_ingress(arena, ingress), "[a, c]");
+    expect(json_equal(json_at(json_element(rules, 0), "http"),
+                      json_at(json_element(rules, 1), "http")));
+    expect_json(json_at(ingress, "spec.tls"), "[{hosts: [a, c], secretName: nc-tls}]");
+    expect_text(spec_url(arena, effective), "https://a");
+}
+
 TEST(a_reservation_is_open_to_its_tenant_and_later_to_all)
 {
     json_object *held = tree("{metadata: {annotations: {k8s.bnerd.com/instance: a/b}}}");

@@ -58,6 +58,19 @@ TEST(the_host_follows_the_url)
     }
 }
 
+TEST(aliases_are_trusted_after_the_host_and_never_without_it)
+{
+    struct settings_facts facts = {tree("{system: {trusted_domains: [b, c]}}"), .url = "https://a"};
+    struct settings_change change = settings_diff(arena, &facts);
+
+    expect_fields(change.system,
+                  "{trusted_domains: [localhost, a, b, c], overwrite.cli.url: 'https://a'}");
+    facts.url = NULL;
+    expect_fields(settings_diff(arena, &facts).system, "{trusted_domains: [localhost]}");
+    facts = (struct settings_facts){.keys_before = change.keys_afterwards, .url = "https://a"};
+    expect_fields(settings_diff(arena, &facts).system, "{trusted_domains: [localhost, a]}");
+}
+
 TEST(mail_takes_the_usual_port_and_logs_in_only_with_a_name)
 {
     static const struct example rows[] = {

@@ -1,4 +1,4 @@
-/* Opening, moving and closing an instance's host. */
+/* Opening, moving and closing an instance's hosts. */
 #include "workers/pool/instance/exposure.h"
 
 #include "lib/base/log.h"
@@ -28,24 +28,41 @@ static bool was_taken(const struct job *job)
     return job->error.reason == REASON_HOST_TAKEN;
 }
 
+/* By the cache. */
+static bool holds_all(struct instance_run *run, json_object *hosts)
+{
+    json_object *locks = lock_list_held(run->job, LOCK_HOST);
+
+    json_each (host, hosts)
+        if (!json_find(locks, "data.subject", json_text(host, "")))
+            return false;
+    return true;
+}
+
 static bool guard_ingress(struct instance_run *run)
 {
     struct job *job = run->job;
-    json_object *ingress;
+    json_object *ingress, *claims = json_build(run->arena, "[]");
+    const char *lost = NULL;
 
     if (!read_own(run, KIND_INGRESS, FROM_CACHE, &ingress))
         return false;
-    if (!ingress ||
-        json_find(lock_list_held(job, LOCK_HOST), "data.subject", host_of_ingress(ingress)))
+    if (!ingress || holds_all(run, host_list_of_ingress(run->arena, ingress)))
         return true;
     if (!read_own(run, KIND_INGRESS, LIVE, &ingress))
         return false;
-    const char *host = host_of_ingress(ingress);
-    if (!host || host_claim_take(run, host, ingress))
-        return true;
-    if (!was_taken(job))
+    json_each (host, host_list_of_ingress(run->arena, ingress)) {
+        if (host_claim_check(run, json_text(host, ""), ingress, claims))
+            continue;
+        if (!was_taken(job))
+            return false;
+        lost = json_text(host, "");
+    }
+    if (!host_claim_take(run, claims))
         return false;
-    log_warning("deleting its Ingress, since %s is another's", host);
+    if (!lost)
+        return true;
+    log_warning("deleting its Ingress, since %s is another's", lost);
     json_put(run->status, "url", NULL);
     return store_delete(job, KIND_INGRESS, ingress);
 }
@@ -109,15 +126,15 @@ static bool cache_shows(struct instance_run *run, const struct part *part, json_
  */
 static bool looks_settled(struct instance_run *run, json_object *spec)
 {
-    const char *host = json_text(spec, "ingress.host");
-    json_object *locks = lock_list_held(run->job, LOCK_HOST);
+    json_object *hosts = host_list(run->arena, spec);
 
     parts_each (part)
         if (part->role == ROLE_EXPOSURE && !cache_shows(run, part, spec))
             return false;
     return text_equal(text_or(json_text(run->status, "url"), ""),
                       text_or(spec_url(run->arena, spec), "")) &&
-           json_count(locks) == (host ? 1 : 0) && (!host || json_find(locks, "data.subject", host));
+           json_count(lock_list_held(run->job, LOCK_HOST)) == json_count(hosts) &&
+           holds_all(run, hosts);
 }
 
 static bool settle_part(struct instance_run *run, const struct part *part, json_object *spec)
@@ -135,7 +152,7 @@ static bool settle(struct instance_run *run, json_object *spec)
         if (part->role == ROLE_EXPOSURE && !settle_part(run, part, spec))
             return false;
     json_put(run->status, "url", json_string(run->arena, spec_url(run->arena, spec)));
-    return lock_free(run->job, LOCK_HOST, json_text(spec, "ingress.host"));
+    return lock_free_but(run->job, LOCK_HOST, host_list(run->arena, spec));
 }
 
 static bool is_of_same_tenant(struct instance_run *run, json_object *other)
@@ -161,20 +178,45 @@ static bool is_swapping(struct instance_run *run, const char *host)
     return false;
 }
 
-bool exposure_lock_host(struct instance_run *run)
+static bool check_host(struct instance_run *run, json_object *ingress, json_object *claims)
 {
     struct job *job = run->job;
     const char *host = json_text(run->effective, "ingress.host");
-    json_object *ingress;
 
-    run->host_settled = looks_settled(run, run->effective);
-    if (!host || run->host_settled ||
-        (read_own(run, KIND_INGRESS, FROM_CACHE, &ingress) && host_claim_take(run, host, ingress)))
+    if (host_claim_check(run, host, ingress, claims))
         return true;
     struct error refusal = job->error;
     if (was_taken(job) && is_swapping(run, host) && settle(run, NULL))
         job->error = refusal;
     return false;
+}
+
+/* One that has hosts goes on without an alias that is taken, so that it can still give up others.
+ */
+static bool check_aliases(struct instance_run *run, json_object *ingress, json_object *claims)
+{
+    struct job *job = run->job;
+
+    json_each (alias, json_copy(run->arena, json_at(run->effective, "ingress.aliases"))) {
+        if (host_claim_check(run, json_text(alias, ""), ingress, claims))
+            continue;
+        if (!was_taken(job) || json_count(lock_list_held(job, LOCK_HOST)) == 0)
+            return false;
+        run->alias_refusal = job->error;
+        host_drop_alias(run->effective, json_text(alias, ""));
+    }
+    return true;
+}
+
+bool exposure_lock_host(struct instance_run *run)
+{
+    json_object *ingress, *claims = json_build(run->arena, "[]");
+
+    run->host_settled = looks_settled(run, run->effective);
+    if (run->host_settled || !json_at(run->effective, "ingress.host"))
+        return true;
+    return read_own(run, KIND_INGRESS, FROM_CACHE, &ingress) && check_host(run, ingress, claims) &&
+           check_aliases(run, ingress, claims) && host_claim_take(run, claims);
 }
 
 bool exposure_guard(struct instance_run *run)
@@ -186,5 +228,9 @@ bool exposure_guard(struct instance_run *run)
 
 bool exposure_open(struct instance_run *run)
 {
-    return run->host_settled || settle(run, run->effective);
+    if (!run->host_settled && !settle(run, run->effective))
+        return false;
+    if (run->alias_refusal.reason)
+        run->job->error = run->alias_refusal;
+    return !run->alias_refusal.reason;
 }

@@ -13,6 +13,12 @@ struct wish {
     const char *host;
 };
 
+static const char *field_of(const struct instance_run *run, const char *host)
+{
+    return json_find(json_at(run->effective, "ingress.aliases"), "", host) ? "spec.ingress.aliases"
+                                                                           : "spec.ingress.host";
+}
+
 static bool check_ingresses(struct instance_run *run, const char *host, json_object *own)
 {
     struct job *job = run->job;
@@ -27,9 +33,9 @@ static bool check_ingresses(struct instance_run *run, const char *host, json_obj
             continue;
         instance_run_depend_on(run, "ingresses", object_address(other));
         return refuse(&job->error, REASON_HOST_TAKEN,
-                      "spec.ingress.host: another Ingress already serves %s; use another host, or "
+                      "%s: another Ingress already serves %s; use another host, or "
                       "have an administrator remove that Ingress",
-                      host);
+                      field_of(run, host), host);
     }
     return true;
 }
@@ -42,9 +48,9 @@ static bool check_route(struct job *job, json_object *route, void *context)
         return true;
     instance_run_depend_on(wish->run, "ingresses", object_address(route));
     return refuse(&job->error, REASON_HOST_TAKEN,
-                  "spec.ingress.host: an HTTPRoute already serves %s; use another host, or have an "
+                  "%s: an HTTPRoute already serves %s; use another host, or have an "
                   "administrator remove that HTTPRoute",
-                  wish->host);
+                  field_of(wish->run, wish->host), wish->host);
 }
 
 static bool check_routes(struct instance_run *run, const char *host)
@@ -78,18 +84,20 @@ static bool check_lock(struct instance_run *run, const char *host, json_object *
     instance_run_depend_on(run, "locks", object_address(lock));
     if (!until)
         return refuse(&job->error, REASON_HOST_TAKEN,
-                      "spec.ingress.host: the host %s belongs to another instance, which the "
+                      "%s: the host %s belongs to another instance, which the "
                       "ConfigMap %s names; use another",
-                      host, object_key(run->arena, lock));
+                      field_of(run, host), host, object_key(run->arena, lock));
     job_again_after(job, difftime(until, now));
     return refuse(&job->error, REASON_HOST_TAKEN,
-                  "spec.ingress.host: %s is reserved for its last tenant until %s, since their "
+                  "%s: %s is reserved for its last tenant until %s, since their "
                   "clients still send passwords there; use another host, or have an administrator "
                   "delete the ConfigMap %s",
-                  host, timestamp_format(run->arena, until), object_key(run->arena, lock));
+                  field_of(run, host), host, timestamp_format(run->arena, until),
+                  object_key(run->arena, lock));
 }
 
-bool host_claim_take(struct instance_run *run, const char *host, json_object *own_ingress)
+bool host_claim_check(struct instance_run *run, const char *host, json_object *own_ingress,
+                      json_object *claims)
 {
     struct job *job = run->job;
     json_object *lock;
@@ -98,7 +106,18 @@ bool host_claim_take(struct instance_run *run, const char *host, json_object *ow
         return false;
     if (lock_is_held(job, lock))
         return true;
-    return check_lock(run, host, lock) && check_ingresses(run, host, own_ingress) &&
-           (text_equal(host_of_ingress(own_ingress), host) || check_routes(run, host)) &&
-           lock_take_over(job, LOCK_HOST, host, lock);
+    bool is_served = json_find(host_list_of_ingress(run->arena, own_ingress), "", host);
+    if (!check_lock(run, host, lock) || !check_ingresses(run, host, own_ingress) ||
+        (!is_served && !check_routes(run, host)))
+        return false;
+    json_append(claims, json_build(run->arena, "{host: %s, lock: %p}", host, lock));
+    return true;
+}
+
+bool host_claim_take(struct instance_run *run, json_object *claims)
+{
+    json_each (claim, claims)
+        if (!lock_take_over(run->job, LOCK_HOST, json_text(claim, "host"), json_at(claim, "lock")))
+            return false;
+    return true;
 }

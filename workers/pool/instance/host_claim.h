@@ -1,7 +1,17 @@
-/* Taking a host for an instance, unless it is somebody else's. */
+/*
+ * Taking hosts for an instance, unless they are somebody else's. All are checked before any is
+ * taken, so that an order which is refused keeps nobody from the rest of its names.
+ */
 #pragma once
 
 #include "workers/pool/instance/instance_run.h"
 
-/* Refuses with HostTaken. `own_ingress` is the instance's, or NULL. */
-bool host_claim_take(struct instance_run *run, const char *host, json_object *own_ingress);
+/*
+ * Refuses with HostTaken, or adds the host to the array `claims` unless the instance has it.
+ * `own_ingress` is the instance's, or NULL.
+ */
+bool host_claim_check(struct instance_run *run, const char *host, json_object *own_ingress,
+                      json_object *claims);
+
+/* Loses the race if a lock has changed since its check. */
+bool host_claim_take(struct instance_run *run, json_object *claims);

@@ -124,6 +124,7 @@ bool inputs_resolve_spec(struct instance_run *run)
         test_copy_restrain(run->arena, run->effective);
     if (instance_is_retained(run->instance)) {
         json_set(run->effective, "ingress.host", NULL);
+        json_set(run->effective, "ingress.aliases", NULL);
         if (object_annotation(run->instance, ANNOTATION_DELETE_AFTER))
             json_put(run->effective, "replicas", json_build(run->arena, "0"));
     }

@@ -18,8 +18,9 @@ struct instance_run {
     json_object *claim, *profile, *version_map, *effective;
     struct secret_sources secrets;
 
-    struct upgrade upgrade; /* version_choice.c */
-    bool host_settled;      /* exposure.c: the cache shows it as wanted */
+    struct upgrade upgrade;     /* version_choice.c */
+    bool host_settled;          /* exposure.c: the cache shows it as wanted */
+    struct error alias_refusal; /* exposure.c: why it goes on without an alias */
 
     json_object *initial_admin; /* provision.c: its Secret */
     bool servers_ready;

@@ -126,6 +126,16 @@ static json_object *app_fields_settings(struct occ_dialog *dialog, json_object *
                       apps_settings(dialog->arena, fields, turn, signaling));
 }
 
+static json_object *want_aliases(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return json_at(facts->effective, "ingress.aliases");
+}
+
+static json_object *aliases_settings(struct occ_dialog *dialog, json_object *aliases)
+{
+    return json_build(dialog->arena, "{system: {trusted_domains: %p}}", aliases);
+}
+
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "settings");
@@ -151,6 +161,7 @@ const struct occ_step occ_steps[] = {
                     "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},
+    {"aliases", want_aliases, TEXTS("ingress.aliases"), aliases_settings},
 
     /* New rows go above: spec.settings has the last word, and the host opens last. */
     {"settings", want_settings, .settings = settings_as_given},

@@ -43,11 +43,15 @@ static void unset_dropped(json_object *settings, json_object *keys_before, json_
             json_put_null(settings, key.key);
 }
 
+/* The aliases come as trusted_domains, which a spec's own settings cannot name. */
 static void add_host(struct arena *arena, json_object *system, const char *url)
 {
     const char *host = url ? strstr(url, "://") + strlen("://") : NULL;
+    json_object *trusted = json_build(arena, "['localhost', %s]", host);
 
-    json_put(system, "trusted_domains", json_build(arena, "['localhost', %s]", host));
+    json_each (alias, host ? json_at(system, "trusted_domains") : NULL)
+        json_append(trusted, alias);
+    json_put(system, "trusted_domains", trusted);
     json_put(system, "overwrite.cli.url", json_string(arena, text_or(url, "http://localhost")));
     if (text_starts_with(url, "https:"))
         json_put(system, "overwriteprotocol", json_string(arena, "https"));

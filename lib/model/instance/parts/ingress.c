@@ -2,6 +2,7 @@
 #include "lib/model/instance/parts/ingress.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/host.h"
 
 enum { CHART_PORT = 8080 };
 
@@ -12,23 +13,34 @@ static bool asks_cert_manager(json_object *ingress)
            object_annotation(ingress, "kubernetes.io/tls-acme");
 }
 
+static json_object *rules_for(struct arena *arena, json_object *hosts,
+                              const struct part_facts *facts)
+{
+    json_object *rules = json_build(arena, "[]");
+
+    json_each (host, hosts)
+        json_append(rules, json_build(arena,
+                                      "{host: %p, http: {paths: [{path: '/', pathType: 'Prefix',"
+                                      " backend: {service: {name: %s, port: {number: %ld}}}}]}}",
+                                      host, object_name(facts->instance),
+                                      json_integer(facts->effective, "helm.values.service.port",
+                                                   CHART_PORT)));
+    return rules;
+}
+
 json_object *ingress_build(struct arena *arena, const struct part *part,
                            const struct part_facts *facts)
 {
     json_object *instance = facts->instance, *effective = facts->effective;
     json_object *ingress = part_new(arena, part->kind, instance, part->name);
-    const char *host = json_text(effective, "ingress.host");
+    json_object *hosts = host_list(arena, effective);
     const char *certificate =
         json_at(effective, "ingress.tls.secretName") ? PART_COPY("tls") : PART_TLS;
 
     json_set(ingress, "metadata.annotations", json_at(effective, "ingress.annotations"));
     json_put(ingress, "spec",
-             json_build(arena,
-                        "{ingressClassName: %s, rules: [{host: %s, http: {paths: [{"
-                        "   path: '/', pathType: 'Prefix',"
-                        "   backend: {service: {name: %s, port: {number: %ld}}}}]}}]}",
-                        json_text(effective, "ingress.className"), host, object_name(instance),
-                        json_integer(effective, "helm.values.service.port", CHART_PORT)));
+             json_build(arena, "{ingressClassName: %s, rules: %p}",
+                        json_text(effective, "ingress.className"), rules_for(arena, hosts, facts)));
     /* cert-manager issues only what an Ingress names, and people still come by HTTP meanwhile. */
     bool ordering =
         json_flag(effective, "ingress.tls.postponed", false) && asks_cert_manager(ingress);
@@ -37,7 +49,7 @@ json_object *ingress_build(struct arena *arena, const struct part *part,
     if (ordering || (json_flag(effective, "ingress.tls.enabled", false) &&
                      !json_flag(effective, "ingress.tls.external", false)))
         json_set(ingress, "spec.tls",
-                 json_build(arena, "[{hosts: [%s], secretName: %s}]", host,
+                 json_build(arena, "[{hosts: %p, secretName: %s}]", hosts,
                             part_address(arena, instance, certificate).name));
     return ingress;
 }
