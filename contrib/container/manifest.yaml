@@ -361,11 +361,18 @@ items:
                             description: A DNS name, in any case. It belongs to one instance.
                             type: string
                             maxLength: 253
-                            x-kubernetes-validations:
+                            x-kubernetes-validations: &bareHost
                               - rule: self.matches('^[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?$')
                                 message: >-
                                   give a bare DNS name such as cloud.example.com, without scheme,
                                   port, path or wildcard
+                          aliases:
+                            description: >-
+                              Further DNS names. Each is locked, routed, trusted and on the
+                              certificate, as host is, which stays the address in links.
+                            type: array
+                            maxItems: 32
+                            items: {type: string, maxLength: 253, x-kubernetes-validations: *bareHost}
                           className:
                             description: The IngressClass; the cluster's default if unset.
                             <<: *secretName
@@ -1125,6 +1132,9 @@ items:
                                 spares cannot share a database; remove database.credentialsSecret
                             - rule: "!has(self.ingress) || !has(self.ingress.host)"
                               message: spares cannot share a host; set ingress.host on the Nextcloud
+                            - &noAliases
+                              rule: "!has(self.ingress) || !has(self.ingress.aliases) || size(self.ingress.aliases) == 0"
+                              message: instances cannot share a host; set ingress.aliases on the Nextcloud
                     lifecycle:
                       description: When instances are replaced or deleted.
                       type: object
@@ -1470,6 +1480,7 @@ items:
                       description: An instance's spec, without profile and admin.
                       type: object
                       properties: *layerSpec
+                      x-kubernetes-validations: [*noAliases]
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
