@@ -11,6 +11,7 @@ from harness.catalogue import Catalogue
 from harness.lab import Lab
 from harness.real import MAJORS, REAL, has_app_store
 from harness.sampling import EVERYTHING, SEED, sample
+from harness.traefik import Traefik
 from harness.world import OPERATOR_NAMESPACE, World
 
 pytest_plugins = ["harness.daemon_fixtures"]
@@ -108,6 +109,14 @@ def world(lab):
     yield made
     lab.start_operator()
     made.clear()
+
+
+@pytest.fixture
+def traefik(lab):
+    """Other tests need a cluster without an IngressClass and without the Gateway API."""
+    lab.add("ingress")
+    yield Traefik(lab)
+    lab.cluster("remove-ingress")
 
 
 @pytest.fixture

@@ -48,6 +48,8 @@ source "$LAB/lib/containerd.sh"
 source "$LAB/lib/node.sh"
 # shellcheck source=contrib/lab/lib/catalogue.sh
 source "$LAB/lib/catalogue.sh"
+# shellcheck source=contrib/lab/lib/ingress.sh
+source "$LAB/lib/ingress.sh"
 # shellcheck source=contrib/lab/lib/s3.sh
 source "$LAB/lib/s3.sh"
 # shellcheck source=contrib/lab/lib/operator.sh

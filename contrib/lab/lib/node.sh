@@ -15,6 +15,7 @@ node_launch() {
 		    ttl 1
 		  }
 		}
+		import *.zones
 	END
 
 	daemon_launch kubelet kubelet --config etc/kubelet.yaml --kubeconfig kubeconfig --node-ip "$NODE_IP"
