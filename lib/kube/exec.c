@@ -10,7 +10,6 @@
 #define PROTOCOL_WITH_CLOSE "v5.channel.k8s.io"
 #define PROTOCOL_WITHOUT_CLOSE "v4.channel.k8s.io"
 
-enum channel { INPUT, OUTPUT, ERRORS, STATUS, CLOSE = 255 };
 enum { MAX_STREAM = 4 << 20, INPUT_CHUNK = 16 << 10 };
 
 struct exec_result exec_result_new(struct arena *arena)
@@ -20,19 +19,25 @@ struct exec_result exec_result_new(struct arena *arena)
                                 .status = buffer_new(arena, MAX_STREAM)};
 }
 
-bool exec_receive(void *context, const unsigned char *message, size_t length, struct error *error)
+void exec_result_add(struct exec_result *result, enum exec_channel channel, const void *bytes,
+                     size_t length)
 {
-    struct exec_result *result = context;
-    struct buffer *streams[] = {
-        [OUTPUT] = result->output, [ERRORS] = result->errors, [STATUS] = result->status};
+    struct buffer *streams[] = {[EXEC_OUTPUT] = result->output,
+                                [EXEC_ERRORS] = result->errors,
+                                [EXEC_STATUS] = result->status};
 
-    if (length == 0 || *message >= COUNT_OF(streams) || !streams[*message])
-        return true;
-    struct buffer *stream = streams[*message];
-    size_t room = stream->limit - stream->length;
-    buffer_append(stream, message + 1, MIN(length - 1, room));
-    result->output_cut |= *message == OUTPUT && length - 1 > room;
-    result->errors_cut |= *message == ERRORS && length - 1 > room;
+    if (channel >= COUNT_OF(streams) || !streams[channel])
+        return;
+    size_t room = streams[channel]->limit - streams[channel]->length;
+    buffer_append(streams[channel], bytes, MIN(length, room));
+    result->output_cut |= channel == EXEC_OUTPUT && length > room;
+    result->errors_cut |= channel == EXEC_ERRORS && length > room;
+}
+
+bool exec_receive(void *result, const unsigned char *message, size_t length, struct error *error)
+{
+    if (length > 0)
+        exec_result_add(result, *message, message + 1, length - 1);
     return true;
 }
 
@@ -76,7 +81,7 @@ struct websocket *exec_connect(struct arena *arena, struct kube *kube,
 
 bool exec_queue_input(struct websocket *socket, const char *input, size_t left, struct error *error)
 {
-    unsigned char message[1 + INPUT_CHUNK] = {INPUT};
+    unsigned char message[1 + INPUT_CHUNK] = {EXEC_INPUT};
 
     for (size_t length; left > 0; left -= length, input += length) {
         length = MIN(left, INPUT_CHUNK);
@@ -94,7 +99,7 @@ bool exec_can_end_input(const struct websocket *socket)
 
 bool exec_queue_end_of_input(struct websocket *socket, struct error *error)
 {
-    static const unsigned char close_input[] = {CLOSE, INPUT};
+    static const unsigned char close_input[] = {EXEC_CLOSE, EXEC_INPUT};
     return websocket_queue(socket, close_input, sizeof close_input, error);
 }
 

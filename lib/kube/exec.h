@@ -25,7 +25,9 @@ struct exec_result {
 bool exec_run(struct arena *arena, struct kube *kube, const struct exec_request *request,
               struct exec_result *result_r, struct error *error);
 
-/* The stream protocol by itself, which exec_stream.h shares. */
+/* The stream protocol by itself, which exec_stream.h and exec_reply.h share. */
+enum exec_channel { EXEC_INPUT, EXEC_OUTPUT, EXEC_ERRORS, EXEC_STATUS, EXEC_CLOSE = 255 };
+
 struct websocket *exec_connect(struct arena *arena, struct kube *kube,
                                const struct exec_request *request, struct error *error);
 bool exec_queue_input(struct websocket *socket, const char *input, size_t left,
@@ -33,5 +35,7 @@ bool exec_queue_input(struct websocket *socket, const char *input, size_t left,
 bool exec_can_end_input(const struct websocket *socket);
 bool exec_queue_end_of_input(struct websocket *socket, struct error *error);
 struct exec_result exec_result_new(struct arena *arena);
+void exec_result_add(struct exec_result *result, enum exec_channel channel, const void *bytes,
+                     size_t length);
 bool exec_receive(void *result, const unsigned char *message, size_t length, struct error *error);
 bool exec_conclude(struct exec_result *result, struct error *error);

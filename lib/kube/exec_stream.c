@@ -1,6 +1,7 @@
 /* A command's streams, moved a piece at a time. Whoever waits on one also serves the others. */
 #include "lib/kube/exec_stream.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -51,7 +52,7 @@ struct exec_stream *exec_stream_open(struct arena *arena, struct kube *kube,
         error_add_context(error, "%s", stream->name);
         return NULL;
     }
-    websocket_lift_deadline(stream->socket);
+    websocket_set_deadline(stream->socket, INFINITY);
     return !request->input ||
                    exec_stream_write(stream, request->input, strlen(request->input), error)
                ? stream

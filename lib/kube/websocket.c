@@ -282,9 +282,9 @@ size_t websocket_backlog(const struct websocket *socket)
     return wslay_event_get_queued_msg_length(socket->frames);
 }
 
-void websocket_lift_deadline(struct websocket *socket)
+void websocket_set_deadline(struct websocket *socket, double deadline)
 {
-    socket->deadline = INFINITY;
+    socket->deadline = deadline;
 }
 
 bool websocket_is_over(const struct websocket *socket)

@@ -28,7 +28,9 @@ size_t websocket_backlog(const struct websocket *socket);
  */
 bool websocket_step(struct websocket *socket, websocket_receiver *receive, void *context,
                     struct error *error);
-void websocket_lift_deadline(struct websocket *socket);
+
+/* INFINITY lifts it. */
+void websocket_set_deadline(struct websocket *socket, double deadline);
 
 /* Whether the server has closed. */
 bool websocket_is_over(const struct websocket *socket);

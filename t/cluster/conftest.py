@@ -93,11 +93,13 @@ def lab(request, running_lab):
     """The lab with its operator running. A test may stop, kill or reconfigure that."""
     helm = helm_of(request.node)
     config = {} if helm == "helm" else {"programs": {"helm": helm}}
+    running_lab.logs_calls = bool(request.node.get_closest_marker("debug_log"))
     running_lab.set_config(config)
     running_lab.start_operator()
     log = running_lab.log()
     yield running_lab
     print("The operator's log:", *log.lines()[-150:], sep="\n")
+    running_lab.logs_calls = False
     running_lab.set_config(config)
     reports = running_lab.take_sanitizer_reports()
     assert not reports, "\n".join(reports)

@@ -18,7 +18,7 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
-REPEAT_INPUT = "echo 'refused: ', getenv('OC_PASS'), stream_get_contents(STDIN); exit(1);"
+REPEAT_INPUT = "echo 'refused: ', getenv('OC_PASS'), json_encode($GLOBALS['order']); exit(1);"
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
         stringData={"it": password("refused OIDC")}
     )
     assert "refused: " in await_condition(claim, "OidcConfigured", "False", "ProviderNotSet")
-    volume.before("config:import", REPEAT_INPUT)
+    volume.before("settings", REPEAT_INPUT)
     claim.nudge().await_failure("SettingsRejected")
     claim.change(apps=None, settings=None)
     eventually(lambda: "mail_smtppassword" in instance.condition("Configured")["message"])

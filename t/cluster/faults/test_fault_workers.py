@@ -57,7 +57,7 @@ def test_fault_each_worker_is_struck_in_a_handover(daemon, proxy, daemon_world, 
     at = {
         "helm-worker": proxy.hold("^POST .*/deployments"),
         "pool-worker": proxy.hold("^PATCH .*/nextcloudinstances/[^/]*[?].*-claim"),
-        "occ-exec-worker": proxy.hold("/exec.*config%3Aimport"),
+        "occ-exec-worker": proxy.hold("/exec"),
     }
     deadline = "15s" if number == signal.SIGSTOP else "5m"
     daemon.start(workers={each: {"min": 1, "max": 1, "deadline": deadline} for each in WORKERS})
@@ -96,7 +96,7 @@ def test_fault_a_command_whose_worker_crashes_is_not_run_again(daemon, daemon_wo
     cut_off.await_end("Failed", "Interrupted")
     volume.mend()
     command(instance, ["status"]).await_end("Succeeded")
-    assert len(audit.execs("user%3Alist")) == 1
+    assert len(audit.execs(cut_off.name)) == 1
 
 
 @pytest.mark.parametrize("flaw", FRAMES)

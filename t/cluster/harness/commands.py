@@ -19,12 +19,11 @@ class Command(Handle):
         assert self.status()["phase"] == "Pending"
 
 
-def command(subject, *commands, metadata=None, **spec):
+def command(subject, *commands, metadata=None, name=None, **spec):
     if "target" not in spec:
         spec["targetRef"] = {"kind": subject.kind, "name": subject.name}
-    made = Command(
-        subject.kube, "NextcloudCommand", f"occ-{secrets.token_hex(3)}", subject.namespace
-    )
+    name = name or f"occ-{secrets.token_hex(3)}"
+    made = Command(subject.kube, "NextcloudCommand", name, subject.namespace)
     spec["commands"] = commands
     subject.kube.create(made.kind, made.name, made.namespace, metadata, spec=spec)
     return made

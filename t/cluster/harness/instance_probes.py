@@ -4,7 +4,6 @@ import hashlib
 import json
 import secrets
 import time
-import urllib.parse
 
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
@@ -30,13 +29,12 @@ def hold_restart_slots(world, count):
 
 
 def occ_calls(audit, instance):
-    """What the operator has asked occ, each as one line."""
-    calls = []
-    for entry in audit.execs(instance.name):
-        words = urllib.parse.parse_qs(urllib.parse.urlsplit(entry["requestURI"]).query)["command"]
-        if "occ" in words:
-            calls.append(" ".join(words[words.index("occ") + 2 :]))
-    return calls
+    """The operator's calls, each as one line. Of a NextcloudCommand's, only the first word."""
+    assert audit.debug_log, "mark the test debug_log"
+    pod = f"occ in pod {instance.name}-"
+    return [
+        line.partition(pod)[2].partition(": ")[2].rstrip() for line in audit.debug_log.lines(pod)
+    ]
 
 
 def events(subject, reason):

@@ -36,6 +36,7 @@ class Lab:
         self.kube = Kube(self.folder)
         self.original_config = (self.folder / "operator.yaml").read_text()
         self.versions, self.images = {}, {}
+        self.logs_calls = False  # at the level debug, whatever else a test configures
 
     @staticmethod
     def command(verb, folder, *arguments, **options):
@@ -103,6 +104,8 @@ class Lab:
     def set_config(self, config):
         """Lays these keys over the lab's own, and stops an operator that has others."""
         file, text = self.folder / "operator.yaml", self.original_config
+        if self.logs_calls:
+            config = merged(config, {"log": {"level": "debug"}})
         if config:
             text = yaml.safe_dump(merged(yaml.safe_load(text), config))
         if file.read_text() != text:
@@ -110,6 +113,7 @@ class Lab:
             file.write_text(text)
 
     def restore_operator(self):
+        self.logs_calls = False
         self.set_config({})
         self.start_operator()
 
@@ -117,7 +121,7 @@ class Lab:
         return Tail(self.folder / "log/operator.log")
 
     def audit(self):
-        return Audit(self.folder / "log/audit.log")
+        return Audit(self.folder / "log/audit.log", self.log() if self.logs_calls else None)
 
     def take_sanitizer_reports(self):
         reports = []
@@ -148,6 +152,10 @@ class Tail:
 
 class Audit(Tail):
     """The operator's API requests from now on, each once, without those for its lease."""
+
+    def __init__(self, path, debug_log=None):
+        super().__init__(path)
+        self.debug_log = debug_log
 
     def lines(self, containing=""):
         return [line for line in super().lines(containing) if LEASE not in line]

@@ -20,15 +20,19 @@ class Volume:
     def before(self, command, php):
         """Runs PHP ahead of each such occ command. Returns the mark that it leaves first.
 
-        `$mark` is that mark, and `$first` is true the first time."""
+        `$mark` is that mark, and `$first` is true the first time. Nextcloud reads the fault only
+        when it starts, so the fault changes another such file, after which no start is shared."""
         mark = secrets.token_hex(4)
         draft = self.root / "config/fault.draft"
         draft.write_text(
-            f"<?php if (in_array('{command}', $_SERVER['argv'] ?? [], true)) {{"
+            "<?php PHP_SAPI === 'cli' && file_put_contents(__DIR__ . '/fault.php', hrtime(true));"
+            f" if (in_array('{command}', $_SERVER['argv'] ?? [], true)) {{"
             f" $mark = '{mark}'; $first = !file_exists('/var/www/html/data/{mark}');"
             f" touch('/var/www/html/data/{mark}'); {php} }}"
         )
         draft.chmod(0o644)
+        (self.root / "config/fault.php").touch()
+        (self.root / "config/fault.php").chmod(0o666)
         draft.rename(self.root / "config/fault.config.php")
         return mark
 

@@ -23,7 +23,7 @@ from harness.waiting import eventually
 
 pytestmark = pytest.mark.real
 
-TASKS = ["db:add-missing-indices", "maintenance:repair", "files:cleanup"]
+TASKS = ["db:add-missing-indices", "maintenance:repair", "files:cleanup", "mimetypes"]
 
 # Where a real upgrade is when it is killed: the new code in place, and maintenance mode on.
 HANG_IN_UPGRADE = """cd /var/www/html
@@ -85,6 +85,7 @@ def earlier_patch(lab):
 
 @pytest.mark.app_store
 @pytest.mark.thorough
+@pytest.mark.debug_log
 def test_an_upgrade_waits_for_its_time_takes_each_major_and_never_goes_back(lab, world):
     claim = world.claim(
         version=32,
@@ -279,6 +280,7 @@ def test_an_install_that_is_cut_off_is_never_ready(world):
 
 
 @pytest.mark.thorough
+@pytest.mark.debug_log
 def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_patch, lab, world):
     instance = world.instance(
         version=earlier_patch,
@@ -306,6 +308,7 @@ def test_auto_update_takes_a_patch_in_the_window_when_nobody_is_at_work(earlier_
     assert occ_calls(audit, instance).count("files:cleanup") == 1, "once in a window"
 
 
+@pytest.mark.debug_log
 def test_maintenance_records_its_tasks_and_ends_only_its_own_maintenance_mode(lab, world):
     instance = world.instance().await_ready()
     volume, audit = Volume(instance), lab.audit()

@@ -40,6 +40,7 @@ def await_report(subject, **expected):
 
 @pytest.mark.real
 @pytest.mark.app_store
+@pytest.mark.debug_log
 def test_apps_follow_the_spec_from_the_hook_on_and_without_a_restart(lab, world):
     audit, url = lab.audit(), f"https://office.example.com/{NASTY}"
     instance = world.instance(
@@ -158,6 +159,7 @@ def test_an_app_comes_back_with_its_limit_to_groups_or_not_at_all(world):
 
 
 @pytest.mark.app_store
+@pytest.mark.debug_log
 def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
     lab.configure({"timers": {"maintenance": "1s"}})
     plain = world.instance()
@@ -247,6 +249,7 @@ def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
 
 @pytest.mark.app_store
 @pytest.mark.thorough
+@pytest.mark.debug_log
 def test_a_failed_app_is_tried_again_only_when_that_is_asked_for(lab, world):
     instance = world.instance(settings={"system": {"appstoreenabled": False}}).await_ready()
     audit = lab.audit()

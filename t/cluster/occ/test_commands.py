@@ -33,6 +33,7 @@ def test_occ_runs_as_the_web_server_with_and_without_setpriv(world):
 
 @pytest.mark.real
 @pytest.mark.app_store
+@pytest.mark.debug_log
 def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     audit, instance = lab.audit(), world.instance()
     text = "-a 'b' \"c\" $(id) `id` $HOME *\nd"
@@ -56,7 +57,9 @@ def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     assert results[0]["startedAt"] <= results[0]["finishedAt"] <= lines.status()["finishedAt"]
     assert results[2]["stdoutSnippet"].endswith('$(id) "a" $HOME;id\n')
     assert lists.await_end("Succeeded")[1]["stdoutSnippet"].endswith(f"{text}\n")
-    assert occ_calls(audit, instance).count("app:install contacts") == 1
+    assert occ_calls(audit, instance).count("app:install") == 1
+    assert len(audit.execs(lines.name)) == 1
+    assert not audit.execs("config%3Aapp"), "arguments in the exec's URL"
     assert "ttlSecondsAfterFinished" not in lists.get()["spec"]
 
     halted = command(instance, ["-r", "echo 6 * 7;"], "status").await_end("Failed", "CommandFailed")
@@ -73,6 +76,11 @@ def test_both_shapes_wait_for_the_start_and_keep_text_as_text(lab, world):
     for stream in (result["stdoutSnippet"], result["stderrSnippet"]):
         assert stream.endswith("[cut]")
         assert SNIPPET - 8 < len(stream.encode()) <= SNIPPET
+
+    volume.before("user:list", "throw new Error('thrown');")
+    entries = ("user:list", "maintenance:mode --on", "files:scan --all", "maintenance:mode --off")
+    each_by_itself = command(instance, *entries, haltOnError=False)
+    assert exit_codes(each_by_itself.await_end("Failed", "CommandFailed")) == [1, 0, 1, 0]
 
     kept = command(instance, "status", ttlSecondsAfterFinished=0)
     kept.await_end("Succeeded")
@@ -93,10 +101,11 @@ def test_a_time_out_ends_the_process_in_the_pod(world):
     whole = command(instance, "user:list", "status", timeoutSeconds=4, haltOnError=False)
     assert exit_codes(whole.await_end("Failed", "TimedOut")) == [137]
 
-    assert "user:list" not in instance.exec("ps", "-eww", "-o", "args").stdout
+    eventually(lambda: "php://fd" not in instance.exec("ps", "-eww", "-o", "args").stdout)
     command(instance, "status").await_end("Succeeded")
 
 
+@pytest.mark.debug_log
 def test_a_command_that_is_cut_off_never_runs_again(lab, world):
     instance = world.instance().await_ready()
     volume, audit = Volume(instance), lab.audit()
@@ -155,6 +164,7 @@ def test_no_restart_cuts_it_off_and_a_failed_instance_takes_it(world):
     instance.await_ready()
 
 
+@pytest.mark.debug_log
 def test_it_reaches_only_what_is_in_its_own_namespace(lab, world):
     claim = world.claim().await_ready()
     instance, audit = claim.instance(), lab.audit()

@@ -297,7 +297,7 @@ class Takeover:
             assert key_of(life[0]) in self.witness.mirrors["Ingress"].present
             assert all(state["spec"] == life[0]["spec"] for state in life)
         self.command.await_end("Succeeded")
-        assert not self.audit.execs("value%3Donce")
+        assert not self.audit.execs(self.command.name)
         assert not [each for each in self.settled if self.witness.tasks(each)]
         assert self.plain.condition("PodsOutdated")["status"] == "True"
         assert self.full.condition("RestartPending")["reason"] == "WaitingForSlot"
@@ -528,6 +528,7 @@ def takeover(release, forget_locks, daemon_world, daemon):
 
 
 @pytest.mark.app_store
+@pytest.mark.debug_log
 def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.start_the_release()
     takeover.order_tenants()

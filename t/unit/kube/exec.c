@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/kube/exec.h"
+#include "lib/kube/exec_reply.h"
 
 #define EXITED(code) \
     "{status: Failure, details: {causes: [{reason: ExitCode, message: '" code "'}]}}"
@@ -57,4 +57,47 @@ TEST(a_stream_keeps_4_mib_and_reads_on)
     expect(receive(&result, "\1x", error));
     expect(result.output_cut && !result.errors_cut);
     expect_number((long)result.output->length, 4 << 20);
+}
+
+/* Sends a stream in pieces of that size. */
+static bool trickle(struct exec_reply *reply, char channel, const char *text, size_t size,
+                    struct error *error)
+{
+    SCOPED_ARENA(arena);
+
+    for (size_t done = 0; done < strlen(text); done += size) {
+        const char *message = text_format(arena, "%c%.*s", channel, (int)size, text + done);
+        if (!exec_reply_receive(reply, (const unsigned char *)message, strlen(message), error))
+            return false;
+    }
+    return true;
+}
+
+TEST(a_reply_ends_at_its_last_lines_however_they_are_cut)
+{
+    const char *output = "a line that is longer than all that is ever held back, and then THE-EN";
+
+    for (size_t size = 1; size < 100; size++) {
+        struct exec_result result = exec_result_new(arena);
+        struct exec_reply reply = exec_reply_new(arena, "THE-END", &result);
+
+        expect(trickle(&reply, EXEC_OUTPUT, text_format(arena, "%sTHE-END 137\nlate", output), size,
+                       error));
+        expect(!exec_reply_is_whole(&reply));
+        expect(trickle(&reply, EXEC_ERRORS, "oops\nTHE-END 137\n", size, error));
+        expect(exec_reply_is_whole(&reply) && result.exit_code == 137);
+        expect_text(buffer_text(result.output), output);
+        expect_text(buffer_text(result.errors), "oops\n");
+    }
+}
+
+TEST(a_reply_that_is_cut_off_keeps_what_has_come_and_a_bad_one_fails)
+{
+    struct exec_result result = exec_result_new(arena);
+    struct exec_reply reply = exec_reply_new(arena, "THE-END", &result);
+
+    expect(trickle(&reply, EXEC_OUTPUT, "half", 3, error));
+    exec_reply_flush(&reply);
+    expect_text(buffer_text(result.output), "half");
+    expect(!trickle(&reply, EXEC_OUTPUT, "THE-END 256\n", 20, error));
 }

@@ -18,11 +18,11 @@ TEST(a_new_pod_is_checked)
          .status = "{version: 33.0.2, achieved: {configuration: earlier, pod: null}}"},
         {"after the install",
          {NULL, FRESH},
-         "status login",
+         "status login mimetypes db:add-missing-indices",
          .applied = "{installed: true, version: 33.0.2}"},
         {"whose admin is to be replaced",
          {"{" OWN_ADMIN "}", FRESH},
-         "status",
+         "status mimetypes db:add-missing-indices",
          .applied = "{installed: true}"},
         {"which was cut off",
          {NULL, FRESH, {{"status", 0, "{\"installed\":false}\n"}}},
@@ -32,7 +32,7 @@ TEST(a_new_pod_is_checked)
         {"PHP is broken", {NULL, NULL, {{"status", 255}}}, "status", "failure"},
         {"without a volume",
          {"{ephemeral: true, " OWN_ADMIN "}", "{admin: own, inUse: true, steps: {other: x}}"},
-         "status user:add user:setting login config:import",
+         "status user:add user:setting settings",
          .applied = "{admin: own, steps: null}"},
     };
 
@@ -45,20 +45,19 @@ TEST(a_configuration_is_achieved_whole_or_not_at_all)
     static const struct conversation_row rows[] = {
         {"a host is one call",
          {.status = ACHIEVED},
-         "config:import",
+         "settings",
          .status = "{achieved: {configuration: wanted, pod: p}}"},
         {"cut off",
-         {NULL, NULL, {{"config:import", CUT_OFF}}, .status = ACHIEVED},
-         "config:import",
+         {NULL, NULL, {{"settings", CUT_OFF}}, .status = ACHIEVED},
+         "settings",
          "failure",
          .status = "{achieved: {configuration: null, pod: p}}"},
         {"a banner",
          {NULL,
           NULL,
-          {{"config:import", 0, "Config successfully imported", BANNER},
-           {"status", 0, STATE(true, false)}},
+          {{"settings", 0, NONE_REFUSED, BANNER}, {"status", 0, STATE(true, false)}},
           .status = ACHIEVED},
-         "config:import status",
+         "settings status",
          "MaintenanceMode",
          .status = "{achieved: {pod: null}}"},
         {"a refused login keeps no app in service",
@@ -85,7 +84,7 @@ TEST(nothing_is_asked_twice_or_too_late)
                                  (struct configure_plan){
                                      .configure = true, .check_apps = true, .catch_up = true})
                     .commands,
-                "app:list config:import");
+                "app:list settings");
     expect_text(
         conversation_for(arena, &refused,
                          (struct configure_plan){.configure = true, .retire_providers = true})
@@ -96,10 +95,10 @@ TEST(nothing_is_asked_twice_or_too_late)
 TEST(catching_up_never_takes_back_what_was_achieved)
 {
     static const struct conversation_row rows[] = {
-        {"it works", {.status = ACHIEVED}, "config:import", .status = ACHIEVED},
+        {"it works", {.status = ACHIEVED}, "settings", .status = ACHIEVED},
         {"it fails",
-         {NULL, NULL, {{"config:import", 1}}, .status = ACHIEVED},
-         "config:import",
+         {NULL, NULL, {{"settings", 1}}, .status = ACHIEVED},
+         "settings",
          .applied = "{background: {attempts: 1, at: 1005}}",
          ACHIEVED,
          "OccFailed"},

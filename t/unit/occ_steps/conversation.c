@@ -24,25 +24,13 @@ static const struct saying usual[] = {
     {"user:info", 0, "{\"groups\":[\"admin\"],\"first_seen\":\"never\",\"last_seen\":\"never\"}\n"},
     {"user:resetpassword", 0, "Successfully reset password for ada\n"},
     {"user:delete", 0, "The specified user was deleted\n"},
-    {"login", 0, "HTTP/1.1 207 Multi-Status"},
+    {"login", 0, LOGIN_GIVES("HTTP/1.1 207 Multi-Status")},
     {"app:list", 0, ENABLED("files")},
     {"providers", 0, "\n{\"providers\":[]}\n"},
     {"stranded-apps", 0, "\n{\"stranded\":[],\"store\":\"silent\"}\n"},
     {"end-pause", 0, "the pause has ended\nnothing is left\n"},
-    {"config:import", 0, "Config successfully imported from: php://stdin\n"},
+    {"settings", 0, NONE_REFUSED},
 };
-
-static const char *command_of(const struct occ_call *call)
-{
-    static const char *const scripts[] = {
-        [PROGRAM_LOGIN] = "login",
-        [PROGRAM_PROVIDERS] = "providers",
-        [PROGRAM_END_PAUSE] = "end-pause",
-        [PROGRAM_STRANDED_APPS] = "stranded-apps",
-    };
-
-    return text_or(scripts[call->program], call->arguments[0]);
-}
 
 static struct saying take_saying(struct scene *scene, const char *command)
 {
@@ -98,7 +86,7 @@ static json_object *describe_call(struct arena *arena, const struct occ_call *ca
         json_append(words, json_string(arena, *argument));
     }
     return json_build(arena, "{command: %s, line: %s, input: %p, password: %s, applied: %p}",
-                      command_of(call), json_join(arena, words, " "),
+                      occ_call_name(call), json_join(arena, words, " "),
                       call->input ? json_parse(arena, call->input, strlen(call->input), &error)
                                   : NULL,
                       call->password, applied);
@@ -153,7 +141,7 @@ struct conversation conversation_over(struct arena *arena, const struct scene *s
         if (turn->end == TURN_CALLS) {
             json_append(calls,
                         describe_call(arena, &turn->call, as_stored(arena, record, turn->done)));
-            answer(arena, take_saying(&rest, command_of(&turn->call)), reply);
+            answer(arena, take_saying(&rest, occ_call_name(&turn->call)), reply);
         } else if (turn->kind == KIND_SECRET) {
             reply->object = find_secret(arena, turn->address.name);
         }

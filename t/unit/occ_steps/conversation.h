@@ -14,6 +14,8 @@ enum { CUT_OFF = -1 }; /* in place of an exit code */
     "{\"installed\":true,\"versionstring\":\"33.0.2\",\"maintenance\":" #maintenance \
     ",\"needsDbUpgrade\":" #needs_upgrade "}\n"
 #define ENABLED(app) "{\"enabled\":{\"" app "\":\"1.0.0\"},\"disabled\":[]}\n"
+#define LOGIN_GIVES(status) "\n{\"status\":\"" status "\"}\n"
+#define NONE_REFUSED "\n{\"refused\":[]}\n"
 
 /* The answer to the next call of this command, or of a script such as "login". */
 struct saying {

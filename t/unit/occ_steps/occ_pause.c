@@ -11,7 +11,7 @@
 #define RESUMED "{pause: null}"
 #define OWN_ADMIN "{admin: {secret: own, digest: own}}"
 #define CONVERGE "status app:update db:add-missing-indices app:list"
-#define CONFIGURE "status config:import maintenance:update:htaccess"
+#define CONFIGURE "status settings maintenance:update:htaccess"
 #define SCAN " files:scan files:scan-app-data"
 #define BANNER "Nextcloud is in maintenance mode, no apps are loaded.\n"
 #define IN_MAINTENANCE                  \
@@ -73,7 +73,7 @@ TEST(the_pause_of_a_step_that_was_called_off_waits_for_nothing)
          RESUMED},
         {"the backup cannot be deleted",
          {NULL, PAUSED, {{"end-pause", 0, "the pause has ended\n"}}},
-         "status end-pause config:import",
+         "status end-pause settings",
          .applied = RESUMED,
          .events = "OccFailed"},
         {"the pause's file cannot",
@@ -108,7 +108,7 @@ TEST(after_a_restore_the_spec_is_applied_first)
          .applied = RESUMED},
         {"no login is tried",
          {OWN_ADMIN, "{inUse: true, pause: {'on': true, followsRestore: true}}"},
-         "status user:add user:setting config:import maintenance:update:htaccess end-pause",
+         "status user:add user:setting settings maintenance:update:htaccess end-pause",
          .applied = "{admin: own, pause: null}"},
         {"not even of an account that may be ours",
          {OWN_ADMIN,
@@ -118,8 +118,8 @@ TEST(after_a_restore_the_spec_is_applied_first)
          "AdminRejected",
          PAUSED},
         {"a setting fails",
-         {NULL, INEXACT, {{"config:import", 1}}},
-         "status config:import",
+         {NULL, INEXACT, {{"settings", 1}}},
+         "status settings",
          "failure",
          INEXACT},
         {".htaccess and a scan fail",
@@ -140,9 +140,7 @@ TEST(after_a_restore_the_spec_is_applied_first)
         {"an admin is at work",
          {NULL,
           RESTORED(""),
-          {IN_MAINTENANCE,
-           {"config:import", 0, "Config successfully imported", BANNER},
-           IN_MAINTENANCE}},
+          {IN_MAINTENANCE, {"settings", 0, NONE_REFUSED, BANNER}, IN_MAINTENANCE}},
          CONFIGURE " end-pause status",
          "MaintenanceMode",
          RESUMED},

@@ -167,7 +167,7 @@ TEST(a_step_that_fails_in_the_background_holds_up_no_other_change)
 {
     const struct occ_step *tables[] = {table_with(arena, with_a_call),
                                        table_with(arena, with_a_setting)};
-    struct scene refusing = {.sayings = {{"motto:set", 1}, {"config:import", 1}}};
+    struct scene refusing = {.sayings = {{"motto:set", 1}, {"settings", 1}}};
 
     array_each (steps, tables) {
         struct record record = settled_record(arena, "{}");
@@ -201,12 +201,12 @@ TEST(a_step_never_returns_to_the_background_and_a_new_record_has_none_there)
 TEST(a_step_makes_its_calls_once_for_each_change)
 {
     static const struct example changes[] = {
-        {"{motto: ''}", "config:import"},
-        {"{motto: a}", "motto:set config:import"},
-        {"{motto: a, settings: {system: {k: v}}}", "config:import"},
-        {"{motto: b}", "motto:set config:import"},
-        {"{motto: ''}", "motto:reset config:import"},
-        {"{motto: ''}", "config:import"},
+        {"{motto: ''}", "settings"},
+        {"{motto: a}", "motto:set settings"},
+        {"{motto: a, settings: {system: {k: v}}}", "settings"},
+        {"{motto: b}", "motto:set settings"},
+        {"{motto: ''}", "motto:reset settings"},
+        {"{motto: ''}", "settings"},
     };
     const struct occ_step *steps = table_with(arena, with_a_call);
     struct record record = new_record(arena);
@@ -226,8 +226,8 @@ TEST(a_step_makes_its_calls_once_for_each_change)
 TEST(a_change_that_is_cut_off_is_undone_when_it_is_taken_back)
 {
     static const struct example rows[] = {
-        {"{motto: a}", "motto:set config:import"},
-        {"{motto: ''}", "motto:reset config:import"},
+        {"{motto: a}", "motto:set settings"},
+        {"{motto: ''}", "motto:reset settings"},
     };
     const struct occ_step *steps = table_with(arena, with_a_call);
     struct scene cut_off = {.sayings = {{"motto:set", CUT_OFF}}};
@@ -258,7 +258,7 @@ TEST(a_setting_rides_on_the_import_and_goes_with_its_value)
         about(change->given);
         update(arena, steps, change->given, &record);
         struct conversation held = apply(arena, steps, &record);
-        expect_text(held.commands, "config:import");
+        expect_text(held.commands, "settings");
         expect_mention(json_print(arena, json_at(json_element(held.calls, 0), "input")),
                        change->expected);
     }

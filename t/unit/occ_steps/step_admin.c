@@ -23,30 +23,24 @@ static const struct configure_plan configure = {.configure = true};
 TEST(what_follows_from_each_answer)
 {
     static const struct conversation_row rows[] = {
-        {"unchanged", {0}, "config:import"},
+        {"unchanged", {0}, "settings"},
         {"a new account",
          {OWN},
-         "user:add user:setting user:info user:delete login config:import",
+         "user:add user:setting user:info user:delete settings",
          .applied = SET},
-        {"the generated one may be in use",
-         {OWN, IN_USE},
-         "user:add user:setting login config:import"},
+        {"the generated one may be in use", {OWN, IN_USE}, "user:add user:setting settings"},
         {"or has been seen",
          {OWN, NULL, {{"user:info", 0, "{\"last_seen\":\"2026-01-01T10:00:00+00:00\"}"}}},
-         "user:add user:setting user:info login config:import"},
+         "user:add user:setting user:info settings"},
         {"or is gone",
          {OWN, NULL, {{"user:info", 1, "user not found\n"}}},
-         "user:add user:setting user:info login config:import"},
+         "user:add user:setting user:info settings"},
         {"or goes meanwhile",
          {OWN, NULL, {{"user:delete", 0, "User does not exist\n"}}},
-         "user:add user:setting user:info user:delete login config:import"},
+         "user:add user:setting user:info user:delete settings"},
         {"or has the same name",
          {"{admin: {secret: same-name, digest: own}}", NULL, {EXISTS}},
-         "user:add user:info user:resetpassword login config:import",
-         .applied = SET},
-        {"a first login that fails",
-         {OWN, IN_USE, {{"login", 0, "no answer"}}},
-         "user:add user:setting login config:import",
+         "user:add user:info user:resetpassword settings",
          .applied = SET},
 
         {"a weak password",
@@ -74,15 +68,19 @@ TEST(what_follows_from_each_answer)
          "{newAdmin: {digest: own, taken: true}}"},
         {"our own, half made",
          {OWN, CUT_OFF_BEFORE, {EXISTS, NO_ADMIN}},
-         "user:add user:info login group:adduser user:setting login config:import",
+         "user:add user:info login group:adduser user:setting settings",
          .applied = SET},
         {"not ours after all",
-         {OWN, CUT_OFF_BEFORE, {EXISTS, NO_ADMIN, {"login", 0, "HTTP/1.1 401 Unauthorized"}}},
+         {OWN,
+          CUT_OFF_BEFORE,
+          {EXISTS, NO_ADMIN, {"login", 0, LOGIN_GIVES("HTTP/1.1 401 Unauthorized")}}},
          "user:add user:info login",
          "AdminRejected",
          "{newAdmin: {taken: true}}"},
         {"which a broken server does not show",
-         {OWN, CUT_OFF_BEFORE, {EXISTS, NO_ADMIN, {"login", 0, "HTTP/1.1 503 Unavailable"}}},
+         {OWN,
+          CUT_OFF_BEFORE,
+          {EXISTS, NO_ADMIN, {"login", 0, LOGIN_GIVES("HTTP/1.1 503 Unavailable")}}},
          "user:add user:info login",
          "failure",
          "{newAdmin: {taken: null}}"},
@@ -106,6 +104,6 @@ TEST(an_account_is_noted_before_it_is_made_and_its_password_stays_hidden)
         " applied: {admin: initial, newAdmin: {digest: own}}}");
     expect_fields(json_find(held.calls, "command", "user:delete"),
                   "{line: 'user:delete -- admin', applied: {inUse: null}}");
-    expect_fields(json_find(held.calls, "command", "config:import"), "{applied: " SET "}");
+    expect_fields(json_find(held.calls, "command", "settings"), "{applied: " SET "}");
     expect(json_find(held.hidden, "", "s3cret-own"));
 }

@@ -5,43 +5,43 @@
 
 #define SLOGAN "{settings: {apps: {theming: {slogan: Hi}}}}"
 #define TALK "appFields: {spreed: {turnServers: [{server: t}]}}, turn: {secret: value}"
-#define TYPED                                                                                   \
-    {                                                                                           \
-        "config:import", 1, "",                                                                 \
-            "\nIn AppConfig.php line 873:\n\n  conflict between new type (mixed) and old type " \
-            "(integer)\n"                                                                       \
+#define REFUSES(app, key)                                            \
+    {                                                                \
+        "settings", 0, "{\"refused\":[[\"" app "\",\"" key "\"]]}\n" \
     }
+#define TYPED REFUSES("theming", "slogan")
+#define TYPED_SECRET REFUSES("spreed", "turn_servers")
 
 static const struct configure_plan configure = {.configure = true};
 
-TEST(an_import_that_fails_is_done_key_by_key)
+TEST(only_a_key_that_an_import_refuses_gets_a_call_of_its_own)
 {
     static const struct conversation_row rows[] = {
-        {"one import for each section", {SLOGAN}, "config:import config:import"},
-        {"a typed key", {SLOGAN, NULL, {TYPED}}, "config:import config:app:set config:import"},
+        {"one import for each section", {SLOGAN}, "settings settings"},
+        {"a typed key", {SLOGAN, NULL, {TYPED}}, "settings config:app:set settings"},
         {"beside a dropped one",
          {SLOGAN, "{keys: {apps: {theming: {name: true}}}}", {TYPED}},
-         "config:import config:app:set config:app:delete config:import",
+         "settings config:app:set settings",
          .applied = "{keys: {apps: {theming: {slogan: true, name: null}}}}"},
         {"a typed secret",
-         {"{" TALK "}", NULL, {TYPED}},
-         "config:import config:app:delete config:import config:import"},
+         {"{" TALK "}", NULL, {TYPED_SECRET}},
+         "settings config:app:delete settings settings"},
         {"which is refused",
-         {"{" TALK "}", NULL, {TYPED, TYPED}},
-         "config:import config:app:delete config:import",
+         {"{" TALK "}", NULL, {TYPED_SECRET, TYPED_SECRET}},
+         "settings config:app:delete settings",
          "SettingsRejected"},
         {"a refused key keeps the host closed",
          {SLOGAN, NULL, {TYPED, {"config:app:set", 1}}},
-         "config:import config:app:set",
+         "settings config:app:set",
          "SettingsRejected",
          "{keys: {apps: {theming: {slogan: true}}}}"},
         {"only the words count",
-         {NULL, NULL, {{"config:import", 0, "An unhandled exception has been thrown"}}},
-         "config:import",
+         {NULL, NULL, {{"settings", 0, "An unhandled exception has been thrown"}}},
+         "settings",
          "failure"},
         {"a spare is not in use",
          {.instance = "{metadata: {labels: {assigned: 'false'}}}"},
-         "config:import",
+         "settings",
          .applied = "{inUse: null}"},
     };
 

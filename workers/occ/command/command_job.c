@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/log.h"
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
@@ -88,7 +89,9 @@ static bool run_one(struct command_run *run, json_object *arguments)
     if (left < 1)
         return refuse(&job->error, REASON_TIMED_OUT, "spec.timeoutSeconds ran out before it began");
     double limit = (double)json_integer(job->object, "spec.perCommandTimeoutSeconds", INT_MAX);
-    struct occ_call call = {as_texts(arena, arguments), .seconds = (int)fmin(left, limit)};
+    struct occ_call call = {as_texts(arena, arguments), PROGRAM_OCC_ALONE,
+                            .seconds = (int)fmin(left, limit)};
+    log_line(LOG_LEVEL_DEBUG, "occ in pod %s: %.100s", run->exec.pod.name, occ_call_name(&call));
     bool ended = occ_exec_run(&run->exec, &call);
 
     json_put(result, "finishedAt", json_string(arena, now_text(job)));
@@ -144,6 +147,8 @@ static bool start(struct job *job, const struct command_target *target, json_obj
         .exec = {job,
                  {object_namespace(target->instance), target->pod},
                  text_or(binding_mark(job->arena, target->instance), OCC_TENANT_ANY),
+                 text_format(job->arena, "NextcloudCommand %s",
+                             object_key(job->arena, job->object)),
                  .any_length = true},
         .deadline = clock_steady() + (double)json_integer(job->object, "spec.timeoutSeconds", 0),
         .room = ALL_SNIPPETS_BYTES,
@@ -152,7 +157,9 @@ static bool start(struct job *job, const struct command_target *target, json_obj
     json_put(run.status, "results", json_build(job->arena, "[]"));
     one_shot_set_phase(job, run.status,
                        (struct verdict){PHASE_RUNNING, REASON_RUNNING, "occ is running"});
-    return finish(job, run.status, run_all(&run, commands));
+    struct verdict verdict = run_all(&run, commands);
+    occ_exec_close(&run.exec);
+    return finish(job, run.status, verdict);
 }
 
 /* Only one that no operator has answered yet is surely newer than the CRD's former default. */

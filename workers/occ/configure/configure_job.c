@@ -118,7 +118,7 @@ static struct occ_subject subject_of(struct configure_run *run)
     const char *tenant = text_or(binding, is_spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
 
     return (struct occ_subject){
-        .exec = {job, object_address(run->rollout.pod), tenant},
+        .exec = {job, object_address(run->rollout.pod), tenant, "configure"},
         .is_spare = is_spare,
         .record = &run->record,
         .finished_commands = run->finished_commands,
@@ -179,8 +179,10 @@ bool configure_job(struct job *job)
 
     run.subject = subject_of(&run);
     /* Maintenance may take hours, so the rest is published first: a tenant may be waiting. */
-    if (!act(&run, configure_work_follow_plan) ||
-        (run.plan.maintain && !act(&run, configure_work_maintain)))
+    bool acted = act(&run, configure_work_follow_plan) &&
+                 (!run.plan.maintain || act(&run, configure_work_maintain));
+    occ_exec_close(&run.subject.exec);
+    if (!acted)
         return false;
     run.record.done.requests = configure_plan_requests(job->arena, as_planned, &run.record.done);
     if (!record_store_save_done(job, &run.record))

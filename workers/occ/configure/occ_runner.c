@@ -52,6 +52,17 @@ static bool save(struct runner *runner, const struct occ_turn *turn)
     return true;
 }
 
+static void log_call(const struct runner *runner, const struct occ_call *call)
+{
+    SCOPED_ARENA(scratch);
+    const char *line = occ_call_name(call);
+
+    for (size_t i = 1; i < text_count(call->arguments); i++)
+        line = text_format(scratch, "%s %s", line, call->arguments[i]);
+    log_line(LOG_LEVEL_DEBUG, "occ in pod %s: %.200s", runner->exec->pod.name,
+             redact_text(runner->job, line));
+}
+
 static bool call(struct runner *runner, const struct occ_turn *turn, struct occ_answer *answer_r)
 {
     struct job *job = runner->job;
@@ -59,6 +70,7 @@ static bool call(struct runner *runner, const struct occ_turn *turn, struct occ_
 
     while (runner->secrets_noted < json_count(turn->secrets))
         redact_note(job, json_text(json_element(turn->secrets, runner->secrets_noted++), ""));
+    log_call(runner, &turn->call);
     if (!occ_exec_run(runner->exec, &turn->call))
         return false;
     const char *output = buffer_text(streams->output), *errors = buffer_text(streams->errors);

@@ -1,10 +1,9 @@
 # shellcheck shell=sh
-# Runs PHP in a Nextcloud pod: one at a time, within a deadline, and on the right volume.
+# Starts calls.php in a Nextcloud pod: one at a time, and on the right volume.
 # It is never root itself, but the lock and the mark may be root's.
-# Arguments: SECONDS TENANT MODE INPUT_BYTES PHP_ARGUMENT...
+# Arguments: SECONDS TENANT
 set -eu
-seconds=$1 tenant=$2 mode=$3 bytes=$4
-shift 4
+seconds=$1 tenant=$2
 cd /var/www/html
 stop() { echo "operator: $1" >&2 && exit 1; }
 
@@ -20,11 +19,6 @@ elif [ "$tenant" != any ] && [ "$tenant" != none ]; then
     echo "$tenant" >$mark
 fi
 
-set -- timeout -s KILL "$seconds" php -d display_errors=stderr "$@"
-
-# An old API server never closes the input, so it is read by its length.
-case $mode in
-password) OC_PASS=$(head -c "$bytes") && export OC_PASS && exec "$@" </dev/null ;;
-input) head -c "$bytes" | "$@" ;;
-*) exec "$@" </dev/null ;;
-esac
+# The scripts come on the first line of the input, since proxies keep a URL short.
+# shellcheck disable=SC2016
+exec php -n -d display_errors=stderr -r '[$loop, $start] = json_decode(fgets(STDIN)); eval($loop);'

@@ -1,21 +1,106 @@
-/* Running PHP through pods/exec. */
+/* Sending calls to calls.php through pods/exec, and judging how each has ended. */
 #include "workers/occ/exec/occ_exec.h"
 
 #include <string.h>
 
 #include "lib/base/clock.h"
-#include "lib/base/embed.h"
+#include "lib/base/random.h"
 #include "lib/base/text.h"
-#include "lib/model/instance/occ_steps/apps.h"
+#include "lib/kube/exec_reply.h"
+#include "workers/occ/exec/occ_programs.h"
 
 enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, EXIT_KILLED = 137 };
+enum { IDLE_SECONDS = 30 }; /* half of what calls.php waits for the next call */
 
-EMBED_FILE(as_web_user_script, "workers/occ/exec/as-web-user.sh");
-EMBED_FILE(in_pod_script, "workers/occ/exec/in-pod.sh");
-EMBED_FILE(first_login_code, "workers/occ/exec/first-login.php");
-EMBED_FILE(providers_code, "workers/occ/exec/providers.php");
-EMBED_FILE(end_pause_code, "workers/occ/exec/end-pause.php");
-EMBED_FILE(stranded_apps_code, "workers/occ/exec/stranded-apps.php");
+struct occ_connection {
+    struct arena *arena; /* NULL once it is closed */
+    struct websocket *socket;
+    double last_used;
+};
+
+static void disconnect(void *context)
+{
+    struct occ_connection *connection = context;
+
+    if (connection->arena)
+        arena_free(connection->arena);
+    *connection = (struct occ_connection){0};
+}
+
+static bool send_line(struct occ_connection *connection, const char *line, struct error *error)
+{
+    return exec_queue_input(connection->socket, line, strlen(line), error);
+}
+
+static bool connect_to_pod(struct occ_exec *exec, int seconds_for_lock)
+{
+    struct job *job = exec->job;
+    struct occ_connection *connection = exec->connection;
+    struct arena *arena = connection->arena = arena_new();
+    struct exec_request request = {
+        .namespace = exec->pod.namespace,
+        .pod = exec->pod.name,
+        .container = "nextcloud",
+        .command = occ_programs_command(arena, exec->purpose, seconds_for_lock, exec->tenant),
+        .input = occ_programs_first_line(arena),
+        .timeout = USUAL_SECONDS,
+    };
+
+    connection->socket = exec_connect(arena, job->kube, &request, &job->error);
+    return connection->socket && send_line(connection, request.input, &job->error);
+}
+
+void occ_exec_close(struct occ_exec *exec)
+{
+    SCOPED_ARENA(scratch);
+    struct occ_connection *connection = exec->connection;
+    struct exec_result unread = exec_result_new(scratch);
+    struct error changes_nothing;
+
+    if (!connection || !connection->arena)
+        return;
+    websocket_set_deadline(connection->socket, clock_steady() + TRAVEL_SECONDS);
+    bool goes_on = send_line(connection, "\n", &changes_nothing);
+    while (goes_on && !websocket_is_over(connection->socket))
+        goes_on = websocket_step(connection->socket, exec_receive, &unread, &changes_nothing);
+    disconnect(connection);
+}
+
+/* If the exec ends first, as it does when in-pod.sh refuses, its exit code is the call's. */
+static bool await_reply(struct occ_exec *exec, struct exec_reply *reply)
+{
+    struct websocket *socket = exec->connection->socket;
+    struct error *error = &exec->job->error;
+
+    while (!exec_reply_is_whole(reply) && !websocket_is_over(socket))
+        if (!websocket_step(socket, exec_reply_receive, reply, error))
+            return false;
+    if (exec_reply_is_whole(reply))
+        return true;
+    return exec_conclude(&exec->streams, error) &&
+           (exec->streams.exit_code != 0 || fail(error, "it ended without an answer"));
+}
+
+static bool converse(struct occ_exec *exec, const struct occ_call *call, int seconds, double limit)
+{
+    SCOPED_ARENA(scratch);
+    struct occ_connection *connection = exec->connection;
+    struct exec_reply reply = exec_reply_new(scratch, random_text(scratch, 24), &exec->streams);
+    bool answered = connection->arena || connect_to_pod(exec, seconds);
+
+    if (answered) {
+        websocket_set_deadline(connection->socket, clock_steady() + limit);
+        answered = send_line(connection, occ_programs_line(scratch, call, seconds, reply.end),
+                             &exec->job->error) &&
+                   await_reply(exec, &reply);
+    }
+    exec_reply_flush(&reply);
+    connection->last_used = clock_steady();
+    if (!exec_reply_is_whole(&reply) || websocket_is_over(connection->socket))
+        disconnect(connection);
+    return answered ||
+           fail_within(&exec->job->error, "exec in pod %s/%s", exec->pod.namespace, exec->pod.name);
+}
 
 static bool check_end(struct occ_exec *exec, int seconds, double elapsed)
 {
@@ -41,51 +126,23 @@ static bool check_end(struct occ_exec *exec, int seconds, double elapsed)
     return fail(error, "occ in pod %s was killed, alone or with its pod", pod);
 }
 
-/* PHP's first arguments. Without -n, occ may ask a question and wait. */
-static json_object *start_of(struct arena *arena, enum occ_program program)
-{
-    switch (program) {
-    case PROGRAM_OCC_KEEPING_LIMITS:
-        return json_build(arena, "['-r', %s, '--', 'occ', '-n']", apps_keep_limits_code());
-    case PROGRAM_LOGIN:
-        return json_build(arena, "['-r', %s]", first_login_code);
-    case PROGRAM_PROVIDERS:
-        return json_build(arena, "['-r', %s]", providers_code);
-    case PROGRAM_END_PAUSE:
-        return json_build(arena, "['-r', %s]", end_pause_code);
-    case PROGRAM_STRANDED_APPS:
-        return json_build(arena, "['-r', %s]", stranded_apps_code);
-    default:
-        return json_build(arena, "['occ', '-n']");
-    }
-}
-
 bool occ_exec_run(struct occ_exec *exec, const struct occ_call *call)
 {
     struct job *job = exec->job;
     int seconds = call->seconds ? call->seconds : USUAL_SECONDS;
-    const char *input = text_or(call->password, call->input);
-    const char *mode = call->password ? "password" : input ? "input" : "plain";
-    struct exec_request request = {
-        .namespace = exec->pod.namespace,
-        .pod = exec->pod.name,
-        .container = "nextcloud",
-        .command =
-            json_build(job->arena, "['sh', '-c', %s, 'sh', 'sh', '-c', %s, 'sh', %d, %s, %s, %ld]",
-                       as_web_user_script, in_pod_script, seconds, exec->tenant, mode,
-                       input ? (long)strlen(input) : 0L),
-        .input = input,
-        .timeout = 2.0 * seconds + TRAVEL_SECONDS, /* once for the lock, once for the command */
-    };
-    double started = clock_steady();
+    double limit = 2.0 * (seconds + TRAVEL_SECONDS); /* once for the lock, once for the call */
 
-    json_each (argument, start_of(job->arena, call->program))
-        json_append(request.command, argument);
-    for (const char *const *argument = call->arguments; argument && *argument; argument++)
-        json_append(request.command, json_string(job->arena, *argument));
+    if (!exec->connection)
+        exec->connection =
+            arena_keep(job->arena, arena_alloc(job->arena, sizeof *exec->connection), disconnect);
+    if (clock_steady() - exec->connection->last_used > IDLE_SECONDS)
+        occ_exec_close(exec);
     if (seconds > USUAL_SECONDS)
-        job_extend_deadline(job, request.timeout);
+        job_extend_deadline(job, limit);
+    exec->streams = exec_result_new(job->arena);
     exec->timed_out = false;
-    return exec_run(job->arena, job->kube, &request, &exec->streams, &job->error) &&
+
+    double started = clock_steady();
+    return converse(exec, call, seconds, limit) &&
            check_end(exec, seconds, clock_steady() - started);
 }

@@ -1,6 +1,7 @@
 /*
- * Makes a call in an instance's pod. Each call takes a lock and has a deadline in the pod, since it
- * outlives a killed worker. It also checks the tenant's mark on the volume, or writes the first.
+ * Makes calls in an instance's pod, all through one exec. That holds a lock in the pod, where each
+ * call also has its deadline, since it outlives a killed worker. The exec first checks the tenant's
+ * mark on the volume, or writes the first.
  */
 #pragma once
 
@@ -14,12 +15,16 @@
 struct occ_exec {
     struct job *job;
     struct address pod;
-    const char *tenant; /* a binding's mark, or one of the above */
-    bool any_length;    /* output past the limit is dropped, rather than a failure */
+    const char *tenant;  /* a binding's mark, or one of the above */
+    const char *purpose; /* for the API server's audit log */
+    bool any_length;     /* output past the limit is dropped, rather than a failure */
 
     /* Of the last call. */
     struct exec_result streams;
     bool timed_out;
+
+    /* For occ_exec.c alone. */
+    struct occ_connection *connection;
 };
 
 /*
@@ -27,3 +32,6 @@ struct occ_exec {
  * that may take longer than usual moves the job's deadline.
  */
 bool occ_exec_run(struct occ_exec *exec, const struct occ_call *call);
+
+/* Lets PHP end in good order, and waits for that. A later call opens another exec. */
+void occ_exec_close(struct occ_exec *exec);

@@ -22,7 +22,7 @@ bool account_was_never_given(const struct initial_admin_facts *facts)
     const char *last_seen = json_text(facts->account, "last_seen");
     bool never_seen = text_equal(last_seen, "never");
     time_t when;
-    /* The first login is our own, which warms the account up. */
+    /* The first login is the installer's. */
     bool seen_once = timestamp_parse(last_seen, &when) &&
                      text_equal(last_seen, json_text(facts->account, "first_seen"));
 

@@ -26,7 +26,7 @@ json_object *apps_settings(struct arena *arena, json_object *apps, const char *t
                            const char *signaling_secret);
 bool apps_setting_is_secret(const char *app, const char *key);
 
-/* For php -r: runs occ so that no app loses its limit to groups. */
+/* PHP to run ahead of an occ command, so that no app loses its limit to groups. */
 const char *apps_keep_limits_code(void);
 
 /* `listed` is the JSON of `occ app:list`. */

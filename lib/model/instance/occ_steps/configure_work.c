@@ -1,6 +1,6 @@
 /*
  * The order of the configure job's work. It checks each new pod once, and applies each new
- * configuration once. For a spare's pod that it has checked, a handover is a single call.
+ * configuration once. For a spare's pod that it has checked, a handover is one start of PHP.
  */
 #include "lib/model/instance/occ_steps/configure_work.h"
 
@@ -19,7 +19,9 @@ static bool note_install(struct occ_dialog *dialog)
 {
     if (dialog->done.installed)
         return true;
-    if (!step_admin_warm_up(dialog))
+    /* Behind a pause the data is somebody's, and its users are waiting. */
+    if (!dialog->done.pause.is_on &&
+        !(step_admin_warm_up(dialog) && occ_maintenance_after_install(dialog)))
         return false;
     dialog->done.installed = true;
     dialog->done.version = json_text(dialog->instance, "status.desired.version");

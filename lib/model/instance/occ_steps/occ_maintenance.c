@@ -29,15 +29,23 @@ bool occ_maintenance_leave_own_mode(struct occ_dialog *dialog)
     return true;
 }
 
-static void run_task(struct occ_dialog *dialog, const char *task, json_object *results)
+static struct occ_call command(const char *const *arguments)
 {
-    bool ran = occ_dialog_call(dialog, (struct occ_call){TEXTS(task), .seconds = TASK_SECONDS});
+    return (struct occ_call){arguments, PROGRAM_OCC_ALONE, .seconds = TASK_SECONDS};
+}
+
+static const struct occ_call migrate_mimetypes = {.program = PROGRAM_MIMETYPES,
+                                                  .seconds = TASK_SECONDS};
+
+static void run_task(struct occ_dialog *dialog, struct occ_call task, json_object *results)
+{
+    bool ran = occ_dialog_call(dialog, task);
     bool succeeded = ran && dialog->answer.exit_code == 0;
     const char *trouble = ran ? dialog->answer.gist : dialog->error.text;
 
-    json_append(results,
-                json_build(dialog->arena, "{command: %s, succeeded: %p, message: %s}", task,
-                           json_boolean(dialog->arena, succeeded), succeeded ? NULL : trouble));
+    json_append(results, json_build(dialog->arena, "{command: %s, succeeded: %p, message: %s}",
+                                    occ_call_name(&task), json_boolean(dialog->arena, succeeded),
+                                    succeeded ? NULL : trouble));
 }
 
 /* The repair is in maintenance mode while it runs, and would stay so if it were cut off. */
@@ -47,7 +55,7 @@ static bool repair(struct occ_dialog *dialog, json_object *results)
     if (!occ_dialog_read_state(dialog))
         return false;
     dialog->done.owns_maintenance_mode |= !json_flag(dialog->state, "maintenance", false);
-    run_task(dialog, "maintenance:repair", results);
+    run_task(dialog, command(TEXTS("maintenance:repair")), results);
     return occ_dialog_read_state(dialog) && occ_maintenance_leave_own_mode(dialog);
 }
 
@@ -57,10 +65,11 @@ bool occ_maintenance_run_tasks(struct occ_dialog *dialog)
     json_object *results = json_build(arena, "[]");
     bool all_succeeded = true;
 
-    run_task(dialog, "db:add-missing-indices", results);
+    run_task(dialog, command(TEXTS("db:add-missing-indices")), results);
     if (!repair(dialog, results))
         return false;
-    run_task(dialog, "files:cleanup", results);
+    run_task(dialog, command(TEXTS("files:cleanup")), results);
+    run_task(dialog, migrate_mimetypes, results);
 
     json_each (result, results)
         all_succeeded &= json_flag(result, "succeeded", false);
@@ -75,5 +84,22 @@ bool occ_maintenance_run_tasks(struct occ_dialog *dialog)
     else
         occ_dialog_tell(dialog, LOG_LEVEL_WARNING, REASON_MAINTENANCE_FAILED,
                         "a task failed; see status.maintenance");
+    return true;
+}
+
+bool occ_maintenance_after_install(struct occ_dialog *dialog)
+{
+    const struct occ_call tasks[] = {migrate_mimetypes, command(TEXTS("db:add-missing-indices"))};
+
+    array_each (task, tasks) {
+        if (!occ_dialog_call(dialog, *task))
+            return false;
+        if (dialog->answer.exit_code != 0)
+            occ_dialog_tell(
+                dialog, LOG_LEVEL_WARNING, REASON_MAINTENANCE_FAILED,
+                text_format(dialog->arena,
+                            "%s failed after the install (%s); run-maintenance tries it again",
+                            occ_call_name(task), dialog->answer.gist));
+    }
     return true;
 }

@@ -23,8 +23,10 @@ static bool attempt(struct occ_dialog *dialog, struct occ_call call, enum reason
 
 static bool scan_files(struct occ_dialog *dialog)
 {
-    struct occ_call users = {TEXTS("files:scan", "--all", "--quiet"), .seconds = SCAN_SECONDS};
-    struct occ_call apps = {TEXTS("files:scan-app-data", "--quiet"), .seconds = SCAN_SECONDS};
+    struct occ_call users = {TEXTS("files:scan", "--all", "--quiet"), PROGRAM_OCC_ALONE,
+                             .seconds = SCAN_SECONDS};
+    struct occ_call apps = {TEXTS("files:scan-app-data", "--quiet"), PROGRAM_OCC_ALONE,
+                            .seconds = SCAN_SECONDS};
 
     /* In maintenance mode, occ has neither command. */
     if (!occ_output_check_status(dialog->state, &dialog->error) ||

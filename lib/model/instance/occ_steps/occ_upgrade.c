@@ -14,7 +14,8 @@ enum { UPGRADE_SECONDS = 4 * 3600, MOST_ATTEMPTS = 3 };
 
 static bool ask_patiently(struct occ_dialog *dialog, const char *const *arguments)
 {
-    return occ_dialog_call(dialog, (struct occ_call){arguments, .seconds = UPGRADE_SECONDS});
+    return occ_dialog_call(
+        dialog, (struct occ_call){arguments, PROGRAM_OCC_ALONE, .seconds = UPGRADE_SECONDS});
 }
 
 /* Made anew at every look, because a step may have to wait long after the first. */

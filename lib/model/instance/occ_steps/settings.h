@@ -1,4 +1,7 @@
-/* Settings as config:import takes them: {system: {KEY: VALUE}, apps: {APP: {KEY: VALUE}}}. */
+/*
+ * Settings: {system: {KEY: VALUE}, apps: {APP: {KEY: VALUE}}, defaults: {KEY: VALUE}}. A default is
+ * for a system key that is absent. It never becomes ours, so an admin's own value stays.
+ */
 #pragma once
 
 #include "lib/base/json.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/base/base64.h"
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
@@ -38,43 +37,35 @@ static bool read_initial_login(struct occ_dialog *dialog, struct login *login_r)
                       login_r);
 }
 
-/* The output is then the status line of WebDAV's answer. Behind a pause, that is always 503. */
-static bool log_in(struct occ_dialog *dialog, const struct login *login)
+/* Gives the status line of WebDAV's answer, or "". Behind a pause, that is always 503. */
+static bool log_in(struct occ_dialog *dialog, const struct login *login, const char **status_r)
 {
-    struct arena *arena = dialog->arena;
-    const char *pair = text_format(arena, "%s:%s", login->username, login->password);
-    const char *url = text_format(arena, "http://127.0.0.1/remote.php/dav/files/%s/",
-                                  text_for_url(arena, login->username));
     json_object *order =
-        json_build(arena, "{url: %s, login: %s}", url, base64_encode(arena, pair, strlen(pair)));
+        json_build(dialog->arena, "{username: %s, password: %s}", login->username, login->password);
 
-    return occ_dialog_call(
-        dialog, (struct occ_call){.program = PROGRAM_LOGIN, .input = json_print(arena, order)});
-}
-
-/* A user's first login takes seconds. That it fails is only logged. */
-static bool warm_up(struct occ_dialog *dialog, const struct login *login)
-{
-    if (dialog->done.pause.is_on)
-        return true;
-    if (!log_in(dialog, login))
+    occ_dialog_hide(dialog, login->password);
+    if (!occ_dialog_call(dialog, (struct occ_call){.program = PROGRAM_LOGIN,
+                                                   .input = json_print(dialog->arena, order)}))
         return false;
-    if (!occ_dialog_heard(dialog, LOGGED_IN))
-        occ_dialog_tell(
-            dialog, LOG_LEVEL_WARNING, NO_REASON,
-            text_format(dialog->arena,
-                        "the admin's first login gave \"%.100s\", so theirs will be slow",
-                        dialog->answer.output));
+    *status_r = text_or(json_text(occ_dialog_json(dialog), "status"), "");
     return true;
 }
 
 bool step_admin_warm_up(struct occ_dialog *dialog)
 {
     struct login initial;
+    const char *status;
 
     if (!text_equal(dialog->wanted.admin_digest, dialog->done.admin))
         return true;
-    return read_initial_login(dialog, &initial) && warm_up(dialog, &initial);
+    if (!read_initial_login(dialog, &initial) || !log_in(dialog, &initial, &status))
+        return false;
+    if (!strstr(status, LOGGED_IN))
+        occ_dialog_tell(dialog, LOG_LEVEL_WARNING, NO_REASON,
+                        text_format(dialog->arena,
+                                    "a trial login gave %.200s, so the first real one will be slow",
+                                    dialog->answer.gist));
+    return true;
 }
 
 /* NULL if there is none. Nextcloud finds a name whatever its case. */
@@ -111,17 +102,18 @@ static bool make_admin(struct occ_dialog *dialog, const struct login *login)
 static bool take_existing(struct occ_dialog *dialog, const struct login *login, bool was_cut_off)
 {
     json_object *account;
+    const char *status;
 
     if (!read_account(dialog, login->username, &account))
         return false;
     if (account_is_admin(account))
         return reset_password(dialog, login);
     if (was_cut_off && !dialog->done.pause.is_on) {
-        if (!log_in(dialog, login))
+        if (!log_in(dialog, login, &status))
             return false;
-        if (occ_dialog_heard(dialog, LOGGED_IN))
+        if (strstr(status, LOGGED_IN))
             return make_admin(dialog, login);
-        if (!text_matches(dialog->answer.output, "^HTTP/[.0-9]+ [234]"))
+        if (!text_matches(status, "^HTTP/[.0-9]+ [234]"))
             return occ_dialog_complain(dialog, NO_REASON, "cannot try the admin's login");
     }
     dialog->done.new_admin.taken = true;
@@ -188,8 +180,7 @@ bool step_admin_apply(struct occ_dialog *dialog, json_object *copy)
     struct login login;
 
     if (!read_login(dialog, json_text(copy, "secret"), &login) || !set_login(dialog, &login) ||
-        !set_email(dialog, &login) || !retire_initial_admin(dialog, &login) ||
-        !warm_up(dialog, &login))
+        !set_email(dialog, &login) || !retire_initial_admin(dialog, &login))
         return false;
     dialog->done.new_admin = (struct new_admin){0};
     return true;

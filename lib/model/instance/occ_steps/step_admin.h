@@ -5,5 +5,5 @@
 
 bool step_admin_apply(struct occ_dialog *dialog, json_object *copy);
 
-/* Makes the generated admin's first login, which is slow, unless that account is to be replaced. */
+/* Has the web server compile what a login needs, unless the generated admin is to be replaced. */
 bool step_admin_warm_up(struct occ_dialog *dialog);

@@ -78,10 +78,12 @@ static bool is_set(const struct occ_dialog *dialog, json_object *oidc)
 static bool set_provider(struct occ_dialog *dialog, json_object *oidc)
 {
     struct arena *arena = dialog->arena;
-    struct occ_call call = {TEXTS(
-        "user_oidc:provider", text_format(arena, "--clientid=%s", json_text(oidc, "clientId")),
-        text_format(arena, "--discoveryuri=%s", json_text(oidc, "discoveryUri")),
-        "--clientsecret-env=OC_PASS", "--", json_text(oidc, "providerName"))};
+    struct occ_call call = {
+        TEXTS("user_oidc:provider",
+              text_format(arena, "--clientid=%s", json_text(oidc, "clientId")),
+              text_format(arena, "--discoveryuri=%s", json_text(oidc, "discoveryUri")),
+              "--clientsecret-env=OC_PASS", "--", json_text(oidc, "providerName")),
+        .fresh_start = true};
 
     if (!apps_is_enabled(dialog->listed, APP_OIDC))
         return fail(&dialog->error, "the app " APP_OIDC " cannot be enabled: %s",

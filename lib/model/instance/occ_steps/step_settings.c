@@ -5,26 +5,32 @@
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/settings.h"
 
-#define IMPORTED "Config successfully imported"
-
-static bool import(struct occ_dialog *dialog, const char *section, json_object *settings)
+/* Gives the keys that Nextcloud has refused, each as [app, key]. NULL on failure. */
+static json_object *import(struct occ_dialog *dialog, json_object *order, enum reason reason,
+                           const char *doing)
 {
-    struct arena *arena = dialog->arena;
-    const char *document = json_print(arena, json_build(arena, "{%s: %p}", section, settings));
-
-    /* With no argument, it does not wait for input that comes late. */
-    return occ_dialog_call(
-        dialog, (struct occ_call){TEXTS("config:import", "php://stdin"), .input = document});
+    if (!occ_dialog_call(dialog, (struct occ_call){.program = PROGRAM_SETTINGS,
+                                                   .input = json_print(dialog->arena, order)}))
+        return NULL;
+    json_object *refused = json_at(occ_dialog_json(dialog), "refused");
+    if (!refused)
+        occ_dialog_complain(dialog, reason, doing);
+    return refused;
 }
 
 /* A secret must stay out of the arguments. Once the typed key is gone, an import can set it. */
 static bool replace_secret(struct occ_dialog *dialog, const char *app, const char *key,
                            json_object *value)
 {
-    return occ_dialog_ask(dialog, TEXTS("config:app:delete", "--", app, key)) &&
-           import(dialog, "apps", json_build(dialog->arena, "{%s: {%s: %p}}", app, key, value)) &&
-           (occ_dialog_heard(dialog, IMPORTED) ||
-            occ_dialog_complain(dialog, REASON_SETTINGS_REJECTED, "cannot apply spec.apps.spreed"));
+    const char *doing = "cannot apply spec.apps.spreed";
+
+    if (!occ_dialog_ask(dialog, TEXTS("config:app:delete", "--", app, key)))
+        return false;
+    json_object *refused =
+        import(dialog, json_build(dialog->arena, "{apps: {%s: {%s: %p}}}", app, key, value),
+               REASON_SETTINGS_REJECTED, doing);
+    return refused && (json_count(refused) == 0 ||
+                       occ_dialog_complain(dialog, REASON_SETTINGS_REJECTED, doing));
 }
 
 static bool set_one(struct occ_dialog *dialog, const char *app, const char *key, json_object *value)
@@ -57,20 +63,30 @@ static struct settings_change diff_and_note_keys(struct occ_dialog *dialog)
     return change;
 }
 
+static bool is_among(json_object *refused, const char *app, const char *key)
+{
+    json_each (pair, refused)
+        if (text_equal(json_text(json_element(pair, 0), ""), app) &&
+            text_equal(json_text(json_element(pair, 1), ""), key))
+            return true;
+    return false;
+}
+
 bool step_settings_import_apps(struct occ_dialog *dialog, json_object *unused)
 {
     json_object *apps = diff_and_note_keys(dialog).apps;
 
     if (json_count(apps) == 0)
         return true;
-    if (!import(dialog, "apps", apps))
+    json_object *refused = import(dialog, json_build(dialog->arena, "{apps: %p}", apps),
+                                  REASON_SETTINGS_REJECTED, "cannot apply the apps' settings");
+    if (!refused)
         return false;
-    if (occ_dialog_heard(dialog, IMPORTED))
-        return true;
-    /* An import fails on a key that its app has given a type, which config:app:set copes with. */
+    /* These are keys that their app has given a type, which config:app:set copes with. */
     json_each_member (app, apps)
         json_each_member (setting, app.value)
-            if (!set_one(dialog, app.key, setting.key, setting.value))
+            if (is_among(refused, app.key, setting.key) &&
+                !set_one(dialog, app.key, setting.key, setting.value))
                 return false;
     return true;
 }
@@ -78,11 +94,11 @@ bool step_settings_import_apps(struct occ_dialog *dialog, json_object *unused)
 bool step_settings_import_system(struct occ_dialog *dialog, json_object *unused)
 {
     struct settings_change change = diff_and_note_keys(dialog);
+    json_object *order = json_build(dialog->arena, "{system: %p, defaults: %p}", change.system,
+                                    json_at(dialog->settings, "defaults"));
 
-    if (!import(dialog, "system", change.system))
+    if (!import(dialog, order, NO_REASON, "cannot set the host and the settings"))
         return false;
-    if (!occ_dialog_heard(dialog, IMPORTED))
-        return occ_dialog_complain(dialog, NO_REASON, "cannot set the host and the settings");
     dialog->done.keys = change.keys_afterwards;
     return true;
 }

@@ -64,7 +64,7 @@ def gist_of(request):
     """What tells a write from others to the same object."""
     if request.path.endswith("/exec"):
         words = urllib.parse.parse_qs(urllib.parse.urlsplit(request.target).query)["command"]
-        return " ".join(words[words.index("occ") + 2 :]) if "occ" in words else "a script"
+        return words[-3].partition(" ")[0]  # its purpose
     if is_helms(request):  # in protobuf, for some kinds
         name = re.search(rb'"name":"(.*?)"|sh\.helm\.release\.v1\.[-\w]+\.v\d', request.body)
         return (name.group(1) or name.group()).decode() if request.method == "POST" else ""

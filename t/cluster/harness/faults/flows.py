@@ -141,15 +141,15 @@ class PoolTenant(Lane):
 
     def command(self):
         """The one flow with two right endings, since a command that may have run is given up."""
-        markers = [f"{ONCE}{self.name}-{number}" for number in (1, 2)]
-        made = command(self.cloud, *(["config:app:delete", "files", each] for each in markers))
+        entries = (["config:app:delete", "files", key] for key in ("one", "two"))
+        made = command(self.cloud, *entries, name=f"{ONCE}{self.name}")
 
         def has_ended():
             status = (self.witness.get(made) or {}).get("status", {})
             reason = condition_of(status, "Complete").get("reason")
             if reason == "Succeeded":
                 assert [each["exitCode"] for each in status["results"]] == [0, 0]
-                return all(each in self.witness.runs for each in markers)
+                return made.name in self.witness.runs
             return reason == "Interrupted" and self.fault
 
         return has_ended

@@ -193,9 +193,10 @@ class RandomRun:
 
     def run_command(self):
         tenant = self.someone()
-        markers = [f"{ONCE}{self.world.namespace}-{next(self.numbers)}" for _ in range(2)]
-        made = command(tenant.claim, *(["config:app:delete", "files", each] for each in markers))
-        self.commands.append((tenant, made, markers))
+        name = f"{ONCE}{self.world.namespace}-{next(self.numbers)}"
+        entries = (["config:app:delete", "files", key] for key in ("one", "two"))
+        made = command(tenant.claim, *entries, name=name)
+        self.commands.append((tenant, made))
         return f"{made.name} in {tenant.claim.name}"
 
     def change_application(self):
@@ -311,10 +312,10 @@ class RandomRun:
         for found in self.witness.all("NextcloudInstance"):
             at_rest = has_phase(found) or has_phase(found, "Suspended")
             assert at_rest and not is_going(found), (key_of(found), found.get("status"))
-        for tenant, made, markers in self.commands:
+        for tenant, made in self.commands:
             reason = condition_of(made.status(), "Complete").get("reason")
             assert reason in ("Succeeded", "Interrupted") or tenant in self.former, made.status()
-            assert reason != "Succeeded" or all(each in self.witness.runs for each in markers)
+            assert reason != "Succeeded" or made.name in self.witness.runs
         for app, colour in self.applications.items():
             if colour:
                 assert app.condition("Ready").get("status") == "True", app.status()

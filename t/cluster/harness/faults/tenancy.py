@@ -84,7 +84,7 @@ class MarkedCommand:
         reason, instance = self.command.condition("Complete")["reason"], self.claim.instance()
         assert reason in ("Succeeded", "Interrupted"), self.command.status()
         assert reason != "Succeeded" or instance.config()[self.mark] == "here"
-        ran_in = [each["objectRef"]["namespace"] for each in self.audit.execs(self.mark)]
+        ran_in = [each["objectRef"]["namespace"] for each in self.audit.execs(self.command.name)]
         assert ran_in == [instance.namespace] or (reason == "Interrupted" and not ran_in)
 
 

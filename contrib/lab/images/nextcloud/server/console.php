@@ -3,6 +3,7 @@
 
 require_once __DIR__ . '/lib/base.php';
 
+$words = array_slice($_SERVER['argv'], 1);
 exit(StandIn\Console\Startup::run(
-    fn (StandIn\Server $server) => (new StandIn\Console\Application($server))->run(array_slice($argv, 1)),
+    fn (StandIn\Server $server) => (new StandIn\Console\Application($server))->load($words)->run($words),
 ));

@@ -12,7 +12,7 @@ OC::$SERVERROOT = dirname(__DIR__);
 spl_autoload_register(function (string $class): void {
     if (str_starts_with($class, 'StandIn\\')) {
         require __DIR__ . strtr(substr($class, strlen('StandIn')), '\\', '/') . '.php';
-    } elseif (str_starts_with($class, 'OCP\\') || str_starts_with($class, 'OC\\')) {
+    } elseif (preg_match('/^(OCP?|Symfony)\\\\/', $class)) {
         require __DIR__ . '/' . strtr($class, '\\', '/') . '.php';
     }
 });

@@ -51,25 +51,14 @@ final class AllSettings
         $settings = json_decode(self::read($file), true);
         self::check($settings);
 
-        $this->server->config->set($settings['system'] ?? []);
+        $config = new \OCP\IConfig($this->server);
+        $config->setSystemValues($settings['system'] ?? []);
         foreach ($settings['apps'] ?? [] as $app => $values) {
             foreach ($values as $key => $value) {
-                $this->importAppValue($app, $key, $value);
+                $value === null ? $config->deleteAppValue($app, $key) : $config->setAppValue($app, $key, $value);
             }
         }
         Output::line("Config successfully imported from: $file");
-    }
-
-    private function importAppValue(string $app, string $key, ?string $value): void
-    {
-        $old = $this->server->appConfig->row($app, $key);
-        if ($value === null) {
-            $this->server->appConfig->delete($app, $key);
-        } elseif ($old === null || $old['type'] === 'mixed') {
-            $this->server->appConfig->set($app, $key, $value, sensitive: !empty($old['is_sensitive']));
-        } elseif ($value !== $old['configvalue']) {
-            throw new \DomainException("conflict between new type (mixed) and old type ({$old['type']})");
-        }
     }
 
     /** Without a file, real occ takes only the input that has already arrived. */

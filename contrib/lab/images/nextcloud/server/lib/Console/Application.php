@@ -8,19 +8,16 @@ use StandIn\Server;
 
 final class Application
 {
+    private array $commands = [];
+
     public function __construct(private readonly Server $server)
     {
     }
 
-    /** Returns the exit code. */
-    public function run(array $words): int
+    /** Fixes the list of commands, so an app that is enabled later in this start has none. */
+    public function load(array $words): self
     {
-        $end = array_search('--', $words, true);
-        $beforeEnd = $end === false ? $words : array_slice($words, 0, $end);
-        $given = fn (string ...$flags) => (bool) array_intersect($flags, $beforeEnd);
-        $position = array_key_first(preg_grep('/^-/', $words, PREG_GREP_INVERT));
-        $name = $position === null ? 'list' : array_splice($words, $position, 1)[0];
-
+        [$name, , $given] = self::split($words);
         Output::$quiet = $given('-q', '--quiet');
         if (!$given('--no-warnings')) {
             $this->warn($name);
@@ -29,12 +26,20 @@ final class Application
             Output::line($problem, '');
             throw new \Exception('Environment not properly prepared.');
         }
+        $this->commands = $this->commands();
+        return $this;
+    }
+
+    /** Returns the exit code. */
+    public function run(array $words): int
+    {
+        [$name, $words, $given] = self::split($words);
         if ($given('-V', '--version')) {
             Output::line("Nextcloud {$this->server->versionString}");
             return 0;
         }
 
-        $commands = $this->commands();
+        $commands = $this->commands;
         try {
             $name = $this->choose($name, array_keys($commands), !$given('-n', '--no-interaction', '-q', '--quiet'));
         } catch (UsageError $error) {
@@ -42,6 +47,16 @@ final class Application
             return 1;
         }
         return $name === null ? 1 : $this->execute($words, ...$commands[$name]);
+    }
+
+    /** The command's name, the other words, and a function that says whether one of some flags is given. */
+    private static function split(array $words): array
+    {
+        $end = array_search('--', $words, true);
+        $beforeEnd = $end === false ? $words : array_slice($words, 0, $end);
+        $position = array_key_first(preg_grep('/^-/', $words, PREG_GREP_INVERT));
+        $name = $position === null ? 'list' : array_splice($words, $position, 1)[0];
+        return [$name, $words, fn (string ...$flags) => (bool) array_intersect($flags, $beforeEnd)];
     }
 
     private function warn(string $name): void

@@ -8,8 +8,14 @@ final class Server
 {
     public static function get(string $service): object
     {
+        static $made = [];
         $server = \StandIn\Server::instance();
-        $server->boot();
-        return $server->isInstalled() ? new $service($server) : throw new \Exception('Not installed');
+        if (!$made) {
+            $server->boot();
+        }
+        if (!$server->isInstalled() && !in_array($service, [IConfig::class, \OC\Console\Application::class], true)) {
+            throw new \Exception('Not installed');
+        }
+        return $made[$service] ??= new $service($server);
     }
 }

@@ -23,3 +23,4 @@ try {
 } catch (Throwable $error) {
     echo $error->getMessage(), "\n";
 }
+return 0;

@@ -1,0 +1,8 @@
+<?php
+// Where a repair step reports, if nobody listens.
+
+namespace OC\Migration;
+
+final class NullOutput
+{
+}

@@ -1,0 +1,13 @@
+/* The names of calls. */
+#include "lib/model/instance/occ_steps/occ_call.h"
+
+const char *occ_call_name(const struct occ_call *call)
+{
+    static const char *const names[] = {
+        [PROGRAM_SETTINGS] = "settings",   [PROGRAM_LOGIN] = "login",
+        [PROGRAM_MIMETYPES] = "mimetypes", [PROGRAM_PROVIDERS] = "providers",
+        [PROGRAM_END_PAUSE] = "end-pause", [PROGRAM_STRANDED_APPS] = "stranded-apps",
+    };
+
+    return names[call->program] ? names[call->program] : call->arguments[0];
+}
