@@ -50,6 +50,8 @@ source "$LAB/lib/node.sh"
 source "$LAB/lib/catalogue.sh"
 # shellcheck source=contrib/lab/lib/ingress.sh
 source "$LAB/lib/ingress.sh"
+# shellcheck source=contrib/lab/lib/mail.sh
+source "$LAB/lib/mail.sh"
 # shellcheck source=contrib/lab/lib/s3.sh
 source "$LAB/lib/s3.sh"
 # shellcheck source=contrib/lab/lib/operator.sh

@@ -1,6 +1,8 @@
 """The lab as the tests see it: its commands, its operator and its logs."""
 
 import ctypes
+import email
+import email.policy
 import json
 import os
 import re
@@ -62,6 +64,13 @@ class Lab:
     def add(self, server):
         """Starts one of `lab add`'s servers, unless it runs. It stays until the lab goes."""
         self.command("add", self.folder, server)
+
+    def mails(self):
+        """What `lab add mail` has received, oldest first."""
+        files = sorted((self.folder / "mail").glob("*.eml"))
+        return [
+            email.message_from_bytes(f.read_bytes(), policy=email.policy.default) for f in files
+        ]
 
     def kubectl(self, *arguments, **options):
         return self.run("kubectl", *arguments, **options)

@@ -121,6 +121,20 @@ def test_the_s3_server_checks_keys_and_buckets_and_goes_with_the_lab():
         assert sorted(listed) == ["backups/", "backups/file", "objects/"]
 
 
+@pytest.mark.thorough
+def test_the_mail_sink_keeps_each_mail_with_its_envelope_and_login(lab):
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lab.add, ["mail", "mail"]))
+    envelope = ("--mail-from", "cloud@example.com", "--mail-rcpt", "anna@example.com")
+    for subject, login in [("first", ()), ("second", ("--user", "me:any"))]:
+        send = ("curl", "smtp://10.200.0.1:2525", "--upload-file", "-", *envelope, *login)
+        lab.run(*send, input=f"Subject: {subject}\r\n\r\nHello\r\n")
+    assert [(m["Subject"], m["X-RcptTo"], m["X-Login"]) for m in lab.mails()[-2:]] == [
+        ("first", "anna@example.com", None),
+        ("second", "anna@example.com", "me"),
+    ]
+
+
 def test_a_folder_that_is_no_lab_is_left_alone(tmp_path):
     (tmp_path / "precious").touch()
     for verb, words in [("down", "is not a lab"), ("up", "is not an empty folder")]:
