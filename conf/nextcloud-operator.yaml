@@ -88,6 +88,12 @@ nextcloud:
   # long a host that was given up stays reserved.
   deletionGrace: 7d
 
+  # What the namespaces that the operator creates get, unless their pool has its own instanceNamespace.
+  instanceNamespace:
+    #labels: {pod-security.kubernetes.io/enforce: restricted}
+    #annotations: {example.com/cost-centre: hosting}
+    #resourceQuota: {limits.cpu: 16, limits.memory: 16Gi, requests.storage: 100Gi}
+
   # Restarts for an edited profile, a rotated Secret or the annotation k8s.bnerd.com/update-pods.
   restarts:
     parallel: 2  # how many instances restart at once

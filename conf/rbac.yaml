@@ -64,6 +64,14 @@ rules:
   - apiGroups: [apps]
     resources: [statefulsets]
     verbs: *manage
+  # The quota of instanceNamespace.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [list, watch, create]
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nextcloud-operator]
+    verbs: [get, patch, delete]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage

@@ -57,10 +57,12 @@ static const struct route {
     {KIND_ANY_SECRET, JOB_INSTANCE, THOSE_ON, LINK_SECRET},
     {KIND_ANY_INGRESS, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
     {KIND_HTTP_ROUTE, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
-    {KIND_POOL, JOB_INSTANCE, THOSE_ON, LINK_POOL, TEXTS("metadata.annotations")},
+    {KIND_POOL, JOB_INSTANCE, THOSE_ON, LINK_POOL,
+     TEXTS("metadata.annotations", "spec.instanceNamespace")},
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
     {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_QUOTA, JOB_INSTANCE, ITS, LINK_INSTANCE, TEXTS("metadata.uid", "spec")},
     {ANY_PART, JOB_INSTANCE, ITS, LINK_INSTANCE},
     /* A restart waits for a command that is running. */
     {KIND_COMMAND, JOB_INSTANCE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},

@@ -68,6 +68,14 @@ rules:
   - apiGroups: [apps]
     resources: [statefulsets]
     verbs: *manage
+  # The quota of instanceNamespace.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [list, watch, create]
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nextcloud-operator]
+    verbs: [get, patch, delete]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: *manage
@@ -1086,6 +1094,55 @@ items:
                       format: int32
                       minimum: 0
                       maximum: 1000
+                    instanceNamespace:
+                      description: >-
+                        What the namespaces that the operator creates for this pool get. It replaces
+                        nextcloud.instanceNamespace of the operator's configuration.
+                      type: object
+                      properties:
+                        labels:
+                          description: The namespace's labels. Those that others set stay.
+                          type: object
+                          maxProperties: 32
+                          additionalProperties: *labelValue
+                          x-kubernetes-validations: &namespaceKeys
+                            - rule: >-
+                                self.all(key, key.matches('^([^/]{1,253}/)?[^/]{1,63}$') &&
+                                key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'))
+                              message: >-
+                                a key is up to 63 letters, digits and - _ . after an optional DNS
+                                name and /; give one such as example.com/plan
+                            - rule: >-
+                                self.all(key, !key.matches('(^|[.])k8s[.]bnerd[.]com/') &&
+                                key != 'kubernetes.io/metadata.name')
+                              message: >-
+                                the keys of k8s.bnerd.com and kubernetes.io/metadata.name are not
+                                yours to set; remove them
+                        annotations:
+                          description: The namespace's annotations. Those that others set stay.
+                          type: object
+                          maxProperties: 32
+                          additionalProperties: {type: string, maxLength: 4096}
+                          x-kubernetes-validations: *namespaceKeys
+                        resourceQuota:
+                          description: >-
+                            The limits of the namespace's ResourceQuota, such as limits.cpu or
+                            requests.storage.
+                          type: object
+                          maxProperties: 32
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+                            anyOf: [{type: integer}, {type: string}]
+                            minimum: 0
+                            maxLength: 20
+                            pattern: ^[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$
+                          x-kubernetes-validations:
+                            - rule: >-
+                                self.all(key, key.contains('/') ||
+                                key.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|(requests[.])?hugepages-.+|requests[.]storage|pods|services([.]nodeports|[.]loadbalancers)?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))
+                              message: >-
+                                give the names of a ResourceQuota's spec.hard, such as limits.cpu,
+                                requests.storage or count/jobs.batch
                     instanceNamespacePattern:
                       description: >-
                         Each instance's namespace, with * for its name; * by default. Without a *,

@@ -9,13 +9,23 @@
 #include "lib/base/text.h"
 #include "lib/base/yaml.h"
 
-enum type { TEXT, COUNT, DURATION, FLAG, LIST, ADDRESS };
+enum type { TEXT, COUNT, DURATION, FLAG, LIST, MAP, ADDRESS };
 enum { MAX_COUNT = 256 };
 
 #define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 #define IMAGE_PATTERN "^[a-zA-Z0-9][^[:space:]]*$"
 #define PLAIN_PATTERN "^[[:alnum:]][-[:alnum:] .:/@_+]*$" /* safe within any quotes of YAML */
 #define PLAIN_TEXT "letters, digits, spaces and . : / @ _ + -"
+
+#define LABEL_WORD "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+#define KEY_PREFIX "[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/"
+#define METADATA_KEY "^(" KEY_PREFIX ")?" LABEL_WORD "$"
+#define RESERVED_KEY "(^|\\.)k8s\\.bnerd\\.com/|^kubernetes\\.io/metadata\\.name$"
+#define QUOTA_KEY                                                                                  \
+    "^((requests\\.|limits\\.)?(cpu|memory|ephemeral-storage)|(requests\\.)?hugepages-[[:alnum:]]" \
+    "+"                                                                                            \
+    "|requests\\.storage|pods|services(\\.nodeports|\\.loadbalancers)?|secrets|configmaps"         \
+    "|persistentvolumeclaims|replicationcontrollers|resourcequotas|" KEY_PREFIX LABEL_WORD ")$"
 
 #define WORKER_KEYS(program, min, max, deadline)                                      \
     {"workers." program ".min", COUNT, min}, {"workers." program ".max", COUNT, max}, \
@@ -29,6 +39,7 @@ static const struct key {
     enum type type;
     const char *fallback; /* NULL leaves it to the supervisor to work out */
     const char *pattern, *expected;
+    const char *key_pattern; /* of a map, whose values have `pattern` */
     bool may_be_zero, needs_restart;
     double least_seconds, most_seconds; /* where the usual bounds will not do */
 } keys[] = {
@@ -74,6 +85,13 @@ static const struct key {
     {"nextcloud.backups.parallel", COUNT, "4"},
     {"nextcloud.backups.verifyEvery", DURATION, "7d"},
     {"nextcloud.deletionGrace", DURATION, "7d"},
+    {"nextcloud.instanceNamespace.labels", MAP, NULL, "^(" LABEL_WORD ")?$",
+     "labels such as {example.com/tier: gold}, and none of k8s.bnerd.com", METADATA_KEY},
+    {"nextcloud.instanceNamespace.annotations", MAP, NULL, "^",
+     "annotations such as {example.com/owner: Anna}, and none of k8s.bnerd.com", METADATA_KEY},
+    {"nextcloud.instanceNamespace.resourceQuota", MAP, NULL,
+     "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$",
+     "the limits of a ResourceQuota, such as {limits.cpu: 4, requests.storage: 100Gi}", QUOTA_KEY},
     {"nextcloud.restarts.parallel", COUNT, "2"},
     {"nextcloud.restarts.timeout", DURATION, "10m"},
     {"nextcloud.tenants.allow", LIST, NULL, "^(backups\\.data|helm|image|settings\\.system)$",
@@ -95,6 +113,20 @@ static bool fail_at(struct reader *reader, const char *path, const char *cause)
 {
     return fail(reader->error, "%s:%ld: %s", reader->name,
                 json_integer(json_member(reader->yaml.lines, path), "", 1), cause);
+}
+
+static json_object *convert_map(struct arena *arena, const struct key *key, json_object *given)
+{
+    json_object *map = json_build(arena, "{}");
+
+    json_each_member (member, given) {
+        const char *value = json_spelling(member.value, "");
+        if (!text_matches(member.key, key->key_pattern) || text_matches(member.key, RESERVED_KEY) ||
+            !text_matches(value, key->pattern))
+            return NULL;
+        json_put(map, member.key, json_string(arena, value));
+    }
+    return json_object_is_type(given, json_type_object) ? map : NULL;
 }
 
 static json_object *convert(struct arena *arena, const struct key *key, json_object *given)
@@ -122,6 +154,8 @@ static json_object *convert(struct arena *arena, const struct key *key, json_obj
             if (!text_matches(json_text(element, ""), key->pattern))
                 return NULL;
         return json_object_is_type(given, json_type_array) ? given : NULL;
+    case MAP:
+        return convert_map(arena, key, given);
     case ADDRESS:
         return text_equal(text, "off") || listen_address_is_valid(text) ? json_string(arena, text)
                                                                         : NULL;

@@ -8,13 +8,13 @@
 #include "lib/model/pool/binding.h"
 #include "workers/pool/namespaces.h"
 
-bool lifecycle_create(struct job *job, json_object *instance, bool shared_namespace,
-                      json_object **created_r)
+bool lifecycle_create(struct job *job, json_object *instance, json_object *pool,
+                      bool shared_namespace, json_object **created_r)
 {
     bool usable = false;
 
     *created_r = NULL;
-    return namespaces_provide(job, instance, shared_namespace, &usable) &&
+    return namespaces_provide(job, instance, pool, shared_namespace, &usable) &&
            (!usable || store_create(job, KIND_INSTANCE, instance, created_r));
 }
 

@@ -4,6 +4,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/pool/namespace.h"
+#include "lib/model/pool/namespace_settings.h"
 
 bool namespaces_read(struct job *job, json_object *instance, enum freshness freshness,
                      json_object **namespace_r)
@@ -56,7 +57,23 @@ static bool was_made_for(json_object *namespace, json_object *instance)
                       text_or(object_annotation(instance, ANNOTATION_CLAIM_UID), ""));
 }
 
-bool namespaces_provide(struct job *job, json_object *instance, bool shared, bool *usable_r)
+/* With its settings from the start, since a cluster's policy may admit no namespace without. */
+static json_object *new_namespace(struct job *job, json_object *instance, json_object *pool,
+                                  bool shared)
+{
+    struct arena *arena = job->arena;
+    struct address address = {.name = object_namespace(instance)};
+    json_object *namespace =
+        marked(arena, kind_new_object(arena, KIND_NAMESPACE, address), instance, shared);
+
+    if (shared)
+        object_set_annotation(namespace, ANNOTATION_MADE_FOR_POOL, object_name(pool));
+    return namespace_settings_lay_on(arena, namespace,
+                                     namespace_settings_choose(pool, job->config));
+}
+
+bool namespaces_provide(struct job *job, json_object *instance, json_object *pool, bool shared,
+                        bool *usable_r)
 {
     struct arena *arena = job->arena;
     struct address address = {.name = object_namespace(instance)};
@@ -65,9 +82,8 @@ bool namespaces_provide(struct job *job, json_object *instance, bool shared, boo
     if (!namespaces_read(job, instance, LIVE, &namespace))
         return false;
     if (!namespace) {
-        json_object *wanted =
-            marked(arena, kind_new_object(arena, KIND_NAMESPACE, address), instance, shared);
-        if (!store_create(job, KIND_NAMESPACE, wanted, &namespace))
+        if (!store_create(job, KIND_NAMESPACE, new_namespace(job, instance, pool, shared),
+                          &namespace))
             return false;
         if (!namespace)
             return job_lost_race(job);

@@ -16,4 +16,5 @@ bool namespaces_vouch_for(struct job *job, json_object *instance, bool *genuine_
 bool namespaces_find_unused(struct job *job, json_object *instance, json_object **namespace_r);
 
 /* Makes or marks the namespace. It is not usable if its name belongs to something else. */
-bool namespaces_provide(struct job *job, json_object *instance, bool shared, bool *usable_r);
+bool namespaces_provide(struct job *job, json_object *instance, json_object *pool, bool shared,
+                        bool *usable_r);

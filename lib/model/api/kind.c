@@ -72,6 +72,8 @@ const struct kind_info kinds[KIND_COUNT] = {
              "status.initContainerStatuses.name", "status.initContainerStatuses.state",
              "status.reason", "status.message")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
+    [KIND_QUOTA] = {"ResourceQuota", "v1", "resourcequotas", WATCH_AND_CACHE, LABEL_MANAGED,
+                    .fields = TEXTS("spec.hard"), .optional = true},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},
     [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},

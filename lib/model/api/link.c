@@ -89,6 +89,7 @@ static const struct source {
 } sources[] = {
     {LINK_INSTANCE, KIND_LOCK, annotated_instance},
     {LINK_INSTANCE, KIND_NAMESPACE, annotated_instance},
+    {LINK_INSTANCE, KIND_QUOTA, annotated_instance},
     {LINK_INSTANCE, KIND_COMMAND, instance_while_unfinished},
     {LINK_INSTANCE, KIND_BACKUP, instance_while_unfinished},
     {LINK_INSTANCE, KIND_RESTORE, instance_while_unfinished},

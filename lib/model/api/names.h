@@ -47,6 +47,11 @@
 #define ANNOTATION_TEMPLATE API_GROUP "/template"
 #define ANNOTATION_POOL_POLICY API_GROUP "/pool-reclaim-policy"
 
+/* What instanceNamespace leaves in a namespace; see namespace_settings.h. */
+#define ANNOTATION_MADE_FOR_POOL API_GROUP "/made-for-pool" /* on a shared one that we made */
+#define ANNOTATION_SETTINGS_KEYS API_GROUP "/instance-namespace-keys"
+#define NAMESPACE_QUOTA "nextcloud-operator"
+
 /* The end of an instance. */
 #define ANNOTATION_DELETE_AFTER API_GROUP "/delete-after"
 #define ANNOTATION_ERASE API_GROUP "/erase"

@@ -26,6 +26,10 @@ TEST(worker_counts_and_durations)
         {"workers: {helm-worker: {min: 6}}", "{workers: {helm-worker: {min: 6, max: 6}}}"},
         {"workers: {pool-worker: {max: 1}}", "{workers: {pool-worker: {min: 1, max: 1}}}"},
         {"timers: {drift: 90, drain: 0}", "{timers: {drift: 90000, drain: 0}}"},
+        {"nextcloud: {instanceNamespace: {labels: {a.b/c: true}, resourceQuota: {limits.cpu: "
+         "1.5}}}",
+         "{nextcloud: {instanceNamespace: {labels: {a.b/c: 'true'}, resourceQuota: {limits.cpu: "
+         "'1.5'}}}}"},
         {"timers:\nlog:\n  level:\n", "{timers: {drift: 30000}, log: {level: info}}"},
     };
 
@@ -52,6 +56,12 @@ TEST(errors_give_file_line_and_cure)
         {"http: {listen: 'example.com:80'}", "give an address"},
         {"http: {listen: ':65536'}", "give an address"},
         {"http: {listen: '127.0.0.256:80'}", "give an address"},
+        {"nextcloud: {instanceNamespace: {labels: [a]}}", "give labels"},
+        {"nextcloud: {instanceNamespace: {labels: {a: two words}}}", "give labels"},
+        {"nextcloud: {instanceNamespace: {labels: {k8s.bnerd.com/pool: p}}}", "give labels"},
+        {"nextcloud: {instanceNamespace: {annotations: {a: {b: c}}}}", "give annotations"},
+        {"nextcloud: {instanceNamespace: {resourceQuota: {limit.cpu: 4}}}", "of a ResourceQuota"},
+        {"nextcloud: {instanceNamespace: {resourceQuota: {memory: 4GB}}}", "of a ResourceQuota"},
         {"log: {level: loud}", "debug, info, warning or error"},
         {"nextcloud: {tenants: {allow: helm}}", "give a list"},
         {"nextcloud: {chart: {repository: 'https://me:hunter2@charts.example'}}",

@@ -138,8 +138,8 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
         !admission_resolve_new(job, spec, profiles_find(job, spec), &job->error) ||
         !claim_choice_note(job, object_key(arena, blank), token) ||
         !lifecycle_create(
-            job, binding_assign(arena, pool_template_apply(arena, blank, pool), job->object), false,
-            &created))
+            job, binding_assign(arena, pool_template_apply(arena, blank, pool), job->object), pool,
+            false, &created))
         return NULL;
     if (created)
         return created;

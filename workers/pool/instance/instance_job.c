@@ -23,6 +23,7 @@
 #include "workers/pool/instance/step_guard.h"
 #include "workers/pool/instance/teardown.h"
 #include "workers/pool/instance/version_choice.h"
+#include "workers/pool/namespace_upkeep.h"
 #include "workers/record_store.h"
 #include "workers/status.h"
 
@@ -50,12 +51,29 @@ static bool decide(struct instance_run *run)
            placement_correction_settle(run);
 }
 
+/* The first pod waits for its namespace. An instance that has pods is not stopped by it. */
+static bool keep_namespace(struct instance_run *run)
+{
+    enum { RETRY_SECONDS = 30 };
+    struct job *job = run->job;
+
+    status_remove_condition(run->status, "NamespaceOutdated");
+    if (namespace_upkeep_for_instance(job))
+        return true;
+    if (job->stale || !run->record.released.digest)
+        return false;
+    status_set_condition(job, run->status, "NamespaceOutdated", "True",
+                         reason_or(job->error.reason, REASON_REJECTED), job->error.text);
+    job_again_after(job, RETRY_SECONDS);
+    return true;
+}
+
 static bool act(struct instance_run *run)
 {
     first_install_publish_prefix(run);
-    return backup_wishes_publish(run) && origin_source_publish(run) && exposure_lock_host(run) &&
-           external_database_lock(run) && provision_logins(run) && desired_plan(run) &&
-           provision_volumes_and_servers(run) && desired_update(run) &&
+    return keep_namespace(run) && backup_wishes_publish(run) && origin_source_publish(run) &&
+           exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
+           desired_plan(run) && provision_volumes_and_servers(run) && desired_update(run) &&
            provision_plain_parts(run) && first_install_check(run) && exposure_open(run) &&
            origin_source_approve(run);
 }

@@ -12,6 +12,7 @@
 #include "lib/model/pool/spare.h"
 #include "lib/model/pool/stock.h"
 #include "workers/pool/lifecycle.h"
+#include "workers/pool/namespace_upkeep.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/overrides.h"
 #include "workers/pool/pool/pool_status.h"
@@ -99,7 +100,8 @@ static bool make_spares(struct job *job, const struct pool_stock *taken, json_ob
         json_object *spare = as_spare(job, taken, instance_named(arena, key));
         if (stock->makes_successors)
             object_set_annotation(spare, ANNOTATION_SUCCESSOR, "true");
-        if (!lifecycle_create(job, spare, namespace_pattern_is_shared(pattern), &created))
+        if (!lifecycle_create(job, spare, job->object, namespace_pattern_is_shared(pattern),
+                              &created))
             return false;
         if (created)
             status_announce(job, "Normal", REASON_SPARE_CREATED,
@@ -184,7 +186,7 @@ bool pool_job(struct job *job)
 
     json_object *status = status_draft(job);
     pool_status_describe(job, &taken.stock, status);
-    if (!acting || act(job, &taken, status))
+    if ((!acting || act(job, &taken, status)) && namespace_upkeep_for_pool(job))
         return status_publish(job, status);
     if (!job_error_is_reportable(job))
         return false;
