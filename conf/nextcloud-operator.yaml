@@ -70,8 +70,8 @@ nextcloud:
 
   # The images of the managed servers. An instance keeps the image that it started with.
   images:
-    postgresql: postgres:17
-    redis: redis:7
+    postgresql: docker.io/library/postgres:17-trixie
+    redis: docker.io/library/redis:7
 
     # The images of the Jobs that back up and restore. The two clients are for external databases.
     # PostgreSQL's must be at least as new as the server.
@@ -102,6 +102,6 @@ nextcloud:
   # What tenants may set in a Nextcloud resource. These fields can reach beyond the tenant's own
   # data, so they are refused by default.
   tenants:
-    #allow: [backups.data, helm, image, settings.system]
+    #allow: [backups.data, helm, image, scheduling, settings.system]
     #profiles: [premium]  # profiles with credentials that every tenant may use
     #ingressAnnotations: [cert-manager.io/cluster-issuer]

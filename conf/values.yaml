@@ -1,4 +1,5 @@
 # The values that every instance gives the Nextcloud chart, compiled into the operator.
+# The security contexts are in pods/confinement.yaml.
 # After a change here, running instances have the condition PodsOutdated until their next release.
 nextcloud:
   # Only the probes use it, and Nextcloud always trusts it. The real host is set through occ.
@@ -13,6 +14,8 @@ nextcloud:
     - {name: operator, mountPath: /operator, readOnly: true}
   extraEnv: []
 
+podAnnotations: {kubectl.kubernetes.io/default-container: nextcloud}
+
 # Else each cron pod makes the kubelet set the group of every file, and a backup read them all again.
 securityContext: {fsGroupChangePolicy: OnRootMismatch}
 
@@ -21,12 +24,13 @@ startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureT
 readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}
 livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6}
 
-# Not the sidecar, which adds 30 s to every restart. cron.php refuses to run as root.
+# Not the sidecar, which adds 30 s to every restart.
 cronjob:
   enabled: true
   type: cronjob
   cronjob:
-    securityContext: {runAsUser: 33, runAsGroup: 33}
+    # No run starts while another lasts, and a sidecar that is injected may never end.
+    activeDeadlineSeconds: 3600
     # Not while the image copies or installs. The log that cron.php would leave in an empty data
     # folder makes the image skip setting that folder's owner, and Nextcloud then never serves.
     command:

@@ -16,6 +16,7 @@ spec:
   imagePullSecrets: <pullSecrets>
   nodeSelector: <nodeSelector>
   tolerations: <tolerations>
+  priorityClassName: <priorityClassName>
   affinity: <affinity>
   dnsConfig: <dnsConfig>
   securityContext:

@@ -13,9 +13,10 @@ spec:
   imagePullSecrets: <pullSecrets>
   nodeSelector: <nodeSelector>
   tolerations: <tolerations>
+  priorityClassName: <priorityClassName>
   securityContext:
-    runAsUser: 33
-    runAsGroup: 33
+    runAsUser: <user>
+    runAsGroup: <group>
     runAsNonRoot: true
     seccompProfile: {type: RuntimeDefault}
   containers:

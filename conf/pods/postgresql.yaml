@@ -1,4 +1,5 @@
-# The pod of a managed PostgreSQL. The operator fills in each value in angle brackets.
+# The pod of a managed PostgreSQL. The operator fills in each value in angle brackets,
+# and lays spec.database.postgres.resources over the resources.
 metadata:
   labels:
     k8s.bnerd.com/instance: <instance>
@@ -6,8 +7,21 @@ metadata:
 spec:
   automountServiceAccountToken: false
   enableServiceLinks: false
+  imagePullSecrets: <pullSecrets>
+  nodeSelector: <nodeSelector>
+  tolerations: <tolerations>
+  priorityClassName: <priorityClassName>
+  securityContext:
+    runAsUser: <user>
+    runAsGroup: <group>
+    runAsNonRoot: true
+    fsGroup: <group>
+    fsGroupChangePolicy: OnRootMismatch
+    seccompProfile: {type: RuntimeDefault}
   volumes:
     - {name: data, persistentVolumeClaim: {claimName: <name>}}
+    # A parallel query can need more than the runtime's 64 MB.
+    - {name: shared-memory, emptyDir: {medium: Memory}}
   containers:
     - name: postgresql
       image: <image>
@@ -18,8 +32,11 @@ spec:
         - {name: POSTGRES_PASSWORD, valueFrom: {secretKeyRef: {name: <name>, key: password}}}
       volumeMounts:
         - {name: data, mountPath: /var/lib/postgresql/data}
+        - {name: shared-memory, mountPath: /dev/shm}
       resources:
-        requests: {cpu: 25m, memory: 128Mi}
+        requests: {cpu: 25m, memory: 256Mi}
+        limits: {cpu: "1", memory: 1Gi}
+      securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
       # Over TCP, because the server that sets up a new database listens only locally.
       startupProbe:
         exec: &is_ready {command: [pg_isready, -q, -h, 127.0.0.1, -U, nextcloud]}

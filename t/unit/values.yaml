@@ -1,13 +1,13 @@
 # The complete chart values of an instance ns/nc on Nextcloud 33.0.2, for each profile named here.
 # Whoever has to change this file makes the pods of every tenant with that profile outdated.
+# The init container is left out; t/unit/instance/confinement.c has it.
 development: &development
   fullnameOverride: nc
   replicaCount: 1
   image: {repository: library/nextcloud, tag: 33.0.2-apache, pullSecrets: []}
   podLabels: {k8s.bnerd.com/instance: nc}
   deploymentLabels: {k8s.bnerd.com/instance: nc}
-  podAnnotations: {}
-  securityContext: {fsGroupChangePolicy: OnRootMismatch}
+  podAnnotations: {kubectl.kubernetes.io/default-container: nextcloud}
   persistence: {enabled: true, existingClaim: nc-nextcloud}
   resources: &small
     requests: {cpu: 50m, memory: 128Mi}
@@ -23,8 +23,19 @@ development: &development
     extraEnv: []
     extraVolumes:
       - {name: operator, configMap: {name: nc-start-script, optional: true}}
+      - {name: no-token, emptyDir: {medium: Memory, sizeLimit: 1Mi}}
     extraVolumeMounts:
       - {name: operator, mountPath: /operator, readOnly: true}
+      - {name: no-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+    podSecurityContext:
+      runAsUser: 33
+      runAsGroup: 33
+      runAsNonRoot: true
+      fsGroup: 33
+      fsGroupChangePolicy: OnRootMismatch
+      seccompProfile: {type: RuntimeDefault}
+      sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "80"}]
+    securityContext: &confined {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 3600}
   readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}
   livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6}
@@ -32,8 +43,10 @@ development: &development
     enabled: true
     type: cronjob
     cronjob: &cron
-      resources: *small
-      securityContext: {runAsUser: 33, runAsGroup: 33}
+      schedule: 2-59/5 * * * *
+      activeDeadlineSeconds: 3600
+      resources: {<<: *small, requests: &little {cpu: 10m, memory: 64Mi}}
+      securityContext: {<<: *confined, runAsUser: 33, runAsGroup: 33}
       command:
         - sh
         - -c
@@ -55,7 +68,7 @@ production:
   cronjob:
     enabled: true
     type: cronjob
-    cronjob: {<<: *cron, resources: *large}
+    cronjob: {<<: *cron, resources: {<<: *large, requests: *little}}
   internalDatabase: {enabled: false}
   externalDatabase:
     enabled: true

@@ -17,7 +17,7 @@ containerd_start() {
 		disable_cgroup = true
 		disable_apparmor = true
 		restrict_oom_score_adj = true
-		enable_unprivileged_ports = true
+		enable_unprivileged_ports = false
 		cni = { bin_dir = "${TOOLS%/*}/debian/usr/lib/cni", conf_dir = "$DIR/etc/cni" }
 
 		[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]

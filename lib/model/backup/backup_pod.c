@@ -456,10 +456,7 @@ static void fill_templates(struct builder *builder)
                    text_or(client, json_text(like_nextcloud, "image")),
                    client ? NULL : json_text(like_nextcloud, "pullPolicy")));
 
-    settings =
-        json_merge(arena, settings,
-                   json_build(arena, "{user: %ld, group: %ld, fsGroup: %p}", builder->source.user,
-                              builder->source.group, builder->source.fs_group));
+    json_put(settings, "fsGroup", builder->source.fs_group);
     builder->templates = pod_template_fill(arena, backup_containers, settings);
     builder->pod = pod_template_fill(arena, backup_template, settings);
     json_set(builder->pod, "metadata.labels",

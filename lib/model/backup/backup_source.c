@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/pods/pod_owner.h"
 
 #define MAIN_VOLUME "nextcloud-main"
 #define DATA_VOLUME "nextcloud-data"
@@ -51,25 +52,11 @@ static void read_volumes(struct arena *arena, const char *instance, json_object 
     source->custom_apps = folder_of(arena, MAIN_VOLUME, web_root, "custom_apps");
     source->themes = folder_of(arena, MAIN_VOLUME, web_root, "themes");
     source->data = folder_of(arena, MAIN_VOLUME, claim, "data");
-    if (!json_flag(data, "enabled", false))
+    if (!json_flag(data, "enabled", false) || !json_flag(claim, "enabled", true))
         return;
     json_append(source->volumes,
                 volume_of(arena, DATA_VOLUME, data, part_name(arena, instance, "nextcloud-data")));
     source->data = folder_of(arena, DATA_VOLUME, data, "data");
-}
-
-/* As root, the image changes to www-data by itself. */
-static long id_of(json_object *values, const char *field)
-{
-    const char *const *contexts =
-        TEXTS("nextcloud.securityContext", "nextcloud.podSecurityContext", "securityContext");
-    long id = -1;
-
-    for (; *contexts && id < 0; contexts++)
-        id = json_integer(json_at(values, *contexts), field, -1);
-    if (id > 0)
-        return id;
-    return text_matches(given(values, "image.tag"), "alpine") ? ALPINE_WWW_DATA : WWW_DATA;
 }
 
 static void read_owner(struct arena *arena, json_object *values, struct backup_source *source)
@@ -79,8 +66,8 @@ static void read_owner(struct arena *arena, json_object *values, struct backup_s
 
     if (json_count(context) == 0)
         context = json_build(arena, "{fsGroup: %d}", usual_group);
-    source->user = id_of(values, "runAsUser");
-    source->group = id_of(values, "runAsGroup");
+    source->user = pod_owner_of_values(values).user;
+    source->group = pod_owner_of_values(values).group;
     source->fs_group =
         json_at(json_merge(arena, json_at(values, "securityContext"), context), "fsGroup");
 }

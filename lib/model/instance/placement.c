@@ -54,6 +54,9 @@ static json_object *describe(struct arena *arena, json_object *spec, json_object
         location(arena, json_at(credentials, "database"), "name"), PLACE_BUCKET,
         placement_bucket(arena, json_at(credentials, "s3")));
 
+    if (json_flag(spec, "database.managed", false))
+        json_put(placement, "spec.database.postgres.storage.storageClass",
+                 json_at(spec, "database.postgres.storage.storageClass"));
     array_each (path, storage_values)
         json_put(placement, text_format(arena, "spec.helm.values.%s", *path),
                  json_at(json_at(spec, "helm.values"), *path));

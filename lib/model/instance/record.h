@@ -9,6 +9,7 @@
 
 #include "lib/model/instance/backup_state.h"
 #include "lib/model/instance/operation.h"
+#include "lib/model/instance/pods/pod_owner.h"
 
 enum { RECORD_FORMAT = 2 };
 
@@ -47,6 +48,7 @@ struct release_inputs {
     json_object *revisions;     /* of each input from outside, by its name */
     json_object *changed;       /* those that were new in this release */
     json_object *update_request; /* the last REQUEST_UPDATE_PODS that was answered */
+    long user;                   /* that Nextcloud's container starts as */
     long replicas;
     bool redis;
     bool podless;         /* no release so far has had a pod */
@@ -129,6 +131,7 @@ struct record {
     json_object *placement;      /* where the data lies (placement.h) */
     json_object *layers;         /* what it remembers of its spec's layers (layers.h) */
     json_object *images;         /* of the managed servers, by their parts' names */
+    struct pod_owner assigned;   /* the ids that the cluster had assigned at the install */
     const char *plain_http_host; /* while that is served without HTTPS */
     const char *empty_database;  /* the external one that held no Nextcloud before the install */
     const char *empty_prefix;    /* the one in S3 that held no object then */

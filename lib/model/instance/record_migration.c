@@ -7,7 +7,6 @@
 #include "lib/model/instance/host.h"
 #include "lib/model/instance/release_plan.h"
 #include "lib/model/instance/spec.h"
-#include "lib/model/instance/values.h"
 
 static void add_layers(struct arena *arena, struct record *record, json_object *instance)
 {
@@ -28,13 +27,56 @@ static const char *host_served_plainly(const struct migration_facts *facts)
     return json_at(facts->ingress, "spec.tls") ? NULL : host_of_ingress(facts->ingress);
 }
 
-/* Fixed values are the same for any input, so those that were added since say nothing of one. */
-static bool gives_same_release(struct arena *arena, const struct release_content *stored,
-                               const struct release_content *built)
+static bool has_every_key(json_object *whole, json_object *part)
 {
-    return text_equal(stored->chart_version, built->chart_version) &&
-           json_equal(stored->reconcile, built->reconcile) &&
-           json_equal(json_merge(arena, values_fixed(arena), stored->values), built->values);
+    json_each_member (member, part)
+        if (member.value && !has_every_key(json_member(whole, member.key), member.value))
+            return false;
+    return whole && json_count(whole) >= json_count(part);
+}
+
+/* Format 1 joined the user's lists and hook to its own, and took all else as it was given. */
+static bool has_taken(json_object *values, json_object *given)
+{
+    size_t count = json_count(given);
+    const char *text = json_text(given, ""), *taken = json_text(values, "");
+
+    if (!given)
+        return true;
+    if (json_object_is_type(given, json_type_object)) {
+        json_each_member (member, given)
+            if (!has_taken(json_member(values, member.key), member.value))
+                return false;
+        return true;
+    }
+    if (json_object_is_type(given, json_type_array) && json_count(values) >= count) {
+        size_t before = json_count(values) - count;
+        for (size_t i = 0; i < count; i++)
+            if (!json_equal(json_element(values, before + i), json_element(given, i)))
+                return false;
+        return true;
+    }
+    if (text && text_starts_with(taken, "#!"))
+        return strstr(taken, text_starts_with(text, "#!") ? text + strcspn(text, "\n") : text);
+    return json_equal(values, given);
+}
+
+static json_object *what_a_spec_decides(struct arena *arena, const struct release_content *content)
+{
+    return json_build(
+        arena, "[%s, %p, %p, %p]", content->chart_version, content->reconcile,
+        json_pick(arena, content->values, TEXTS("image", "resources", "replicaCount")),
+        json_find(json_at(content->values, "nextcloud.extraEnv"), "name", "REDIS_HOST"));
+}
+
+/* Today's builder adds much that format 1's did not, which says nothing of the inputs. */
+static bool has_same_inputs(struct arena *arena, json_object *effective,
+                            const struct release_content *stored,
+                            const struct release_content *built)
+{
+    return json_equal(what_a_spec_decides(arena, stored), what_a_spec_decides(arena, built)) &&
+           has_taken(stored->values, json_at(effective, "helm.values")) &&
+           has_every_key(built->values, stored->values);
 }
 
 /*
@@ -63,7 +105,7 @@ static void add_inputs(struct arena *arena, struct record *record,
     struct release_plan plan = release_plan_make(arena, &then);
     bool untouched = text_equal(released->own_digest, plan.inputs.own_digest) &&
                      json_contains(released->revisions, plan.inputs.revisions);
-    if (untouched || gives_same_release(arena, &record->release, &plan.content)) {
+    if (untouched || has_same_inputs(arena, then.effective, &record->release, &plan.content)) {
         released->inputs_digest = plan.inputs.inputs_digest;
         released->own_digest = plan.inputs.own_digest;
         released->figures_digest = plan.inputs.figures_digest;

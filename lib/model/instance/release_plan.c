@@ -1,6 +1,8 @@
 /* From an instance's inputs to its release, and whether that replaces the recorded one. */
 #include "lib/model/instance/release_plan.h"
 
+#include <sys/param.h>
+
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"
@@ -10,8 +12,9 @@
 #include "lib/model/instance/values.h"
 
 /* The fields of a spec that its pods may be built from, but for those in the placement. */
-#define POD_FIELDS \
-    TEXTS("profile", "replicas", "image", "resources", "database", "redis", "s3", "helm")
+#define POD_FIELDS                                                                              \
+    TEXTS("profile", "replicas", "image", "resources", "database", "redis", "s3", "scheduling", \
+          "helm")
 
 /* Those among them that replace a default of ours, which may have changed since the release. */
 #define FIGURE_FIELDS TEXTS("image", "resources", "helm")
@@ -44,6 +47,7 @@ static struct release_content build(struct arena *arena, const struct release_fa
         .placement = facts->record->placement,
         .credentials = facts->credentials,
         .origin = facts->record->origin,
+        .assigned = facts->record->assigned,
     };
     struct part_facts of_parts = {facts->instance, facts->effective, facts->record};
 
@@ -72,17 +76,20 @@ static const char *digest_inputs(struct arena *arena, const struct release_facts
 {
     const struct pinned_version *pinned = &facts->pin->current;
     json_object *placement = facts->record->placement;
+    long assigned_user = facts->record->assigned.user;
 
     return json_digest(
         arena,
         json_build(
             arena,
-            "{own: %s, base: %s, profile: %p, pin: [%s, %s, %s], volume: [%p, %p], secrets: %s}",
+            "{own: %s, base: %s, profile: %p, pin: [%s, %s, %s], volume: [%p, %p], secrets: %s,"
+            " user: %p}",
             own, json_text(facts->profile, "spec.base"),
             json_pick(arena, json_at(facts->profile, "spec.defaults"), POD_FIELDS), pinned->version,
             pinned->image, pinned->chart_version,
             json_member(placement, "spec.persistence.enabled"),
-            json_member(placement, PLACE_ACCESS_MODE), facts->credentials));
+            json_member(placement, PLACE_ACCESS_MODE), facts->credentials,
+            assigned_user ? json_build(arena, "%ld", assigned_user) : NULL));
 }
 
 static const char *digest_figures(struct arena *arena, const struct release_facts *facts)
@@ -186,6 +193,7 @@ struct release_plan release_plan_make(struct arena *arena, const struct release_
         .figures_digest = digest_figures(arena, facts),
         .revisions = revisions_of(arena, facts),
         .update_request = update_request_of(arena, facts),
+        .user = MAX(pod_owner_named_user(plan.content.values), 0),
         .replicas = json_integer(facts->effective, "replicas", 1),
         .redis = json_flag(facts->effective, "redis.enabled", false),
     };

@@ -3,30 +3,41 @@
 
 #include "lib/model/api/names.h"
 
+static void note_waiting(struct arena *arena, json_object *pod, json_object *container,
+                         struct rollout *rollout)
+{
+    const char *const *lasting =
+        TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull",
+              "InvalidImageName", "ImageInspectError");
+    const char *reason = json_text(container, "state.waiting.reason");
+    const char *message = json_text(container, "state.waiting.message");
+    bool is_server = text_is_among(object_label(pod, LABEL_COMPONENT), TEXTS("database", "redis"));
+
+    if (rollout->broken || !message)
+        return;
+    rollout->broken = text_is_among(reason, lasting);
+    rollout->lacks_image = rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
+    rollout->cannot_start =
+        !is_server && (rollout->broken || text_matches(reason, "^Create.*Error$")) ? pod : NULL;
+    if (text_equal(reason, "CrashLoopBackOff"))
+        message = text_or(json_text(container, "lastState.terminated.message"), message);
+    char *line = text_shorten(arena, message, 500);
+    text_make_one_line(line);
+    rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
+                                   object_key(arena, pod), text_or(reason, "trouble"), line);
+}
+
 static void note_trouble(struct arena *arena, json_object *pod, struct rollout *rollout)
 {
-    const char *const *lasting = TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull",
-                                       "ErrImageNeverPull", "InvalidImageName");
     const char *unscheduled = json_text(object_condition(pod, "PodScheduled"), "message");
-    bool is_server = text_is_among(object_label(pod, LABEL_COMPONENT), TEXTS("database", "redis"));
 
     if (unscheduled && !rollout->broken)
         rollout->trouble =
             text_format(arena, "pod %s has no node: %s", object_name(pod), unscheduled);
-    json_each (container, json_at(pod, "status.containerStatuses")) {
-        const char *reason = json_text(container, "state.waiting.reason");
-        const char *message = json_text(container, "state.waiting.message");
-        if (rollout->broken || !message)
-            continue;
-        rollout->broken = text_is_among(reason, lasting);
-        rollout->lacks_image =
-            rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
-        rollout->cannot_start =
-            !is_server && (rollout->broken || text_matches(reason, "^Create.*Error$")) ? pod : NULL;
-        rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
-                                       object_key(arena, pod), text_or(reason, "trouble"),
-                                       text_shorten(arena, message, 500));
-    }
+    json_each (container, json_at(pod, "status.initContainerStatuses"))
+        note_waiting(arena, pod, container, rollout);
+    json_each (container, json_at(pod, "status.containerStatuses"))
+        note_waiting(arena, pod, container, rollout);
 }
 
 struct rollout rollout_observe(struct arena *arena, json_object *instance, const char *release,

@@ -6,8 +6,11 @@
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/helm_values/values_overlay.h"
+#include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
-#include "lib/model/instance/reference.h"
+#include "lib/model/instance/pods/confinement.h"
+#include "lib/model/instance/pods/pod_resources.h"
+#include "lib/model/instance/schedule.h"
 
 EMBED_FILE(fixed_values, "conf/values.yaml");
 
@@ -64,14 +67,8 @@ static void add_image(struct builder *builder)
         repository = text_format(arena, "library/%s", repository);
     }
 
-    json_object *pull_secrets = json_build(arena, "[]");
-    json_each (reference, reference_list(arena, builder->spec)) {
-        const char *purpose = json_text(reference, "purpose");
-        if (text_starts_with(purpose, "pull"))
-            json_append(
-                pull_secrets,
-                json_string(arena, part(builder, text_format(arena, PART_COPY("%s"), purpose))));
-    }
+    json_object *pull_secrets =
+        pod_template_pull_secrets(arena, builder->input->instance.name, builder->spec);
     add(builder,
         json_build(
             arena,
@@ -144,7 +141,6 @@ static void add_s3(struct builder *builder)
 static void add_volumes(struct builder *builder)
 {
     bool persistent = json_flag(builder->spec, "persistence.enabled", true);
-    json_object *access_mode = json_member(builder->input->placement, PLACE_ACCESS_MODE);
 
     add(builder, json_build(builder->arena,
                             "{persistence: {enabled: %p, existingClaim: %s},"
@@ -153,39 +149,62 @@ static void add_volumes(struct builder *builder)
                             json_boolean(builder->arena, persistent),
                             persistent ? part(builder, PART_VOLUME) : NULL,
                             part(builder, PART_START_SCRIPT)));
+}
 
-    /* The cron pod mounts the volume too, which only one node can if it is ReadWriteOnce. */
-    if (!text_equal(json_text(access_mode, ""), "ReadWriteMany"))
+static void add_scheduling(struct builder *builder)
+{
+    json_object *access_mode = json_member(builder->input->placement, PLACE_ACCESS_MODE);
+    json_object *nextclouds_pods =
+        json_build(builder->arena, "{matchLabels: {%s: %s, %s: 'app'}}", LABEL_INSTANCE,
+                   builder->input->instance.name, LABEL_COMPONENT);
+
+    add(builder, json_at(builder->spec, "scheduling"));
+    /* By the volume and not by the replicas, so that adding one restarts no other. */
+    if (text_equal(json_text(access_mode, ""), "ReadWriteMany"))
+        json_set(builder->values, "affinity.podAntiAffinity",
+                 json_build(builder->arena,
+                            "{preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100,"
+                            "   podAffinityTerm: {"
+                            "     topologyKey: 'kubernetes.io/hostname', labelSelector: %p}}]}",
+                            nextclouds_pods));
+    else /* The cron pod mounts the volume too, which only one node can. */
         json_set(builder->values, "cronjob.cronjob.affinity.podAffinity",
                  json_build(builder->arena,
                             "{requiredDuringSchedulingIgnoredDuringExecution: [{"
-                            "   topologyKey: 'kubernetes.io/hostname',"
-                            "   labelSelector: {matchLabels: {"
-                            "     %s: %s, app.kubernetes.io/component: 'app'}}}]}",
-                            LABEL_INSTANCE, builder->input->instance.name));
+                            "   topologyKey: 'kubernetes.io/hostname', labelSelector: %p}]}",
+                            nextclouds_pods));
 }
 
-json_object *values_fixed(struct arena *arena)
+/* Each instance has its own minute of the five, so that the tenants' runs do not come at once. */
+static void add_cron(struct builder *builder)
 {
-    return embed_read_yaml(arena, fixed_values);
+    struct arena *arena = builder->arena;
+    struct address instance = builder->input->instance;
+    long minute = schedule_tick_offset(key_join(arena, instance.namespace, instance.name), 5);
+
+    add(builder, json_build(arena, "{cronjob: {cronjob: {schedule: %s, resources: %p}}}",
+                            text_format(arena, "%ld-59/5 * * * *", minute),
+                            pod_resources_of_cron(arena, json_at(builder->spec, "resources"))));
 }
 
 json_object *values_build(struct arena *arena, const struct values_input *input)
 {
     SCOPED_ARENA(scratch);
-    struct builder builder = {scratch, input, input->effective, values_fixed(scratch)};
+    struct builder builder = {scratch, input, input->effective,
+                              embed_read_yaml(scratch, fixed_values)};
     long replicas = json_integer(builder.spec, "replicas", 1);
     const char *name = input->instance.name;
 
-    add(&builder,
-        json_build(scratch, "{resources: %p, cronjob: {cronjob: {resources: %p}}}",
-                   json_at(builder.spec, "resources"), json_at(builder.spec, "resources")));
+    json_put(builder.values, "resources", json_at(builder.spec, "resources"));
     add_image(&builder);
     add_database(&builder);
     add_redis(&builder);
     add_s3(&builder);
     add_volumes(&builder);
+    add_scheduling(&builder);
+    add_cron(&builder);
     builder.values = values_overlay(scratch, builder.values, json_at(builder.spec, "helm.values"));
+    confinement_add(scratch, builder.values, input->assigned);
 
     /* Last comes what the operator finds its own objects by. */
     add(&builder,

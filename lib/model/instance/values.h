@@ -15,9 +15,7 @@ struct values_input {
     json_object *placement;
     const char *credentials; /* a digest that changes when pods must read their Secrets anew */
     struct origin origin;
+    struct pod_owner assigned; /* by the cluster, or none */
 };
 
 json_object *values_build(struct arena *arena, const struct values_input *input);
-
-/* Those that every instance has, unless its spec overrides them. */
-json_object *values_fixed(struct arena *arena);

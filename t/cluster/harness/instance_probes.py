@@ -8,6 +8,9 @@ import time
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
+# The spec.helm of a pod that starts as root, as those of earlier releases did.
+AS_ROOT = {"values": {"nextcloud": {"securityContext": {"runAsUser": 0}}}}
+
 
 def ask(subject, request):
     subject.annotate(request, secrets.token_hex(4))
@@ -78,8 +81,10 @@ def set_applied(instance, notes):
 
 
 def as_web_user(instance, *command, **options):
-    drop = ("setpriv", "--reuid=www-data", "--regid=www-data", "--clear-groups")
-    return instance.exec(*drop, *command, **options).stdout
+    """Also in a pod that starts as root."""
+    drop = 'set -- setpriv --reuid=www-data --regid=www-data --clear-groups "$@"'
+    script = f'[ "$(id -u)" != 0 ] || {drop}; exec "$@"'
+    return instance.exec("sh", "-c", script, "sh", *command, **options).stdout
 
 
 def sql(instance, statement, *values):

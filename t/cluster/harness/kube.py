@@ -48,6 +48,7 @@ KINDS = {
     "HTTPRoute": ("gateway.networking.k8s.io/v1", "httproutes"),
     "Lease": ("coordination.k8s.io/v1", "leases"),
     "IngressClass": ("networking.k8s.io/v1", "ingressclasses"),
+    "PriorityClass": ("scheduling.k8s.io/v1", "priorityclasses"),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses"),
     "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings"),
     "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles"),

@@ -74,7 +74,6 @@ def test_a_scan_a_pause_by_file_and_an_upgrade_that_fails(world):
     instance.occ("maintenance:mode", "--off")
 
     script = f"{BREAK_UPGRADE}\nphp /var/www/html/occ upgrade"
-    as_web_user = ("setpriv", "--reuid=33", "--regid=33", "--clear-groups")
-    upgrade = instance.exec(*as_web_user, "sh", "-c", script, check=False)
+    upgrade = instance.exec("sh", "-c", script, check=False)
     assert (upgrade.returncode, COMPLAINT in upgrade.stdout) == (5, True)
     assert "'maintenance' => true" in (root / "config/config.php").read_text()

@@ -11,7 +11,7 @@ from harness.waiting import eventually
 
 OTHER_PODS = {
     b"periodSeconds: 10, failureThreshold: 6": b"periodSeconds: 10, failureThreshold: 7",
-    b"{cpu: 25m, memory: 128Mi}": b"{cpu: 26m, memory: 128Mi}",
+    b"{cpu: 25m, memory: 256Mi}": b"{cpu: 26m, memory: 256Mi}",
 }
 DATABASE_NEVER_READY = {b"[pg_isready, -q,": b"['false',    -q,"}
 

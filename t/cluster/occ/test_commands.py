@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from harness.commands import command
-from harness.instance_probes import occ_calls
+from harness.instance_probes import AS_ROOT, occ_calls
 from harness.kube import ApiError
 from harness.volume_faults import Volume, kill_pod
 from harness.waiting import eventually
@@ -21,7 +21,7 @@ def exit_codes(results):
 
 @pytest.mark.thorough
 def test_occ_runs_as_the_web_server_with_and_without_setpriv(world):
-    instance = world.instance().await_ready()
+    instance = world.instance(helm=AS_ROOT).await_ready()
     Volume(instance).before("list", "echo json_encode([posix_getuid(), posix_getgid()]); exit;")
 
     (with_setpriv,) = command(instance, "list").await_end("Succeeded")

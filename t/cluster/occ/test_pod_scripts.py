@@ -3,7 +3,7 @@
 import pytest
 
 from harness import servers
-from harness.instance_probes import applied, as_web_user, await_new_pod, set_applied
+from harness.instance_probes import AS_ROOT, applied, as_web_user, await_new_pod, set_applied
 from harness.volume_faults import Volume
 from harness.waiting import eventually
 
@@ -15,7 +15,7 @@ MARK = "/var/www/html/config/.operator-tenant"
 
 @pytest.mark.real
 def test_links_in_the_config_folder_gain_nothing_and_files_left_by_root_still_work(world):
-    claim = world.claim().await_ready()
+    claim = world.claim(profile=world.profile({"helm": AS_ROOT}).name).await_ready()
     instance = claim.instance()
     mark = instance.exec("cat", MARK).stdout
 

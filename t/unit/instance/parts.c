@@ -108,10 +108,15 @@ TEST(what_each_builder_makes)
         {"PersistentVolumeClaim nc-nextcloud",
          "{replicas: 2, redis: {enabled: true}, persistence: {storageClass: '-'}}",
          "{spec: {accessModes: [ReadWriteMany], storageClassName: ''}}"},
-        {"PersistentVolumeClaim nc-postgresql",
-         "{replicas: 2, redis: {enabled: true}, persistence: {storageClass: c}}",
+        {"PersistentVolumeClaim nc-postgresql", "{persistence: {storageClass: c}}",
          "{spec: {accessModes: [ReadWriteOnce], storageClassName: c, resources: {requests: "
          "{storage: 10Gi}}}}"},
+        {"PersistentVolumeClaim nc-postgresql",
+         "{replicas: 2, redis: {enabled: true}, persistence: {storageClass: shared}}",
+         "{spec: {accessModes: [ReadWriteOnce], storageClassName: null}}"},
+        {"PersistentVolumeClaim nc-postgresql",
+         "{persistence: {storageClass: c}, database: {postgres: {storage: {storageClass: fast}}}}",
+         "{spec: {storageClassName: fast}}"},
         {"Service nc-postgresql", "{}",
          "{spec: {selector: {k8s.bnerd.com/instance: nc, app.kubernetes.io/component: database}, "
          "ports: [{name: postgresql, port: 5432}]}}"},
@@ -120,12 +125,14 @@ TEST(what_each_builder_makes)
         {"StatefulSet nc-postgresql", "{}",
          "{spec: {replicas: 1, serviceName: nc-postgresql, template: {spec: {containers: [{image: "
          "'postgres:1'}],"
-         " volumes: [{persistentVolumeClaim: {claimName: nc-postgresql}}]}}}}"},
+         " volumes: [{persistentVolumeClaim: {claimName: nc-postgresql}}, {emptyDir: {medium: "
+         "Memory}}]}}}}"},
         {"StatefulSet nc-postgresql", "{replicas: 0}", "{spec: {replicas: 0}}"},
         {"StatefulSet nc-redis", EVERYTHING,
          "{spec: {template: {spec: {containers: [{image: 'redis:2', readinessProbe: {tcpSocket: "
          "{port: 6379}},"
-         " env: [{valueFrom: {secretKeyRef: {name: nc-redis, key: password}}}]}]}}}}"},
+         " env: [{valueFrom: {secretKeyRef: {name: nc-redis, key: password}}}, {name: "
+         "MEMORY_LIMIT}]}]}}}}"},
         {"Ingress nc", "{ingress: {host: a.example, className: c, annotations: {a: b}}}",
          "{metadata: {annotations: {a: b}}, spec: {ingressClassName: c, tls: [{hosts: [a.example], "
          "secretName: nc-tls}],"

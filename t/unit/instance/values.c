@@ -31,6 +31,7 @@ TEST(the_complete_values)
     array_each (profile, profiles) {
         json_object *values =
             values_for(arena, text_format(arena, "{profile: %s}", *profile), error);
+        json_set(values, "nextcloud.extraInitContainers", NULL);
         expect_json(json_diff(arena, json_at(known, *profile), values), "{}");
     }
 }
@@ -59,7 +60,12 @@ TEST(what_the_spec_changes)
         {"{replicas: 0}", "{replicaCount: 0, cronjob: {enabled: false}, persistence: "
                           "{existingClaim: nc-nextcloud}}"},
         {"{replicas: 2, redis: {enabled: true}}",
-         "{replicaCount: 2, cronjob: {cronjob: {affinity: null}}}"},
+         "{replicaCount: 2, cronjob: {cronjob: {affinity: null}}, affinity: {podAntiAffinity: {"
+         " preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100}]}}}"},
+        {"{scheduling: {nodeSelector: {a: b}, tolerations: [{key: k}], priorityClassName: p}}",
+         "{nodeSelector: {a: b}, tolerations: [{key: k}], priorityClassName: p}"},
+        {"{resources: {requests: {cpu: 5m, memory: 1Gi}}}",
+         "{cronjob: {cronjob: {resources: {requests: {cpu: 5m, memory: 64Mi}}}}}"},
         {"{profile: development, persistence: {enabled: false}}",
          "{persistence: {enabled: false, existingClaim: null}, cronjob: {enabled: false}}"},
         {"{database: {type: mysql, credentialsSecret: db}}",
@@ -69,11 +75,27 @@ TEST(what_the_spec_changes)
         {"{helm: {values: {podLabels: {a: b, k8s.bnerd.com/instance: other}}}}",
          "{podLabels: {a: b, k8s.bnerd.com/instance: nc}}"},
         {"{helm: {values: {nextcloud: {extraVolumes: [{name: own}]}}}}",
-         "{nextcloud: {extraVolumes: [{name: operator}, {name: own}]}}"},
+         "{nextcloud: {extraVolumes: [{name: operator}, {name: own}, {name: no-token}]}}"},
     };
 
     array_each (row, rows)
         expect_fields(values_for(arena, row->given, error), row->expected);
+}
+
+TEST(cron_runs_are_spread_over_the_five_minutes)
+{
+    json_object *schedules = tree("{}");
+    struct values_input input = {.effective = spec_resolve(arena, tree("{}"), NULL, error),
+                                 .pinned = &(struct pinned_version){"33.0.2", "nextcloud"}};
+
+    for (int i = 0; i < 40; i++) {
+        input.instance = (struct address){text_format(arena, "tenant-%d", i), "nc"};
+        json_put(schedules, json_text(values_build(arena, &input), "cronjob.cronjob.schedule"),
+                 json_boolean(arena, true));
+    }
+    expect_number(json_count(schedules), 5);
+    json_each_member (schedule, schedules)
+        expect(text_matches(schedule.key, "^[0-4]-59/5 \\* \\* \\* \\*$"));
 }
 
 TEST(s3_keys_stay_in_a_secret_and_the_prefix_is_its_own)

@@ -10,6 +10,7 @@
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
 #include "workers/pool/backup/workload.h"
+#include "workers/pool/namespaces.h"
 #include "workers/record_store.h"
 
 #define POLL 1.0 /* its pod may be in another namespace, so nothing watches it */
@@ -136,20 +137,24 @@ static json_object *host_of(struct job *job, const struct bucket_cleanup *cleanu
                : job->object;
 }
 
-static bool start(struct job *job, json_object *host, json_object *earlier, json_object *login)
+static bool start(struct job *job, const struct bucket_cleanup *cleanup, json_object *earlier,
+                  json_object *login)
 {
+    json_object *host = host_of(job, cleanup), *namespace;
     struct record record = {0};
 
     if (host == job->object && !record_store_read(job, host, LIVE_FULL, &record) &&
         !job->error.reason)
         return false;
+    if (!namespaces_read(job, host, CACHE_OR_LIVE, &namespace))
+        return false;
+    struct erasure_facts facts = {host, record.release.values, cleanup->effective,
+                                  pod_owner_assigned(namespace),
+                                  json_text(job->config, "nextcloud.images.rclone")};
     return store_delete(job, KIND_JOB, earlier) &&
            store_ensure_live(job, KIND_SECRET,
                              part_new_secret(job->arena, host, PART_ERASURE, login)) &&
-           store_create(job, KIND_JOB,
-                        erasure_job(job->arena, host, record.release.values,
-                                    json_text(job->config, "nextcloud.images.rclone")),
-                        &earlier);
+           store_create(job, KIND_JOB, erasure_job(job->arena, &facts), &earlier);
 }
 
 static bool clear_away(struct job *job, json_object *host, json_object *batch_job)
@@ -183,10 +188,10 @@ static struct verdict under_way(struct job *job)
                             "its objects or backups are being erased"};
 }
 
-static bool follow(struct job *job, json_object *host, json_object *login,
+static bool follow(struct job *job, const struct bucket_cleanup *cleanup, json_object *login,
                    struct verdict *waiting_r)
 {
-    json_object *batch_job, *pods;
+    json_object *host = host_of(job, cleanup), *batch_job, *pods;
 
     if (!store_read(job, KIND_JOB, part_address(job->arena, host, PART_ERASURE), LIVE,
                     &batch_job) ||
@@ -197,7 +202,7 @@ static bool follow(struct job *job, json_object *host, json_object *login,
         return clear_away(job, host, batch_job);
     }
     if (!batch_job)
-        return start(job, host, NULL, login);
+        return start(job, cleanup, NULL, login);
     if (!(pods = store_list(job, KIND_POD, object_namespace(host),
                             text_format(job->arena, LABEL_JOB_UID "=%s", object_uid(batch_job)))))
         return false;
@@ -210,7 +215,7 @@ static bool follow(struct job *job, json_object *host, json_object *login,
     }
     *waiting_r = failure(job, text_or(finding.cause, "objects are left"));
     return difftime(time(NULL), object_created(batch_job)) < RETRY_SECONDS ||
-           start(job, host, batch_job, login);
+           start(job, cleanup, batch_job, login);
 }
 
 bool bucket_cleanup_run(struct job *job, const struct bucket_cleanup *cleanup,
@@ -224,7 +229,7 @@ bool bucket_cleanup_run(struct job *job, const struct bucket_cleanup *cleanup,
     if (!writers || json_count(writers) > 0)
         return writers;
     if (gather_login(job, cleanup, login))
-        return follow(job, host_of(job, cleanup), login, waiting_r);
+        return follow(job, cleanup, login, waiting_r);
     *waiting_r = failure(job, job->error.text);
     return job->error.reason;
 }
@@ -235,5 +240,5 @@ bool bucket_cleanup_call_off(struct job *job, const struct bucket_cleanup *clean
 
     return (!json_at(job->object, "status.objectPrefix") &&
             !json_at(job->object, "status.desiredBackups")) ||
-           follow(job, host_of(job, cleanup), NULL, &is_over);
+           follow(job, cleanup, NULL, &is_over);
 }

@@ -13,6 +13,7 @@
 #include "workers/pool/instance/restart_slots.h"
 #include "workers/pool/instance/secret_copies.h"
 #include "workers/pool/instance/step_guard.h"
+#include "workers/pool/namespaces.h"
 #include "workers/record_store.h"
 #include "workers/status.h"
 
@@ -34,6 +35,19 @@ static void pin_images(struct instance_run *run)
             !json_member(images, part->name))
             json_put(images, part->name, json_member(configured, part->name));
     run->record.images = images;
+}
+
+/* The files belong to whoever has installed, so the ids stand from then on. */
+static bool pin_assigned_ids(struct instance_run *run)
+{
+    json_object *namespace;
+
+    if (run->installed)
+        return true;
+    if (!namespaces_read(run->job, run->instance, CACHE_OR_LIVE, &namespace))
+        return false;
+    run->record.assigned = pod_owner_assigned(namespace);
+    return true;
 }
 
 static struct release_plan plan_release(struct instance_run *run)
@@ -61,6 +75,8 @@ bool desired_plan(struct instance_run *run)
 {
     if (!object_uid(run->record.object))
         run->record.done.admin = json_text(describe_initial_admin(run), "digest");
+    if (!pin_assigned_ids(run))
+        return false;
     pin_images(run);
     step_guard_review(run);
     run->release = plan_release(run);

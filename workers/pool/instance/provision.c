@@ -147,6 +147,7 @@ static bool create_server(struct instance_run *run, const struct part *part, jso
     struct record whole = {0};
 
     if (run->release.state != RELEASE_CURRENT && run->release.recorded &&
+        !release_plan_never_had_pods(&run->record, run->installed) &&
         !record_store_read(run->job, run->instance, LIVE_FULL, &whole))
         return false;
     json_object *pod = json_member(whole.release.servers, part->name);
@@ -162,6 +163,19 @@ static bool is_in_the_way(struct instance_run *run, const struct part *part)
     return restore_replaces_volumes(&run->record.restore) &&
            object_is_terminating(store_cached(run->job, KIND_VOLUME_CLAIM,
                                               part_address(run->arena, run->instance, part->name)));
+}
+
+/* The first release waits for its servers, so none comes to mend one that cannot start. */
+static bool is_false_start(struct instance_run *run, json_object *server, json_object *pod)
+{
+    if (!release_plan_never_had_pods(&run->record, run->installed) ||
+        server_has_pod(run->arena, server, pod))
+        return false;
+    struct address first = {object_namespace(server),
+                            text_format(run->arena, "%s-0", object_name(server))};
+    json_object *statuses =
+        json_at(store_cached(run->job, KIND_POD, first), "status.containerStatuses");
+    return !server_is_ready(server) && !json_at(json_element(statuses, 0), "state.running");
 }
 
 static bool provide_server(struct instance_run *run, const struct part *part,
@@ -182,6 +196,8 @@ static bool provide_server(struct instance_run *run, const struct part *part,
                           (server && awaits_new_pod(run, server, json_at(wanted, "spec.template")));
     if (!server)
         return create_server(run, part, wanted);
+    if (is_false_start(run, server, json_at(wanted, "spec.template")))
+        return store_delete(run->job, part->kind, server) && job_lost_race(run->job);
     if (!needed && !serves_task && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
         return true;
 

@@ -8,6 +8,7 @@ build_postgres() {
 		"$home"/lib/{plpgsql,dict_snowball}.so
 	take postgres usr/share/postgresql/15/{extension/plpgsql{.control,--1.0.sql},timezonesets}
 	add_user postgres postgres 999 /var/lib/postgresql
+	chmod 666 "$root/etc/passwd"
 	install --directory --owner 999 --group 999 --mode 1777 "$root/var/lib/postgresql/data" \
 		"$root/run/postgresql"
 	put postgres postgres/entrypoint usr/local/bin/docker-entrypoint.sh

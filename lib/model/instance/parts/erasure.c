@@ -23,15 +23,20 @@ struct erasure_wishes erasure_decide(json_object *instance, json_object *effecti
     return wishes;
 }
 
-json_object *erasure_job(struct arena *arena, json_object *instance, json_object *values,
-                         const char *rclone_image)
+json_object *erasure_job(struct arena *arena, const struct erasure_facts *facts)
 {
     json_object *runner =
         json_build(arena,
                    "{image: %s, pullPolicy: 'IfNotPresent', command: ['sh', '-c', %s], resources: {"
                    " requests: {cpu: '20m', memory: '64Mi'}, limits: {cpu: '1', memory: '1Gi'}}}",
-                   rclone_image, erase_script);
+                   facts->rclone_image, erase_script);
 
-    return errand_job(arena,
-                      &(struct errand){instance, PART_ERASURE, values, runner, DEADLINE_SECONDS});
+    if (!facts->values) {
+        struct pod_owner owner = pod_owner_or(facts->assigned, pod_owner_of_image(NULL));
+        runner =
+            json_merge(arena, json_merge(arena, json_at(facts->effective, "scheduling"), runner),
+                       json_build(arena, "{user: %ld, group: %ld}", owner.user, owner.group));
+    }
+    return errand_job(arena, &(struct errand){facts->host, PART_ERASURE, facts->values, runner,
+                                              DEADLINE_SECONDS});
 }

@@ -29,6 +29,7 @@ struct part_facts {
 struct server_type {
     const char *pod_template;
     int port;
+    const char *resources_field; /* in the spec */
 };
 
 struct part;

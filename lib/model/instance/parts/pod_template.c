@@ -5,6 +5,9 @@
 
 #include "lib/base/embed.h"
 #include "lib/base/text.h"
+#include "lib/model/api/names.h"
+#include "lib/model/instance/pods/pod_owner.h"
+#include "lib/model/instance/reference.h"
 
 static json_object *filled(struct arena *arena, json_object *node, json_object *values)
 {
@@ -40,10 +43,29 @@ json_object *pod_template_settings(struct arena *arena, json_object *chart_value
     /* As the chart joins them. */
     const char *registry = text_or(json_text(chart_values, "global.image.registry"),
                                    text_or(json_text(image, "registry"), "docker.io"));
-    return json_build(
-        arena, "{image: %s, pullPolicy: %s, pullSecrets: %p, nodeSelector: %p, tolerations: %p}",
-        text_format(arena, "%s/%s:%s", registry, json_text(image, "repository"),
-                    json_spelling(image, "tag")),
-        text_or(json_text(image, "pullPolicy"), "IfNotPresent"), pull_secrets,
-        json_at(chart_values, "nodeSelector"), json_at(chart_values, "tolerations"));
+    struct pod_owner owner = pod_owner_of_values(chart_values);
+    return json_build(arena,
+                      "{image: %s, pullPolicy: %s, pullSecrets: %p, user: %ld, group: %ld,"
+                      " nodeSelector: %p, tolerations: %p, priorityClassName: %p}",
+                      text_format(arena, "%s/%s:%s", registry, json_text(image, "repository"),
+                                  json_spelling(image, "tag")),
+                      text_or(json_text(image, "pullPolicy"), "IfNotPresent"), pull_secrets,
+                      owner.user, owner.group, json_at(chart_values, "nodeSelector"),
+                      json_at(chart_values, "tolerations"),
+                      json_at(chart_values, "priorityClassName"));
+}
+
+json_object *pod_template_pull_secrets(struct arena *arena, const char *instance,
+                                       json_object *effective)
+{
+    json_object *names = json_build(arena, "[]");
+
+    json_each (reference, reference_list(arena, effective)) {
+        const char *purpose = json_text(reference, "purpose");
+        if (text_starts_with(purpose, "pull"))
+            json_append(
+                names, json_string(arena, part_name(arena, instance,
+                                                    text_format(arena, PART_COPY("%s"), purpose))));
+    }
+    return names;
 }

@@ -4,22 +4,56 @@
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/pod_template.h"
+#include "lib/model/instance/pods/pod_resources.h"
 
 EMBED_FILE(postgresql_pod, "conf/pods/postgresql.yaml");
 EMBED_FILE(redis_pod, "conf/pods/redis.yaml");
 
-const struct server_type server_postgresql = {postgresql_pod, 5432};
-const struct server_type server_redis = {redis_pod, 6379};
+enum { SERVER_ID = 999, ALPINE_POSTGRES_ID = 70 }; /* in the official images */
+
+const struct server_type server_postgresql = {postgresql_pod, 5432, "database.postgres.resources"};
+const struct server_type server_redis = {redis_pod, 6379, "redis.resources"};
+
+/* An image that once started as root has given its files to this user. */
+static struct pod_owner owner_in(const struct part *part, const char *image)
+{
+    bool is_alpine_postgresql = part->server == &server_postgresql && text_matches(image, "alpine");
+    long id = is_alpine_postgresql ? ALPINE_POSTGRES_ID : SERVER_ID;
+
+    return (struct pod_owner){id, id};
+}
+
+static json_object *pull_secrets_of(struct arena *arena, const struct part_facts *facts)
+{
+    json_object *references = json_build(arena, "[]");
+
+    json_each (name,
+               pod_template_pull_secrets(arena, object_name(facts->instance), facts->effective))
+        json_append(references, json_build(arena, "{name: %p}", name));
+    json_each (name, json_at(facts->effective, "helm.values.image.pullSecrets"))
+        json_append(references, json_build(arena, "{name: %p}", name));
+    return json_count(references) ? references : NULL;
+}
 
 static json_object *pod_of(struct arena *arena, const struct part *part,
                            const struct part_facts *facts)
 {
-    return pod_template_fill(arena, part->server->pod_template,
-                             json_build(arena, "{instance: %s, name: %s, image: %p, port: %d}",
-                                        object_name(facts->instance),
-                                        part_address(arena, facts->instance, part->name).name,
-                                        json_member(facts->record->images, part->name),
-                                        part->server->port));
+    const char *image = json_text(facts->record->images, part->name);
+    struct pod_owner owner = pod_owner_or(facts->record->assigned, owner_in(part, image));
+    json_object *settings = json_build(
+        arena,
+        "{instance: %s, name: %s, image: %s, port: %d, user: %ld, group: %ld, pullSecrets: %p}",
+        object_name(facts->instance), part_address(arena, facts->instance, part->name).name, image,
+        part->server->port, owner.user, owner.group, pull_secrets_of(arena, facts));
+    json_object *pod =
+        pod_template_fill(arena, part->server->pod_template,
+                          json_merge(arena, json_at(facts->effective, "scheduling"), settings));
+    json_object *container = json_element(json_at(pod, "spec.containers"), 0);
+
+    json_put(container, "resources",
+             pod_resources_complete(arena, json_at(container, "resources"),
+                                    json_at(facts->effective, part->server->resources_field)));
+    return pod;
 }
 
 /* A StatefulSet's selector cannot change, so it has no other label that a pod may get. */

@@ -7,10 +7,10 @@
 #include "lib/model/instance/placement.h"
 
 static json_object *build(struct arena *arena, const struct part *part,
-                          const struct part_facts *facts, const char *access_mode)
+                          const struct part_facts *facts, const char *access_mode,
+                          const char *class)
 {
     json_object *claim = part_new(arena, part->kind, facts->instance, part->name);
-    const char *class = json_text(facts->effective, "persistence.storageClass");
 
     json_put(claim, "spec",
              json_build(
@@ -21,17 +21,28 @@ static json_object *build(struct arena *arena, const struct part *part,
     return claim;
 }
 
+static const char *access_mode_of(const struct part_facts *facts)
+{
+    return json_text(json_member(facts->record->placement, PLACE_ACCESS_MODE), "");
+}
+
 json_object *volume_for_nextcloud(struct arena *arena, const struct part *part,
                                   const struct part_facts *facts)
 {
-    return build(arena, part, facts,
-                 json_text(json_member(facts->record->placement, PLACE_ACCESS_MODE), ""));
+    return build(arena, part, facts, access_mode_of(facts),
+                 json_text(facts->effective, "persistence.storageClass"));
 }
 
+/* A class for shared volumes is a network file system, on which PostgreSQL often cannot start. */
 json_object *volume_for_server(struct arena *arena, const struct part *part,
                                const struct part_facts *facts)
 {
-    return build(arena, part, facts, "ReadWriteOnce");
+    const char *nextclouds = json_text(facts->effective, "persistence.storageClass");
+    bool suits = !text_equal(access_mode_of(facts), "ReadWriteMany") || text_equal(nextclouds, "-");
+
+    return build(arena, part, facts, "ReadWriteOnce",
+                 text_or(json_text(facts->effective, "database.postgres.storage.storageClass"),
+                         suits ? nextclouds : NULL));
 }
 
 bool volume_decide(struct arena *arena, const struct part *part, const struct part_facts *facts,

@@ -84,7 +84,16 @@ final class Server
     /** What is wrong with the data folder, or null. The web server and occ stop at it. */
     public function dataFolderProblem(): ?string
     {
-        if (!$this->isInstalled() || file_exists("{$this->config->get('datadirectory')}/.ncdata") || $this->needsUpgrade()) {
+        $folder = $this->config->get('datadirectory');
+        if (!$this->isInstalled()) {
+            return null;
+        }
+        $checksMode = $this->config->get('check_data_directory_permissions', true) && is_writable($folder);
+        if ($checksMode && fileperms($folder) & 0007 && !@chmod($folder, 0770)) {
+            return "Your data directory is readable by other people.\nPlease change the permissions to 0770 so that "
+                . 'the directory cannot be listed by other people.';
+        }
+        if (file_exists("$folder/.ncdata") || $this->needsUpgrade()) {
             return null;
         }
         return "Your data directory is invalid.\nEnsure there is a file called \".ncdata\" in the root of the data "

@@ -1,0 +1,37 @@
+/* Completing and deriving requests and limits. */
+#include "lib/model/instance/pods/pod_resources.h"
+
+#include "lib/kube/quantity.h"
+
+static bool exceeds(json_object *one, json_object *other)
+{
+    return one && other &&
+           quantity_bytes(json_spelling(one, "")) > quantity_bytes(json_spelling(other, ""));
+}
+
+json_object *pod_resources_complete(struct arena *arena, json_object *defaults, json_object *given)
+{
+    json_object *resources = json_merge(arena, defaults, given);
+    json_object *requests = json_at(resources, "requests"), *limits = json_at(resources, "limits");
+
+    json_each_member (request, json_at(given, "requests"))
+        if (!json_member(json_at(given, "limits"), request.key) &&
+            exceeds(request.value, json_member(limits, request.key)))
+            json_put(limits, request.key, request.value);
+    json_each_member (limit, json_at(given, "limits"))
+        if (!json_member(json_at(given, "requests"), limit.key) &&
+            exceeds(json_member(requests, limit.key), limit.value))
+            json_put(requests, limit.key, limit.value);
+    return resources;
+}
+
+json_object *pod_resources_of_cron(struct arena *arena, json_object *of_nextcloud)
+{
+    json_object *resources = json_copy(arena, of_nextcloud);
+    json_object *requests = json_at(resources, "requests");
+
+    json_each_member (most, json_build(arena, "{cpu: '10m', memory: '64Mi'}"))
+        if (exceeds(json_member(requests, most.key), most.value))
+            json_put(requests, most.key, most.value);
+    return resources;
+}
