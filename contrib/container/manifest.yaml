@@ -316,12 +316,12 @@ items:
                             type: string
                             enum: [Always, IfNotPresent, Never]
                           pullSecrets:
-                            description: Names of Secrets with a .dockerconfigjson.
+                            description: Names of Secrets with a .dockerconfigjson, for all its pods and Jobs.
                             type: array
                             maxItems: 8
                             items: &secretName {type: string, maxLength: 253, pattern: *objectName}
-                      resources:
-                        description: For the Nextcloud container and its cron job.
+                      resources: &resources
+                        description: For the Nextcloud container. Its cron job has the same limits.
                         type: object
                         properties:
                           requests: &resourceList
@@ -333,6 +333,62 @@ items:
                               maxLength: 32
                               pattern: ^[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$
                           limits: *resourceList
+                      scheduling:
+                        description: >-
+                          Where all its pods and Jobs run. On a Nextcloud, only if the operator's
+                          configuration allows it.
+                        type: object
+                        properties:
+                          nodeSelector:
+                            description: As in a pod.
+                            type: object
+                            maxProperties: 32
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: &labelText ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          tolerations:
+                            description: As in a pod.
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: object
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    has(self.operator) && self.operator == 'Exists'
+                                    ? !has(self.value) || self.value == ''
+                                    : has(self.key) && self.key != ''
+                                  message: give a key, or the operator Exists without a value
+                                - rule: >-
+                                    !has(self.tolerationSeconds) ||
+                                    (has(self.effect) && self.effect == 'NoExecute')
+                                  message: tolerationSeconds needs the effect NoExecute
+                              properties:
+                                key:
+                                  description: The taint's key; any if unset.
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^[-A-Za-z0-9_./]*$
+                                operator:
+                                  description: Equal by default.
+                                  type: string
+                                  enum: [Equal, Exists]
+                                value:
+                                  description: The taint's value.
+                                  type: string
+                                  maxLength: 63
+                                  pattern: *labelText
+                                effect:
+                                  description: Any if unset.
+                                  type: string
+                                  enum: [NoSchedule, PreferNoSchedule, NoExecute]
+                                tolerationSeconds:
+                                  description: How long a pod stays once its node has the taint.
+                                  type: integer
+                                  format: int64
+                          priorityClassName:
+                            description: The name of a PriorityClass.
+                            <<: *secretName
                       persistence:
                         description: The volume for Nextcloud's code, configuration and files.
                         type: object
@@ -345,10 +401,9 @@ items:
                             type: string
                             maxLength: 32
                             pattern: ^[1-9][0-9]*(\.[0-9]+)?[MGTP]i?$
-                          storageClass:
+                          storageClass: &storageClass
                             description: >-
-                              The cluster's default if unset, and none if "-". Also for a managed
-                              database. Fixed at the install.
+                              The cluster's default if unset, and none if "-". Fixed at the install.
                             type: string
                             maxLength: 253
                             pattern: ^(-|[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$
@@ -448,6 +503,14 @@ items:
                                 type: object
                                 properties:
                                   size: *size
+                                  storageClass:
+                                    <<: *storageClass
+                                    description: >-
+                                      That of persistence by default, or the cluster's default if
+                                      that volume is ReadWriteMany. Fixed at the install.
+                              resources:
+                                <<: *resources
+                                description: By default it asks for 25m and 256Mi, and may use 1 CPU and 1Gi.
                       redis:
                         description: Redis, for sessions, locks and the shared cache.
                         type: object
@@ -460,6 +523,11 @@ items:
                               A Secret with host and optionally port and password. Without it, a
                               Redis is run beside the instance.
                             <<: *secretName
+                          resources:
+                            <<: *resources
+                            description: >-
+                              For the managed server. By default it asks for 10m and 32Mi, and may
+                              use 500m and 256Mi.
                       s3:
                         description: >-
                           S3 as the primary storage, under the prefix NAMESPACE/NAME/. Fixed at the
