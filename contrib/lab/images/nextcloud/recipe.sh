@@ -6,7 +6,7 @@ build_nextcloud() {
 	(
 		cd "$DEBIAN" || exit
 		take_linked nextcloud usr/bin/{php8.2,rsync,su} \
-			usr/lib/php/2*/{pdo,pdo_sqlite,pdo_pgsql,mysqlnd,pdo_mysql,posix}.so \
+			usr/lib/php/2*/{pdo,pdo_sqlite,pdo_pgsql,mysqlnd,pdo_mysql,posix,fileinfo}.so \
 			usr/lib/*/security/pam_{rootok,unix,deny,permit}.so
 	)
 	chmod u+s "$root/usr/bin/su"

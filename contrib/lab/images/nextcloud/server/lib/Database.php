@@ -11,7 +11,7 @@ final class Database
         'oc_appconfig' => 'appid VARCHAR(64), configkey VARCHAR(64), configvalue TEXT, type VARCHAR(16),
             is_sensitive INTEGER, PRIMARY KEY (appid, configkey)',
         'oc_users' => 'uid VARCHAR(64), uid_lower VARCHAR(64) PRIMARY KEY, displayname TEXT, password TEXT',
-        'oc_groups' => 'gid VARCHAR(64) PRIMARY KEY',
+        'oc_groups' => 'gid VARCHAR(64) PRIMARY KEY, displayname VARCHAR(255)',
         'oc_group_user' => 'gid VARCHAR(64), uid VARCHAR(64), PRIMARY KEY (gid, uid)',
         'oc_preferences' => 'userid VARCHAR(64), appid VARCHAR(64), configkey VARCHAR(64), configvalue TEXT,
             PRIMARY KEY (userid, appid, configkey)',

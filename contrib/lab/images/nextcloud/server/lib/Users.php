@@ -82,7 +82,7 @@ final class Users
 
     public function addGroup(string $group): void
     {
-        $this->database->put('oc_groups', ['gid' => $group]);
+        $this->database->ensure('oc_groups', ['gid' => $group], ['displayname' => $group]);
     }
 
     public function deleteGroup(string $group): void

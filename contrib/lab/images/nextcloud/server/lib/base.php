@@ -12,7 +12,7 @@ OC::$SERVERROOT = dirname(__DIR__);
 spl_autoload_register(function (string $class): void {
     if (str_starts_with($class, 'StandIn\\')) {
         require __DIR__ . strtr(substr($class, strlen('StandIn')), '\\', '/') . '.php';
-    } elseif (preg_match('/^(OCP?|Symfony)\\\\/', $class)) {
+    } elseif (preg_match('/^(OC[AP]?|Symfony)\\\\/', $class)) {
         require __DIR__ . '/' . strtr($class, '\\', '/') . '.php';
     }
 });

@@ -94,7 +94,8 @@ final class Users
             'cloud_id' => "$uid@" . str_replace('https://', '', $this->server->config->get('overwrite.cli.url', '')),
             'enabled' => true,
             'groups' => $users->groupsOf($uid),
-            'quota' => 'none',
+            'quota' => $users->setting($uid, 'files', 'quota')
+                ?? $this->server->appConfig->get('files', 'default_quota') ?? 'none',
             'storage' => ['free' => $free, 'used' => $used, 'total' => $free + $used, 'relative' => 0, 'quota' => -3],
             'first_seen' => $seen('firstLogin'),
             'last_seen' => $seen('lastLogin'),
@@ -135,14 +136,14 @@ final class Users
         Output::line('app password:', bin2hex(random_bytes(36)));
     }
 
-    #[Command('group:add', '<groupid>')]
+    #[Command('group:add', '[--display-name DISPLAY-NAME] [--] <groupid>')]
     public function addGroup(Input $input): void
     {
         [$group] = $input->arguments;
         if ($this->server->users->hasGroup($group)) {
             throw new Refusal("Group \"$group\" already exists.");
         }
-        $this->server->users->addGroup($group);
+        (new \OCP\IGroupManager($this->server))->createGroup($group)->setDisplayName($input->option('display-name') ?? '');
         Output::line("Created group \"$group\"");
     }
 

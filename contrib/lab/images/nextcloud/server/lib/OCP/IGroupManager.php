@@ -13,4 +13,18 @@ final class IGroupManager
     {
         return $this->server->users->hasGroup($gid);
     }
+
+    public function get(string $gid): ?IGroup
+    {
+        return $this->groupExists($gid) ? new IGroup($this->server, $gid) : null;
+    }
+
+    /** A group that exists is returned as it is. */
+    public function createGroup(string $gid): ?IGroup
+    {
+        if ($gid !== '') {
+            $this->server->users->addGroup($gid);
+        }
+        return $this->get($gid);
+    }
 }

@@ -24,8 +24,17 @@ final class Pages
         return Front::unavailable($server) ?? match (preg_replace('#^/index\.php#', '', $path)) {
             '', '/' => new Response(302, '', ['Location' => "$protocol://$host/index.php/login"]),
             '/login' => Response::page(200, 'Log in to Nextcloud'),
+            '/apps/theming/image/logo', '/apps/theming/image/favicon', '/apps/theming/image/background'
+                => self::image($server, basename($path)),
             default => Response::page(404, 'Page not found'),
         };
+    }
+
+    private static function image(Server $server, string $key): Response
+    {
+        $images = new \OCA\Theming\ImageManager($server);
+        $type = ['Content-Type' => $server->appConfig->get('theming', "{$key}Mime")];
+        return $images->hasImage($key) ? new Response(200, $images->getImage($key)->getContent(), $type) : new Response(404);
     }
 
     public static function currentUser(Server $server, string $path): Response
