@@ -530,6 +530,88 @@ items:
                           clientSecretRef:
                             description: The client's secret.
                             <<: *secretKey
+                      theming:
+                        description: >-
+                          Nextcloud's name and looks. A change restarts nothing. A field that leaves
+                          the spec is reset, and one that it never had is left to the admin.
+                        type: object
+                        properties:
+                          name:
+                            description: In page titles and mails, in place of Nextcloud.
+                            type: string
+                            minLength: 1
+                            maxLength: 250
+                            pattern: &oneLine ^[^\x00-\x1f]*$
+                          slogan: {description: Beside the name., type: string, maxLength: 500, pattern: *oneLine}
+                          url: &link
+                            description: Where the name links to.
+                            type: string
+                            maxLength: 500
+                            x-kubernetes-validations:
+                              - rule: self.matches('^(https?://[^[:space:][:cntrl:]"<>]+)?$')
+                                message: give a URL such as https://example.com, without blanks, " < or >
+                          imprintUrl: {description: The legal notice., <<: *link}
+                          privacyUrl: {description: The privacy policy., <<: *link}
+                          primaryColor: &color
+                            description: Of buttons and highlights, such as "#00679e".
+                            type: string
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: self.matches('^#([0-9A-Fa-f]{3}){1,2}$')
+                                message: give a colour in quotes, such as "#00679e"
+                          backgroundColor:
+                            description: Behind the background image; by default its mean colour.
+                            <<: *color
+                          logo: &themingImage
+                            description: A PNG, JPEG, GIF, WebP or SVG.
+                            type: object
+                            required: [configMap, key]
+                            properties:
+                              configMap:
+                                description: A ConfigMap, in the namespace where a Secret would be.
+                                <<: *secretName
+                              key:
+                                description: In its data or binaryData.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[-._A-Za-z0-9]+$
+                          favicon: {description: 'The same, or an ICO.', <<: *themingImage}
+                          background: {description: Behind the login and all pages., <<: *themingImage}
+                      groups:
+                        description: >-
+                          Groups to have, beside those of the layers below. One that leaves the spec
+                          stays.
+                        type: array
+                        maxItems: 256
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys: [id]
+                        items:
+                          type: object
+                          required: [id]
+                          properties:
+                            id:
+                              description: As apps and providers know the group.
+                              type: string
+                              maxLength: 64
+                              pattern: &trimmedLine ^[^\x00-\x20]([^\x00-\x1f]*[^\x00-\x20])?$
+                            displayName:
+                              description: As users see it. Without it, the name is left to the admin.
+                              type: string
+                              maxLength: 255
+                              pattern: *trimmedLine
+                      quota:
+                        description: How much users may store.
+                        type: object
+                        properties:
+                          perUser:
+                            description: >-
+                              For each account without a quota of its own: 5Gi, 5 GB or none. As in
+                              Nextcloud, each unit is 1024 of the one before.
+                            type: string
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: self.matches('^(none|[0-9]{1,15}([.][0-9]{1,3})? ?([KMGTPkmgtp]i?[Bb]?|[Bb]))$')
+                                message: give a size with its unit, such as 5Gi or 5 GB, or none
                       maintenance:
                         description: When the instance may be disturbed, and for what.
                         type: object
@@ -787,6 +869,7 @@ items:
                       type: object
                       properties:
                         secrets: {description: Those that it reads., type: array, items: {type: string}}
+                        configMaps: {description: Those with its images., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
                         ingresses:
                           description: The Ingresses and HTTPRoutes that serve the host which it waits for.
@@ -1170,6 +1253,12 @@ items:
                     perCommandTimeoutSeconds:
                       description: For each of them.
                       <<: *seconds
+                    passwordSecret:
+                      description: >-
+                        For --password-from-env: a Secret of the type k8s.bnerd.com/command-password
+                        with the key password. It is deleted when the command starts.
+                      x-kubernetes-validations: *immutable
+                      <<: *secretName
                     haltOnError:
                       description: Stop at the first that fails; true by default.
                       type: boolean

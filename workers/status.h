@@ -7,7 +7,7 @@
 /* The conditions of an instance that its claim shows too. */
 #define CONDITIONS_MIRRORED                                                      \
     "Released", "Configured", "RestartPending", "AppsHealthy", "OidcConfigured", \
-        "UpdateAvailable", "HttpsPending", "PodsOutdated", "BackupsHealthy"
+        "UpdateAvailable", "HttpsPending", "ImagesKept", "PodsOutdated", "BackupsHealthy"
 
 /* A copy of the fields and conditions that this kind of job owns, as they are now. */
 json_object *status_draft(struct job *job);

@@ -7,8 +7,44 @@
 #include "lib/model/api/kind.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
+#include "lib/model/instance/image.h"
 
 enum { DEFAULT_TTL = 3600, MOST_OUTPUT = 256 << 10 };
+
+/* The API server would store other bytes in their place. */
+static bool check_encoding(json_object *words, struct error *error)
+{
+    for (const char *text = text_or(json_text(words, ""), ""); *text;)
+        if (text_next_character(&text) < 0)
+            return fail(error, "an argument is not UTF-8; convert it");
+    json_each (word, words)
+        if (!check_encoding(word, error))
+            return false;
+    return true;
+}
+
+/* "ONE/OTHER" as {first: ONE, second: OTHER}. Without the separator there is no second. */
+static json_object *pair_of(struct arena *arena, const char *text, const char *separator,
+                            const char *first, const char *second)
+{
+    size_t length = strcspn(text, separator);
+
+    return json_build(arena, "{%s: %s, %s: %s}", first, text_copy(arena, text, length), second,
+                      text[length] ? text + length + 1 : NULL);
+}
+
+static void add_images_and_groups(struct arena *arena, json_object *spec, json_object *given)
+{
+    json_object *groups = json_build(arena, "[]");
+
+    for (const char *const *name = IMAGE_NAMES; *name; name++)
+        if (json_at(given, *name))
+            json_set(spec, text_format(arena, "theming.%s", *name),
+                     pair_of(arena, json_text(given, *name), "/", "configMap", "key"));
+    json_each (group, json_at(given, "group"))
+        json_append(groups, pair_of(arena, json_text(group, ""), "=", "id", "displayName"));
+    json_put(spec, "groups", json_count(groups) > 0 ? groups : NULL);
+}
 
 static json_object *spec_of(struct arena *arena, json_object *given)
 {
@@ -18,10 +54,15 @@ static json_object *spec_of(struct arena *arena, json_object *given)
         {"profile", "profile"},
         {"version", "version"},
         {"host", "ingress.host"},
+        {"alias", "ingress.aliases"},
         {"ingress-class", "ingress.className"},
         {"tls", "ingress.tls.enabled"},
         {"tls-secret", "ingress.tls.secretName"},
         {"tls-external", "ingress.tls.external"},
+        {"quota", "quota.perUser"},
+        {"title", "theming.name"},
+        {"slogan", "theming.slogan"},
+        {"primary-color", "theming.primaryColor"},
         {"admin-secret", "admin.credentialsSecret"},
         {"size", "persistence.size"},
         {"database-secret", "database.credentialsSecret"},
@@ -39,6 +80,7 @@ static json_object *spec_of(struct arena *arena, json_object *given)
     json_each (app, json_at(given, "app"))
         json_set(spec, text_format(arena, "apps.custom.%s", json_text(app, "")),
                  json_build(arena, "{}"));
+    add_images_and_groups(arena, spec, given);
     return spec;
 }
 
@@ -49,6 +91,10 @@ json_object *build_objects_claim(struct arena *arena, const struct options *opti
     const char *host = json_text(given, "host");
     bool external = json_flag(given, "tls-external", false);
 
+    if (!check_encoding(json_build(arena, "[%p, %p, %p]", json_at(given, "title"),
+                                   json_at(given, "slogan"), json_at(given, "group")),
+                        error))
+        return NULL;
     if (strchr(options->name, '/'))
         error_set(error, NO_REASON, "%s makes a Nextcloud; give its name alone",
                   options->verb->name);
@@ -58,6 +104,8 @@ json_object *build_objects_claim(struct arena *arena, const struct options *opti
                        json_at(given, "ingress-class")))
         error_set(error, NO_REASON,
                   "--tls, --tls-secret, --tls-external and --ingress-class need --host");
+    else if (!host && json_at(given, "alias"))
+        error_set(error, NO_REASON, "--alias needs --host");
     else if (external && (json_at(given, "tls-secret") || !json_flag(given, "tls", true)))
         error_set(error, NO_REASON,
                   "--tls-external goes with neither --tls-secret nor --tls=false");
@@ -68,16 +116,6 @@ json_object *build_objects_claim(struct arena *arena, const struct options *opti
         return claim;
     }
     return NULL;
-}
-
-/* The API server would store other bytes in their place, and occ would act on those. */
-static bool check_encoding(json_object *arguments, struct error *error)
-{
-    json_each (argument, arguments)
-        for (const char *text = json_text(argument, ""); *text;)
-            if (text_next_character(&text) < 0)
-                return fail(error, "an argument is not UTF-8; convert it");
-    return true;
 }
 
 static int ttl_of(const struct options *options)

@@ -6,6 +6,7 @@
 #define LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 #define A_NAMESPACE "^" LABEL "$", "the name of a namespace"
 #define A_NAME "^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$", "a name in lower case"
+#define AN_IMAGE "^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?/[-._A-Za-z0-9]{1,253}$", "CONFIGMAP/KEY"
 #define A_LINE "^[^[:cntrl:]]+$", "text without control characters"
 
 const struct verb verbs[] = {
@@ -32,9 +33,14 @@ const struct verb verbs[] = {
      "Exits as occ did, 124 at the time-out, and 125 if occ did not run or its end is unknown.\n",
      "kubectl nextcloud occ files -n bakery -- user:list --output=json\n"},
     {"credentials", NULL, "NAME", "Show the URL and the admin's login",
-     "A password that has since been changed in Nextcloud is not known here.\n",
+     "A password that has since been changed in Nextcloud is not known here; see reset-password.\n",
      "kubectl nextcloud credentials files -n bakery\n"
      "kubectl nextcloud credentials files -o json | jq -r .password\n"},
+    {"reset-password", NULL, "NAME [USER]", "Give the admin, or another user, a new password",
+     "It makes up a password and shows it, once Nextcloud has taken it. The admin's also goes\n"
+     "into the Secret that it comes from, so credentials shows it. No spec, status or log does.\n",
+     "kubectl nextcloud reset-password files -n bakery\n"
+     "kubectl nextcloud reset-password files -n bakery ada --password-stdin <password.txt\n"},
     {"backup", NULL, "NAME", "Back up a Nextcloud now",
      "Users are paused for a moment near the end. Ctrl-C and the time-out end only the wait.\n"
      "Exits 3 if the backup fails.\n",
@@ -90,6 +96,8 @@ const struct flag flags[] = {
 
     {"pool", 0, "NAME", "create import list", "The pool that it comes from", A_NAME},
     {"host", 0, "HOST", "create import", "The DNS name that it is served at"},
+    {"alias", 0, "HOST", "create import", "A further DNS name; may be repeated",
+     "^[A-Za-z0-9]([-.A-Za-z0-9]{0,251}[A-Za-z0-9])?$", "a DNS name alone", .repeats = true},
     {"tls", 0, NULL, "create import", "HTTPS, which is the default; --tls=false is plain HTTP"},
     {"tls-secret", 0, "NAME", "create import", "The Secret with the certificate", A_NAME},
     {"tls-external", 0, NULL, "create import",
@@ -99,6 +107,18 @@ const struct flag flags[] = {
     {"version", 0, "VERSION", "create import", "Another version of Nextcloud than the pool's"},
     {"app", 0, "ID", "create import", "An app to have; may be repeated", "^[a-z][-a-z0-9_]*$",
      "an app's id, such as calendar", .repeats = true},
+    {"group", 0, "ID[=NAME]", "create", "A group to have, and its display name; may be repeated",
+     "^[^=[:cntrl:]]+(=[^[:cntrl:]]+)?$", "ID or ID=NAME", .repeats = true},
+    {"quota", 0, "SIZE", "create", "How much each user may store",
+     "^(none|[0-9]{1,15}(\\.[0-9]{1,3})? ?([KMGTPkmgtp]i?[Bb]?|[Bb]))$",
+     "a size such as 5Gi, or none"},
+    {"title", 0, "TEXT", "create", "The name that users see in place of Nextcloud", A_LINE},
+    {"slogan", 0, "TEXT", "create", "The slogan beside that name", A_LINE},
+    {"primary-color", 0, "COLOR", "create", "The colour of buttons and highlights",
+     "^#([0-9A-Fa-f]{3}){1,2}$", "a colour such as '#00679e'"},
+    {"logo", 0, "IMAGE", "create", "The logo, as CONFIGMAP/KEY", AN_IMAGE},
+    {"favicon", 0, "IMAGE", "create", "The icon in the browser's tab, as CONFIGMAP/KEY", AN_IMAGE},
+    {"background", 0, "IMAGE", "create", "The background, as CONFIGMAP/KEY", AN_IMAGE},
     {"admin-secret", 0, "NAME", "create import", "A Secret with the admin's username and password",
      A_NAME},
     {"reclaim-policy", 0, "POLICY", "create import", "What becomes of its data: Delete or Retain",
@@ -137,6 +157,8 @@ const struct flag flags[] = {
      "^[0-9]{1,9}(\\.[0-9]{1,3})?[MGT]i?$", "a size such as 50Gi"},
     {"database-secret", 0, "NAME", "import", "The login to an empty database of your own", A_NAME},
 
+    {"password-stdin", 0, NULL, "reset-password", "Read the password from the standard input"},
+
     {"yes", 'y', NULL, "restore recover erase", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
@@ -145,7 +167,8 @@ const struct flag flags[] = {
     {"wait", 0, NULL, "create backup restore",
      "Follow it; --wait=false returns at once (default true)"},
     {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
-    {"timeout", 0, "DURATION", "create import wait occ backup restore recover erase export",
+    {"timeout", 0, "DURATION",
+     "create import wait occ reset-password backup restore recover erase export",
      "How long to wait; 0 is a day (default 10m; backup, restore, recover, export: 0; erase: 1h)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
     {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},

@@ -6,7 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 
-static json_object *read_login(struct session *session, json_object *subject)
+json_object *credentials_read(struct session *session, json_object *subject)
 {
     struct arena *arena = session->arena;
     struct address address = {object_namespace(subject), json_text(subject, "status.adminSecret")};
@@ -33,19 +33,26 @@ static json_object *read_login(struct session *session, json_object *subject)
     return NULL;
 }
 
+void credentials_show(struct session *session, json_object *login)
+{
+    struct table table = table_new(session->arena);
+
+    if (session_print_document(session, login))
+        return;
+    table_add(&table, {"URL:", TONE_STRONG}, {json_text(login, "url")});
+    table_add(&table, {"Username:", TONE_STRONG}, {json_text(login, "username")});
+    if (json_at(login, "password"))
+        table_add(&table, {"Password:", TONE_STRONG}, {json_text(login, "password")});
+    table_print(&table, &session->out, "");
+}
+
 int credentials_run(struct session *session)
 {
     json_object *subject = subject_find(session);
-    json_object *login = subject ? read_login(session, subject) : NULL;
-    struct table table = table_new(session->arena);
+    json_object *login = subject ? credentials_read(session, subject) : NULL;
 
     if (!login)
         return EXIT_ERROR;
-    if (session_print_document(session, login))
-        return EXIT_DONE;
-    table_add(&table, {"URL:", TONE_STRONG}, {json_text(login, "url")});
-    table_add(&table, {"Username:", TONE_STRONG}, {json_text(login, "username")});
-    table_add(&table, {"Password:", TONE_STRONG}, {json_text(login, "password")});
-    table_print(&table, &session->out, "");
+    credentials_show(session, login);
     return EXIT_DONE;
 }

@@ -14,6 +14,7 @@
 #include "contrib/kubectl-nextcloud/list.h"
 #include "contrib/kubectl-nextcloud/occ.h"
 #include "contrib/kubectl-nextcloud/recover/recover_verb.h"
+#include "contrib/kubectl-nextcloud/reset_password.h"
 #include "contrib/kubectl-nextcloud/restore_verb.h"
 #include "contrib/kubectl-nextcloud/status.h"
 #include "contrib/kubectl-nextcloud/wait.h"
@@ -36,6 +37,7 @@ static const struct action {
     {"status", status_run},
     {"wait", wait_run},
     {"credentials", credentials_run},
+    {"reset-password", reset_password_run},
     {"backup", backup_verb_run},
     {"backups", backups_verb_run},
     {"restore", restore_verb_run},

@@ -118,13 +118,10 @@ static int relay(struct session *session, json_object *command)
     return text_equal(reason, "TimedOut") ? EXIT_OCC_TIMED_OUT : EXIT_OCC_UNKNOWN;
 }
 
-static json_object *submit(struct session *session, json_object *command)
+static json_object *submit(struct session *session, json_object *subject, json_object *command)
 {
     struct arena *arena = session->arena;
-    json_object *subject = session_connect(session) ? subject_find(session) : NULL;
 
-    if (!subject)
-        return NULL;
     json_set(command, "spec.targetRef", build_objects_target(arena, subject));
     follow_catch_signals();
     json_object *created = session_request(
@@ -139,17 +136,15 @@ static json_object *submit(struct session *session, json_object *command)
     return created;
 }
 
-int occ_run(struct session *session)
+json_object *occ_see_through(struct session *session, json_object *subject, json_object *command,
+                             int *exit_code_r)
 {
-    double timeout = session_timeout(session, "timeout", DEFAULT_TIMEOUT);
-    json_object *command =
-        build_objects_command(session->arena, &session->options, timeout, &session->error);
+    double timeout = (double)json_integer(command, "spec.timeoutSeconds", DEFAULT_TIMEOUT);
 
+    *exit_code_r = EXIT_OCC_UNKNOWN;
+    command = submit(session, subject, command);
     if (!command)
-        return EXIT_USAGE;
-    command = submit(session, command);
-    if (!command)
-        return EXIT_OCC_UNKNOWN;
+        return NULL;
     double now = clock_steady();
     struct follower follower = {session, KIND_COMMAND, command, now, now + timeout, sees_start};
     enum ending ending = follow(&follower);
@@ -159,5 +154,22 @@ int occ_run(struct session *session)
         follower.look = sees_end;
         ending = follow(&follower);
     }
-    return ending == FOLLOW_DONE ? relay(session, follower.object) : give_up(&follower, ending);
+    if (ending == FOLLOW_DONE)
+        return follower.object;
+    *exit_code_r = give_up(&follower, ending);
+    return NULL;
+}
+
+int occ_run(struct session *session)
+{
+    double timeout = session_timeout(session, "timeout", DEFAULT_TIMEOUT);
+    json_object *command =
+        build_objects_command(session->arena, &session->options, timeout, &session->error);
+    int exit_code = EXIT_OCC_UNKNOWN;
+
+    if (!command)
+        return EXIT_USAGE;
+    json_object *subject = session_connect(session) ? subject_find(session) : NULL;
+    command = subject ? occ_see_through(session, subject, command, &exit_code) : NULL;
+    return command ? relay(session, command) : exit_code;
 }

@@ -157,7 +157,7 @@ static bool check_operands(const struct options *options, struct error *error)
     const struct verb *verb = options->verb;
     bool has_arguments = strstr(verb->operands, "ARGUMENT");
     bool has_snapshot = strstr(verb->operands, "SNAPSHOT");
-    bool has_second = has_snapshot || strstr(verb->operands, "[FILE]");
+    bool has_second = has_snapshot || text_matches(verb->operands, " \\[(FILE|USER)]");
     const char *snapshot = has_snapshot ? json_text(json_element(options->arguments, 0), "") : NULL;
     const char *surplus = *verb->operands
                               ? json_text(json_element(options->arguments, has_second), "")

@@ -73,8 +73,9 @@ static void add_conditions(struct page *page)
                                                       : TONE_BUSY;
         if (text_equal(type, "Ready"))
             continue;
-        if (text_is_among(type, TEXTS("UpdateAvailable", "RestartPending", "DeletionBlocked",
-                                      "HttpsPending", "PodsOutdated", "RetainedInstance")))
+        if (text_is_among(type,
+                          TEXTS("UpdateAvailable", "RestartPending", "DeletionBlocked",
+                                "HttpsPending", "ImagesKept", "PodsOutdated", "RetainedInstance")))
             tone = condition_is_true(condition) ? TONE_BUSY : TONE_PLAIN;
         table_add(&page->table, {type}, {state, tone}, {json_text(condition, "reason")},
                   {message(page, condition, "message")});

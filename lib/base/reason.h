@@ -20,6 +20,8 @@
     X(KIND_UNAVAILABLE, "KindUnavailable")                                       \
     X(SECRET_NOT_FOUND, "SecretNotFound")                                        \
     X(SECRET_KEY_MISSING, "SecretKeyMissing")                                    \
+    X(CONFIG_MAP_NOT_FOUND, "ConfigMapNotFound")                                 \
+    X(IMAGE_INVALID, "ImageInvalid")                                             \
     X(SECRET_INVALID, "SecretInvalid")                                           \
     /* Of what belongs to somebody else. */                                      \
     X(NAME_IN_USE, "NameInUse")                                                  \

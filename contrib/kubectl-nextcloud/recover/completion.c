@@ -30,11 +30,29 @@ static json_object *gains_of_map(struct arena *arena, json_object *existing, jso
     return gains;
 }
 
+/* A key may not be in both of its maps. */
+static json_object *gains_of_config_map(struct arena *arena, json_object *existing,
+                                        json_object *wanted)
+{
+    json_object *gains = json_pick(arena, wanted, TEXTS("data", "binaryData"));
+
+    json_each_member (key,
+                      json_merge(arena, json_at(existing, "data"), json_at(existing, "binaryData")))
+        json_each_member (map, gains)
+            json_put(map.value, key.key, NULL);
+    for (const char *const *map = TEXTS("data", "binaryData"); *map; map++)
+        if (json_count(json_at(gains, *map)) == 0)
+            json_put(gains, *map, NULL);
+    return gains;
+}
+
 static json_object *gains_of(struct arena *arena, json_object *existing, json_object *wanted,
                              bool is_in_use)
 {
     if (is_a(wanted, KIND_VERSION_MAP))
         return gains_of_map(arena, existing, wanted, is_in_use);
+    if (is_a(wanted, KIND_ANY_CONFIG_MAP))
+        return gains_of_config_map(arena, existing, wanted);
     if (is_a(wanted, KIND_PROFILE) && !is_in_use)
         return json_pick(arena, wanted, TEXTS("spec"));
     if (is_a(wanted, KIND_PROFILE) && !json_at(existing, "spec.defaults.backups.data.bucket"))

@@ -14,8 +14,9 @@
 
 static enum kind kind_of(json_object *object)
 {
-    static const enum kind made[] = {KIND_NAMESPACE, KIND_ANY_SECRET, KIND_VERSION_MAP,
-                                     KIND_PROFILE,   KIND_POOL,       KIND_CLAIM};
+    static const enum kind made[] = {KIND_NAMESPACE,   KIND_ANY_SECRET, KIND_ANY_CONFIG_MAP,
+                                     KIND_VERSION_MAP, KIND_PROFILE,    KIND_POOL,
+                                     KIND_CLAIM};
 
     array_each (kind, made)
         if (text_equal(json_text(object, "kind"), kinds[*kind].kind))
@@ -213,7 +214,7 @@ json_object *groundwork_manifests(const struct groundwork *groundwork, bool with
                         json_pick(arena, planned,
                                   TEXTS("apiVersion", "kind", "metadata.name", "metadata.namespace",
                                         "metadata.labels", "metadata.annotations", "spec", "type",
-                                        "data")));
+                                        "data", "binaryData")));
     }
     json_each_member (tenant, groundwork->tenants)
         json_append(json_at(list, "items"), json_at(tenant.value, "owner"));

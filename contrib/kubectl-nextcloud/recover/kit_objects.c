@@ -125,16 +125,16 @@ static json_object *without_spares(struct arena *arena, json_object *pool)
     return pool ? json_merge(arena, pool, json_build(arena, "{spec: {replicas: 0}}")) : NULL;
 }
 
-static json_object *secret_at(struct arena *arena, json_object *kit, json_object *place,
-                              const char *operator_namespace)
+static json_object *object_at(struct arena *arena, enum kind kind, json_object *kit,
+                              json_object *place, const char *operator_namespace)
 {
     struct address address = {json_flag(place, "ofOwner", false)
                                   ? object_namespace(json_at(kit, "owner"))
                                   : operator_namespace,
                               json_text(place, "name")};
 
-    return json_merge(arena, kind_new_object(arena, KIND_ANY_SECRET, address),
-                      json_pick(arena, place, TEXTS("type", "data")));
+    return json_merge(arena, kind_new_object(arena, kind, address),
+                      json_pick(arena, place, TEXTS("type", "data", "binaryData")));
 }
 
 /* The keys that backups use, and no other that the Secret may have. */
@@ -157,9 +157,12 @@ json_object *kit_objects_list(struct arena *arena, json_object *kit, const struc
         json_build(arena, "[%p]", kind_new_object(arena, KIND_NAMESPACE, namespace));
 
     json_each (secret, json_at(kit, "secrets"))
-        json_append(objects, secret_at(arena, kit, secret, operator_namespace));
+        json_append(objects, object_at(arena, KIND_ANY_SECRET, kit, secret, operator_namespace));
+    json_each (config_map, json_at(kit, "configMaps"))
+        json_append(objects,
+                    object_at(arena, KIND_ANY_CONFIG_MAP, kit, config_map, operator_namespace));
     if (json_at(kit, "backupSecret"))
-        json_append(objects, secret_at(arena, kit,
+        json_append(objects, object_at(arena, KIND_ANY_SECRET, kit,
                                        json_merge(arena, json_at(kit, "backupSecret"),
                                                   backup_keys(arena, bucket)),
                                        operator_namespace));

@@ -19,6 +19,7 @@ bool kit_objects_check(json_object *kit, struct address tenant, const char *secr
 json_object *kit_objects_adapt(struct arena *arena, json_object *kit, const struct bucket *bucket,
                                json_object *pool_here);
 
-/* Manifests in the order of their making: namespace, Secrets, version map, profile and pools. */
+/* Manifests in the order of their making: namespace, Secrets, images, version map, profile and
+ * pools. */
 json_object *kit_objects_list(struct arena *arena, json_object *kit, const struct bucket *bucket,
                               const char *operator_namespace);

@@ -78,6 +78,8 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},
     [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
+    [KIND_ANY_CONFIG_MAP] = {"ConfigMap", "v1", "configmaps", WATCH_NAMES,
+                             "!" LABEL_INSTANCE ",!" LABEL_LOCK},
     [KIND_ANY_INGRESS] = {"Ingress", "networking.k8s.io/v1", "ingresses", WATCH_AND_CACHE,
                           "!acme.cert-manager.io/http01-solver",
                           .fields = TEXTS("spec.rules.host")},

@@ -106,6 +106,7 @@ static const struct source {
     {LINK_ASSIGNED_OF, KIND_INSTANCE, pool_if_assigned},
     {LINK_SERVING_OF, KIND_INSTANCE, pool_if_serving},
     {LINK_SECRET, KIND_INSTANCE, .path = "status.dependencies.secrets"},
+    {LINK_CONFIG_MAP, KIND_INSTANCE, .path = "status.dependencies.configMaps"},
     {LINK_LOCK, KIND_INSTANCE, .path = "status.dependencies.locks"},
     {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
     {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},

@@ -14,6 +14,7 @@ enum link {
     LINK_ASSIGNED_OF,  /* the same, while it has a tenant */
     LINK_SERVING_OF,   /* the same, while it has a tenant and is Ready */
     LINK_SECRET,       /* the Secrets that an instance reads */
+    LINK_CONFIG_MAP,   /* the ConfigMaps with its images */
     LINK_LOCK,         /* the locks that an instance waits for */
     LINK_INGRESS,      /* the Ingresses that an instance waits for, since they have its host */
     LINK_HOST,         /* the hosts that an Ingress or HTTPRoute serves */

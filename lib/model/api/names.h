@@ -97,6 +97,8 @@
 #define ANNOTATION_CHART_NAME API_GROUP "/chart-name"
 #define ANNOTATION_IMAGES API_GROUP "/images" /* and its nextcloud.images, as JSON */
 
+#define SECRET_TYPE_PASSWORD API_GROUP "/command-password" /* for one NextcloudCommand */
+
 /* The parts of an instance, each named INSTANCE-PART. */
 #define PART_RECORD "record"
 #define PART_VOLUME "nextcloud"
@@ -111,6 +113,7 @@
 #define PART_BACKUP "backup" /* the Job of a backup or a restore, and its Secret */
 #define PART_ERASURE "erase" /* the Job that erases what lies in buckets, and its Secret */
 #define PART_TLS "tls"
+#define PART_IMAGE(name) "image-" name
 #define PART_COPY(purpose) "copy-" purpose
 
 static inline const char *part_name(struct arena *arena, const char *instance, const char *part)

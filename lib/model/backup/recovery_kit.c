@@ -116,6 +116,27 @@ static json_object *pack_secrets(struct arena *arena, const struct recovery_kit_
     return secrets;
 }
 
+static json_object *pack_config_maps(struct arena *arena, const struct recovery_kit_facts *facts,
+                                     json_object *owner)
+{
+    json_object *config_maps = json_build(arena, "[]");
+
+    json_each (each, facts->images) {
+        const char *key = json_text(each, "reference.name.key");
+        json_object *whole = json_at(each, "configMap");
+        json_object *place = place_of(arena, object_address(whole), owner);
+        const char *part = json_member(json_at(whole, "data"), key) ? "data" : "binaryData";
+        if (!find_same(config_maps, place))
+            json_append(config_maps, place);
+        json_object *packed = find_same(config_maps, place);
+        json_put(
+            packed, part,
+            json_merge(arena, json_at(packed, part),
+                       json_build(arena, "{%s: %p}", key, json_member(json_at(whole, part), key))));
+    }
+    return json_count(config_maps) > 0 ? config_maps : NULL;
+}
+
 static json_object *pack_placement(struct arena *arena, json_object *effective)
 {
     bool is_managed = json_flag(effective, "database.managed", false);
@@ -134,7 +155,8 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
     return json_build(
         arena,
         "{format: %d, owner: %p, testCopy: %p, pool: %p, profile: %p, versionMap: %p,"
-        " template: %p, poolPolicy: %s, placement: %p, secrets: %p, backupSecret: %p}",
+        " template: %p, poolPolicy: %s, placement: %p, secrets: %p,"
+        " configMaps: %p, backupSecret: %p}",
         RECOVERY_KIT_FORMAT, owner, facts->is_test_copy ? json_boolean(arena, true) : NULL,
         manifest_of(arena, "NextcloudPool", facts->pool),
         manifest_of(arena, "NextcloudProfile", facts->profile),
@@ -142,7 +164,7 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
         pool_template_of(arena, facts->instance),
         object_annotation(facts->instance, ANNOTATION_POOL_POLICY),
         pack_placement(arena, facts->effective), pack_secrets(arena, facts, owner),
-        place_of(arena, facts->backup_secret, owner));
+        pack_config_maps(arena, facts, owner), place_of(arena, facts->backup_secret, owner));
 }
 
 /* No path has a blank, so this is no repository's password. */

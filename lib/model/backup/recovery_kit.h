@@ -15,6 +15,7 @@
  *   placement   {databaseType, managed, s3, size, databaseSize}, as the instance has them
  *   secrets     [{name, type, data, ofOwner}], with the keys that are in use. One that is not
  *               `ofOwner` lies in the operator's namespace.
+ *   configMaps  [{name, data, binaryData, ofOwner}], with the images of spec.theming; if they fit
  *   backupSecret   {name, ofOwner} of spec.backups.data.credentialsSecret, without its data
  */
 #pragma once
@@ -32,6 +33,7 @@ struct recovery_kit_facts {
     json_object *secrets; /* [{reference, secret, copy}], each whole; see reference.h */
     struct address backup_secret;
     bool is_test_copy;
+    json_object *images; /* [{reference, configMap}], or NULL; see image.h */
 };
 
 json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_facts *facts);

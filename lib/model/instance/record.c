@@ -157,6 +157,7 @@ static const struct field {
     {"applied", "providers", IN(done.providers)},
     {"applied", "keptProvider", IN(done.kept_provider)},
     {"applied", "keys", IN(done.keys)},
+    {"applied", "theming", IN(done.theming)},
     {"applied", "version", IN(done.version)},
     {"applied", "prepared.version", IN(done.prepared.version)},
     {"applied", "prepared.turn", IN(done.prepared.turn)},

@@ -111,6 +111,7 @@ struct occ_done {
     json_object *providers;    /* the names of our OpenID Connect providers that are in service */
     const char *kept_provider; /* the one that stays because its new name was refused */
     json_object *keys;         /* the settings that it has to unset when they leave the spec */
+    json_object *theming;      /* the digest of each field of spec.theming that it has set */
 
     const char *version; /* the last one whose upgrade is finished */
     struct upgrade_note prepared;

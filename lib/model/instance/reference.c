@@ -215,9 +215,9 @@ const char *reference_find_field(json_object *layer)
 bool reference_is_in(json_object *reference, json_object *layer)
 {
     json_object *named = json_at(layer, json_text(reference, "field"));
-    const char *name = json_text(reference, "name");
+    json_object *name = json_at(reference, "name");
 
-    return text_equal(json_text(named, ""), name) || json_find(named, "", name);
+    return (named && json_equal(named, name)) || json_find(named, "", json_text(name, ""));
 }
 
 static bool take_key(struct arena *arena, const struct key *key, json_object *secret,

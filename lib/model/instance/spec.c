@@ -33,12 +33,29 @@ bool spec_check_profile_exists(const char *name, json_object *profile, struct er
                   name);
 }
 
+/* A spare has its template's groups already, so every other instance gets them too. */
+static json_object *join_groups(struct arena *arena, json_object *lower, json_object *upper)
+{
+    json_object *groups = json_build(arena, "[]");
+
+    json_each (group, lower)
+        json_append(groups,
+                    json_merge(arena, group, json_find(upper, "id", json_text(group, "id"))));
+    json_each (group, upper)
+        if (!json_find(lower, "id", json_text(group, "id")))
+            json_append(groups, group);
+    return groups;
+}
+
 json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper)
 {
     json_object *merged = json_merge(arena, lower, upper), *tls = json_at(upper, "ingress.tls");
 
     if (json_at(tls, "secretName") || json_flag(tls, "external", false))
         json_set(merged, "ingress.tls", tls);
+    if (json_at(lower, "groups") && json_at(upper, "groups"))
+        json_put(merged, "groups",
+                 join_groups(arena, json_at(lower, "groups"), json_at(upper, "groups")));
     return merged;
 }
 

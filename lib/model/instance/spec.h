@@ -14,7 +14,10 @@ const char *spec_profile_name(json_object *spec);
 bool spec_profile_is_built_in(const char *name);
 bool spec_check_profile_exists(const char *name, json_object *profile, struct error *error);
 
-/* json_merge() for two layers. One that says where its certificate is decides alone about TLS. */
+/*
+ * json_merge() for two layers. One that says where its certificate is decides alone about TLS, and
+ * groups add up.
+ */
 json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper);
 
 /* `profile` is the NextcloudProfile of that name, or NULL. Any failure is a refusal. */

@@ -54,6 +54,19 @@ TEST(it_has_peoples_own_words_and_the_keys_in_use)
                 " {name: same, ofOwner: false, type: kubernetes.io/tls, data: {t: T}}]");
 }
 
+TEST(it_has_the_images_in_use)
+{
+#define BRAND \
+    "{metadata: {namespace: a, name: brand}, data: {l.svg: L, u: U}, binaryData: {f: Rg==}}"
+    struct recovery_kit_facts facts = tenant(arena);
+
+    facts.images = json_at(tree("{all: [{reference: {name: {key: l.svg}}, configMap: " BRAND "},"
+                                " {reference: {name: {key: f}}, configMap: " BRAND "}]}"),
+                           "all");
+    expect_json(json_at(recovery_kit_pack(arena, &facts), "configMaps"),
+                "[{name: brand, ofOwner: true, data: {l.svg: L}, binaryData: {f: Rg==}}]");
+}
+
 TEST(a_tenant_gains_nothing_by_a_spec_that_was_refused)
 {
     struct recovery_kit_facts facts = tenant(arena);

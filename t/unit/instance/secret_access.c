@@ -149,6 +149,27 @@ TEST(the_operators_keys_open_only_the_templates_bucket)
         check(arena, row, "{purpose: s3, field: s3.credentialsSecret, name: s}");
 }
 
+TEST(an_image_is_traced_with_its_key)
+{
+    static const char logo[] = "{theming: {logo: {configMap: s, key: k}}}",
+                      other[] = "{theming: {logo: {configMap: s, key: other}}}";
+    static const struct row rows[] = {
+        {"a profile's", SECRET_OF_OPERATOR, "", "{}"},
+        {"the template's", SECRET_OF_OPERATOR, "namespace", logo, logo, OWN, BOUND, "{}"},
+        {"a claim's, as the template's", SECRET_OF_CLAIM, "namespace", logo, logo, OWN, BOUND,
+         logo},
+        {"a key that the claim has since dropped", SECRET_COPY_ONLY, "namespace", logo, other, OWN,
+         BOUND, "{}"},
+        {"shared, and the pool names it", SECRET_GRANTED, "namespace pool", logo, logo, SHARED,
+         .pool = logo},
+        {"shared, and only a Secret of that name was granted", SECRET_COPY_ONLY, "namespace pool",
+         logo, logo, SHARED, .pool = other, .granted = "s"},
+    };
+
+    array_each (row, rows)
+        check(arena, row, "{purpose: logo, field: theming.logo, name: {configMap: s, key: k}}");
+}
+
 TEST(each_name_of_a_list_is_traced_alone)
 {
     static const char both[] = "{image: {pullSecrets: [a, s]}}",

@@ -15,6 +15,7 @@
 #define SECRETS                                                                          \
     "{b-initial-admin: {username: admin, password: s3cret-initial},"                     \
     " own: {username: ada, password: s3cret-own, email: ada@example.com},"               \
+    " picture: {image: pixels},"                                                         \
     " same-name: {username: Admin, password: s3cret-own}, no-password: {username: ada}," \
     " mail: {smtpHost: mx, smtpName: n, smtpPassword: s3cret-mail}, value: {value: s3cret-value}}"
 
@@ -29,6 +30,7 @@ static const struct saying usual[] = {
     {"providers", 0, "\n{\"providers\":[]}\n"},
     {"stranded-apps", 0, "\n{\"stranded\":[],\"store\":\"silent\"}\n"},
     {"end-pause", 0, "the pause has ended\nnothing is left\n"},
+    {"theming", 0, "\n{}\n"},
     {"settings", 0, NONE_REFUSED},
 };
 

@@ -78,6 +78,11 @@ TEST(mistakes_are_named)
         {"status a -o wide", "only list"},
         {"wait a --timeout soon", "a duration"},
         {"occ a --", "ARGUMENT"},
+        {"reset-password a ada s3cret", "no use for"},
+        {"create a --quota 5", "a size such as 5Gi"},
+        {"create a --primary-color red", "a colour"},
+        {"create a --logo logo.png", "CONFIGMAP/KEY"},
+        {"create a --alias https://b", "a DNS name alone"},
         {"backup a --yes", "takes no --yes"},
         {"backup a 4f2a91c0", "no use for \"4f2a91c0\""},
         {"backup a -o name", "only list and backups"},
@@ -93,6 +98,26 @@ TEST(mistakes_are_named)
         expect(!parse(arena, row->given, &options, error));
         expect_mention(error->text, row->expected);
     }
+}
+
+TEST(a_whole_order_has_flags)
+{
+    struct options options;
+
+    expect(parse(arena,
+                 "create a --host h --alias b --alias c --group x --group 'y=Y = é' --quota '5 GB'"
+                 " --title '$T' --slogan S --primary-color '#123' --logo m/l.png --favicon m/f"
+                 " --background n/b",
+                 &options, error));
+    expect_json(json_at(build_objects_claim(arena, &options, error), "spec"),
+                "{ingress: {host: h, aliases: [b, c]}, quota: {perUser: 5 GB},"
+                " groups: [{id: x}, {id: 'y', displayName: 'Y = é'}],"
+                " theming: {name: $T, slogan: S, primaryColor: '#123',"
+                "  logo: {configMap: m, key: l.png}, favicon: {configMap: m, key: f},"
+                "  background: {configMap: 'n', key: b}}}");
+    expect(parse(arena, "create a --alias b", &options, error));
+    expect(!build_objects_claim(arena, &options, error));
+    expect_mention(error->text, "--alias needs --host");
 }
 
 TEST(flags_lie_over_the_kubeconfig)

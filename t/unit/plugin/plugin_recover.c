@@ -153,6 +153,7 @@ TEST(secrets_go_where_their_layer_looks_and_pools_have_no_spares)
     const struct bucket bucket = {.secret = tree("{data: {password: cA==, unrelated: eA==}}")};
     json_object *kit = tree("{owner: {metadata: {namespace: t}}, backupSecret: {name: keys},"
                             " secrets: [{name: s3, ofOwner: true, type: Opaque, data: {a: Yg==}}],"
+                            " configMaps: [{name: brand, binaryData: {l: TA==}}],"
                             " pool: {spec: {replicas: 3}}}");
 
     expect_json(
@@ -160,6 +161,8 @@ TEST(secrets_go_where_their_layer_looks_and_pools_have_no_spares)
         "[{apiVersion: v1, kind: Namespace, metadata: {name: t}},"
         " {apiVersion: v1, kind: Secret, metadata: {namespace: t, name: s3}, type: Opaque,"
         "  data: {a: Yg==}},"
+        " {apiVersion: v1, kind: ConfigMap, metadata: {namespace: op, name: brand},"
+        "  binaryData: {l: TA==}},"
         " {apiVersion: v1, kind: Secret, metadata: {namespace: op, name: keys}, type: Opaque,"
         "  data: {password: cA==}},"
         " {spec: {replicas: 0}}]");
@@ -195,6 +198,9 @@ TEST(an_object_gains_only_what_it_lacks)
         {NULL, PROFILE("production", "version: v, " BACKUPS), true, PROFILE("production", BACKUPS),
          "defaults.version"},
         {NULL, PROFILE("p", "version: v"), true, PROFILE("p", "version: v"), ""},
+
+        {"{kind: ConfigMap, data: {a: x}}", "{kind: ConfigMap, binaryData: {a: YQ==, b: Yg==}}",
+         false, "{kind: ConfigMap, data: {a: x}, binaryData: {b: Yg==}}", ""},
 
         {MAP("versions: {33.0.2: {}}"), SAVED_MAP, false,
          MAP("versions: {33.0.2: {}, 33.0.9: {}}, aliases: {stable: 33.0.9, lts: 33.0.2}"),

@@ -16,9 +16,11 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/command.h"
 #include "lib/model/pool/binding.h"
+#include "workers/occ/command/command_password.h"
 #include "workers/occ/command/command_target.h"
 #include "workers/occ/exec/occ_exec.h"
 #include "workers/one_shot.h"
+#include "workers/redact.h"
 #include "workers/status.h"
 #include "workers/store.h"
 
@@ -34,6 +36,7 @@ struct command_run {
     struct job *job;
     json_object *status;
     struct occ_exec exec;
+    const char *password; /* or NULL */
     double deadline;
     size_t room; /* for snippets */
 };
@@ -63,7 +66,7 @@ static const char *snippet(struct command_run *run, const struct buffer *stream,
     const char *text = command_snippet(run->job->arena, buffer_text(stream), stream->length,
                                        MIN(run->room, limit), was_cut);
     run->room -= MIN(run->room, strlen(text));
-    return text;
+    return redact_text(run->job, text);
 }
 
 static const char *const *as_texts(struct arena *arena, json_object *list)
@@ -90,7 +93,7 @@ static bool run_one(struct command_run *run, json_object *arguments)
         return refuse(&job->error, REASON_TIMED_OUT, "spec.timeoutSeconds ran out before it began");
     double limit = (double)json_integer(job->object, "spec.perCommandTimeoutSeconds", INT_MAX);
     struct occ_call call = {as_texts(arena, arguments), PROGRAM_OCC_ALONE,
-                            .seconds = (int)fmin(left, limit)};
+                            .password = run->password, .seconds = (int)fmin(left, limit)};
     log_line(LOG_LEVEL_DEBUG, "occ in pod %s: %.100s", run->exec.pod.name, occ_call_name(&call));
     bool ended = occ_exec_run(&run->exec, &call);
 
@@ -132,7 +135,8 @@ static struct verdict run_all(struct command_run *run, json_object *commands)
     return verdict;
 }
 
-static bool start(struct job *job, const struct command_target *target, json_object *commands)
+static bool start(struct job *job, const struct command_target *target, json_object *commands,
+                  json_object *secret)
 {
     json_object *edited = json_copy(job->arena, job->object);
 
@@ -150,6 +154,7 @@ static bool start(struct job *job, const struct command_target *target, json_obj
                  text_format(job->arena, "NextcloudCommand %s",
                              object_key(job->arena, job->object)),
                  .any_length = true},
+        .password = command_password_take(job, secret),
         .deadline = clock_steady() + (double)json_integer(job->object, "spec.timeoutSeconds", 0),
         .room = ALL_SNIPPETS_BYTES,
     };
@@ -237,8 +242,11 @@ bool command_job(struct job *job)
         return job->error.reason && fail_for_good(job);
 
     /* The supervisor holds the lock of the instance that the status names, so that comes first. */
-    if (target.pod && json_at(job->object, "status.instanceRef"))
-        return start(job, &target, commands);
+    if (target.pod && json_at(job->object, "status.instanceRef")) {
+        json_object *secret;
+        return command_password_find(job, &secret) ? start(job, &target, commands, secret)
+                                                   : job->error.reason && fail_for_good(job);
+    }
     json_object *status = status_draft(job);
     if (target.instance)
         one_shot_set_instance(job, status, target.instance);

@@ -16,6 +16,8 @@ EMBED_FILE(settings_code, "workers/occ/exec/programs/settings.php");
 EMBED_FILE(login_code, "workers/occ/exec/programs/login.php");
 EMBED_FILE(mimetypes_code, "workers/occ/exec/programs/mimetypes.php");
 EMBED_FILE(providers_code, "workers/occ/exec/programs/providers.php");
+EMBED_FILE(groups_code, "workers/occ/exec/programs/groups.php");
+EMBED_FILE(theming_code, "workers/occ/exec/programs/theming.php");
 EMBED_FILE(end_pause_code, "workers/occ/exec/programs/end-pause.php");
 EMBED_FILE(stranded_apps_code, "workers/occ/exec/programs/stranded-apps.php");
 
@@ -30,6 +32,8 @@ static const struct program {
     [PROGRAM_LOGIN] = {login_code},
     [PROGRAM_MIMETYPES] = {mimetypes_code},
     [PROGRAM_PROVIDERS] = {providers_code},
+    [PROGRAM_GROUPS] = {groups_code},
+    [PROGRAM_THEMING] = {theming_code},
     [PROGRAM_END_PAUSE] = {end_pause_code, .runs_alone = true},
     [PROGRAM_STRANDED_APPS] = {stranded_apps_code, .runs_alone = true},
 };

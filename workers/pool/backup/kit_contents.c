@@ -5,6 +5,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/backup/recovery_kit.h"
+#include "lib/model/instance/image.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/reference.h"
@@ -37,6 +38,40 @@ static bool read_secrets(struct job *job, struct recovery_kit_facts *facts)
     return true;
 }
 
+static bool read_images(struct job *job, struct recovery_kit_facts *facts)
+{
+    struct arena *arena = job->arena;
+    struct secret_request request = {job, job->object, facts->effective, facts->claim};
+
+    facts->images = json_build(arena, "[]");
+    json_each (reference, image_references(arena, facts->effective)) {
+        struct address original;
+        struct error reported_elsewhere;
+        json_object *config_map = NULL;
+        if (!secret_sources_locate_original(&request, reference, &original) ||
+            (original.name &&
+             !store_read(job, KIND_ANY_CONFIG_MAP, original, LIVE_FULL, &config_map)))
+            return false;
+        if (config_map && image_take(arena, reference, config_map, &reported_elsewhere))
+            json_append(facts->images,
+                        json_build(arena, "{reference: %p, configMap: %p}", reference, config_map));
+    }
+    return true;
+}
+
+/* NULL if it is too long. Images give way, the background first: the data has them too. */
+static const char *seal(struct arena *arena, struct recovery_kit_facts *facts, const char *key)
+{
+    const char *kit = recovery_kit_seal(arena, recovery_kit_pack(arena, facts), key);
+    size_t images = json_count(facts->images);
+
+    if (strlen(kit) <= LONGEST_KIT)
+        return kit;
+    return images > 0 && json_object_array_del_idx(facts->images, images - 1, 1) == 0
+               ? seal(arena, facts, key)
+               : NULL;
+}
+
 bool kit_contents_seal(struct job *job, const struct record *record, const char *key,
                        const char **kit_r)
 {
@@ -57,12 +92,11 @@ bool kit_contents_seal(struct job *job, const struct record *record, const char 
     facts.effective = spec_lay_out(arena, spec, facts.profile);
     if ((instance_is_assigned(job->object) &&
          !store_read(job, KIND_CLAIM, claim, CACHE_OR_LIVE, &facts.claim)) ||
-        !read_secrets(job, &facts))
+        !read_secrets(job, &facts) || !read_images(job, &facts))
         return false;
-    *kit_r = recovery_kit_seal(arena, recovery_kit_pack(arena, &facts), key);
-    if (strlen(*kit_r) <= LONGEST_KIT)
+    *kit_r = seal(arena, &facts, key);
+    if (*kit_r)
         return true;
-    *kit_r = NULL;
     status_announce(job, "Warning", REASON_TOO_LARGE,
                     "this backup lacks the manifests and Secrets, which are over 500 KiB together; "
                     "shorten them, or kubectl nextcloud recover cannot bring it back");

@@ -118,6 +118,7 @@ static void note_occ_wanted(struct instance_run *run)
     struct occ_wanted_facts facts = {
         .effective = run->effective,
         .copies = secret_copies_describe(run),
+        .images = run->images,
         .initial_admin = describe_initial_admin(run),
         .reconcile = request_read(run->arena, run->instance, REQUEST_RECONCILE),
         .released = &run->record.released,

@@ -15,6 +15,7 @@
 #include "workers/pool/instance/external_database.h"
 #include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/grace.h"
+#include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/inputs.h"
 #include "workers/pool/instance/origin_source.h"
 #include "workers/pool/instance/placement_correction.h"
@@ -73,9 +74,9 @@ static bool act(struct instance_run *run)
     first_install_publish_prefix(run);
     return keep_namespace(run) && backup_wishes_publish(run) && origin_source_publish(run) &&
            exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
-           desired_plan(run) && provision_volumes_and_servers(run) && desired_update(run) &&
-           provision_plain_parts(run) && first_install_check(run) && exposure_open(run) &&
-           origin_source_approve(run);
+           image_copies_update(run) && desired_plan(run) && provision_volumes_and_servers(run) &&
+           desired_update(run) && provision_plain_parts(run) && first_install_check(run) &&
+           exposure_open(run) && origin_source_approve(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)

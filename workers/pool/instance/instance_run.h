@@ -22,6 +22,8 @@ struct instance_run {
     bool host_settled;          /* exposure.c: the cache shows it as wanted */
     struct error alias_refusal; /* exposure.c: why it goes on without an alias */
 
+    json_object *images; /* image_copies.c */
+
     json_object *initial_admin; /* provision.c: its Secret */
     bool servers_ready;
 
@@ -43,7 +45,7 @@ bool instance_run_read_part(struct instance_run *run, enum kind kind, const char
  */
 bool instance_run_find_owner(struct instance_run *run, json_object **owner_r);
 
-/* Has the job woken when this object changes. `list` is "secrets", "locks" or "ingresses". */
+/* Has the job woken when this object changes. `list` is one of status.dependencies. */
 void instance_run_depend_on(struct instance_run *run, const char *list, struct address address);
 
 /* From the cache. */

@@ -11,6 +11,7 @@
 #include "lib/model/instance/parts/volume.h"
 #include "lib/model/instance/placement.h"
 #include "workers/operation_lock.h"
+#include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/secret_copies.h"
 
 #define RESIZE_RETRY_SECONDS 60.0
@@ -239,7 +240,7 @@ bool provision_prune(struct instance_run *run)
 
     if (operation_lock_blocks(run->job, &run->record, NULL))
         return true;
-    if (!secret_copies_prune(run))
+    if (!secret_copies_prune(run) || !image_copies_prune(run))
         return false;
     /* Outdated pods may use a part that this operator would not make. */
     if (run->release.state == RELEASE_OUTDATED)

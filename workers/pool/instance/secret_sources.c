@@ -36,7 +36,8 @@ static struct address locate(const struct secret_request *request, json_object *
                              enum secret_access access)
 {
     struct arena *arena = request->job->arena;
-    const char *name = json_text(reference, "name");
+    const char *name =
+        text_or(json_text(reference, "name"), json_text(reference, "name.configMap"));
 
     switch (access) {
     case SECRET_OF_INSTANCE:

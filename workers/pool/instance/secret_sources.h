@@ -23,6 +23,6 @@ struct secret_sources {
 
 bool secret_sources_read(const struct secret_request *request, struct secret_sources *sources_r);
 
-/* For a Secret of which there is no copy. The address is empty if the instance may not read it. */
+/* Where a Secret or an image's ConfigMap lies. It is empty if the instance may not read there. */
 bool secret_sources_locate_original(const struct secret_request *request, json_object *reference,
                                     struct address *address_r);

@@ -4,11 +4,13 @@
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/quota.h"
 #include "lib/model/instance/occ_steps/settings.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
 #include "lib/model/instance/occ_steps/step_settings.h"
+#include "lib/model/instance/occ_steps/step_theming.h"
 
 static json_object *want_turn(struct arena *arena, const struct occ_wanted_facts *facts)
 {
@@ -126,6 +128,29 @@ static json_object *app_fields_settings(struct occ_dialog *dialog, json_object *
                       apps_settings(dialog->arena, fields, turn, signaling));
 }
 
+static json_object *want_groups(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    json_object *groups = json_at(facts->effective, "groups");
+    return json_count(groups) > 0 ? groups : NULL;
+}
+
+/* A group that has left the spec stays, since files are shared with it. */
+static bool apply_groups(struct occ_dialog *dialog, json_object *groups)
+{
+    struct arena *arena = dialog->arena;
+    struct occ_call call = {.program = PROGRAM_GROUPS,
+                            .input = json_print(arena, json_build(arena, "{groups: %p}", groups))};
+
+    return !groups ||
+           (occ_dialog_call(dialog, call) &&
+            occ_dialog_check_exit(dialog, REASON_SETTINGS_REJECTED, "cannot apply spec.groups"));
+}
+
+static json_object *want_quota(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return quota_settings(arena, facts->effective);
+}
+
 static json_object *want_aliases(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "ingress.aliases");
@@ -161,6 +186,14 @@ const struct occ_step occ_steps[] = {
                     "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},
+    {"groups", want_groups, TEXTS("groups.id", "groups.displayName"), .apply = apply_groups},
+    {"quota", want_quota, TEXTS("quota.perUser"), settings_as_given},
+    {"theming", step_theming_want, .apply = step_theming_apply,
+     .opens =
+         TEXTS("theming.name", "theming.slogan", "theming.url", "theming.imprintUrl",
+               "theming.privacyUrl", "theming.primaryColor", "theming.backgroundColor",
+               "theming.logo.configMap", "theming.logo.key", "theming.favicon.configMap",
+               "theming.favicon.key", "theming.background.configMap", "theming.background.key")},
     {"aliases", want_aliases, TEXTS("ingress.aliases"), aliases_settings},
 
     /* New rows go above: spec.settings has the last word, and the host opens last. */
@@ -314,6 +347,6 @@ void occ_steps_catch_up(struct occ_dialog *dialog, const struct occ_step *steps)
 void occ_steps_forget(struct occ_done *done)
 {
     done->admin = done->apps = done->oidc = NULL;
-    done->steps = NULL;
+    done->steps = done->theming = NULL;
     done->background = (struct occ_background){0};
 }

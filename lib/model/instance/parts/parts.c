@@ -34,6 +34,7 @@ const struct part parts[] = {
     {PART_RECORD, KIND_CONFIG_MAP, ROLE_BOOKKEEPING},
     {PART_INITIAL_ADMIN, KIND_SECRET, ROLE_LOGIN, login_secret_for_admin},
     {PART_COPY("*"), KIND_SECRET, ROLE_BOOKKEEPING},
+    {PART_IMAGE("*"), KIND_SECRET, ROLE_BOOKKEEPING},
 
     {PART_POSTGRESQL, KIND_SECRET, ROLE_LOGIN, login_secret_for_postgresql, has_postgresql,
      .server = &server_postgresql},
