@@ -28,6 +28,11 @@ erase() {
 	[ -z "$2" ] || RCLONE_S3_PROVIDER=Other
 	{ run lsf --max-depth 1 ":s3:$1" >/dev/null && run purge ":s3:$1" &&
 		run lsf --recursive --files-only ":s3:$1" >/tmp/left; } || give_up "$1"
+	# A key that opens only a prefix cannot see that the bucket has versions, and purge then keeps them.
+	if rclone lsf --recursive --files-only --s3-versions ":s3:$1" >/tmp/old 2>/dev/null && [ -s /tmp/old ]; then
+		{ run delete --s3-versions ":s3:$1" &&
+			run lsf --recursive --files-only --s3-versions ":s3:$1" >/tmp/left; } || give_up "$1"
+	fi
 	[ ! -s /tmp/left ] || { printf '%s: objects are left after the purge' "$1" && exit; }
 }
 

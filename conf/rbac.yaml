@@ -73,7 +73,7 @@ rules:
     resourceNames: [nextcloud-operator]
     verbs: [get, patch, delete]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
+    resources: [ingresses, networkpolicies]
     verbs: *manage
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]

@@ -55,6 +55,11 @@ static void count_pool(struct arena *arena, struct metrics *metrics, const char 
                   (double)json_integer(pool, "spec.replicas", 0));
     metrics_share(metrics, METRIC_SPARES_AVAILABLE, labels, sign, 0);
     metrics_declare(metrics, METRIC_POOL_MISSES, labels);
+    json_each_member (stock, json_at(pool, "status.freeSecrets"))
+        metrics_share(
+            metrics, METRIC_SECRETS_FREE,
+            text_format(arena, "%s,stock=\"%s\"", labels, metrics_escape(arena, stock.key)), sign,
+            (double)json_integer(stock.value, "", 0));
 }
 
 /* An instance has the condition just while its backups are on. */
@@ -102,6 +107,8 @@ static void count_instance(struct arena *arena, struct metrics *metrics, const c
         metrics_share(metrics, METRIC_MISSING_APPS,
                       text_format(arena, "object=\"%s\"", metrics_escape(arena, key)), sign,
                       (double)missing);
+    metrics_share(metrics, METRIC_SHARING_LOGINS, "", sign,
+                  condition_is_true(object_condition(instance, "LoginShared")));
     count_backups(arena, metrics, key, instance, sign);
 }
 

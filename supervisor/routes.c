@@ -11,7 +11,7 @@ enum direction {
     ITSELF,    /* the job for the changed object */
     ITS,       /* the job for what the changed object links to */
     THOSE_ON,  /* the job for each object that links to the changed one */
-    EVERY_ONE, /* the job for all of them */
+    EVERY_ONE, /* the job for all of them, or for all that have the link */
 };
 
 /*
@@ -40,6 +40,7 @@ static const struct route {
            "status.observedGeneration", "status.conditions")},
     {KIND_PROFILE, JOB_POOL, THOSE_ON, LINK_PROFILE},
     {KIND_VERSION_MAP, JOB_POOL, EVERY_ONE},
+    {KIND_UNTAKEN_SECRET, JOB_POOL, EVERY_ONE},
 
     {KIND_CLAIM, JOB_CLAIM, ITSELF},
     {KIND_INSTANCE, JOB_CLAIM, ITS, LINK_CLAIM},
@@ -56,6 +57,9 @@ static const struct route {
     {KIND_VERSION_MAP, JOB_INSTANCE, EVERY_ONE},
     {KIND_ANY_SECRET, JOB_INSTANCE, THOSE_ON, LINK_SECRET},
     {KIND_ANY_CONFIG_MAP, JOB_INSTANCE, THOSE_ON, LINK_CONFIG_MAP},
+    {KIND_UNTAKEN_SECRET, JOB_INSTANCE, THOSE_ON, LINK_SECRET},
+    {KIND_UNTAKEN_SECRET, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    {KIND_UNTAKEN_SECRET, JOB_INSTANCE, EVERY_ONE, LINK_STOCK},
     {KIND_ANY_INGRESS, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
     {KIND_HTTP_ROUTE, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
     {KIND_POOL, JOB_INSTANCE, THOSE_ON, LINK_POOL,
@@ -115,7 +119,8 @@ static bool is_for(const struct route *route, enum kind kind)
 
 static bool matters(struct arena *arena, const struct route *route, const struct change *change)
 {
-    if (!change->before || !change->after)
+    /* The cache does not see a change to the data of those. */
+    if (!change->before || !change->after || change->kind == KIND_UNTAKEN_SECRET)
         return true;
     if (!route->fields)
         return !json_equal(change->before, change->after);

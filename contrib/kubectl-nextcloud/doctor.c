@@ -4,6 +4,7 @@
 #include "contrib/kubectl-nextcloud/doctor_backups.h"
 #include "contrib/kubectl-nextcloud/doctor_cluster.h"
 #include "contrib/kubectl-nextcloud/doctor_install.h"
+#include "contrib/kubectl-nextcloud/doctor_logins.h"
 #include "contrib/kubectl-nextcloud/doctor_operator.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
@@ -45,6 +46,7 @@ static const struct check {
     {"storageClass", "Storage class", doctor_cluster_check_storage_class},
     {"ingressClass", "Ingress class", doctor_cluster_check_ingress_class},
     {"pools", "Pools", doctor_cluster_check_pools},
+    {"logins", "Logins", doctor_logins_check},
     {"backups", "Backups", doctor_backups_check},
 };
 

@@ -103,7 +103,7 @@ struct finding doctor_install_check_optional_kinds(struct visit *visit)
     bool lacks_ours = false;
 
     array_each (kind, kinds) {
-        if (!kind->optional)
+        if (!kind->optional || kind == &kinds[KIND_NETWORK_POLICY]) /* which is no CRD */
             continue;
         json_object *group = session_request(
             visit->session, KUBE_GET, text_format(arena, "/apis/%s", kind->api_version), NULL);

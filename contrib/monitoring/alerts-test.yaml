@@ -38,6 +38,33 @@ tests:
             exp_annotations:
               summary: The operator b refused its configuration, and would not start with it.
 
+  - name: a stock is low once it could not replace the pool's spares, or is empty
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_pool_spares_wanted{pool="a"}', values: 3x70}
+      - {series: 'nextcloud_operator_pool_secrets_free{pool="a", stock="s3"}', values: 2x70}
+      - {series: 'nextcloud_operator_pool_secrets_free{pool="a", stock="mail"}', values: 3x70}
+      - {series: 'nextcloud_operator_pool_spares_wanted{pool="b"}', values: 0x70}
+      - {series: 'nextcloud_operator_pool_secrets_free{pool="b", stock="s3"}', values: 0x70}
+      - {series: 'nextcloud_operator_pool_secrets_free{pool="b", stock="mail"}', values: 1x70}
+      - {series: 'nextcloud_operator_instances_sharing_logins{instance="a"}', values: 4x64 0x5}
+      - {series: 'nextcloud_operator_instances_sharing_logins{instance="b"}', values: 4x64 0x5}
+    alert_rule_test:
+      - {alertname: NextcloudSecretStockLow, eval_time: 10m}
+      - alertname: NextcloudSecretStockLow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: a, stock: s3}
+            exp_annotations: {summary: The pool a has 2 free Secrets left for s3.}
+          - exp_labels: {severity: warning, pool: b, stock: s3}
+            exp_annotations: {summary: The pool b has 0 free Secrets left for s3.}
+      - alertname: NextcloudLoginShared
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: 4 instances share an S3 key or a Redis with other tenants.}
+      - {alertname: NextcloudLoginShared, eval_time: 68m}
+
   - name: workers, jobs and queues
     interval: 1m
     input_series:

@@ -53,6 +53,22 @@ groups:
         annotations:
           summary: The pool {{ $labels.pool }} has no Ready spare.
 
+      - alert: NextcloudSecretStockLow
+        expr: >-
+          max by (pool, stock) (nextcloud_operator_pool_secrets_free)
+          < on (pool) group_left clamp_min(max by (pool) (nextcloud_operator_pool_spares_wanted), 1)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The pool {{ $labels.pool }} has {{ $value }} free Secrets left for {{ $labels.stock }}.
+
+      - alert: NextcloudLoginShared
+        expr: max(nextcloud_operator_instances_sharing_logins) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} instances share an S3 key or a Redis with other tenants."
+
       - alert: NextcloudPoolMisses
         expr: sum by (pool) (increase(nextcloud_operator_pool_misses_total[1h])) > 3
         labels: {severity: info}

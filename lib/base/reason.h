@@ -23,12 +23,15 @@
     X(CONFIG_MAP_NOT_FOUND, "ConfigMapNotFound")                                 \
     X(IMAGE_INVALID, "ImageInvalid")                                             \
     X(SECRET_INVALID, "SecretInvalid")                                           \
+    X(STOCK_EMPTY, "StockEmpty")                                                 \
     /* Of what belongs to somebody else. */                                      \
     X(NAME_IN_USE, "NameInUse")                                                  \
     X(HOST_TAKEN, "HostTaken")                                                   \
     X(DATABASE_TAKEN, "DatabaseTaken")                                           \
     X(DATABASE_NOT_EMPTY, "DatabaseNotEmpty")                                    \
     X(PREFIX_NOT_EMPTY, "PrefixNotEmpty")                                        \
+    X(PREFIX_TAKEN, "PrefixTaken")                                               \
+    X(LOGIN_SHARED, "LoginShared")                                               \
     X(VOLUME_IN_USE, "VolumeInUse")                                              \
     /* Of what an instance has lost. */                                          \
     X(BINDING_LOST, "BindingLost")                                               \
@@ -94,6 +97,9 @@
     X(NO_MATCHING_POOL, "NoMatchingPool")                                        \
     X(DUE_TO_BE_ERASED, "DueToBeErased")                                         \
     X(ASSIGNED, "Assigned")                                                      \
+    /* Of a pool's StockLow. */                                                  \
+    X(FEW_SECRETS_LEFT, "FewSecretsLeft")                                        \
+    X(STOCKED, "Stocked")                                                        \
     /* Of BackupsHealthy, a NextcloudBackup and a NextcloudRestore. */           \
     X(BACKED_UP, "BackedUp")                                                     \
     X(NO_BACKUP_YET, "NoBackupYet")                                              \

@@ -127,14 +127,20 @@ bool lock_free_but(struct job *job, const char *type, json_object *kept)
     return true;
 }
 
-bool lock_free_all(struct job *job, const char *kept_type)
+json_object *lock_list_all_held(struct job *job)
 {
     const char *holder = digest_text(job->arena, object_key(job->arena, job->object));
-    json_object *locks = store_list(job, KIND_LOCK, json_text(job->config, "namespace"),
-                                    text_format(job->arena, LABEL_HOLDER "=%s", holder));
+
+    return store_list(job, KIND_LOCK, json_text(job->config, "namespace"),
+                      text_format(job->arena, LABEL_HOLDER "=%s", holder));
+}
+
+bool lock_free_all(struct job *job, const char *const *kept_types)
+{
+    json_object *locks = lock_list_all_held(job);
 
     json_each (lock, locks)
-        if (!text_equal(object_label(lock, LABEL_LOCK), kept_type) && !give_up(job, lock))
+        if (!text_is_among(object_label(lock, LABEL_LOCK), kept_types) && !give_up(job, lock))
             return false;
     return locks;
 }

@@ -9,6 +9,7 @@
 
 #define LOCK_HOST "host"
 #define LOCK_DATABASE "database"
+#define LOCK_PREFIX "prefix"
 #define LOCK_SLOT "restart-slot"
 #define LOCK_BACKUP_SLOT "backup-slot"
 #define LOCK_LISTING_SLOT "listing-slot"
@@ -39,5 +40,8 @@ bool lock_free(struct job *job, const char *type, const char *kept);
 /* The same for an array of subjects to keep. */
 bool lock_free_but(struct job *job, const char *type, json_object *kept);
 
-/* Frees all that the instance holds, read live, but for those of `kept_type`, which may be NULL. */
-bool lock_free_all(struct job *job, const char *kept_type);
+/* Frees all that the instance holds, read live, but for those of `kept_types`. */
+bool lock_free_all(struct job *job, const char *const *kept_types);
+
+/* Live. NULL on failure. */
+json_object *lock_list_all_held(struct job *job);

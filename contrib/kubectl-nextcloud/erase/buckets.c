@@ -179,17 +179,31 @@ static bool erase_folder(struct visit *visit, const char *folder, const char *ve
                  "%ld objects are left; see whether the bucket locks them", *left_r));
 }
 
-/* A direct instance that is made again under its name gets the same prefix. */
+/* A direct instance that is made again gets the same prefix, and so does any with the same Secret.
+ */
 static bool check_is_vacant(struct erasure *erasure, json_object *place)
 {
     struct session *session = erasure->session;
-    const char *key = place_path_in_bucket(erasure->arena, place);
+    struct arena *arena = erasure->arena;
+    const char *key = place_path_in_bucket(arena, place);
 
     if (!place_has_kind(place, PLACE_OBJECTS))
         return true;
-    if (session_get(session, KIND_INSTANCE, key_split(erasure->arena, key)))
-        return fail(&session->error, "there is a new instance %s, whose prefix this is", key);
-    return session_found_nothing(session);
+    if (text_matches(key, "^[-a-z0-9]+/[-a-z0-9]+$")) {
+        if (session_get(session, KIND_INSTANCE, key_split(arena, key)))
+            return fail(&session->error, "there is a new instance %s, whose prefix this is", key);
+        if (!session_found_nothing(session))
+            return false;
+    }
+    json_object *instances = session_list(session, KIND_INSTANCE, NULL, NULL);
+    json_each (instance, instances) {
+        const char *bucket = strchr(text_or(json_text(instance, "status.objectBucket"), ""), '/');
+        if (bucket && text_equal(bucket + 1, json_text(place, "store.bucket")) &&
+            text_equal(json_text(instance, "status.objectPrefix"), text_format(arena, "%s/", key)))
+            return fail(&session->error, "there is a new instance %s, whose prefix this is",
+                        object_key(arena, instance));
+    }
+    return instances || session_was_refused(session);
 }
 
 static void erase_place(struct visit *visit, json_object *place)

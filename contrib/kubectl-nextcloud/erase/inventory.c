@@ -6,6 +6,7 @@
 #include "contrib/kubectl-nextcloud/pods/bucket.h"
 #include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/pool/namespace.h"
@@ -123,9 +124,8 @@ static void list_objects(const struct listing *listing)
     struct arena *arena = listing->arena;
     json_object *login = find_part(listing, listing->around->secrets, PART_COPY("s3"));
     const char *published = json_text(listing->instance, "status.objectPrefix");
-    const char *prefix =
-        text_or(published, placement_object_prefix(arena, object_address(listing->instance),
-                                                   &listing->record.origin));
+    const char *prefix = text_or(
+        published, object_prefix_of(arena, object_address(listing->instance), &listing->record));
 
     if (!login) {
         if (json_flag(json_member(listing->record.placement, "spec.s3.enabled"), "", false))

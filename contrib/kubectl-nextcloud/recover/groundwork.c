@@ -155,8 +155,10 @@ static json_object *adapt(struct arena *arena, const struct groundwork *groundwo
     json_object *pool = json_at(kit, "pool"), *usable = json_copy(arena, kit);
     json_object *entry = pool ? json_member(groundwork->objects, title_of(arena, pool)) : NULL;
 
-    if (!is_hosts(groundwork))
+    if (!is_hosts(groundwork)) {
         json_put(usable, "template", NULL);
+        json_put(usable, "locks", NULL);
+    }
     return kit_objects_adapt(arena, usable, groundwork->bucket, json_at(entry, "planned"));
 }
 

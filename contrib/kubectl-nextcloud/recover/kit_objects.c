@@ -2,7 +2,9 @@
 #include "contrib/kubectl-nextcloud/recover/kit_objects.h"
 
 #include "lib/base/text.h"
+#include "lib/model/api/names.h"
 #include "lib/model/backup/backup_settings.h"
+#include "lib/model/instance/login_stock.h"
 
 /* From the top. */
 static const char *const layers[] = {
@@ -149,6 +151,18 @@ static json_object *backup_keys(struct arena *arena, const struct bucket *bucket
     return json_build(arena, "{type: 'Opaque', data: %p}", data);
 }
 
+/* A stock that is filled again here may have the tenant's old keys, which still open its files. */
+static json_object *retired_lock(struct arena *arena, json_object *packed,
+                                 const char *operator_namespace)
+{
+    json_object *lock = kind_new_object(
+        arena, KIND_LOCK, (struct address){operator_namespace, json_text(packed, "name")});
+
+    object_set_label(lock, LABEL_LOCK, LOCK_LOGIN);
+    json_put(lock, "data", json_pick(arena, packed, TEXTS("subject")));
+    return lock;
+}
+
 json_object *kit_objects_list(struct arena *arena, json_object *kit, const struct bucket *bucket,
                               const char *operator_namespace)
 {
@@ -166,6 +180,8 @@ json_object *kit_objects_list(struct arena *arena, json_object *kit, const struc
                                        json_merge(arena, json_at(kit, "backupSecret"),
                                                   backup_keys(arena, bucket)),
                                        operator_namespace));
+    json_each (lock, json_at(kit, "locks"))
+        json_append(objects, retired_lock(arena, lock, operator_namespace));
     json_append(objects, json_at(kit, "versionMap"));
     json_append(objects, json_at(kit, "profile"));
     json_append(objects, without_spares(arena, json_at(kit, "formerPool")));

@@ -47,3 +47,36 @@ s3_stores_objects() {
 		s3_request objects/.probe --request PUT --data second &&
 		s3_request objects/.probe --request DELETE
 }
+
+# s3_add_key KEY BUCKET[/PREFIX]: a key that opens the objects there, and may not ask for the bucket.
+s3_add_key() {
+	local bucket=${2%%/*} scope=$2
+	[[ $2 == "$bucket" ]] || scope=${2%/}/*
+	daemon_pid s3 >/dev/null || die "the S3 server is not running; start it with 'lab add $DIR s3'"
+	daemon_await s3 s3_ensure_bucket "$bucket"
+	s3_set_identity "$1" "Read:$scope" "Write:$scope" "List:$scope"
+	daemon_await s3 s3_knows "$1"
+}
+
+s3_revoke_key() {
+	s3_set_identity "$1"
+	daemon_await s3 s3_knows_not "$1"
+}
+
+# s3_set_identity KEY ACTION...: without an action, the key is revoked.
+s3_set_identity() {
+	{
+		flock 9
+		/usr/bin/python3 "$LAB/s3_identity.py" "$DIR/s3/identities.json" "$@"
+		kill -HUP "$(daemon_pid s3)"
+	} 9<"$DIR/s3"
+}
+
+# Any key that the server knows may ask for the list of buckets.
+s3_knows() {
+	s3_request '' --user "$1:$1-secret"
+}
+
+s3_knows_not() {
+	s3_request '' && ! s3_knows "$1"
+}

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "lib/base/digest.h"
 #include "lib/base/text.h"
+#include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"
 #include "lib/model/instance/record.h"
@@ -52,6 +54,9 @@ const struct kind_info kinds[KIND_COUNT] = {
                                "spec.resources.requests", "spec.volumeName"),
     [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
     [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
+    [KIND_NETWORK_POLICY] = {"NetworkPolicy", "networking.k8s.io/v1", "networkpolicies",
+                             WATCH_AND_CACHE, LABEL_INSTANCE, .fields = TEXTS("spec"),
+                             .optional = true},
     [KIND_STATEFUL_SET] =
         PART("StatefulSet", "apps/v1", "statefulsets", "spec.replicas", "status.readyReplicas",
              "status.observedGeneration", "status.updatedReplicas", "status.currentRevision",
@@ -80,6 +85,8 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
     [KIND_ANY_CONFIG_MAP] = {"ConfigMap", "v1", "configmaps", WATCH_NAMES,
                              "!" LABEL_INSTANCE ",!" LABEL_LOCK},
+    [KIND_UNTAKEN_SECRET] = {"Secret", "v1", "secrets", WATCH_AND_CACHE,
+                             "!" LABEL_TAKEN_BY ",!" LABEL_INSTANCE, .in_own_namespace = true},
     [KIND_ANY_INGRESS] = {"Ingress", "networking.k8s.io/v1", "ingresses", WATCH_AND_CACHE,
                           "!acme.cert-manager.io/http01-solver",
                           .fields = TEXTS("spec.rules.host")},
@@ -88,6 +95,7 @@ const struct kind_info kinds[KIND_COUNT] = {
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
+    [KIND_LOGIN] = {"Secret", "v1", "secrets", .fields = TEXTS("data")},
     [KIND_EVENT] = {"Event", "v1", "events"},
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                   "customresourcedefinitions"},
@@ -164,6 +172,11 @@ const char *const *kind_paths(struct arena *arena, enum kind kind)
     return paths;
 }
 
+const char *kind_digest_s3_key(struct arena *arena, const char *access_key)
+{
+    return access_key ? digest_text(arena, text_trim(arena, access_key)) : NULL;
+}
+
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
 {
     if (!object)
@@ -174,6 +187,10 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
     if (kind == KIND_SECRET) {
         json_put(compact, "dataDigest",
                  json_string(arena, json_digest(arena, json_at(object, "data"))));
+        if (text_matches(object_name(object), "-" PART_COPY("s3") "$"))
+            json_put(compact, "keyDigest",
+                     json_string(arena, kind_digest_s3_key(
+                                            arena, secret_value(arena, object, "accessKey"))));
         json_put(compact, "data", NULL);
     }
     return compact;

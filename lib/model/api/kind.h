@@ -21,11 +21,14 @@ enum kind {
     KIND_LOCK,
     KIND_SECRET,
     KIND_ANY_SECRET,
+    KIND_UNTAKEN_SECRET, /* in the operator's namespace, and no instance's yet; metadata only */
+    KIND_LOGIN,          /* a Secret that is read with its data */
     KIND_VOLUME_CLAIM,
     KIND_SERVICE,
     KIND_INGRESS,
     KIND_ANY_INGRESS,
     KIND_HTTP_ROUTE,
+    KIND_NETWORK_POLICY,
     KIND_STATEFUL_SET,
     KIND_DEPLOYMENT,
     KIND_POD,
@@ -83,5 +86,11 @@ json_object *kind_new_object(struct arena *arena, enum kind kind, struct address
 /* All that kind_compact() reads of an object. */
 const char *const *kind_paths(struct arena *arena, enum kind kind);
 
-/* What the cache keeps. A Secret's data is replaced by `dataDigest`. */
+/* What tells one S3 key from another, and does not give it away. NULL for NULL. */
+const char *kind_digest_s3_key(struct arena *arena, const char *access_key);
+
+/*
+ * What the cache keeps. A Secret's data is replaced by `dataDigest`, and in an instance's copy of
+ * its S3 Secret also by `keyDigest`.
+ */
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object);

@@ -18,6 +18,17 @@ static const char *annotated_instance(struct arena *arena, json_object *object)
     return object_annotation(object, ANNOTATION_INSTANCE);
 }
 
+static const char *bound_instance(struct arena *arena, json_object *secret)
+{
+    return object_annotation(secret, ANNOTATION_BIND_TO);
+}
+
+static const char *stock_if_awaited(struct arena *arena, json_object *instance)
+{
+    return condition_has_reason(object_condition(instance, "Ready"), REASON_STOCK_EMPTY) ? ""
+                                                                                         : NULL;
+}
+
 static const char *instance_while_unfinished(struct arena *arena, json_object *request)
 {
     return phase_is_final(phase_of(request))
@@ -90,6 +101,7 @@ static const struct source {
     {LINK_INSTANCE, KIND_LOCK, annotated_instance},
     {LINK_INSTANCE, KIND_NAMESPACE, annotated_instance},
     {LINK_INSTANCE, KIND_QUOTA, annotated_instance},
+    {LINK_INSTANCE, KIND_UNTAKEN_SECRET, bound_instance},
     {LINK_INSTANCE, KIND_COMMAND, instance_while_unfinished},
     {LINK_INSTANCE, KIND_BACKUP, instance_while_unfinished},
     {LINK_INSTANCE, KIND_RESTORE, instance_while_unfinished},
@@ -107,6 +119,8 @@ static const struct source {
     {LINK_SERVING_OF, KIND_INSTANCE, pool_if_serving},
     {LINK_SECRET, KIND_INSTANCE, .path = "status.dependencies.secrets"},
     {LINK_CONFIG_MAP, KIND_INSTANCE, .path = "status.dependencies.configMaps"},
+    {LINK_STOCK, KIND_INSTANCE, stock_if_awaited},
+    {LINK_S3_KEY, KIND_SECRET, .path = "keyDigest"},
     {LINK_LOCK, KIND_INSTANCE, .path = "status.dependencies.locks"},
     {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
     {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},

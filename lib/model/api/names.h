@@ -20,6 +20,9 @@
 #define LABEL_RESERVED_UNTIL                                             \
     API_GROUP "/reserved-until" /* in seconds, for a selector to compare \
                                  */
+#define LABEL_TAKEN_BY                                                         \
+    API_GROUP "/taken-by" /* on a stock's Secret: a digest, as a lock's holder \
+                           */
 #define LABEL_FORCE_DELETE API_GROUP "/force-delete"
 #define LABEL_COMPONENT "app.kubernetes.io/component"      /* of a pod */
 #define LABEL_JOB_UID "batch.kubernetes.io/controller-uid" /* of a Job's pod */
@@ -114,6 +117,8 @@
 #define PART_ERASURE "erase" /* the Job that erases what lies in buckets, and its Secret */
 #define PART_TLS "tls"
 #define PART_IMAGE(name) "image-" name
+#define PART_CLIENTS_OF(part) part "-clients" /* this and the next are NetworkPolicies */
+#define PART_DESTINATIONS "destinations"
 #define PART_COPY(purpose) "copy-" purpose
 
 static inline const char *part_name(struct arena *arena, const char *instance, const char *part)

@@ -7,6 +7,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/backup/backup_scripts.h"
 #include "lib/model/backup/backup_source.h"
+#include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
@@ -383,8 +384,7 @@ static void add_objects(struct builder *builder)
     if (builder->order->task->kind == TASK_TIDY)
         return;
     set(builder, "FILES_PREFIX",
-        placement_object_prefix(builder->arena, object_address(instance),
-                                &builder->order->record->origin));
+        object_prefix_of(builder->arena, object_address(instance), builder->order->record));
     array_each (row, variables)
         set_from(builder, row->variable, builder->source.objects_secret, row->key,
                  row->is_optional);

@@ -148,6 +148,29 @@ static json_object *pack_placement(struct arena *arena, json_object *effective)
                       is_managed ? json_at(effective, "database.postgres.storage.size") : NULL);
 }
 
+static json_object *pack_locks(struct arena *arena, json_object *locks)
+{
+    json_object *packed = json_build(arena, "[]");
+
+    json_each (lock, locks)
+        json_append(packed, json_build(arena, "{name: %s, subject: %p}", object_name(lock),
+                                       json_at(lock, "data.subject")));
+    return json_count(packed) > 0 ? packed : NULL;
+}
+
+/* It comes back as a new instance, which gets no shared key, and so needs the pool's stock. */
+static json_object *pack_template(struct arena *arena, const struct recovery_kit_facts *facts)
+{
+    json_object *template = pool_template_of(arena, facts->instance);
+    json_object *stock = json_at(facts->pool, "spec.template.spec.s3.credentialsSelector");
+
+    if (stock && json_at(template, "spec.s3.credentialsSecret")) {
+        json_set(template, "spec.s3.credentialsSecret", NULL);
+        json_set(template, "spec.s3.credentialsSelector", stock);
+    }
+    return template;
+}
+
 json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_facts *facts)
 {
     json_object *owner = owner_of(arena, facts);
@@ -156,15 +179,15 @@ json_object *recovery_kit_pack(struct arena *arena, const struct recovery_kit_fa
         arena,
         "{format: %d, owner: %p, testCopy: %p, pool: %p, profile: %p, versionMap: %p,"
         " template: %p, poolPolicy: %s, placement: %p, secrets: %p,"
-        " configMaps: %p, backupSecret: %p}",
+        " locks: %p, configMaps: %p, backupSecret: %p}",
         RECOVERY_KIT_FORMAT, owner, facts->is_test_copy ? json_boolean(arena, true) : NULL,
         manifest_of(arena, "NextcloudPool", facts->pool),
         manifest_of(arena, "NextcloudProfile", facts->profile),
-        manifest_of(arena, "NextcloudVersionMap", facts->version_map),
-        pool_template_of(arena, facts->instance),
+        manifest_of(arena, "NextcloudVersionMap", facts->version_map), pack_template(arena, facts),
         object_annotation(facts->instance, ANNOTATION_POOL_POLICY),
         pack_placement(arena, facts->effective), pack_secrets(arena, facts, owner),
-        pack_config_maps(arena, facts, owner), place_of(arena, facts->backup_secret, owner));
+        pack_locks(arena, facts->login_locks), pack_config_maps(arena, facts, owner),
+        place_of(arena, facts->backup_secret, owner));
 }
 
 /* No path has a blank, so this is no repository's password. */

@@ -16,6 +16,7 @@
  *   secrets     [{name, type, data, ofOwner}], with the keys that are in use. One that is not
  *               `ofOwner` lies in the operator's namespace.
  *   configMaps  [{name, data, binaryData, ofOwner}], with the images of spec.theming; if they fit
+ *   locks       [{name, subject}] of those on the Secrets that it has had from stocks
  *   backupSecret   {name, ofOwner} of spec.backups.data.credentialsSecret, without its data
  */
 #pragma once
@@ -30,7 +31,8 @@ enum { RECOVERY_KIT_FORMAT = 1 };
 struct recovery_kit_facts {
     json_object *instance, *effective;
     json_object *claim, *pool, *profile, *version_map; /* each may be NULL */
-    json_object *secrets; /* [{reference, secret, copy}], each whole; see reference.h */
+    json_object *secrets;     /* [{reference, secret, copy}], each whole; see reference.h */
+    json_object *login_locks; /* see login_stock.h; or NULL */
     struct address backup_secret;
     bool is_test_copy;
     json_object *images; /* [{reference, configMap}], or NULL; see image.h */

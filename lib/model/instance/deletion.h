@@ -17,3 +17,6 @@ struct deletion_facts {
 };
 
 enum deletion deletion_decide(const struct deletion_facts *facts);
+
+/* Whether it is proven to be a spare that never had a tenant. */
+bool deletion_finds_it_unused(const struct deletion_facts *facts);

@@ -39,6 +39,6 @@ bool placement_has_own_volume(json_object *placement);
 
 bool placement_volume_is_bound(json_object *volume_claim);
 
-/* Of an instance's objects in the bucket of spec.s3, with a slash at its end. */
+/* The one that an instance has if its Secret names none. See object_prefix.h. */
 const char *placement_object_prefix(struct arena *arena, struct address instance,
                                     const struct origin *origin);

@@ -39,6 +39,8 @@ static const struct field {
     {"plainHttp", "host", IN(plain_http_host), .required = true},
     {"emptyDatabase", "place", IN(empty_database), .required = true},
     {"emptyPrefix", "place", IN(empty_prefix), .required = true},
+    {"objects", "prefix", IN(object_prefix), .required = true},
+    {"logins", "", IN(logins)},
 
     {"version", "requested", IN(pin.requested), .required = true},
     {"version", "version", IN(pin.current.version), .required = true},

@@ -136,6 +136,8 @@ struct record {
     const char *plain_http_host; /* while that is served without HTTPS */
     const char *empty_database;  /* the external one that held no Nextcloud before the install */
     const char *empty_prefix;    /* the one in S3 that held no object then */
+    const char *object_prefix;   /* see object_prefix.h; an earlier operator noted none */
+    json_object *logins;         /* {PURPOSE: {secret, selector}}: what it has taken from stocks */
 
     struct pin pin;
     struct release_content release;

@@ -47,6 +47,16 @@ static json_object *join_groups(struct arena *arena, json_object *lower, json_ob
     return groups;
 }
 
+/* A layer that says where a login comes from decides alone about that. */
+static void take_login(json_object *merged, json_object *upper)
+{
+    static const char *const fields[] = {"credentialsSecret", "credentialsSelector"};
+
+    array_each (field, fields)
+        if (json_at(upper, fields[0]) || json_at(upper, fields[1]))
+            json_put(merged, *field, json_at(upper, *field));
+}
+
 json_object *spec_merge(struct arena *arena, json_object *lower, json_object *upper)
 {
     json_object *merged = json_merge(arena, lower, upper), *tls = json_at(upper, "ingress.tls");
@@ -56,6 +66,8 @@ json_object *spec_merge(struct arena *arena, json_object *lower, json_object *up
     if (json_at(lower, "groups") && json_at(upper, "groups"))
         json_put(merged, "groups",
                  join_groups(arena, json_at(lower, "groups"), json_at(upper, "groups")));
+    take_login(json_at(merged, "s3"), json_at(upper, "s3"));
+    take_login(json_at(merged, "mail"), json_at(upper, "mail"));
     return merged;
 }
 
@@ -95,13 +107,18 @@ static void tidy_hosts(struct arena *arena, json_object *ingress)
     json_put(ingress, "aliases", json_count(aliases) > 0 ? aliases : NULL);
 }
 
+static const char *login_field(json_object *section)
+{
+    return json_at(section, "credentialsSelector") ? "credentialsSelector" : "credentialsSecret";
+}
+
 static void fill_in(struct arena *arena, json_object *spec)
 {
     static const char *const with_secret[] = {"redis", "s3", "mail"};
     static const char *const volume_keys[] = {"enabled", "size", "storageClass", "accessMode"};
 
     array_each (section, with_secret)
-        enable_if_named(arena, json_at(spec, *section), "credentialsSecret");
+        enable_if_named(arena, json_at(spec, *section), login_field(json_at(spec, *section)));
     tidy_hosts(arena, json_at(spec, "ingress"));
     if (json_count(json_at(spec, "ingress.tls")) == 0)
         json_set(spec, "ingress.tls.byDefault", json_boolean(arena, true));
@@ -147,6 +164,16 @@ static bool check_database(json_object *spec, struct error *error)
                   "spec.database is an external %s without a login; set "
                   "spec.database.credentialsSecret, or use a managed postgresql",
                   type);
+}
+
+static bool check_login(json_object *spec, const char *name, struct error *error)
+{
+    json_object *section = json_at(spec, name);
+
+    return !json_flag(section, "enabled", false) || json_at(section, login_field(section)) ||
+           refuse(error, REASON_INVALID_SPEC,
+                  "spec.%s is enabled; set spec.%s.credentialsSecret or credentialsSelector", name,
+                  name);
 }
 
 static bool check_replicas(json_object *spec, struct error *error)
@@ -267,13 +294,8 @@ static bool check(json_object *spec, struct error *error)
     if (quantity_bytes(size) <= 0)
         return refuse(error, REASON_INVALID_SPEC,
                       "spec.persistence.size is no size; give one such as 20Gi");
-    if (json_flag(spec, "s3.enabled", false) && !json_at(spec, "s3.credentialsSecret"))
-        return refuse(error, REASON_INVALID_SPEC,
-                      "spec.s3 is enabled; set spec.s3.credentialsSecret");
-    if (json_flag(spec, "mail.enabled", false) && !json_at(spec, "mail.credentialsSecret"))
-        return refuse(error, REASON_INVALID_SPEC,
-                      "spec.mail is enabled; set spec.mail.credentialsSecret");
-    return check_database(spec, error) && check_replicas(spec, error) &&
+    return check_login(spec, "s3", error) && check_login(spec, "mail", error) &&
+           check_database(spec, error) && check_replicas(spec, error) &&
            check_reserved(spec, error) && apps_validate(spec, error) &&
            check_logins_of_apps(spec, error);
 }

@@ -21,6 +21,9 @@ static const struct field {
     {"helm", HOST},
     {"image", HOST},
     {"scheduling", HOST},
+    {"mail.credentialsSelector", HOST},
+    {"networkPolicy", HOST},
+    {"s3.credentialsSelector", HOST},
     {"settings.system", HOST},
 
     {"version", TENANT},

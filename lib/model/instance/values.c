@@ -5,6 +5,7 @@
 
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/bucket_hook.h"
 #include "lib/model/instance/helm_values/values_overlay.h"
 #include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
@@ -132,10 +133,12 @@ static void add_s3(struct builder *builder)
         return;
     array_each (entry, variables)
         add_secret_variable(builder, entry->variable, PART_COPY("s3"), entry->key, entry->optional);
-    add_variable(
-        builder, "OBJECTSTORE_S3_OBJECT_PREFIX",
-        text_format(builder->arena, "%surn:oid:",
-                    placement_object_prefix(builder->arena, input->instance, &input->origin)));
+    const char *prefix =
+        text_or(input->object_prefix,
+                placement_object_prefix(builder->arena, input->instance, &input->origin));
+    add_variable(builder, "OBJECTSTORE_S3_OBJECT_PREFIX",
+                 text_format(builder->arena, "%surn:oid:", prefix));
+    bucket_hook_add(builder->arena, builder->values);
 }
 
 static void add_volumes(struct builder *builder)

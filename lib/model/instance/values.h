@@ -16,6 +16,7 @@ struct values_input {
     const char *credentials; /* a digest that changes when pods must read their Secrets anew */
     struct origin origin;
     struct pod_owner assigned; /* by the cluster, or none */
+    const char *object_prefix; /* the record's, or NULL */
 };
 
 json_object *values_build(struct arena *arena, const struct values_input *input);

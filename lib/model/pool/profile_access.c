@@ -92,10 +92,13 @@ static const char *find_login(struct arena *arena, json_object *defaults)
 {
     static const char *const free_texts[] = {"settings.system", "ingress.annotations", "oidc",
                                              "apps.richdocuments", "apps.spreed"};
+    static const char *const stocks[] = {"s3.credentialsSelector", "mail.credentialsSelector"};
     const char *value = find_in_values(arena, "", json_at(defaults, "helm.values"));
     const char *found = text_or(reference_find_field(defaults),
                                 value ? text_format(arena, "helm.values.%s", value) : NULL);
 
+    array_each (path, stocks)
+        found = text_or(found, json_at(defaults, *path) ? *path : NULL);
     array_each (path, free_texts)
         found = text_or(found, find_in_texts(arena, *path, json_at(defaults, *path)));
     json_each_member (app, json_at(defaults, "settings.apps"))

@@ -29,5 +29,6 @@ bool spare_choice_prefers(json_object *claim, json_object *spare, json_object *b
     SCOPED_ARENA(arena);
 
     return phase_of(spare) != PHASE_FAILED &&
+           !condition_is_true(object_condition(spare, "LoginShared")) &&
            (!best || strcmp(rank_of(arena, claim, spare), rank_of(arena, claim, best)) < 0);
 }

@@ -19,7 +19,7 @@ static bool can_become(json_object *spare, const char *version, json_object *wan
     SCOPED_ARENA(arena);
     const char *const *must_match =
         TEXTS("image.repository", "image.tag", "helm.values.image", "database.credentialsSecret",
-              "s3.credentialsSecret", "s3.bucket");
+              "s3.credentialsSecret", "s3.credentialsSelector", "s3.bucket");
     const char *requested = json_text(spare, "version");
     struct error why;
 

@@ -106,6 +106,18 @@ void stock_decide(struct stock *stock, time_t now)
     stock->to_refresh = choose_to_refresh(stock);
 }
 
+bool stock_ration(struct stock *stock, size_t secrets)
+{
+    bool is_starved =
+        stock->missing > 0 && secrets == 0 && stock->available < wanted_by(stock->pool);
+
+    /* One that has no status.desired has yet to take its own. */
+    each_spare (spare, stock)
+        secrets -= secrets > 0 && !spare->doomed && !json_at(spare->instance, "status.desired");
+    stock->missing = MIN(stock->missing, secrets);
+    return !is_starved;
+}
+
 bool stock_needs_work(const struct stock *stock)
 {
     each_spare (spare, stock)

@@ -21,6 +21,12 @@ struct stock {
 /* Also sorts the spares, oldest first. */
 void stock_decide(struct stock *stock, time_t now);
 
+/*
+ * Has no more spares made than will find one of `secrets` free. False if the pool is short of
+ * spares for that reason, and will stay so.
+ */
+bool stock_ration(struct stock *stock, size_t secrets);
+
 /* For a stock that has been decided. */
 bool stock_needs_work(const struct stock *stock);
 struct verdict stock_verdict(struct arena *arena, const struct stock *stock);

@@ -126,9 +126,11 @@ def test_a_test_copy_is_upgraded_and_used_and_leaves_its_source_unchanged(lab, w
 
 def test_a_copy_has_objects_of_its_own_in_any_bucket_and_can_be_restored(lab, world):
     bucket = world.name("other")
-    keys = world.secret(servers.bucket_login(lab), namespace=OPERATOR_NAMESPACE)
-    backups = Backups(world, {"s3": {"credentialsSecret": keys.name}})
-    source = world.instance(profile=backups.profile.name).await_ready()
+    s3, backups = (
+        {"credentialsSecret": world.secret(servers.bucket_login(lab)).name},
+        Backups(world),
+    )
+    source = world.instance(profile=backups.profile.name, s3=s3).await_ready()
     source.store_data()
     back_up(source).await_success()
     origin = {"repository": source.status()["backups"]["repository"]}
@@ -136,7 +138,7 @@ def test_a_copy_has_objects_of_its_own_in_any_bucket_and_can_be_restored(lab, wo
 
     copy = world.instance(profile=backups.profile.name, restoreFrom=origin, s3={"enabled": False})
     assert "has its files in S3" in copy.await_failure("SourceDoesNotFit")
-    copy.change(s3={"enabled": True, "bucket": bucket}).await_ready()
+    copy.change(s3={**s3, "enabled": True, "bucket": bucket}).await_ready()
 
     copy.stored = source.stored
     copy.check_data()

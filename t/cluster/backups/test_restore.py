@@ -169,18 +169,13 @@ def test_an_external_database_that_was_dropped_comes_back(world, make_server):
 def test_objects_come_back_as_each_snapshot_had_them_also_under_a_new_passphrase(lab, world):
     """Also the complaint that a second server on the same objects made files vanish: no other
     instance can restore this one's snapshot, and a restore leaves the neighbour's prefix alone."""
-    backups = Backups(
-        world,
-        {
-            "s3": {
-                "credentialsSecret": world.secret(
-                    servers.bucket_login(lab), namespace="nextcloud-operator"
-                ).name
-            }
-        },
+    s3, backups = (
+        {"credentialsSecret": world.secret(servers.bucket_login(lab)).name},
+        Backups(world),
     )
     instance, neighbour = (
-        world.instance(name=name, profile=backups.profile.name) for name in ("files", "files2")
+        world.instance(name=name, profile=backups.profile.name, s3=s3)
+        for name in ("files", "files2")
     )
     neighbour.await_ready().store_data()
     work_before_the_backup(instance.await_ready())

@@ -14,6 +14,7 @@ from harness.chart_servers import Registry, Ssh, basic
 from harness.commands import command
 from harness.faults.leaks import LeakScanner, Marks
 from harness.instance_probes import await_condition
+from harness.stocks import Stock, own_key
 from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
@@ -62,7 +63,7 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
         servers.redis(daemon_world, for_redis),
     )
     sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
-    bucket = servers.bucket_login(daemon_world.lab)
+    bucket = own_key(daemon_world.lab)
     marks.add("S3", bucket["secretKey"])
     pull = {"auths": {"lab.test": {"password": marks.new("image pull")}}}
     mail, s3, registry = (
@@ -77,11 +78,13 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
             {".dockerconfigjson": json.dumps(pull)},
         )
     )
+    stock = Stock(daemon_world)
+    s3.patch(metadata={"labels": stock.labels})
     template = {
         "database": {"managed": True},
         "redis": {"enabled": True},
         "mail": {"credentialsSecret": mail.name},
-        "s3": {"credentialsSecret": s3.name},
+        "s3": stock.field,
         "image": {"pullSecrets": [registry.name]},
     }
     pool = daemon_world.pool(0, template)

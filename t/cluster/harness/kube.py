@@ -45,6 +45,7 @@ KINDS = {
     "Deployment": ("apps/v1", "deployments"),
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
+    "NetworkPolicy": ("networking.k8s.io/v1", "networkpolicies"),
     "HTTPRoute": ("gateway.networking.k8s.io/v1", "httproutes"),
     "Lease": ("coordination.k8s.io/v1", "leases"),
     "IngressClass": ("networking.k8s.io/v1", "ingressclasses"),

@@ -158,10 +158,10 @@ def test_a_mistake_in_a_template_shows_on_the_pool_and_costs_no_spare(world):
     assert "spec.version" in pool.change(template={"spec": {"version": 99}}).await_failure(
         "VersionNotFound"
     )
-    assert "redis" in pool.change(
-        template={"spec": {"version": None, "redis": {"credentialsSecret": "absent"}}}
+    assert "mail" in pool.change(
+        template={"spec": {"version": None, "mail": {"credentialsSecret": "absent"}}}
     ).await_failure("SecretNotFound")
-    pool.change(template={"spec": {"redis": None}}).await_ready()
+    pool.change(template={"spec": {"mail": None}}).await_ready()
 
     eventually(lambda: [each.key for each in pool.spares()] == [spare.key])
 

@@ -9,6 +9,7 @@ from harness.commands import command
 from harness.history import history
 from harness.instance_probes import ask, await_condition, hold_restart_slots, window
 from harness.volume_faults import Volume
+from harness.stocks import SHARING_ALLOWED
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
@@ -93,6 +94,7 @@ def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_th
     redis = servers.redis(world, "right").await_ready()
     login = {"host": redis.host, "port": "6380", "password": "right"}
     secret = world.secret(login, namespace=OPERATOR_NAMESPACE)
+    lab.configure(SHARING_ALLOWED)
     users = start(world, 2, world.profile({"redis": {"credentialsSecret": secret.name}}))
     lab.configure({"nextcloud": {"restarts": {"parallel": 1, "timeout": "3s"}}})
 

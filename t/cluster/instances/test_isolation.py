@@ -6,6 +6,7 @@ import pytest
 
 from harness import servers
 from harness.kube import KINDS
+from harness.stocks import SHARING_ALLOWED
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
@@ -43,6 +44,7 @@ def test_a_claim_reads_secrets_only_in_its_own_namespace(world):
 
 @pytest.mark.thorough
 def test_a_claim_cannot_use_the_pools_keys_on_another_bucket(world):
+    world.lab.configure(SHARING_ALLOWED)
     secret = world.secret(BUCKET, namespace=OPERATOR_NAMESPACE)
     pool = world.pool(0, {"replicas": 0, "s3": {"credentialsSecret": secret.name}})
     claim = world.claim(pool, s3={"bucket": "backups", "credentialsSecret": secret.name})

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import servers
+from harness.stocks import SHARING_ALLOWED
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
@@ -81,7 +82,8 @@ def test_external_postgresql_mysql_and_redis_with_awkward_logins(lab, world):
 
 
 @pytest.mark.thorough
-def test_a_pools_s3_gives_each_instance_a_prefix_of_its_own(world):
+def test_tenants_who_may_share_a_key_each_get_a_prefix_of_their_own(world):
+    world.lab.configure(SHARING_ALLOWED)
     keys = {**servers.bucket_login(world.lab, "objects\n"), "region": "eu"}
     secret = world.secret(
         {**keys, "endpoint": f"{keys['endpoint']}/"}, namespace=OPERATOR_NAMESPACE

@@ -27,6 +27,7 @@ from harness.instance_probes import (
 )
 from harness.kube import condition_of
 from harness.lab import CHECKOUT, merged, run
+from harness.network import Network, port_of
 from harness.plugin import Plugin
 from harness.release_records import save_record
 from harness.releases import Manual, Release
@@ -300,7 +301,21 @@ class Takeover:
         assert not self.audit.execs(self.command.name)
         assert not [each for each in self.settled if self.witness.tasks(each)]
         assert self.plain.condition("PodsOutdated")["status"] == "True"
+        self.check_that_the_servers_are_closed()
         assert self.full.condition("RestartPending")["reason"] == "WaitingForSlot"
+
+    def check_that_the_servers_are_closed(self):
+        network, full = Network(self.kube), self.instances["full"]
+        (own,), (other,) = full.pods(), self.instances["plain"].pods()
+        job = full.part("CronJob", "cron").get()["spec"]["jobTemplate"]["spec"]["template"]
+        cron = merged(job, {"metadata": {"namespace": full.namespace}})
+        for component, part in (("database", "postgresql"), ("redis", "redis")):
+            server = full.pods(component)[0], port_of(full, part)
+            assert [network.allows(each, *server) for each in (own, cron, other)] == [
+                True,
+                True,
+                False,
+            ]
 
     def check_undisturbed(self, instance):
         assert self.machinery_of(instance) == self.machinery[instance], instance

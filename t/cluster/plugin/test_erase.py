@@ -12,7 +12,8 @@ from harness.commands import command
 from harness.lab import CHECKOUT
 from harness.plugin import Plugin, grant, read_until
 from harness.runbook import blocks_of, run_block
-from harness.servers import S3_LOGIN, bucket_login, rclone
+from harness.servers import S3_LOGIN, rclone
+from harness.stocks import Stock, own_key
 from harness.waiting import TIMEOUT, eventually
 from harness.world import OPERATOR_NAMESPACE
 
@@ -64,12 +65,13 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     bucket = world.name("versioned")
     rclone(lab, "mkdir", f":s3:{bucket}")
     rclone(lab, "backend", "versioning", f":s3:{bucket}", "Enabled")
-    login = world.secret(bucket_login(lab, bucket), namespace=OPERATOR_NAMESPACE)
+    stock = Stock(world)
+    login = stock.add(own_key(lab, bucket=bucket))
     template = {
         "profile": backups.profile.name,
         "database": {"type": "postgresql"},
         "persistence": {"storageClass": retaining_class(world)},
-        "s3": {"credentialsSecret": login.name},
+        "s3": stock.field,
     }
     own = world.secret({"username": "boss", "password": "a-long-enough-password"})
     pool = world.pool(0, template, {"reclaimPolicy": "Retain"})
@@ -100,6 +102,7 @@ def test_the_manuals_commands_erase_a_tenant_everywhere_and_spare_its_neighbours
     text = (tmp_path / "receipt.json").read_text()
     receipt = json.loads(text)
     assert receipt["complete"] and S3_LOGIN["secretKey"] not in text
+    assert login.secret_data()["secretKey"] not in text
     found = states(receipt)
     assert {place for place, state in found.items() if state != "erased"} == {
         ("Secret", own.key),
@@ -199,9 +202,10 @@ def test_erase_finds_what_a_deleted_instance_has_left(lab, world, tmp_path):
 def erasing_profile(world):
     page = (CHECKOUT / "docs/erasing.md").read_text()
     fields = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
-    login = world.secret(bucket_login(world.lab), namespace=OPERATOR_NAMESPACE)
-    s3 = {"credentialsSecret": login.name, **fields["s3"]}
-    return Backups(world, {"s3": s3}, **fields["backups"]["data"])
+    stock = Stock(world)
+    for _ in range(2):
+        stock.add(own_key(world.lab, bucket="objects"))
+    return Backups(world, {"s3": {**stock.field, **fields["s3"]}}, **fields["backups"]["data"])
 
 
 def test_delete_on_cleanup_erases_objects_and_backups_only_with_the_data(lab, world):

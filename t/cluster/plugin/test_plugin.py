@@ -244,7 +244,7 @@ def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, w
 
     found = findings(plugin, "--as=ada")
     assert found["chartSource"].startswith("skipped: ")
-    for check in ("lease", "rbac", "storageClass", "ingressClass", "pools", "backups"):
+    for check in ("lease", "rbac", "storageClass", "ingressClass", "pools", "logins", "backups"):
         assert found[check].startswith("skipped: not checked: you may not"), found
 
 

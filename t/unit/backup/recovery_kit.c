@@ -106,3 +106,19 @@ TEST(only_its_passphrase_and_path_open_it)
         !recovery_kit_open(arena, recovery_kit_seal(arena, tree("{format: 2}"), key), key, error));
     expect_mention(error->text, "use a newer one");
 }
+
+TEST(a_tenant_comes_back_from_its_pools_stock_and_its_old_secret_is_named)
+{
+    struct recovery_kit_facts facts = tenant(arena);
+
+    object_set_annotation(facts.instance, ANNOTATION_TEMPLATE,
+                          "{\"spec\": {\"s3\": {\"credentialsSecret\": \"shared\"}}}");
+    facts.pool =
+        tree("{spec: {template: {spec: {s3: {credentialsSelector: {matchLabels: {a: b}}}}}}}");
+    facts.login_locks =
+        tree("[{metadata: {name: login-1}, data: {subject: Secret s, hadTenant: 'true'}}]");
+    json_object *kit = recovery_kit_pack(arena, &facts);
+
+    expect_json(json_at(kit, "template.spec.s3"), "{credentialsSelector: {matchLabels: {a: b}}}");
+    expect_json(json_at(kit, "locks"), "[{name: login-1, subject: Secret s}]");
+}

@@ -14,7 +14,9 @@
 #include "t/unit/records.h"
 
 #define INSTANCE "{metadata: {namespace: ns, name: nc}}"
-#define EVERYTHING "{redis: {enabled: true}, ingress: {host: a.example}}"
+#define EVERYTHING                                                                           \
+    "{redis: {enabled: true}, ingress: {host: a.example}, networkPolicy: {ingressFrom: [], " \
+    "egress: []}}"
 #define PASSWORD "pppppppppppppppppppppppppppppppp"
 #define SALT "ssssssssssssssssssssssssssssssss"
 
@@ -65,7 +67,9 @@ TEST(which_parts_a_spec_has)
          "Secret nc-initial-admin, PersistentVolumeClaim nc-nextcloud, ConfigMap nc-start-script, "
          "Ingress nc"},
         {"{redis: {enabled: true}}",
-         "Secret nc-initial-admin, Secret nc-postgresql, Secret nc-redis, PersistentVolumeClaim "
+         "Secret nc-initial-admin, NetworkPolicy nc-postgresql-clients, NetworkPolicy "
+         "nc-redis-clients, "
+         "Secret nc-postgresql, Secret nc-redis, PersistentVolumeClaim "
          "nc-nextcloud, "
          "PersistentVolumeClaim nc-postgresql, Service nc-postgresql, StatefulSet nc-postgresql, "
          "Service nc-redis, StatefulSet nc-redis, ConfigMap nc-start-script"},
@@ -263,7 +267,7 @@ TEST(a_teardown_closes_the_host_first_and_removes_the_record_last)
 {
     static const char *const expected[] = {
         [REMOVE_EXPOSURE] = " Ingress",
-        [REMOVE_MACHINERY] = " RoleBinding Job StatefulSet Service",
+        [REMOVE_MACHINERY] = " RoleBinding Job StatefulSet Service NetworkPolicy",
         [REMOVE_DATA] = " PersistentVolumeClaim Secret ConfigMap",
     };
 

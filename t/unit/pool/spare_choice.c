@@ -61,3 +61,10 @@ TEST(a_tenants_own_bucket_rules_out_every_spare)
     expect(spare_choice_is_open(tree("{spec: {s3: {enabled: true}}}")));
     expect(!spare_choice_is_open(tree("{spec: {s3: {credentialsSecret: s}}}")));
 }
+
+TEST(no_tenant_gets_a_spare_that_shares_a_login)
+{
+    json_object *spare = spare_with(arena, "a", READY ", {type: LoginShared, status: 'True'}");
+
+    expect_number(claims_that_prefer(arena, spare, NULL), 0);
+}

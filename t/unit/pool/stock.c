@@ -176,3 +176,24 @@ TEST(verdicts)
         expect_text(verdict.message, row->message);
     }
 }
+
+TEST(no_spare_is_made_that_would_find_no_secret)
+{
+    static const struct {
+        const char *letters;
+        long wanted;
+        size_t secrets, missing;
+        bool is_supplied;
+    } rows[] = {
+        {"", 3, 5, 3, true},   {"", 3, 2, 2, true},
+        {"r", 3, 2, 1, true}, /* it has yet to take its own */
+        {"R", 3, 0, 0, false}, {"RR", 2, 0, 0, true},
+        {"P", 1, 0, 0, true}, /* an outdated one stands in */
+    };
+
+    array_each (row, rows) {
+        struct stock stock = decided(arena, row->letters, row->wanted, NULL);
+        expect(stock_ration(&stock, row->secrets) == row->is_supplied);
+        expect_number(stock.missing, row->missing);
+    }
+}

@@ -7,10 +7,12 @@
 #include "lib/model/backup/recovery_kit.h"
 #include "lib/model/instance/image.h"
 #include "lib/model/instance/instance.h"
+#include "lib/model/instance/login_stock.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/spec.h"
 #include "workers/pool/instance/secret_sources.h"
+#include "workers/pool/lock.h"
 #include "workers/pool/profiles.h"
 #include "workers/status.h"
 
@@ -85,6 +87,7 @@ bool kit_contents_seal(struct job *job, const struct record *record, const char 
         .profile = profiles_find(job, spec),
         .version_map = profiles_version_map(job),
         .backup_secret = key_split(arena, json_text(job->object, "status.desiredBackups.secret")),
+        .login_locks = lock_list_held(job, LOCK_LOGIN),
         .is_test_copy = record->origin.is_test_copy,
     };
 

@@ -10,6 +10,7 @@
 #include "lib/kube/selector.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
+#include "lib/model/instance/login_sharing.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
 #include "lib/model/pool/pool_template.h"
@@ -25,6 +26,8 @@
 #include "workers/status.h"
 
 enum { TOKEN_LENGTH = 32 };
+
+#define POOL_RETRY_SECONDS 5.0 /* a change to a pool wakes no claim */
 
 /* `basis` is the instance as it is to be, but for the claim. */
 static json_object *take(struct job *job, json_object *instance, json_object *basis,
@@ -82,6 +85,20 @@ static json_object *spec_over(struct job *job, json_object *pool)
     return binding_instance_spec(job->arena, job->object, json_at(pool, "spec.template"));
 }
 
+/* `effective` is NULL for a spec that has been refused. */
+static bool check_logins(struct job *job, json_object *pool, json_object *effective,
+                         struct error *error)
+{
+    struct login_layers layers = {effective, spec_over(job, pool),
+                                  json_at(pool, "spec.template.spec"),
+                                  json_at(job->object, "spec")};
+
+    if (!effective || login_sharing_check_new(&layers, job->config, error))
+        return effective;
+    job_again_after(job, POOL_RETRY_SECONDS);
+    return false;
+}
+
 struct candidate {
     json_object *spare, *pool;
 };
@@ -96,7 +113,8 @@ static bool find_spare(struct job *job, json_object *pools, struct candidate *be
         json_object *spec = spec_over(job, pool), *spares = json_build(job->arena, "[]");
         json_object *effective = admission_resolve_for_spare(job, spec, profiles_find(job, spec),
                                                              &reported_for_a_fresh_one);
-        if (!effective || !pool_template_check(pool, &reported_for_a_fresh_one))
+        if (!check_logins(job, pool, effective, &reported_for_a_fresh_one) ||
+            !pool_template_check(pool, &reported_for_a_fresh_one))
             continue;
         if (!store_visit_linked(job, KIND_INSTANCE, LINK_SPARE_OF, object_name(pool),
                                 spares_collect, spares))
@@ -135,7 +153,9 @@ static json_object *make_fresh(struct job *job, json_object *pool, const char *t
     json_object *spec = spec_over(job, pool), *created;
 
     if ((pool && !store_confirm(job, KIND_POOL, pool)) || !pool_template_check(pool, &job->error) ||
-        !admission_resolve_new(job, spec, profiles_find(job, spec), &job->error) ||
+        !check_logins(job, pool,
+                      admission_resolve_new(job, spec, profiles_find(job, spec), &job->error),
+                      &job->error) ||
         !claim_choice_note(job, object_key(arena, blank), token) ||
         !lifecycle_create(
             job, binding_assign(arena, pool_template_apply(arena, blank, pool), job->object), pool,

@@ -10,6 +10,8 @@
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
 #include "workers/pool/backup/workload.h"
+#include "workers/pool/lock.h"
+#include "workers/pool/login_ledger.h"
 #include "workers/pool/namespaces.h"
 #include "workers/record_store.h"
 
@@ -52,6 +54,19 @@ static bool read_files_keys(struct job *job, struct address address, json_object
     return true;
 }
 
+static bool read_own_keys(struct job *job, json_object *effective, json_object **values_r)
+{
+    *values_r = NULL;
+    json_each (key, json_at(job->object, "status.dependencies.secrets")) {
+        struct address secret = key_split(job->arena, json_text(key, ""));
+        if (!*values_r && is_operators(job, secret) &&
+            lock_is_held(job, login_ledger_lock(job, secret.name)) &&
+            !read_files_keys(job, secret, effective, values_r))
+            return false;
+    }
+    return true;
+}
+
 /* The original comes first, since the copy no longer follows its keys. */
 static bool add_files_login(struct job *job, const struct bucket_cleanup *cleanup,
                             json_object *login)
@@ -59,7 +74,9 @@ static bool add_files_login(struct job *job, const struct bucket_cleanup *cleanu
     struct address copy = part_address(job->arena, job->object, PART_COPY("s3"));
     json_object *values;
 
-    if (!read_files_keys(job, find_original(job, cleanup), cleanup->effective, &values) ||
+    if (!read_own_keys(job, cleanup->effective, &values) ||
+        (!values &&
+         !read_files_keys(job, find_original(job, cleanup), cleanup->effective, &values)) ||
         (!values && !cleanup->namespace_is_going && !read_files_keys(job, copy, NULL, &values)))
         return false;
     if (!values)

@@ -5,6 +5,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
+#include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/parts/empty_check.h"
 #include "lib/model/instance/placement.h"
 #include "workers/record_store.h"
@@ -134,12 +135,17 @@ bool first_install_check(struct instance_run *run)
     return true;
 }
 
-void first_install_publish_prefix(struct instance_run *run)
+bool first_install_proves_prefix(struct instance_run *run)
 {
     struct empty_check_facts facts = facts_of(run);
-    const char *prefix =
-        placement_object_prefix(run->arena, object_address(run->instance), &run->record.origin);
-    bool is_own = empty_check_has_passed(run->arena, EMPTY_CHECK_BUCKET, &facts);
+
+    return empty_check_has_passed(run->arena, EMPTY_CHECK_BUCKET, &facts);
+}
+
+void first_install_publish_prefix(struct instance_run *run)
+{
+    const char *prefix = object_prefix_of(run->arena, object_address(run->instance), &run->record);
+    bool is_own = first_install_proves_prefix(run);
 
     json_put(run->status, "objectPrefix", is_own ? json_string(run->arena, prefix) : NULL);
     json_put(run->status, "objectBucket",

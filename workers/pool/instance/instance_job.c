@@ -13,12 +13,15 @@
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
 #include "workers/pool/instance/external_database.h"
+#include "workers/pool/instance/fences.h"
 #include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/grace.h"
 #include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/inputs.h"
 #include "workers/pool/instance/origin_source.h"
+#include "workers/pool/instance/own_logins.h"
 #include "workers/pool/instance/placement_correction.h"
+#include "workers/pool/instance/prefix_lock.h"
 #include "workers/pool/instance/provision.h"
 #include "workers/pool/instance/restart_slots.h"
 #include "workers/pool/instance/step_guard.h"
@@ -48,8 +51,8 @@ static bool spec_is_about_to_change(struct job *job)
 static bool decide(struct instance_run *run)
 {
     return inputs_open_record(run) && inputs_find_claim(run) && inputs_resolve_spec(run) &&
-           exposure_decide_https(run) && inputs_read_secrets(run) && version_choice_decide(run) &&
-           placement_correction_settle(run);
+           exposure_decide_https(run) && own_logins_choose(run) && inputs_read_secrets(run) &&
+           own_logins_check(run) && version_choice_decide(run) && placement_correction_settle(run);
 }
 
 /* The first pod waits for its namespace. An instance that has pods is not stopped by it. */
@@ -71,12 +74,15 @@ static bool keep_namespace(struct instance_run *run)
 
 static bool act(struct instance_run *run)
 {
+    if (!fences_keep(run) || !prefix_lock_take(run))
+        return false;
     first_install_publish_prefix(run);
     return keep_namespace(run) && backup_wishes_publish(run) && origin_source_publish(run) &&
            exposure_lock_host(run) && external_database_lock(run) && provision_logins(run) &&
-           image_copies_update(run) && desired_plan(run) && provision_volumes_and_servers(run) &&
-           desired_update(run) && provision_plain_parts(run) && first_install_check(run) &&
-           exposure_open(run) && origin_source_approve(run);
+           image_copies_update(run) && own_logins_take(run) && desired_plan(run) &&
+           own_logins_mark(run) && provision_volumes_and_servers(run) && desired_update(run) &&
+           provision_plain_parts(run) && first_install_check(run) && exposure_open(run) &&
+           origin_source_approve(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
@@ -150,6 +156,8 @@ static bool converge(struct instance_run *run)
         !approve_restore(run, &failure) || (settled && !provision_prune(run)))
         return false;
 
+    own_logins_report(
+        run, settled || (done && !run->release_held_back && health.phase == PHASE_SUSPENDED));
     status_set_verdict(job, run->status,
                        mind_restore(run, done ? explain(run, health, &rollout) : failure, done));
     admission_warn_of_reserved_app(job, run->effective);

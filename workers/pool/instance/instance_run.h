@@ -18,6 +18,11 @@ struct instance_run {
     json_object *claim, *profile, *version_map, *effective;
     struct secret_sources secrets;
 
+    json_object *own_logins;     /* own_logins.c: as the record is to note them */
+    json_object *chosen_secrets; /* by purpose, the key of the Secret to read */
+    const char *shared_login;    /* what it still shares, as a sentence; or NULL */
+    bool key_is_shared;
+
     struct upgrade upgrade;     /* version_choice.c */
     bool host_settled;          /* exposure.c: the cache shows it as wanted */
     struct error alias_refusal; /* exposure.c: why it goes on without an alias */

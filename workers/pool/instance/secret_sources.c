@@ -72,6 +72,8 @@ static bool read_one(const struct secret_request *request, json_object *referenc
     json_object *values =
         reference_values(job->arena, reference, request->effective, secret, &job->error);
     json_put(sources->credentials, purpose, values);
+    if (text_equal(purpose, "s3"))
+        sources->s3_secret = secret;
     if (text_is_among(purpose, PURPOSES_READ_AT_START))
         json_put(sources->revisions, text_format(job->arena, "Secret %s", key),
                  json_at(secret, "metadata.resourceVersion"));
@@ -100,9 +102,12 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
                                          .revisions = json_build(arena, "{}"),
                                          .keys = json_build(arena, "[]")};
     json_each (reference, sources_r->references) {
-        enum secret_access access;
-        if (!decide(job, &facts, reference, &access) ||
-            !read_one(request, reference, locate(request, reference, access), sources_r))
+        const char *chosen = json_text(request->chosen, json_text(reference, "purpose"));
+        enum secret_access access = SECRET_OF_OPERATOR;
+        if ((!chosen && !decide(job, &facts, reference, &access)) ||
+            !read_one(request, reference,
+                      chosen ? key_split(arena, chosen) : locate(request, reference, access),
+                      sources_r))
             return false;
         if (access == SECRET_GRANTED)
             json_append(granted, json_at(reference, "name"));

@@ -11,6 +11,7 @@ struct secret_request {
     json_object *instance, *effective;
     json_object *claim; /* or NULL */
     bool installed;
+    json_object *chosen; /* by purpose, the key of a Secret that is known to be its own; or NULL */
 };
 
 /* All are in the job's arena. */
@@ -18,6 +19,7 @@ struct secret_sources {
     json_object *references;  /* see reference_list() */
     json_object *credentials; /* the values, by purpose */
     json_object *revisions;   /* of those that a pod reads at its start, by "Secret KEY" */
+    json_object *s3_secret;   /* the one that those of s3 are from, or NULL */
     json_object *keys;        /* for status.dependencies.secrets; after a failure too */
 };
 

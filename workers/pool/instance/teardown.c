@@ -9,6 +9,7 @@
 #include "workers/operation_lock.h"
 #include "workers/pool/instance/bucket_cleanup.h"
 #include "workers/pool/lock.h"
+#include "workers/pool/login_ledger.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/profiles.h"
 #include "workers/pool/uninstall.h"
@@ -16,6 +17,9 @@
 
 static bool remove_all(struct job *job, enum kind kind)
 {
+    /* Without the right to a kind, the operator has made none of it. */
+    if (store_availability(job, kind) == UNAVAILABLE_FORBIDDEN)
+        return true;
     json_object *found = store_list_metadata(
         job, kind, object_namespace(job->object),
         text_format(job->arena, LABEL_INSTANCE "=%s", object_name(job->object)));
@@ -148,7 +152,9 @@ static bool remove_instance(struct job *job, json_object *namespace, bool erase)
                !(erase ? remove_parts(job, REMOVE_DATA) : remove_backup_keys(job))) {
         return false;
     }
-    if (!lock_free_all(job, erase ? NULL : LOCK_DATABASE) || !store_set_finalizer(job, false))
+    if (!lock_free_all(job,
+                       erase ? TEXTS(LOCK_LOGIN) : TEXTS(LOCK_LOGIN, LOCK_DATABASE, LOCK_PREFIX)) ||
+        !store_set_finalizer(job, false))
         return false;
     status_announce(job, "Normal", REASON_DELETED,
                     erase ? "deleted, with its data"
@@ -184,6 +190,21 @@ static bool erase_in_buckets(struct job *job, const struct bucket_cleanup *clean
         (struct verdict){PHASE_DELETING, REASON_DELETING, "its volumes are being removed"});
 }
 
+/* A spare's Secrets go back to their stocks, and the next instance must find its prefix empty. */
+static bool erase_outside(struct job *job, bool is_unused, struct bucket_cleanup *cleanup,
+                          bool *done_r)
+{
+    json_object *returnable = is_unused ? login_ledger_list_returnable(job) : NULL;
+
+    if (is_unused && !returnable)
+        return false;
+    if (json_count(returnable) > 0)
+        cleanup->wishes.prefix = json_text(job->object, "status.objectPrefix");
+    if (!erase_in_buckets(job, cleanup, done_r))
+        return false;
+    return !*done_r || (is_unused ? login_ledger_return(job) : login_ledger_retire(job));
+}
+
 bool teardown_run(struct job *job, bool *blocked_r)
 {
     struct testimony testimony = {0};
@@ -203,7 +224,8 @@ bool teardown_run(struct job *job, bool *blocked_r)
     if (!object_is_terminating(facts.namespace) && must_wait(job, &testimony, &waiting))
         return publish(job, status_draft(job), waiting);
     cleanup.namespace_is_going = object_is_terminating(facts.namespace);
-    if (deletion == DELETION_ERASE && !erase_in_buckets(job, &cleanup, &buckets_are_done))
+    if (deletion == DELETION_ERASE &&
+        !erase_outside(job, deletion_finds_it_unused(&facts), &cleanup, &buckets_are_done))
         return false;
     return !buckets_are_done || remove_instance(job, facts.namespace, deletion == DELETION_ERASE);
 }

@@ -15,6 +15,7 @@
 #include "workers/pool/namespace_upkeep.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/overrides.h"
+#include "workers/pool/pool/pool_logins.h"
 #include "workers/pool/pool/pool_status.h"
 #include "workers/pool/pool/pool_stock.h"
 #include "workers/pool/uninstall.h"
@@ -185,8 +186,9 @@ bool pool_job(struct job *job)
         return close_pool(job);
 
     json_object *status = status_draft(job);
+    bool is_counted = pool_logins_ration(job, &taken, status);
     pool_status_describe(job, &taken.stock, status);
-    if ((!acting || act(job, &taken, status)) && namespace_upkeep_for_pool(job))
+    if (is_counted && (!acting || act(job, &taken, status)) && namespace_upkeep_for_pool(job))
         return status_publish(job, status);
     if (!job_error_is_reportable(job))
         return false;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/login_sharing.h"
 #include "lib/model/pool/pool_template.h"
 #include "lib/model/pool/spare.h"
 #include "lib/model/pool/stock.h"
@@ -24,7 +25,10 @@ static json_object *read_template(struct job *job, struct pool_stock *taken)
     json_object *effective = admission_resolve_new(job, spec, profile, &taken->refusal);
     if (!effective)
         error_add_context(&taken->refusal, "in spec.template");
-    return effective;
+    return effective && login_sharing_check_new(&(struct login_layers){effective, spec, spec},
+                                                job->config, &taken->refusal)
+               ? effective
+               : NULL;
 }
 
 static bool find_spares(struct job *job, enum freshness freshness, json_object *spares)
@@ -55,6 +59,7 @@ bool pool_stock_take(struct job *job, enum freshness freshness, struct pool_stoc
 
     if (!find_spares(job, freshness, instances))
         return false;
+    taken_r->effective = effective;
     *stock = (struct stock){
         .pool = job->object,
         .refusal = effective ? NULL : &taken_r->refusal,

@@ -5,8 +5,9 @@
 #include "workers/store.h"
 
 struct pool_stock {
-    struct stock stock; /* decided */
-    const char *digest; /* of the template and its profile, for a spare to carry */
+    struct stock stock;     /* decided */
+    const char *digest;     /* of the template and its profile, for a spare to carry */
+    json_object *effective; /* the template's spec; NULL if that is refused */
     struct error refusal;
 };
 

@@ -5,6 +5,7 @@
 #include "lib/kube/object.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/database_identity.h"
+#include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/release_plan.h"
 
@@ -40,8 +41,7 @@ static struct subject database_of(struct arena *arena, json_object *login,
 static struct subject prefix_of(struct arena *arena, json_object *login,
                                 const struct empty_check_facts *facts)
 {
-    const char *prefix =
-        placement_object_prefix(arena, object_address(facts->instance), &facts->record->origin);
+    const char *prefix = object_prefix_of(arena, object_address(facts->instance), facts->record);
     const char *server = text_or(json_text(login, "address"), "Amazon S3");
     const char *bucket = json_text(login, "bucket");
     /* Pods without a note are an earlier operator's, and may have stored objects already. */
@@ -129,6 +129,11 @@ void empty_check_follow_placement(struct record *record, json_object *before)
     if (!record->empty_prefix && !json_equal(json_member(before, PLACE_BUCKET),
                                              json_member(record->placement, PLACE_BUCKET)))
         record->empty_prefix = NO_PREFIX;
+}
+
+void empty_check_forget_prefix(struct record *record)
+{
+    record->empty_prefix = NO_PREFIX;
 }
 
 json_object *empty_check_job(struct arena *arena, enum empty_check check,

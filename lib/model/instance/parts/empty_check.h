@@ -39,6 +39,9 @@ void empty_check_note(struct arena *arena, enum empty_check check,
 /* Makes the bucket's look due if the record's placement now names another one than `before`. */
 void empty_check_follow_placement(struct record *record, json_object *before);
 
+/* Makes it due again in any case. */
+void empty_check_forget_prefix(struct record *record);
+
 /* The name of both the Job and the Secret that it reads, which holds the login. */
 const char *empty_check_part(enum empty_check check);
 json_object *empty_check_login(enum empty_check check, const struct empty_check_facts *facts);

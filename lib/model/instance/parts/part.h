@@ -10,6 +10,7 @@ enum part_role {
     ROLE_VOLUME,   /* made once, and may grow. It holds the data. */
     ROLE_SERVER,   /* made once and scaled. Only a release changes its pod. */
     ROLE_PLAIN,    /* kept as it is built, since that restarts nothing */
+    ROLE_FENCE,    /* the same, but it comes first, and goes without waiting for Ready */
     ROLE_EXPOSURE, /* the same, but only while the host's lock is held. It is the first to go. */
 
     /* These are made by the step that needs them. */

@@ -4,6 +4,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/ingress.h"
 #include "lib/model/instance/parts/login_secret.h"
+#include "lib/model/instance/parts/network_policy.h"
 #include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/parts/start_hook.h"
 #include "lib/model/instance/parts/volume.h"
@@ -25,6 +26,16 @@ static bool has_redis(const struct part_facts *facts)
            !json_at(facts->effective, "redis.credentialsSecret");
 }
 
+static bool closes_postgresql(const struct part_facts *facts)
+{
+    return has_postgresql(facts) && network_policy_is_on(facts);
+}
+
+static bool closes_redis(const struct part_facts *facts)
+{
+    return has_redis(facts) && network_policy_is_on(facts);
+}
+
 static bool has_host(const struct part_facts *facts)
 {
     return json_text(facts->effective, "ingress.host");
@@ -35,6 +46,15 @@ const struct part parts[] = {
     {PART_INITIAL_ADMIN, KIND_SECRET, ROLE_LOGIN, login_secret_for_admin},
     {PART_COPY("*"), KIND_SECRET, ROLE_BOOKKEEPING},
     {PART_IMAGE("*"), KIND_SECRET, ROLE_BOOKKEEPING},
+
+    {PART_CLIENTS_OF(PART_POSTGRESQL), KIND_NETWORK_POLICY, ROLE_FENCE,
+     network_policy_for_postgresql, closes_postgresql, .server = &server_postgresql},
+    {PART_CLIENTS_OF(PART_REDIS), KIND_NETWORK_POLICY, ROLE_FENCE, network_policy_for_redis,
+     closes_redis, .server = &server_redis},
+    {PART_CLIENTS_OF("web"), KIND_NETWORK_POLICY, ROLE_FENCE, network_policy_for_web,
+     network_policy_guards_web},
+    {PART_DESTINATIONS, KIND_NETWORK_POLICY, ROLE_FENCE, network_policy_for_egress,
+     network_policy_limits_egress},
 
     {PART_POSTGRESQL, KIND_SECRET, ROLE_LOGIN, login_secret_for_postgresql, has_postgresql,
      .server = &server_postgresql},

@@ -20,7 +20,8 @@ final class Bucket
 
     public function write(int $id, string $content): void
     {
-        if (($this->settings['autocreate'] ?? true) && $this->request('HEAD', '')[0] === 404) {
+        // The answer to HEAD has no body, so a refusal is taken for a missing bucket too.
+        if (($this->settings['verify_bucket_exists'] ?? true) && in_array($this->request('HEAD', '')[0], [403, 404])) {
             $this->demand('PUT', '');
         }
         $this->demand('PUT', $this->key($id), $content);
