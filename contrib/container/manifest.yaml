@@ -77,7 +77,7 @@ rules:
     resourceNames: [nextcloud-operator]
     verbs: [get, patch, delete]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
+    resources: [ingresses, networkpolicies]
     verbs: *manage
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
@@ -530,16 +530,65 @@ items:
                               use 500m and 256Mi.
                       s3:
                         description: >-
-                          S3 as the primary storage, under the prefix NAMESPACE/NAME/. Fixed at the
-                          install.
+                          S3 as the primary storage, under the Secret's prefix or else
+                          NAMESPACE/NAME/. Fixed at the install.
                         type: object
+                        x-kubernetes-validations: &secretOrStock
+                          - rule: '!(has(self.credentialsSecret) && has(self.credentialsSelector))'
+                            message: give either credentialsSecret or credentialsSelector
                         properties:
-                          enabled: *enabledBySecret
+                          enabled: &enabledByLogin
+                            description: True by default when there is a credentialsSecret or a credentialsSelector.
+                            type: boolean
                           credentialsSecret:
                             description: >-
-                              A Secret with bucket, accessKey, secretKey and optionally endpoint
-                              and region.
+                              A Secret with bucket, accessKey, secretKey and optionally endpoint,
+                              region and prefix.
                             <<: *secretName
+                          credentialsSelector: &stockSelector
+                            description: >-
+                              Instead: a stock of such Secrets in the operator's namespace, of which
+                              each instance takes one for itself. On a Nextcloud, only if the
+                              operator's configuration allows it.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: >-
+                                  (has(self.matchLabels) && size(self.matchLabels) > 0) ||
+                                  (has(self.matchExpressions) &&
+                                  self.matchExpressions.exists(each, each.operator in ['In', 'Exists']))
+                                message: this would select Secrets without labels too; name a label of the stock
+                            properties: &labelSelector
+                              matchLabels:
+                                description: Labels that must all be present.
+                                type: object
+                                maxProperties: 32
+                                additionalProperties: &labelValue
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                description: Tests that must all hold.
+                                type: array
+                                maxItems: 32
+                                items:
+                                  type: object
+                                  required: [key, operator]
+                                  x-kubernetes-validations:
+                                    - rule: >-
+                                        (self.operator in ['In', 'NotIn']) ==
+                                        (has(self.values) && size(self.values) > 0)
+                                      message: give values with In and NotIn, and with no other operator
+                                  properties:
+                                    key: {description: A label., type: string, maxLength: 317}
+                                    operator:
+                                      description: The test.
+                                      type: string
+                                      enum: [In, NotIn, Exists, DoesNotExist]
+                                    values:
+                                      description: For In and NotIn.
+                                      type: array
+                                      maxItems: 64
+                                      items: *labelValue
                           bucket:
                             description: Takes the place of the Secret's bucket.
                             type: string
@@ -548,6 +597,94 @@ items:
                           deleteOnCleanup:
                             description: Erases its prefix when its data is erased; false by default.
                             type: boolean
+                      networkPolicy:
+                        description: >-
+                          Who may reach its pods, and what they may call. A change restarts nothing.
+                          On a Nextcloud, only if the operator's configuration allows it.
+                        type: object
+                        properties:
+                          enabled:
+                            description: >-
+                              True by default, so that only its own pods reach its managed database
+                              and Redis. False removes all its NetworkPolicies.
+                            type: boolean
+                          serversFrom:
+                            description: Further peers that may reach the managed servers.
+                            <<: &peers
+                              type: array
+                              maxItems: 32
+                              items:
+                                type: object
+                                minProperties: 1
+                                x-kubernetes-validations:
+                                  - rule: '!(has(self.ipBlock) && (has(self.podSelector) || has(self.namespaceSelector)))'
+                                    message: an ipBlock is a peer of its own; move the selectors to another
+                                properties:
+                                  podSelector: &peerSelector
+                                    description: As in a NetworkPolicy.
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        description: Labels that must all be present.
+                                        type: object
+                                        additionalProperties: *labelValue
+                                      matchExpressions:
+                                        description: Tests that must all hold.
+                                        type: array
+                                        items:
+                                          type: object
+                                          required: [key, operator]
+                                          properties:
+                                            key: {description: The label., type: string}
+                                            operator:
+                                              description: The test.
+                                              type: string
+                                              enum: [In, NotIn, Exists, DoesNotExist]
+                                            values: {description: For In and NotIn., type: array, items: *labelValue}
+                                  namespaceSelector: *peerSelector
+                                  ipBlock:
+                                    description: A range of addresses.
+                                    type: object
+                                    required: [cidr]
+                                    properties:
+                                      cidr:
+                                        description: Such as 192.0.2.0/24.
+                                        <<: &peerRange {type: string, maxLength: 49, format: cidr}
+                                      except: {description: Ranges to leave out., type: array, items: *peerRange}
+                          ingressFrom:
+                            description: >-
+                              The only peers, beside its own pods, that may reach the web port, such
+                              as the Ingress controller. If unset, all may.
+                            <<: *peers
+                          egress:
+                            description: >-
+                              All that its pods and Jobs may call, beside each other and DNS. If
+                              unset, they may call anything.
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: object
+                              properties:
+                                to: {description: The peers; all if unset., <<: *peers}
+                                ports:
+                                  description: Their ports; all if unset.
+                                  type: array
+                                  maxItems: 32
+                                  items:
+                                    type: object
+                                    properties:
+                                      protocol: {description: TCP by default., type: string, enum: [TCP, UDP, SCTP]}
+                                      port:
+                                        description: Its number or name.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 1
+                                        maximum: 65535
+                                        pattern: ^[-a-z0-9]{1,15}$
+                                      endPort:
+                                        description: The last of a range that begins at port.
+                                        type: integer
+                                        minimum: 1
+                                        maximum: 65535
                       backups:
                         description: Backups. A change restarts nothing.
                         type: object
@@ -615,8 +752,10 @@ items:
                       mail:
                         description: Outgoing mail. A change restarts nothing.
                         type: object
+                        x-kubernetes-validations: *secretOrStock
                         properties:
-                          enabled: *enabledBySecret
+                          enabled: *enabledByLogin
+                          credentialsSelector: *stockSelector
                           credentialsSecret:
                             description: >-
                               A Secret with fromAddress, domain, smtpHost and optionally smtpPort,
@@ -1140,38 +1279,7 @@ items:
                         claim is bound. Without it, a fresh instance is made. So is one if it matches
                         no pool, and that instance is retained unless reclaimPolicy says Delete.
                       type: object
-                      properties:
-                        matchLabels:
-                          description: Labels that must all be present.
-                          type: object
-                          maxProperties: 32
-                          additionalProperties: &labelValue
-                            type: string
-                            maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                        matchExpressions:
-                          description: Tests that must all hold.
-                          type: array
-                          maxItems: 32
-                          items:
-                            type: object
-                            required: [key, operator]
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  (self.operator in ['In', 'NotIn']) ==
-                                  (has(self.values) && size(self.values) > 0)
-                                message: give values with In and NotIn, and with no other operator
-                            properties:
-                              key: {description: A label., type: string, maxLength: 317}
-                              operator:
-                                description: The test.
-                                type: string
-                                enum: [In, NotIn, Exists, DoesNotExist]
-                              values:
-                                description: For In and NotIn.
-                                type: array
-                                maxItems: 64
-                                items: *labelValue
+                      properties: *labelSelector
                     reclaimPolicy:
                       description: >-
                         What becomes of the instance when this is deleted; the pool's by default.
@@ -1378,6 +1486,10 @@ items:
                     unassigned: {description: Spares., type: integer}
                     available: {description: Ready spares., type: integer}
                     assigned: {description: Instances that have a tenant., type: integer}
+                    freeSecrets:
+                      description: For s3 and mail, how many Secrets of the stock an instance could still take.
+                      type: object
+                      additionalProperties: {type: integer}
                     instances:
                       description: Every spare, and the 100 newest assigned instances.
                       type: array
