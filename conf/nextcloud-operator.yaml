@@ -102,8 +102,9 @@ nextcloud:
   # What tenants may set in a Nextcloud resource. These fields can reach beyond the tenant's own
   # data, so they are refused by default.
   tenants:
-    # Also networkPolicy, s3.credentialsSelector and mail.credentialsSelector. sharedLogins lets a
-    # pool or a profile give all its tenants one S3 key or one Redis.
+    # Also ingress.gateway, ingress.trustedProxies, networkPolicy, s3.credentialsSelector and
+    # mail.credentialsSelector. sharedLogins lets a pool or a profile give all its tenants one S3 key
+    # or one Redis.
     #allow: [backups.data, helm, image, scheduling, settings.system]
     #profiles: [premium]  # profiles with credentials that every tenant may use
     #ingressAnnotations: [cert-manager.io/cluster-issuer]

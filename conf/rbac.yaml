@@ -75,14 +75,13 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, networkpolicies]
     verbs: *manage
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: *manage
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, create, delete]
-  # To see whether somebody else serves a host.
-  - apiGroups: [gateway.networking.k8s.io]
-    resources: [httproutes]
-    verbs: [get, list, watch]
 
   # A restore stops Nextcloud's pods.
   - apiGroups: [apps]

@@ -5,10 +5,10 @@
 #include "workers/job.h"
 
 /* The conditions of an instance that its claim shows too. */
-#define CONDITIONS_MIRRORED                                                             \
-    "Released", "Configured", "RestartPending", "AppsHealthy", "OidcConfigured",        \
-        "UpdateAvailable", "HttpsPending", "ImagesKept", "PodsOutdated", "NetworkOpen", \
-        "LoginShared", "BackupsHealthy"
+#define CONDITIONS_MIRRORED                                                            \
+    "Released", "Configured", "RestartPending", "AppsHealthy", "OidcConfigured",       \
+        "OfficeConnected", "UpdateAvailable", "Exposed", "HttpsPending", "ImagesKept", \
+        "PodsOutdated", "NetworkOpen", "LoginShared", "BackupsHealthy"
 
 /* A copy of the fields and conditions that this kind of job owns, as they are now. */
 json_object *status_draft(struct job *job);

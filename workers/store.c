@@ -41,6 +41,13 @@ enum availability store_availability(struct job *job, enum kind kind)
     return json_integer(found, "availability", AVAILABLE);
 }
 
+bool store_is_out_of_reach(struct job *job, enum kind kind)
+{
+    enum availability availability = store_availability(job, kind);
+
+    return availability == UNAVAILABLE_NO_CRD || availability == UNAVAILABLE_FORBIDDEN;
+}
+
 bool store_require(struct job *job, enum kind kind, const char *field)
 {
     enum availability availability = store_availability(job, kind);

@@ -31,6 +31,9 @@ const char *store_read_log(struct job *job, json_object *pod, const char *contai
  */
 enum availability store_availability(struct job *job, enum kind kind);
 
+/* Whether we can have made no object of an optional kind, or at any rate can remove none. */
+bool store_is_out_of_reach(struct job *job, enum kind kind);
+
 /* Refuses, in the name of the spec's `field` that needs it, a kind that is not available. */
 bool store_require(struct job *job, enum kind kind, const char *field);
 

@@ -5,7 +5,8 @@
 const PLACE = '/^(db(host|port|user|password|driveroptions|replica)|(mysql|pgsql)_ssl|redis|memcached?[._]|objectstore)/';
 
 /** What is the host's, whoever has set it. */
-const HOSTS = '/^(mail_smtp|mail_sendmail|proxy|trusted_proxies|forwarded_for|overwritecondaddr|logfile|updater\.secret)/';
+const HOSTS = '/^(mail_smtp|mail_sendmail|proxy|trusted_proxies|forwarded_for|overwritecondaddr'
+    . '|logfile|updater\.secret|updatechecker)/';
 
 /** What the data is of no use without, and the tenant's own address. */
 const NEEDED = '/^(instanceid|secret|passwordsalt|version|installed|dbtype|dbname|dbtableprefix|mysql\.utf8mb4'

@@ -77,6 +77,8 @@
     X(ALL_APPS_HEALTHY, "AllAppsHealthy")                                        \
     X(APPS_MISSING, "AppsMissing")                                               \
     X(POST_UPGRADE_APPS_DISABLED, "PostUpgradeAppsDisabled")                     \
+    X(OFFICE_ANSWERED, "OfficeAnswered")                                         \
+    X(OFFICE_UNREACHABLE, "OfficeUnreachable")                                   \
     X(PROVIDER_SET, "ProviderSet")                                               \
     X(PROVIDER_NOT_SET, "ProviderNotSet")                                        \
     X(PROVIDER_NAME_TAKEN, "ProviderNameTaken")                                  \
@@ -93,6 +95,9 @@
     X(WAITING_FOR_COMMAND, "WaitingForCommand")                                  \
     X(CHANGE_HALTED, "ChangeHalted")                                             \
     /* Of the other conditions of instances and claims. */                       \
+    X(ROUTE_ACCEPTED, "RouteAccepted")                                           \
+    X(ROUTE_NOT_ATTACHED, "RouteNotAttached")                                    \
+    X(ROUTE_REFUSED, "RouteRefused")                                             \
     X(CERTIFICATE_MISSING, "CertificateMissing")                                 \
     X(NO_MATCHING_POOL, "NoMatchingPool")                                        \
     X(DUE_TO_BE_ERASED, "DueToBeErased")                                         \
@@ -147,6 +152,7 @@
     X(UPGRADED, "Upgraded")                                                      \
     X(RESTORED, "Restored")                                                      \
     X(RESTART_PENDING, "RestartPending")                                         \
+    X(WEB_SERVER_NOT_CONFIGURED, "WebServerNotConfigured")                       \
     X(HTTPS_PENDING, "HttpsPending")                                             \
     X(DELETION_BLOCKED, "DeletionBlocked")                                       \
     X(APPS_ENABLED, "AppsEnabled")                                               \

@@ -96,9 +96,10 @@ static const struct key {
     {"nextcloud.restarts.parallel", COUNT, "2"},
     {"nextcloud.restarts.timeout", DURATION, "10m"},
     {"nextcloud.tenants.allow", LIST, NULL,
-     "^(backups\\.data|helm|image|scheduling|settings\\.system"
+     "^(backups\\.data|helm|image|ingress\\.(gateway|trustedProxies)|scheduling|settings\\.system"
      "|mail\\.credentialsSelector|networkPolicy|s3\\.credentialsSelector|sharedLogins)$",
-     "a list of backups.data, helm, image, scheduling, settings.system, mail.credentialsSelector, "
+     "a list of backups.data, helm, image, ingress.gateway, ingress.trustedProxies, scheduling, "
+     "settings.system, mail.credentialsSelector, "
      "networkPolicy, s3.credentialsSelector and sharedLogins"},
     {"nextcloud.tenants.profiles", LIST, NULL, "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$",
      "a list of names of profiles"},

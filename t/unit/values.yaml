@@ -7,7 +7,9 @@ development: &development
   image: {repository: library/nextcloud, tag: 33.0.2-apache, pullSecrets: []}
   podLabels: {k8s.bnerd.com/instance: nc}
   deploymentLabels: {k8s.bnerd.com/instance: nc}
-  podAnnotations: {kubectl.kubernetes.io/default-container: nextcloud}
+  podAnnotations: &annotations
+    kubectl.kubernetes.io/default-container: nextcloud
+    k8s.bnerd.com/apache: "MaxRequestWorkers 16\nKeepAlive Off\n"
   persistence: {enabled: true, existingClaim: nc-nextcloud}
   resources: &small
     requests: {cpu: 50m, memory: 128Mi}
@@ -23,9 +25,18 @@ development: &development
     extraEnv: []
     extraVolumes:
       - {name: operator, configMap: {name: nc-start-script, optional: true}}
+      - name: operator-apache
+        downwardAPI:
+          items:
+            - path: apache.conf
+              fieldRef: {fieldPath: "metadata.annotations['k8s.bnerd.com/apache']"}
       - {name: no-token, emptyDir: {medium: Memory, sizeLimit: 1Mi}}
     extraVolumeMounts:
       - {name: operator, mountPath: /operator, readOnly: true}
+      - name: operator-apache
+        subPath: apache.conf
+        mountPath: /etc/apache2/conf-enabled/00-operator.conf
+        readOnly: true
       - {name: no-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
     podSecurityContext:
       runAsUser: 33
@@ -38,7 +49,7 @@ development: &development
     securityContext: &confined {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   startupProbe: {enabled: true, initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 3600}
   readinessProbe: {initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 5}
-  livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6}
+  livenessProbe: {initialDelaySeconds: 0, periodSeconds: 10, failureThreshold: 6, timeoutSeconds: 30}
   cronjob:
     enabled: true
     type: cronjob
@@ -62,6 +73,7 @@ development: &development
 
 production:
   <<: *development
+  podAnnotations: {<<: *annotations, k8s.bnerd.com/apache: "MaxRequestWorkers 32\nKeepAlive Off\n"}
   resources: &large
     requests: {cpu: 500m, memory: 512Mi}
     limits: {cpu: "2", memory: 2Gi}

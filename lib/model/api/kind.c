@@ -91,7 +91,11 @@ const struct kind_info kinds[KIND_COUNT] = {
                           "!acme.cert-manager.io/http01-solver",
                           .fields = TEXTS("spec.rules.host")},
     [KIND_HTTP_ROUTE] = {"HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes", WATCH_AND_CACHE,
-                         .fields = TEXTS("spec.hostnames"), .optional = true},
+                         .fields =
+                             TEXTS("spec.hostnames", "spec.parentRefs", "spec.rules.matches.path",
+                                   "spec.rules.backendRefs.name", "spec.rules.backendRefs.port",
+                                   "status.parents.conditions"),
+                         .optional = true},
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},

@@ -65,9 +65,10 @@
 #define ANNOTATION_TASK API_GROUP "/task"           /* on a backup's Job: the id in the record */
 #define ANNOTATION_IMPORT_OF API_GROUP "/import-of" /* on a Nextcloud: a digest of its source */
 #define ANNOTATION_SALT API_GROUP "/salt"
-#define ANNOTATION_SUCCESSOR                                             \
-    API_GROUP "/successor" /* on a spare made for one with outdated pods \
-                            */
+#define ANNOTATION_SUCCESSOR                                                                \
+    API_GROUP "/successor"                    /* on a spare made for one with outdated pods \
+                                               */
+#define ANNOTATION_APACHE API_GROUP "/apache" /* on a pod: a file that Apache reads */
 #define ANNOTATION_CREDENTIALS API_GROUP "/credentials" /* on a pod: a digest of its Secrets */
 
 /* In status.desired.release and status.achieved.release: there is to be no release. */

@@ -25,6 +25,8 @@ json_object *host_list_of_ingress(struct arena *arena, json_object *ingress)
 {
     json_object *hosts = json_build(arena, "[]");
 
+    json_each (name, json_at(ingress, "spec.hostnames"))
+        json_append(hosts, name);
     json_each (rule, json_at(ingress, "spec.rules"))
         if (json_text(rule, "host"))
             json_append(hosts, json_at(rule, "host"));
@@ -44,7 +46,14 @@ void host_drop_alias(json_object *effective, const char *alias)
 
 const char *host_of_ingress(json_object *ingress)
 {
-    return json_text(json_element(json_at(ingress, "spec.rules"), 0), "host");
+    return text_or(json_text(json_element(json_at(ingress, "spec.hostnames"), 0), ""),
+                   json_text(json_element(json_at(ingress, "spec.rules"), 0), "host"));
+}
+
+bool host_is_named_by(const char *host, json_object *ingress)
+{
+    return json_find(json_at(ingress, "spec.hostnames"), "", host) ||
+           json_find(json_at(ingress, "spec.rules"), "host", host);
 }
 
 bool host_is_served_by(const char *host, json_object *ingress, json_object *own, const char *url)
@@ -52,10 +61,10 @@ bool host_is_served_by(const char *host, json_object *ingress, json_object *own,
     const char *scheme_end = url ? strstr(url, "://") : NULL;
     bool had_the_lock = scheme_end && text_equal(scheme_end + strlen("://"), host_of_ingress(own));
     /* One that has lost only its lock keeps the host. After a restore, only age can tell. */
-    bool keeps_it = json_find(json_at(own, "spec.rules"), "host", host) &&
+    bool keeps_it = host_is_named_by(host, own) &&
                     (had_the_lock || object_created(own) <= object_created(ingress));
 
-    return json_find(json_at(ingress, "spec.rules"), "host", host) && !keeps_it;
+    return host_is_named_by(host, ingress) && !keeps_it;
 }
 
 json_object *host_lock_reserved(struct arena *arena, json_object *lock, const char *tenant,

@@ -1,4 +1,4 @@
-/* Who may have a host. Readers take NULL. */
+/* Who may have a host. Readers take NULL, and an HTTPRoute wherever they take an Ingress. */
 #pragma once
 
 #include "lib/kube/object.h"
@@ -12,6 +12,8 @@ json_object *host_list(struct arena *arena, json_object *effective);
 /* The same of one of our Ingresses, and the first of these. */
 json_object *host_list_of_ingress(struct arena *arena, json_object *ingress);
 const char *host_of_ingress(json_object *ingress);
+
+bool host_is_named_by(const char *host, json_object *ingress);
 
 /* Edits an effective spec so that it does not serve this alias. */
 void host_drop_alias(json_object *effective, const char *alias);

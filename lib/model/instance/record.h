@@ -85,6 +85,12 @@ struct occ_background {
     struct occ_retry retry;
 };
 
+/* Whether Office has yet to be connected to its server. See step_office.h. */
+struct office_note {
+    bool is_due;
+    struct occ_retry retry;
+};
+
 /* A user:add that may have been cut off. */
 struct new_admin {
     const char *digest;
@@ -107,6 +113,8 @@ struct occ_done {
     const char *admin, *apps, *oidc; /* digests of what it has set */
     json_object *steps; /* the same for every other step with calls of its own, by its name */
     struct occ_background background;
+    bool has_certificate; /* as status.desired said when Apache's files were written */
+    struct office_note office;
     struct new_admin new_admin;
     json_object *providers;    /* the names of our OpenID Connect providers that are in service */
     const char *kept_provider; /* the one that stays because its new name was refused */

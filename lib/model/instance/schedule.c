@@ -27,6 +27,13 @@ struct window schedule_window_at(const char *start, time_t now)
     return (struct window){true, now - opened < WINDOW_SECONDS, opened, opened + DAY};
 }
 
+long schedule_window_hour(const char *start)
+{
+    struct window window = schedule_window_at(start, DAY);
+
+    return window.exists ? window.opened % DAY / 3600 : -1;
+}
+
 long schedule_tick_offset(const char *seed, long interval)
 {
     SCOPED_ARENA(arena);

@@ -14,6 +14,9 @@ struct window {
 /* `start` is a UTC hour or "HH:MM", or NULL for no window. */
 struct window schedule_window_at(const char *start, time_t now);
 
+/* The hour in which that window opens; -1 for no window. */
+long schedule_window_hour(const char *start);
+
 /* Each `seed` has a moment of its own in every interval: the latest that is not after `now`. */
 time_t schedule_tick_latest(const char *seed, long interval, time_t now);
 

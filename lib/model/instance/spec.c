@@ -7,6 +7,7 @@
 #include "lib/kube/quantity.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/spec_size.h"
+#include "lib/model/instance/web.h"
 
 #define DEFAULT_PROFILE "production"
 #define HOST_LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
@@ -68,6 +69,9 @@ json_object *spec_merge(struct arena *arena, json_object *lower, json_object *up
                  join_groups(arena, json_at(lower, "groups"), json_at(upper, "groups")));
     take_login(json_at(merged, "s3"), json_at(upper, "s3"));
     take_login(json_at(merged, "mail"), json_at(upper, "mail"));
+    /* Another Gateway does not inherit the namespace or the listener of the first. */
+    if (json_at(upper, "ingress.gateway"))
+        json_set(merged, "ingress.gateway", json_at(upper, "ingress.gateway"));
     return merged;
 }
 
@@ -285,7 +289,7 @@ static bool check(json_object *spec, struct error *error)
 {
     const char *size = json_spelling(spec, "persistence.size");
 
-    if (!check_hosts(json_at(spec, "ingress"), error))
+    if (!check_hosts(json_at(spec, "ingress"), error) || !web_check(spec, error))
         return false;
     if (json_flag(spec, "ingress.tls.external", false) && json_at(spec, "ingress.tls.secretName"))
         return refuse(error, REASON_INVALID_SPEC,

@@ -20,6 +20,8 @@ static const struct field {
     {"backups.data", HOST, check_backup_bucket},
     {"helm", HOST},
     {"image", HOST},
+    {"ingress.gateway", HOST},
+    {"ingress.trustedProxies", HOST},
     {"scheduling", HOST},
     {"mail.credentialsSelector", HOST},
     {"networkPolicy", HOST},

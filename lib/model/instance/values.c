@@ -5,6 +5,7 @@
 
 #include "lib/base/embed.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/apache.h"
 #include "lib/model/instance/bucket_hook.h"
 #include "lib/model/instance/helm_values/values_overlay.h"
 #include "lib/model/instance/parts/pod_template.h"
@@ -206,6 +207,7 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     add_volumes(&builder);
     add_scheduling(&builder);
     add_cron(&builder);
+    apache_add_values(builder.values, builder.spec);
     builder.values = values_overlay(scratch, builder.values, json_at(builder.spec, "helm.values"));
     confinement_add(scratch, builder.values, input->assigned);
 

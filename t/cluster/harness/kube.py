@@ -47,6 +47,7 @@ KINDS = {
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
     "NetworkPolicy": ("networking.k8s.io/v1", "networkpolicies"),
     "HTTPRoute": ("gateway.networking.k8s.io/v1", "httproutes"),
+    "Gateway": ("gateway.networking.k8s.io/v1", "gateways"),
     "Lease": ("coordination.k8s.io/v1", "leases"),
     "IngressClass": ("networking.k8s.io/v1", "ingressclasses"),
     "PriorityClass": ("scheduling.k8s.io/v1", "priorityclasses"),

@@ -23,14 +23,14 @@ class Traefik:
     def __init__(self, lab):
         self.tls = ssl.create_default_context(cafile=lab.folder / "ca.crt")
 
-    def request(self, method, url, login=None, body=None, headers=None, source=ADDRESS):
-        """It follows no redirect. `source` is the client's address, one of the lab's own."""
+    def request(self, method, url, login=None, body=None, headers=None):
+        """It follows no redirect. The client has the same address as Traefik."""
         parts, headers = urllib.parse.urlsplit(url), dict(headers or {})
         if login:
             pair = f"{login['username']}:{login['password']}".encode()
             headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
         secure = parts.scheme == "https"
-        link = socket.create_connection((ADDRESS, 443 if secure else 80), 120, (source, 0))
+        link = socket.create_connection((ADDRESS, 443 if secure else 80), 120)
         connection = http.client.HTTPConnection(parts.hostname)
         try:
             connection.sock = link

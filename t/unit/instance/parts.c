@@ -14,6 +14,7 @@
 #include "t/unit/records.h"
 
 #define INSTANCE "{metadata: {namespace: ns, name: nc}}"
+#define BY_GATEWAY "{ingress: {host: a.example, gateway: {name: g}}}"
 #define EVERYTHING                                                                           \
     "{redis: {enabled: true}, ingress: {host: a.example}, networkPolicy: {ingressFrom: [], " \
     "egress: []}}"
@@ -90,12 +91,13 @@ TEST(every_part_is_found_by_its_name_and_label_and_owned_by_nothing)
     parts_each (part) {
         if (!part->build)
             continue;
-        json_object *object = built(arena, title_of(arena, part), EVERYTHING);
+        const char *spec = part->kind == KIND_HTTP_ROUTE ? BY_GATEWAY : EVERYTHING;
+        json_object *object = built(arena, title_of(arena, part), spec);
         expect_text(text_format(arena, "%s %s", json_text(object, "kind"), object_name(object)),
                     title_of(arena, part));
         expect_fields(object, "{metadata: {namespace: ns, labels: {k8s.bnerd.com/instance: nc}, "
                               "ownerReferences: null}}");
-        expect(json_equal(object, built(arena, title_of(arena, part), EVERYTHING)));
+        expect(json_equal(object, built(arena, title_of(arena, part), spec)));
         expect(kinds[part->kind].watching == WATCH_AND_CACHE);
         expect(!text_matches(json_print(arena, object), "\"<[a-zA-Z]+>\""));
     }
@@ -266,7 +268,7 @@ TEST(when_a_server_has_its_new_pod)
 TEST(a_teardown_closes_the_host_first_and_removes_the_record_last)
 {
     static const char *const expected[] = {
-        [REMOVE_EXPOSURE] = " Ingress",
+        [REMOVE_EXPOSURE] = " HTTPRoute Ingress",
         [REMOVE_MACHINERY] = " RoleBinding Job StatefulSet Service NetworkPolicy",
         [REMOVE_DATA] = " PersistentVolumeClaim Secret ConfigMap",
     };

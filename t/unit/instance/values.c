@@ -75,7 +75,8 @@ TEST(what_the_spec_changes)
         {"{helm: {values: {podLabels: {a: b, k8s.bnerd.com/instance: other}}}}",
          "{podLabels: {a: b, k8s.bnerd.com/instance: nc}}"},
         {"{helm: {values: {nextcloud: {extraVolumes: [{name: own}]}}}}",
-         "{nextcloud: {extraVolumes: [{name: operator}, {name: own}, {name: no-token}]}}"},
+         "{nextcloud: {extraVolumes: [{name: operator}, {name: operator-apache}, {name: own}, "
+         "{name: no-token}]}}"},
     };
 
     array_each (row, rows)

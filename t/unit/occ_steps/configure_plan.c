@@ -38,7 +38,8 @@ static const char *in_words(struct arena *arena, struct configure_plan plan)
 {
     return text_trim(
         arena,
-        text_format(arena, "%s%s%s%s%s%s%s%s%s", plan.retire_providers ? "retire " : "",
+        text_format(arena, "%s%s%s%s%s%s%s%s%s%s%s", plan.catch_up ? "catch-up " : "",
+                    plan.connect_office ? "office " : "", plan.retire_providers ? "retire " : "",
                     plan.leave_maintenance_mode ? "leave " : "",
                     plan.finish_upgrade ? "finish " : "", plan.prepare_upgrade ? "prepare " : "",
                     plan.configure ? "configure " : "", plan.repair_apps ? "repair " : "",
@@ -59,6 +60,14 @@ TEST(what_is_due)
         {"answered", "", ASKS("check-apps"), "{apps: {}}",
          "{requests: {check-apps: {instance: a}}}"},
         {"taken back", "note", NULL, "{apps: {}}", "{requests: {check-apps: {instance: a}}}"},
+
+        {"a certificate has come", "catch-up", "{status: {desired: {certificate: true}}}"},
+        {"and is known", "", "{status: {desired: {certificate: true}}}", NULL,
+         "{certificate: true}"},
+        {"Office has a new server", "office", NULL, NULL, "{office: {due: true}}"},
+        {"which is away", "", NULL, NULL, "{office: {due: true, at: 43201}}"},
+        {"and is tried on demand", "office note", ASKS("check-apps"), NULL,
+         "{office: {due: true, at: 43201}}"},
 
         {"no repair unasked", "", LACKS_AN_APP},
         {"nothing to repair", "", NULL, REPAIRS},

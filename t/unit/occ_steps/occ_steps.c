@@ -24,16 +24,19 @@ static json_object *motto_settings(struct occ_dialog *dialog, json_object *motto
 static const struct occ_step with_a_call = {"motto", want_motto, .apply = apply_motto};
 static const struct occ_step with_a_setting = {"motto", want_motto, .settings = motto_settings};
 
+/* Without the steps that make calls for every instance, which have tests of their own. */
 static const struct occ_step *table_with(struct arena *arena, struct occ_step extra)
 {
     size_t count = 0;
 
     while (occ_steps[count].name)
         count++;
-    struct occ_step *steps = arena_alloc(arena, (count + 2) * sizeof *steps);
-    steps[0] = extra;
+    struct occ_step *steps = arena_alloc(arena, (count + 2) * sizeof *steps), *next = steps;
+    if (extra.name)
+        *next++ = extra;
     for (size_t i = 0; i < count; i++)
-        steps[i + 1] = occ_steps[i];
+        if (!text_is_among(occ_steps[i].name, TEXTS("web", "appApi")))
+            *next++ = occ_steps[i];
     return steps;
 }
 
@@ -104,10 +107,11 @@ static struct record new_record(struct arena *arena)
 /* Of an instance that today's operator has brought to Ready. */
 static struct record settled_record(struct arena *arena, const char *spec)
 {
+    const struct occ_step *steps = table_with(arena, (struct occ_step){0});
     struct record record = new_record(arena);
 
-    update(arena, occ_steps, spec, &record);
-    apply(arena, occ_steps, &record);
+    update(arena, steps, spec, &record);
+    apply(arena, steps, &record);
     return record;
 }
 

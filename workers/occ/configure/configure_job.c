@@ -191,8 +191,8 @@ bool configure_job(struct job *job)
     /* The run took time, and may have found what is to be tried again. */
     job->again_after = 0;
     struct configure_plan ahead = decide(&run, true);
-    if (ahead.catch_up || ahead.repair_apps || ahead.prepare_upgrade || ahead.finish_upgrade ||
-        ahead.maintain)
+    if (ahead.catch_up || ahead.connect_office || ahead.repair_apps || ahead.prepare_upgrade ||
+        ahead.finish_upgrade || ahead.maintain)
         job_again_after(job, 0);
     return true;
 }

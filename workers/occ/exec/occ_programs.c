@@ -13,6 +13,7 @@ EMBED_FILE(start_code, "workers/occ/exec/start.php");
 EMBED_FILE(occ_code, "workers/occ/exec/programs/occ.php");
 EMBED_FILE(occ_alone_code, "workers/occ/exec/programs/occ-alone.php");
 EMBED_FILE(settings_code, "workers/occ/exec/programs/settings.php");
+EMBED_FILE(web_code, "workers/occ/exec/programs/web.php");
 EMBED_FILE(login_code, "workers/occ/exec/programs/login.php");
 EMBED_FILE(mimetypes_code, "workers/occ/exec/programs/mimetypes.php");
 EMBED_FILE(providers_code, "workers/occ/exec/programs/providers.php");
@@ -29,6 +30,7 @@ static const struct program {
     [PROGRAM_OCC_KEEPING_LIMITS] = {occ_code},
     [PROGRAM_OCC_ALONE] = {occ_alone_code, .runs_alone = true},
     [PROGRAM_SETTINGS] = {settings_code},
+    [PROGRAM_WEB] = {web_code},
     [PROGRAM_LOGIN] = {login_code},
     [PROGRAM_MIMETYPES] = {mimetypes_code},
     [PROGRAM_PROVIDERS] = {providers_code},

@@ -138,12 +138,12 @@ static void publish(struct instance_run *run)
     json_put(run->status, "desired",
              json_build(arena,
                         "{version: %s, next: %s, turn: %s, release: %s, replicas: %p, url: %s,"
-                        " binding: %s, retained: %p, configuration: %s}",
+                        " certificate: %p, binding: %s, retained: %p, configuration: %s}",
                         record->pin.current.version,
                         run->upgrade.next ? run->upgrade.next->current.version : NULL,
                         run->awaits_last_look ? run->turn : NULL, release,
                         release ? json_build(arena, "%ld", record->released.replicas) : NULL, url,
-                        binding,
+                        run->has_certificate ? json_boolean(arena, true) : NULL, binding,
                         instance_is_retained(run->instance) ? json_boolean(arena, true) : NULL,
                         occ_wanted_digest(arena, record, url, binding)));
     json_put(run->status, "adminSecret",

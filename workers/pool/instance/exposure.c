@@ -8,7 +8,9 @@
 #include "lib/model/instance/https.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/parts/route.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/web.h"
 #include "workers/pool/instance/host_claim.h"
 #include "workers/pool/lock.h"
 #include "workers/status.h"
@@ -39,17 +41,17 @@ static bool holds_all(struct instance_run *run, json_object *hosts)
     return true;
 }
 
-static bool guard_ingress(struct instance_run *run)
+static bool guard_part(struct instance_run *run, enum kind kind)
 {
     struct job *job = run->job;
     json_object *ingress, *claims = json_build(run->arena, "[]");
     const char *lost = NULL;
 
-    if (!read_own(run, KIND_INGRESS, FROM_CACHE, &ingress))
+    if (!read_own(run, kind, FROM_CACHE, &ingress))
         return false;
     if (!ingress || holds_all(run, host_list_of_ingress(run->arena, ingress)))
         return true;
-    if (!read_own(run, KIND_INGRESS, LIVE, &ingress))
+    if (!read_own(run, kind, LIVE, &ingress))
         return false;
     json_each (host, host_list_of_ingress(run->arena, ingress)) {
         if (host_claim_check(run, json_text(host, ""), ingress, claims))
@@ -62,25 +64,25 @@ static bool guard_ingress(struct instance_run *run)
         return false;
     if (!lost)
         return true;
-    log_warning("deleting its Ingress, since %s is another's", lost);
+    log_warning("deleting its %s, since %s is another's", kinds[kind].kind, lost);
     json_put(run->status, "url", NULL);
-    return store_delete(job, KIND_INGRESS, ingress);
+    return store_delete(job, kind, ingress);
 }
 
 bool exposure_decide_https(struct instance_run *run)
 {
     struct arena *arena = run->arena;
     struct address address = part_address(arena, run->instance, PART_TLS);
-    const char *plain_host = run->record.plain_http_host;
-    bool postponed = https_needs_certificate(run->effective, plain_host);
+    bool needs_certificate = https_needs_certificate(run->effective, run->record.plain_http_host);
 
-    if (postponed) {
+    if (needs_certificate || web_expects_certificate(run->effective)) {
         json_object *secret;
         instance_run_depend_on(run, "secrets", address);
         if (!store_read(run->job, KIND_ANY_SECRET, address, LIVE_FULL, &secret))
             return false;
-        postponed = !*text_or(secret_value(arena, secret, "tls.crt"), "");
+        run->has_certificate = *text_or(secret_value(arena, secret, "tls.crt"), "");
     }
+    bool postponed = needs_certificate && !run->has_certificate;
     if (postponed)
         https_postpone(run->effective);
     status_set_condition(
@@ -137,19 +139,30 @@ static bool looks_settled(struct instance_run *run, json_object *spec)
            holds_all(run, hosts);
 }
 
-static bool settle_part(struct instance_run *run, const struct part *part, json_object *spec)
+static bool open_part(struct instance_run *run, const struct part *part, json_object *spec)
 {
-    json_object *wanted = wanted_part(run, part, spec), *found;
+    json_object *wanted = wanted_part(run, part, spec);
 
-    if (wanted)
-        return store_ensure_live(run->job, part->kind, wanted);
+    return !wanted || store_ensure_live(run->job, part->kind, wanted);
+}
+
+static bool close_part(struct instance_run *run, const struct part *part, json_object *spec)
+{
+    json_object *found;
+
+    if (wanted_part(run, part, spec) || store_is_out_of_reach(run->job, part->kind))
+        return true;
     return read_own(run, part->kind, LIVE, &found) && store_delete(run->job, part->kind, found);
 }
 
+/* From an Ingress to a Gateway or back, the new way opens before the old one closes. */
 static bool settle(struct instance_run *run, json_object *spec)
 {
     parts_each (part)
-        if (part->role == ROLE_EXPOSURE && !settle_part(run, part, spec))
+        if (part->role == ROLE_EXPOSURE && !open_part(run, part, spec))
+            return false;
+    parts_each (part)
+        if (part->role == ROLE_EXPOSURE && !close_part(run, part, spec))
             return false;
     json_put(run->status, "url", json_string(run->arena, spec_url(run->arena, spec)));
     return lock_free_but(run->job, LOCK_HOST, host_list(run->arena, spec));
@@ -215,21 +228,45 @@ bool exposure_lock_host(struct instance_run *run)
     run->host_settled = looks_settled(run, run->effective);
     if (run->host_settled || !json_at(run->effective, "ingress.host"))
         return true;
-    return read_own(run, KIND_INGRESS, FROM_CACHE, &ingress) && check_host(run, ingress, claims) &&
-           check_aliases(run, ingress, claims) && host_claim_take(run, claims);
+    if (json_at(run->effective, "ingress.gateway") &&
+        !store_require(run->job, KIND_HTTP_ROUTE, "spec.ingress.gateway"))
+        return false;
+    return read_own(run, KIND_INGRESS, FROM_CACHE, &ingress) &&
+           (ingress || read_own(run, KIND_HTTP_ROUTE, FROM_CACHE, &ingress)) &&
+           check_host(run, ingress, claims) && check_aliases(run, ingress, claims) &&
+           host_claim_take(run, claims);
 }
 
 bool exposure_guard(struct instance_run *run)
 {
     if (instance_is_retained(run->instance))
         return looks_settled(run, NULL) || settle(run, NULL);
-    return guard_ingress(run);
+    parts_each (part)
+        if (part->role == ROLE_EXPOSURE && !guard_part(run, part->kind))
+            return false;
+    return true;
+}
+
+static void report_route(struct instance_run *run)
+{
+    json_object *route = store_cached(run->job, KIND_HTTP_ROUTE, object_address(run->instance));
+
+    if (!json_at(run->effective, "ingress.host") || !json_at(run->effective, "ingress.gateway")) {
+        status_remove_condition(run->status, "Exposed");
+        return;
+    }
+    /* Unless all was settled, the cache has the route of an earlier spec. */
+    struct route_report report =
+        route_report(run->arena, run->host_settled ? route : NULL, run->effective);
+    status_set_condition(run->job, run->status, "Exposed", report.is_served ? "True" : "False",
+                         report.reason, report.message);
 }
 
 bool exposure_open(struct instance_run *run)
 {
     if (!run->host_settled && !settle(run, run->effective))
         return false;
+    report_route(run);
     if (run->alias_refusal.reason)
         run->job->error = run->alias_refusal;
     return !run->alias_refusal.reason;

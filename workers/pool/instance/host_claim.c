@@ -11,6 +11,7 @@
 struct wish {
     struct instance_run *run;
     const char *host;
+    json_object *own; /* the Ingress or HTTPRoute that the instance has */
 };
 
 static const char *field_of(const struct instance_run *run, const char *host)
@@ -43,8 +44,11 @@ static bool check_ingresses(struct instance_run *run, const char *host, json_obj
 static bool check_route(struct job *job, json_object *route, void *context)
 {
     const struct wish *wish = context;
+    bool is_own =
+        text_equal(object_key(job->arena, route), object_key(job->arena, wish->run->instance));
 
-    if (!json_find(json_at(route, "spec.hostnames"), "", wish->host))
+    if (is_own ||
+        !host_is_served_by(wish->host, route, wish->own, json_text(wish->run->status, "url")))
         return true;
     instance_run_depend_on(wish->run, "ingresses", object_address(route));
     return refuse(&job->error, REASON_HOST_TAKEN,
@@ -53,10 +57,10 @@ static bool check_route(struct job *job, json_object *route, void *context)
                   field_of(wish->run, wish->host), wish->host);
 }
 
-static bool check_routes(struct instance_run *run, const char *host)
+static bool check_routes(struct instance_run *run, const char *host, json_object *own)
 {
     struct job *job = run->job;
-    struct wish wish = {run, host};
+    struct wish wish = {run, host, own};
 
     if (store_availability(job, KIND_HTTP_ROUTE) == AVAILABLE)
         return store_visit_linked(job, KIND_HTTP_ROUTE, LINK_HOST, host, check_route, &wish);
@@ -106,9 +110,10 @@ bool host_claim_check(struct instance_run *run, const char *host, json_object *o
         return false;
     if (lock_is_held(job, lock))
         return true;
-    bool is_served = json_find(host_list_of_ingress(run->arena, own_ingress), "", host);
+    /* An Ingress that is in service must not depend on a kind that the cluster may fail to list. */
+    bool is_served = json_find(json_at(own_ingress, "spec.rules"), "host", host);
     if (!check_lock(run, host, lock) || !check_ingresses(run, host, own_ingress) ||
-        (!is_served && !check_routes(run, host)))
+        (!is_served && !check_routes(run, host, own_ingress)))
         return false;
     json_append(claims, json_build(run->arena, "{host: %s, lock: %p}", host, lock));
     return true;

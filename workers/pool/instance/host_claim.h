@@ -8,7 +8,7 @@
 
 /*
  * Refuses with HostTaken, or adds the host to the array `claims` unless the instance has it.
- * `own_ingress` is the instance's, or NULL.
+ * `own_ingress` is the instance's Ingress or HTTPRoute, or NULL.
  */
 bool host_claim_check(struct instance_run *run, const char *host, json_object *own_ingress,
                       json_object *claims);

@@ -24,6 +24,7 @@ struct instance_run {
     bool key_is_shared;
 
     struct upgrade upgrade;     /* version_choice.c */
+    bool has_certificate;       /* exposure.c: it has been seen in the Secret INSTANCE-tls */
     bool host_settled;          /* exposure.c: the cache shows it as wanted */
     struct error alias_refusal; /* exposure.c: why it goes on without an alias */
 

@@ -34,7 +34,7 @@ static bool remove_parts(struct job *job, enum removal stage)
 {
     for (const enum kind *kind = parts_kinds_to_remove(job->arena, stage); *kind != KIND_COUNT;
          kind++)
-        if (!remove_all(job, *kind))
+        if (!store_is_out_of_reach(job, *kind) && !remove_all(job, *kind))
             return false;
     return true;
 }

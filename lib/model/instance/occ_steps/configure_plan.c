@@ -9,6 +9,7 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/app_check.h"
 #include "lib/model/instance/occ_steps/oidc.h"
+#include "lib/model/instance/occ_steps/step_web.h"
 #include "lib/model/instance/pause.h"
 #include "lib/model/instance/schedule.h"
 #include "lib/model/instance/upgrade_state.h"
@@ -73,8 +74,18 @@ static bool catching_up_is_due(const struct configure_facts *facts, struct confi
     time_t moment =
         facts->started + schedule_tick_offset(object_uid(facts->instance), facts->interval);
 
-    return facts->wanted.background && !json_contains(done->steps, facts->wanted.background) &&
-           is_due(facts, MAX(moment, done->retry.at), plan);
+    if (facts->wanted.background && !json_contains(done->steps, facts->wanted.background))
+        return is_due(facts, MAX(moment, done->retry.at), plan);
+    return step_web_lags_certificate(facts->instance, &facts->done) &&
+           is_due(facts, done->retry.at, plan);
+}
+
+static bool office_is_due(const struct configure_facts *facts, struct configure_plan *plan)
+{
+    const struct office_note *note = &facts->done.office;
+
+    return note->is_due &&
+           (is_due(facts, note->retry.at, plan) || is_requested(facts, REQUEST_CHECK_APPS));
 }
 
 static bool another_check_is_due(const struct configure_facts *facts, struct configure_plan *plan)
@@ -152,6 +163,7 @@ struct configure_plan configure_plan_decide(const struct configure_facts *facts)
 
     plan_upgrade(facts, state, &plan);
     plan.catch_up = catching_up_is_due(facts, &plan);
+    plan.connect_office = !upgrade_state_is_unfinished(state) && office_is_due(facts, &plan);
     plan.repair_apps = !upgrade_state_is_unfinished(state) && repair_is_due(facts, &plan);
     plan.check_apps = facts->wanted.apps &&
                       (tick_is_due(facts, &plan) || is_requested(facts, REQUEST_CHECK_APPS));
@@ -163,6 +175,6 @@ bool configure_plan_has_work(const struct configure_plan *plan)
 {
     return plan->check_pod || plan->leave_maintenance_mode || plan->finish_upgrade ||
            plan->prepare_upgrade || plan->end_pause || plan->retire_providers || plan->configure ||
-           plan->catch_up || plan->repair_apps || plan->check_apps || plan->maintain ||
-           plan->note_requests;
+           plan->catch_up || plan->connect_office || plan->repair_apps || plan->check_apps ||
+           plan->maintain || plan->note_requests;
 }

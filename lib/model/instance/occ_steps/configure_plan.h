@@ -25,6 +25,7 @@ struct configure_plan {
     bool retire_providers; /* that have left the spec */
     bool configure;
     bool catch_up; /* with the steps that Ready does not wait for */
+    bool connect_office;
     bool repair_apps;
     bool check_apps;
     bool maintain;

@@ -13,6 +13,7 @@
 #include "lib/model/instance/occ_steps/occ_upgrade.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
+#include "lib/model/instance/occ_steps/step_office.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
 
 static bool note_install(struct occ_dialog *dialog)
@@ -115,6 +116,8 @@ bool configure_work_follow_plan(struct occ_dialog *dialog, const void *context)
         return false;
     if (!configures && plan->catch_up)
         occ_steps_catch_up(dialog, occ_steps);
+    if (!configures && plan->connect_office)
+        step_office_connect(dialog);
     if (plan->repair_apps || (plan->check_apps && !dialog->apps_reported))
         check_apps(dialog, plan->repair_apps);
     /* In any state but the usual one, occ has a banner. Only then is another look needed. */

@@ -4,10 +4,15 @@
 const char *occ_call_name(const struct occ_call *call)
 {
     static const char *const names[] = {
-        [PROGRAM_SETTINGS] = "settings",   [PROGRAM_LOGIN] = "login",
-        [PROGRAM_MIMETYPES] = "mimetypes", [PROGRAM_PROVIDERS] = "providers",
-        [PROGRAM_GROUPS] = "groups",       [PROGRAM_THEMING] = "theming",
-        [PROGRAM_END_PAUSE] = "end-pause", [PROGRAM_STRANDED_APPS] = "stranded-apps",
+        [PROGRAM_SETTINGS] = "settings",
+        [PROGRAM_LOGIN] = "login",
+        [PROGRAM_MIMETYPES] = "mimetypes",
+        [PROGRAM_PROVIDERS] = "providers",
+        [PROGRAM_GROUPS] = "groups",
+        [PROGRAM_THEMING] = "theming",
+        [PROGRAM_END_PAUSE] = "end-pause",
+        [PROGRAM_STRANDED_APPS] = "stranded-apps",
+        [PROGRAM_WEB] = "web",
     };
 
     return names[call->program] ? names[call->program] : call->arguments[0];

@@ -14,6 +14,7 @@ enum occ_program {
     PROGRAM_OCC_KEEPING_LIMITS, /* for listing and switching apps; see conf/keep-limits.php */
     PROGRAM_OCC_ALONE, /* for a command that is long, or changes the code, or is a user's */
     PROGRAM_SETTINGS,
+    PROGRAM_WEB,
     PROGRAM_LOGIN,
     PROGRAM_MIMETYPES,
     PROGRAM_PROVIDERS,

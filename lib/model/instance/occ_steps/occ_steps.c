@@ -7,10 +7,13 @@
 #include "lib/model/instance/occ_steps/quota.h"
 #include "lib/model/instance/occ_steps/settings.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
+#include "lib/model/instance/occ_steps/step_app_api.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
+#include "lib/model/instance/occ_steps/step_office.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
 #include "lib/model/instance/occ_steps/step_settings.h"
 #include "lib/model/instance/occ_steps/step_theming.h"
+#include "lib/model/instance/occ_steps/step_web.h"
 
 static json_object *want_turn(struct arena *arena, const struct occ_wanted_facts *facts)
 {
@@ -184,6 +187,7 @@ const struct occ_step occ_steps[] = {
     {"oidc", want_oidc,
      .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
                     "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
+    {"appApi", step_app_api_want, .apply = step_app_api_apply},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},
     {"groups", want_groups, TEXTS("groups.id", "groups.displayName"), .apply = apply_groups},
@@ -194,6 +198,9 @@ const struct occ_step occ_steps[] = {
                "theming.privacyUrl", "theming.primaryColor", "theming.backgroundColor",
                "theming.logo.configMap", "theming.logo.key", "theming.favicon.configMap",
                "theming.favicon.key", "theming.background.configMap", "theming.background.key")},
+    {"office", step_office_want, .apply = step_office_apply},
+    {"web", step_web_want, TEXTS("ingress.maxUploadSize"), step_web_settings, step_web_apply,
+     every_time},
     {"aliases", want_aliases, TEXTS("ingress.aliases"), aliases_settings},
 
     /* New rows go above: spec.settings has the last word, and the host opens last. */

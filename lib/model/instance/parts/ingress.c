@@ -1,10 +1,27 @@
 /* Building the Ingress. */
 #include "lib/model/instance/parts/ingress.h"
 
+#include "lib/base/embed.h"
+#include "lib/base/text.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/host.h"
+#include "lib/model/instance/web.h"
 
-enum { CHART_PORT = 8080 };
+EMBED_FILE(default_annotations, "conf/ingress-annotations.yaml");
+
+static json_object *annotations_for(struct arena *arena, json_object *effective)
+{
+    json_object *all = embed_read_yaml(arena, default_annotations);
+    json_object *ours = json_at(all, "always");
+    const char *service = json_text(effective, "helm.values.service.type");
+
+    json_each (key, json_at(all, "uploadSize"))
+        json_put(ours, json_text(key, ""),
+                 json_string(arena, text_format(arena, "%ld", web_upload_bytes(effective))));
+    if (text_equal(text_or(service, "ClusterIP"), "ClusterIP"))
+        ours = json_merge(arena, ours, json_at(all, "withoutNodePort"));
+    return json_merge(arena, ours, json_at(effective, "ingress.annotations"));
+}
 
 static bool asks_cert_manager(json_object *ingress)
 {
@@ -23,8 +40,7 @@ static json_object *rules_for(struct arena *arena, json_object *hosts,
                                       "{host: %p, http: {paths: [{path: '/', pathType: 'Prefix',"
                                       " backend: {service: {name: %s, port: {number: %ld}}}}]}}",
                                       host, object_name(facts->instance),
-                                      json_integer(facts->effective, "helm.values.service.port",
-                                                   CHART_PORT)));
+                                      web_service_port(facts->effective)));
     return rules;
 }
 
@@ -37,7 +53,7 @@ json_object *ingress_build(struct arena *arena, const struct part *part,
     const char *certificate =
         json_at(effective, "ingress.tls.secretName") ? PART_COPY("tls") : PART_TLS;
 
-    json_set(ingress, "metadata.annotations", json_at(effective, "ingress.annotations"));
+    json_set(ingress, "metadata.annotations", annotations_for(arena, effective));
     json_put(ingress, "spec",
              json_build(arena, "{ingressClassName: %s, rules: %p}",
                         json_text(effective, "ingress.className"), rules_for(arena, hosts, facts)));

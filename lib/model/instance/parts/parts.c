@@ -5,6 +5,7 @@
 #include "lib/model/instance/parts/ingress.h"
 #include "lib/model/instance/parts/login_secret.h"
 #include "lib/model/instance/parts/network_policy.h"
+#include "lib/model/instance/parts/route.h"
 #include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/parts/start_hook.h"
 #include "lib/model/instance/parts/volume.h"
@@ -36,9 +37,16 @@ static bool closes_redis(const struct part_facts *facts)
     return has_redis(facts) && network_policy_is_on(facts);
 }
 
-static bool has_host(const struct part_facts *facts)
+static bool has_ingress(const struct part_facts *facts)
 {
-    return json_text(facts->effective, "ingress.host");
+    return json_at(facts->effective, "ingress.host") &&
+           !json_at(facts->effective, "ingress.gateway");
+}
+
+static bool has_route(const struct part_facts *facts)
+{
+    return json_at(facts->effective, "ingress.host") &&
+           json_at(facts->effective, "ingress.gateway");
 }
 
 const struct part parts[] = {
@@ -83,7 +91,8 @@ const struct part parts[] = {
     {NULL, KIND_DEPLOYMENT, ROLE_OF_CHART},
     {"*", KIND_POD, ROLE_OF_CHART},
 
-    {NULL, KIND_INGRESS, ROLE_EXPOSURE, ingress_build, has_host},
+    {NULL, KIND_INGRESS, ROLE_EXPOSURE, ingress_build, has_ingress},
+    {NULL, KIND_HTTP_ROUTE, ROLE_EXPOSURE, route_build, has_route},
 
     {.kind = KIND_COUNT},
 };

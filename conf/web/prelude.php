@@ -1,0 +1,27 @@
+<?php
+// Written by nextcloud-operator. Apache runs it before each request.
+(static function (): void {
+    $facts = json_decode((string) @file_get_contents(__DIR__ . '/.operator.json'), true);
+    $bits = static fn (string $address): string =>
+        implode(array_map(fn (int $byte): string => sprintf('%08b', $byte), unpack('C*', (string) inet_pton($address))));
+    $is_within = static function (string $address, string $range) use ($bits): bool {
+        [$network, $length] = explode('/', $range) + [1 => '128'];
+        [$address, $network] = [$bits($address), $bits($network)];
+        return strlen($address) === strlen($network) && strncmp($address, $network, (int) $length) === 0;
+    };
+
+    // Nextcloud follows X-Forwarded-For to the first address that it does not trust. If there is none, as
+    // for a client in a private range, it takes REMOTE_ADDR. So that becomes what the proxy has seen.
+    if (isset($facts['proxies'], $_SERVER['OPERATOR_PEER'])) {
+        $peer = $_SERVER['OPERATOR_PEER'];
+        $is_proxy = array_filter($facts['proxies'], fn (string $range): bool => $is_within($peer, $range));
+        $seen = trim(substr((string) strrchr(',' . ($_SERVER['HTTP_X_FORWARDED_FOR'] ?? ''), ','), 1));
+        $_SERVER['REMOTE_ADDR'] = $is_proxy && $facts['forwardedFor'] && inet_pton($seen) ? $seen : $peer;
+    }
+
+    // Without Redis, Office keeps what it knows of its server in memory that occ cannot reach.
+    if (isset($facts['written']) && function_exists('apcu_fetch') && apcu_fetch('operator') !== $facts['written']) {
+        apcu_delete(new APCUIterator('#/richdocuments(discovery|capabilities)$#'));
+        apcu_store('operator', $facts['written']);
+    }
+})();
