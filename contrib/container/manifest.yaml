@@ -79,14 +79,13 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, networkpolicies]
     verbs: *manage
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: *manage
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, create, delete]
-  # To see whether somebody else serves a host.
-  - apiGroups: [gateway.networking.k8s.io]
-    resources: [httproutes]
-    verbs: [get, list, watch]
 
   # A restore stops Nextcloud's pods.
   - apiGroups: [apps]
@@ -437,15 +436,48 @@ items:
                             maxItems: 32
                             items: {type: string, maxLength: 253, x-kubernetes-validations: *bareHost}
                           className:
-                            description: The IngressClass; the cluster's default if unset.
+                            description: The IngressClass; the cluster's default if unset. A gateway needs none.
                             <<: *secretName
+                          gateway:
+                            description: >-
+                              A Gateway to serve the host, through an HTTPRoute in place of the
+                              Ingress. It holds the certificates. On a Nextcloud, only if the
+                              operator's configuration allows it.
+                            type: object
+                            required: [name]
+                            properties:
+                              name: {description: The Gateway's name., <<: *secretName}
+                              namespace:
+                                description: The Gateway's namespace; the instance's if unset.
+                                type: string
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              sectionName:
+                                description: One of its listeners; all that fit if unset.
+                                <<: *secretName
                           annotations:
                             description: >-
-                              For the Ingress. On a Nextcloud, only keys that the operator's
+                              For the Ingress or the HTTPRoute. On a Nextcloud, only keys that the operator's
                               configuration allows.
                             type: object
                             maxProperties: 64
                             additionalProperties: {type: string, maxLength: 4096}
+                          trustedProxies:
+                            description: >-
+                              The addresses or CIDRs of the proxies that may name a client's
+                              address; the private ranges if unset. On a Nextcloud, only if the
+                              operator's configuration allows it.
+                            type: array
+                            maxItems: 128
+                            items:
+                              type: string
+                              maxLength: 49
+                              pattern: ^((25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])(\.(25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])){3}(/(3[0-2]|[12]?[0-9]))?|[0-9A-Fa-f:]*:[0-9A-Fa-f:.]+(/(12[0-8]|(1[01]|[1-9])?[0-9]))?)$
+                          maxUploadSize:
+                            description: >-
+                              The largest single request, in PHP, Apache and the Ingress alike;
+                              16Gi if unset. Clients send larger files in chunks.
+                            <<: *size
                           tls:
                             description: HTTPS at the Ingress.
                             type: object
@@ -1202,6 +1234,7 @@ items:
                         replicas: {description: The pods that this release has., type: integer}
                         configuration: {description: A digest of all that occ sets., type: string}
                         url: {description: The URL that occ sets., type: string}
+                        certificate: {description: True once the Secret INSTANCE-tls holds one., type: boolean}
                         binding: {description: A digest of the binding's token., type: string}
                         retained: {description: True while it is retained., type: boolean}
                     desiredBackups:
