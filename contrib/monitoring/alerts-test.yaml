@@ -62,7 +62,7 @@ tests:
         eval_time: 62m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: 4 instances share an S3 key or a Redis with other tenants.}
+            exp_annotations: {summary: 4 instances share a login with other tenants.}
       - {alertname: NextcloudLoginShared, eval_time: 68m}
 
   - name: workers, jobs and queues

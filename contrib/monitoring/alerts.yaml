@@ -67,7 +67,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} instances share an S3 key or a Redis with other tenants."
+          summary: "{{ $value }} instances share a login with other tenants."
 
       - alert: NextcloudPoolMisses
         expr: sum by (pool) (increase(nextcloud_operator_pool_misses_total[1h])) > 3

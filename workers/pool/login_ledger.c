@@ -43,7 +43,7 @@ struct key_use login_ledger_key(struct job *job, const char *access_key)
         digest,
         store_cached(job, KIND_LOCK,
                      lock_address(job, LOCK_LOGIN, subject_of_key(job, access_key))),
-        store_newest(job, KIND_SECRET, LINK_S3_KEY, digest, 2, &count)};
+        store_newest(job, KIND_SECRET, LINK_LOGIN, digest, 2, &count)};
 }
 
 static bool collect_names(struct job *job, json_object *holder, void *names)

@@ -181,6 +181,16 @@ const char *kind_digest_s3_key(struct arena *arena, const char *access_key)
     return access_key ? digest_text(arena, text_trim(arena, access_key)) : NULL;
 }
 
+static const char *digest_login(struct arena *arena, json_object *secret)
+{
+    if (text_matches(object_name(secret), "-" PART_COPY("s3") "$"))
+        return kind_digest_s3_key(arena, secret_value(arena, secret, "accessKey"));
+    if (!text_matches(object_name(secret), "-" PART_COPY("database") "$"))
+        return NULL;
+    return json_digest(
+        arena, json_pick(arena, secret, TEXTS("data.address", "data.user", "data.password")));
+}
+
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
 {
     if (!object)
@@ -191,10 +201,7 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
     if (kind == KIND_SECRET) {
         json_put(compact, "dataDigest",
                  json_string(arena, json_digest(arena, json_at(object, "data"))));
-        if (text_matches(object_name(object), "-" PART_COPY("s3") "$"))
-            json_put(compact, "keyDigest",
-                     json_string(arena, kind_digest_s3_key(
-                                            arena, secret_value(arena, object, "accessKey"))));
+        json_put(compact, "keyDigest", json_string(arena, digest_login(arena, object)));
         json_put(compact, "data", NULL);
     }
     return compact;

@@ -91,6 +91,6 @@ const char *kind_digest_s3_key(struct arena *arena, const char *access_key);
 
 /*
  * What the cache keeps. A Secret's data is replaced by `dataDigest`, and in an instance's copy of
- * its S3 Secret also by `keyDigest`.
+ * its S3 or database Secret also by `keyDigest`, which is of the login alone.
  */
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object);

@@ -120,7 +120,7 @@ static const struct source {
     {LINK_SECRET, KIND_INSTANCE, .path = "status.dependencies.secrets"},
     {LINK_CONFIG_MAP, KIND_INSTANCE, .path = "status.dependencies.configMaps"},
     {LINK_STOCK, KIND_INSTANCE, stock_if_awaited},
-    {LINK_S3_KEY, KIND_SECRET, .path = "keyDigest"},
+    {LINK_LOGIN, KIND_SECRET, .path = "keyDigest"},
     {LINK_LOCK, KIND_INSTANCE, .path = "status.dependencies.locks"},
     {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
     {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},

@@ -16,7 +16,7 @@ enum link {
     LINK_SECRET,       /* the Secrets that an instance reads */
     LINK_CONFIG_MAP,   /* the ConfigMaps with its images */
     LINK_STOCK,        /* "", on an instance that waits for a Secret from a stock */
-    LINK_S3_KEY,       /* the digest of the key in an instance's copy of its S3 Secret */
+    LINK_LOGIN,        /* the digest of the login in an instance's copy of a Secret */
     LINK_LOCK,         /* the locks that an instance waits for */
     LINK_INGRESS,      /* the Ingresses that an instance waits for, since they have its host */
     LINK_HOST,         /* the hosts that an Ingress or HTTPRoute serves */

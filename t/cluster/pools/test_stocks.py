@@ -9,7 +9,7 @@ from harness.instance_probes import await_condition
 from harness.kube import ApiError
 from harness.plugin import Plugin
 from harness.runbook import blocks_of, run_block
-from harness.servers import rclone
+from harness.servers import database_login, rclone
 from harness.stocks import MAIL, SHARING_ALLOWED, Stock, login_of, opens, own_key, unknown_key
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
@@ -52,6 +52,14 @@ def test_what_would_share_a_key_or_a_redis_is_refused(lab, world):
     assert key_of(claim.instance()) == own.secret_data()["accessKey"]
     claim.change(s3=None).await_failure("LoginShared")
     assert login_of(claim.instance())["accessKey"] == own.secret_data()["accessKey"]
+
+    for _ in range(2):
+        login = world.secret({**database_login("db.lab.test"), "name": world.name("files")})
+        last = world.instance(replicas=0, database={"type": "mysql", "credentialsSecret": login.name})
+        last.await_phase("Suspended")
+    assert "spec.database" in await_condition(last, "LoginShared", "True", "LoginShared")
+    login.patch(stringData={"user": "another"})
+    eventually(lambda: not last.condition("LoginShared"))
 
     stock = Stock(world)
     assert "credentialsSelector" in world.claim(s3=stock.field).await_failure("FieldNotAllowed")
@@ -189,8 +197,9 @@ def test_a_key_that_opens_only_its_prefix_serves_a_tenant_from_start_to_end(lab,
 @pytest.mark.real
 @pytest.mark.sampled("a key of its own")
 def test_the_changelog_moves_tenants_to_keys_of_their_own_and_no_file(lab, world):
-    show, bind = (
-        each for each in blocks_of("changelog.md") if "LoginShared" in each or "bind-to" in each
+    show, bind, leave_redis = (
+        next(each for each in blocks_of("changelog.md") if word in each)
+        for word in ("LoginShared", "bind-to", '"redis"')
     )
     shared, stock = own_key(lab), Stock(world)
     secret = world.secret(shared, namespace=OPERATOR_NAMESPACE)
@@ -198,6 +207,9 @@ def test_the_changelog_moves_tenants_to_keys_of_their_own_and_no_file(lab, world
     lab.configure(SHARING_ALLOWED)
     pool = world.pool(0, {"s3": {"credentialsSecret": secret.name}})
     claim, direct = world.claim(pool), world.instance(profile=profile.name)
+    cache = world.secret({"host": "redis.lab.test"}, namespace=OPERATOR_NAMESPACE)
+    cached = world.claim(world.pool(0, {"replicas": 0, "redis": {"credentialsSecret": cache.name}}))
+    cached.await_phase("Suspended")
     tenants = [claim.await_ready().instance(), direct.await_ready()]
     for each in tenants:
         each.store_data()
@@ -219,6 +231,11 @@ def test_the_changelog_moves_tenants_to_keys_of_their_own_and_no_file(lab, world
     assert f"{direct.key}/" in direct.await_failure("DataWouldMove")
     wrong.delete()
     direct.await_ready()
+
+    assert "one Redis" in await_condition(cached, "LoginShared", "True", "LoginShared")
+    run_block(lab, leave_redis, INSTANCE=cached.instance().key)
+    eventually(lambda: not cached.condition("LoginShared"))
+    assert cached.instance().part("StatefulSet", "redis").get()
 
     for line in run_block(lab, show).splitlines():
         instance, bucket, prefix = line.split()

@@ -339,3 +339,13 @@ TEST(a_namesake_with_a_backup_of_its_own_points_to_the_earlier_data)
     survey_meet(tenant, tree("{status: {backups: {repository: " NEW "}}}"), NULL);
     expect_mention(json_text(tenant, "message"), "--snapshot aaaa1111");
 }
+
+TEST(the_secrets_that_a_tenant_has_had_are_locked_for_nobody)
+{
+    json_object *kit =
+        tree("{owner: {metadata: {namespace: t}}, locks: [{name: login-1, subject: Secret s}]}");
+
+    expect_json(json_element(kit_objects_list(arena, kit, &(struct bucket){0}, "op"), 1),
+                "{apiVersion: v1, kind: ConfigMap, data: {subject: Secret s},"
+                " metadata: {namespace: op, name: login-1, labels: {k8s.bnerd.com/lock: login}}}");
+}

@@ -9,6 +9,9 @@
 #include "workers/pool/login_ledger.h"
 #include "workers/status.h"
 
+/* Nothing wakes an instance when a neighbour gives up the login that they have in common. */
+#define RECHECK_SECONDS 300.0
+
 static struct login_layers layers_of(struct instance_run *run)
 {
     return (struct login_layers){run->effective, json_at(run->instance, "spec"),
@@ -83,10 +86,28 @@ static bool check_key(struct instance_run *run, bool has_it_already)
     run->key_is_shared = login_stock_key_is_shared(&key, run->instance);
     if (!run->key_is_shared)
         return true;
+    job_again_after(run->job, RECHECK_SECONDS);
     run->shared_login = text_format(
         run->arena, "its Secret %s has the accessKey of another instance; give it a key of its own",
         json_text(run->chosen_secrets, "s3"));
     return has_it_already || refuse(&run->job->error, REASON_LOGIN_SHARED, "%s", run->shared_login);
+}
+
+/* People have written each Secret for one instance, so this is told and not refused. */
+static void look_at_database(struct instance_run *run)
+{
+    json_object *copy = store_cached(
+        run->job, KIND_SECRET, part_address(run->arena, run->instance, PART_COPY("database")));
+    long holders = 0;
+
+    if (json_text(copy, "keyDigest"))
+        store_newest(run->job, KIND_SECRET, LINK_LOGIN, json_text(copy, "keyDigest"), 0, &holders);
+    if (holders < 2)
+        return;
+    job_again_after(run->job, RECHECK_SECONDS);
+    run->shared_login = text_or(run->shared_login,
+                                "spec.database.credentialsSecret has the server, user and password "
+                                "of another instance; give each database a user of its own");
 }
 
 bool own_logins_check(struct instance_run *run)
@@ -94,6 +115,8 @@ bool own_logins_check(struct instance_run *run)
     struct arena *arena = run->arena;
     json_object *secret = run->secrets.s3_secret;
 
+    if (json_at(run->secrets.credentials, "database"))
+        look_at_database(run);
     if (!secret)
         return true;
     struct login_layers layers = layers_of(run);

@@ -9,7 +9,7 @@
 /* Before the Secrets are read: chooses from the stocks, and refuses what would be shared anew. */
 bool own_logins_choose(struct instance_run *run);
 
-/* Once they are read: refuses an S3 key that has become another's, and settles the prefix. */
+/* Once they are read: looks for them in other instances' copies, and settles the prefix. */
 bool own_logins_check(struct instance_run *run);
 
 /* Before the record is saved, and after. */
