@@ -103,7 +103,9 @@ struct finding doctor_install_check_optional_kinds(struct visit *visit)
     bool lacks_ours = false;
 
     array_each (kind, kinds) {
-        if (!kind->optional || kind == &kinds[KIND_NETWORK_POLICY]) /* which is no CRD */
+        /* Kubernetes' own kinds are optional only in that the roles may lack them. */
+        if (!kind->optional ||
+            text_is_among(kind->api_version, TEXTS("v1", "networking.k8s.io/v1")))
             continue;
         json_object *group = session_request(
             visit->session, KUBE_GET, text_format(arena, "/apis/%s", kind->api_version), NULL);
