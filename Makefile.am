@@ -33,6 +33,7 @@ include contrib/Makemodule.am
 include contrib/kubectl-nextcloud/Makemodule.am
 include contrib/kubectl-nextcloud/erase/Makemodule.am
 include contrib/kubectl-nextcloud/export/Makemodule.am
+include contrib/kubectl-nextcloud/from_values/Makemodule.am
 include contrib/kubectl-nextcloud/import/Makemodule.am
 include contrib/kubectl-nextcloud/pods/Makemodule.am
 include contrib/kubectl-nextcloud/recover/Makemodule.am

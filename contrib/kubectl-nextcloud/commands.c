@@ -22,7 +22,8 @@ const struct verb verbs[] = {
     {"create", NULL, "NAME", "Make a Nextcloud, and follow it until it is ready",
      "With --pool it takes a spare of that pool. Without, a fresh instance is made.\n",
      "kubectl nextcloud create files -n bakery --pool standard --host files.bakery.example\n"
-     "kubectl nextcloud create files --pool standard --app calendar --dry-run -o yaml\n"},
+     "kubectl nextcloud create files --pool standard --app calendar --dry-run -o yaml\n"
+     "kubectl nextcloud create files -n bakery --from-values values.yaml --dry-run\n"},
     {"wait", NULL, "NAME", "Follow a Nextcloud until it is ready",
      "Ready means that the operator has confirmed the present spec. Exits 3 if the Nextcloud is\n"
      "Failed or Suspended, and 4 at the time-out.\n",
@@ -123,6 +124,8 @@ const struct flag flags[] = {
      A_NAME},
     {"reclaim-policy", 0, "POLICY", "create import", "What becomes of its data: Delete or Retain",
      "^(Delete|Retain)$", "Delete or Retain"},
+    {"from-values", 0, "FILE", "create",
+     "Values of the official chart, to make it and its Secrets from"},
     {"dry-run", 0, "WHERE", "create import recover erase",
      "Only print it; =server has it checked too", "^(client|server|none)$",
      "client, server or none", "client"},

@@ -3,6 +3,7 @@
 
 #include "contrib/kubectl-nextcloud/build_objects.h"
 #include "contrib/kubectl-nextcloud/document.h"
+#include "contrib/kubectl-nextcloud/from_values/from_values.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/wait.h"
@@ -61,6 +62,22 @@ int create_print_manifest(struct session *session, json_object *claim)
     return EXIT_DONE;
 }
 
+static int print_all(struct session *session, json_object *secrets, json_object *claim)
+{
+    if (json_count(secrets) == 0)
+        return create_print_manifest(session, claim);
+    from_values_print(session, secrets, claim);
+    return EXIT_DONE;
+}
+
+/* The claim is tried first, so that no Secret is left behind for one that is refused. */
+static bool submit_secrets(struct session *session, json_object *secrets, json_object *claim,
+                           bool is_dry_run)
+{
+    return json_count(secrets) == 0 || (create_submit(session, claim, true) &&
+                                        from_values_create_secrets(session, secrets, is_dry_run));
+}
+
 int create_run(struct session *session)
 {
     struct arena *arena = session->arena;
@@ -71,15 +88,19 @@ int create_run(struct session *session)
     if (!claim)
         return EXIT_USAGE;
     json_set(claim, "metadata.namespace", json_at(given, "namespace"));
+    json_object *secrets = from_values_complete(session, claim);
+    if (!secrets)
+        return EXIT_ERROR;
     if (text_equal(dry_run, "client"))
-        return create_print_manifest(session, claim);
-    if (!session_connect(session) || !check_pool(session))
+        return print_all(session, secrets, claim);
+    if (!session_connect(session) || !check_pool(session) ||
+        !submit_secrets(session, secrets, claim, text_equal(dry_run, "server")))
         return EXIT_ERROR;
     json_object *created = create_submit(session, claim, text_equal(dry_run, "server"));
     if (!created)
         return EXIT_ERROR;
     if (text_equal(dry_run, "server"))
-        return create_print_manifest(session, claim);
+        return print_all(session, secrets, claim);
 
     const char *done = text_format(arena, "Nextcloud %s created", object_key(arena, created));
     if (options_wait(&session->options)) {

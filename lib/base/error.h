@@ -12,10 +12,13 @@
 #include "lib/base/printf_like.h"
 #include "lib/base/reason.h"
 
+/* A refusal that lists all its causes needs this much. */
+enum { ERROR_TEXT_SIZE = 4096 };
+
 struct error {
     enum reason reason; /* of a refusal; NO_REASON for a failure */
     int http_status;    /* the API server's answer, if that was the cause */
-    char text[1024];
+    char text[ERROR_TEXT_SIZE];
 };
 
 void error_set(struct error *error, enum reason reason, const char *format, ...) PRINTF_LIKE(3, 4);

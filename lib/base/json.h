@@ -58,6 +58,9 @@ void json_append(json_object *array, json_object *value);
 /* Lays `upper` over `lower`: objects merge, all else replaces. A null in `upper` is kept. */
 json_object *json_merge(struct arena *arena, json_object *lower, json_object *upper);
 
+/* Removes the members that are null, from an object and from those within it. */
+void json_drop_nulls(json_object *object);
+
 /* The merge patch (RFC 7386) that turns one object into the other. */
 json_object *json_diff(struct arena *arena, json_object *before, json_object *after);
 

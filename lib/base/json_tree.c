@@ -43,6 +43,20 @@ json_object *json_merge(struct arena *arena, json_object *lower, json_object *up
     return merged;
 }
 
+void json_drop_nulls(json_object *object)
+{
+    SCOPED_ARENA(arena);
+    json_object *nulls = json_build(arena, "[]");
+
+    json_each_member (member, object)
+        if (member.value)
+            json_drop_nulls(member.value);
+        else
+            json_append(nulls, json_string(arena, member.key));
+    json_each (key, nulls)
+        json_put(object, json_text(key, ""), NULL);
+}
+
 static void diff_into(json_object *patch, json_object *before, json_object *after)
 {
     json_each_member (old, before)

@@ -7,6 +7,8 @@
 #define REASONS(X)                                                               \
     /* Of a spec, and of what it refers to. */                                   \
     X(INVALID_SPEC, "InvalidSpec")                                               \
+    X(UNKNOWN_VALUES, "UnknownValues")                                           \
+    X(VALUES_TOLERATED, "ValuesTolerated")                                       \
     X(INVALID_HOST, "InvalidHost")                                               \
     X(TOO_LARGE, "TooLarge")                                                     \
     X(REJECTED, "Rejected")                                                      \

@@ -4,6 +4,7 @@
  */
 #include "lib/base/yaml.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -16,6 +17,7 @@ struct reader {
     const char *name;
     yaml_document_t document;
     json_object *lines;
+    bool is_as_helm;
     size_t nodes; /* counts every expansion of an alias */
     struct error *error;
 };
@@ -28,8 +30,19 @@ static bool fail_at(struct reader *reader, const yaml_node_t *node, const char *
     return fail(reader->error, "%s:%zu: %s", reader->name, node->start_mark.line + 1, cause);
 }
 
-static json_object *convert_scalar(struct arena *arena, const yaml_node_t *node)
+/* NULL for a text that YAML 1.1 reads as 1.2 does. An octal number is a file's mode here. */
+static json_object *convert_older_spelling(struct arena *arena, const char *text)
 {
+    if (text_matches(text, "^(yes|Yes|YES|on|On|ON|no|No|NO|off|Off|OFF)$"))
+        return json_boolean(arena, text_matches(text, "^([yY]|[oO][nN])"));
+    if (text_matches(text, "^0o?[0-7]{3}$"))
+        return json_build(arena, "%ld", strtol(text + 1 + (text[1] == 'o'), NULL, 8));
+    return NULL;
+}
+
+static json_object *convert_scalar(const struct reader *reader, const yaml_node_t *node)
+{
+    struct arena *arena = reader->arena;
     const char *text = (const char *)node->data.scalar.value;
     long integer;
 
@@ -43,7 +56,8 @@ static json_object *convert_scalar(struct arena *arena, const yaml_node_t *node)
         return json_boolean(arena, false);
     if (text_to_integer(text, &integer) && text_equal(text, text_format(arena, "%ld", integer)))
         return json_build(arena, "%ld", integer);
-    return json_string(arena, text);
+    json_object *older = reader->is_as_helm ? convert_older_spelling(arena, text) : NULL;
+    return older ? older : json_string(arena, text);
 }
 
 static bool convert_sequence(struct reader *reader, const yaml_node_t *node, const char *path,
@@ -81,7 +95,7 @@ static bool convert_mapping(struct reader *reader, const yaml_node_t *node, cons
         if (key_node->type != YAML_SCALAR_NODE)
             return fail_at(reader, key_node, "a key must be plain text");
         const char *key = (const char *)key_node->data.scalar.value;
-        if (json_object_object_get_ex(object, key, NULL))
+        if (!reader->is_as_helm && json_object_object_get_ex(object, key, NULL))
             return fail_at(reader, key_node,
                            text_format(arena, "the key \"%s\" appears twice; remove one", key));
 
@@ -116,7 +130,7 @@ static bool convert(struct reader *reader, int id, const char *path, int depth,
         *value_r = json_build(reader->arena, "{}");
         return convert_mapping(reader, node, path, depth, *value_r);
     default:
-        *value_r = convert_scalar(reader->arena, node);
+        *value_r = convert_scalar(reader, node);
         return true;
     }
 }
@@ -162,12 +176,15 @@ static void release_parser(void *parser)
     yaml_parser_delete(parser);
 }
 
-bool yaml_read(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
-               struct error *error)
+static bool read_text(struct arena *arena, const char *name, const char *text, bool is_as_helm,
+                      struct yaml *yaml_r, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    struct reader reader = {
-        .arena = scratch, .name = name, .lines = json_build(arena, "{}"), .error = error};
+    struct reader reader = {.arena = scratch,
+                            .name = name,
+                            .lines = json_build(arena, "{}"),
+                            .is_as_helm = is_as_helm,
+                            .error = error};
     yaml_parser_t *parser = arena_alloc(scratch, sizeof *parser);
     json_object *root = NULL;
 
@@ -187,4 +204,16 @@ bool yaml_read(struct arena *arena, const char *name, const char *text, struct y
     yaml_r->root = root ? json_copy(arena, root) : json_build(arena, "{}");
     yaml_r->lines = reader.lines;
     return true;
+}
+
+bool yaml_read(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
+               struct error *error)
+{
+    return read_text(arena, name, text, false, yaml_r, error);
+}
+
+bool yaml_read_as_helm(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
+                       struct error *error)
+{
+    return read_text(arena, name, text, true, yaml_r, error);
 }

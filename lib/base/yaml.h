@@ -15,3 +15,8 @@ struct yaml {
 /* `name` stands for the text in errors, which read "NAME:LINE: cause". */
 bool yaml_read(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
                struct error *error);
+
+/* As Helm reads values: yes, no, on and off are booleans, 0644 is a number, and a later key wins.
+ */
+bool yaml_read_as_helm(struct arena *arena, const char *name, const char *text, struct yaml *yaml_r,
+                       struct error *error);

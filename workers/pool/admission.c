@@ -2,6 +2,8 @@
 #include "workers/pool/admission.h"
 
 #include "lib/model/api/names.h"
+#include "lib/model/instance/helm_values/objections.h"
+#include "lib/model/instance/helm_values/values_check.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/pin.h"
 #include "lib/model/instance/placement.h"
@@ -27,7 +29,10 @@ json_object *admission_resolve_for_spare(struct job *job, json_object *spec, jso
     if (!overrides_check_profile(job, spec, profile, error))
         return NULL;
     json_object *effective = spec_resolve(job->arena, spec, profile, error);
-    return effective && spec_size_check_growth(effective, NULL, error) ? effective : NULL;
+    bool possible = effective && spec_size_check_growth(effective, NULL, error) &&
+                    objections_allow(values_check(job->arena, effective), NULL, error);
+
+    return possible ? effective : NULL;
 }
 
 json_object *admission_resolve_new(struct job *job, json_object *spec, json_object *profile,

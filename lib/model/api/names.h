@@ -109,6 +109,7 @@
 #define PART_POSTGRESQL "postgresql"
 #define PART_REDIS "redis"
 #define PART_INITIAL_ADMIN "initial-admin"
+#define PART_EXPORTER "exporter"
 #define PART_TENANT_ADMIN "admin"
 #define PART_START_SCRIPT "start-script"
 #define PART_RELEASE_RIGHTS "release"

@@ -1,7 +1,12 @@
 /* Keeping data where it is. */
 #include "lib/model/instance/placement.h"
 
+#include <string.h>
+
 #include "lib/model/api/names.h"
+#include "lib/model/instance/helm_values/values_tidy.h"
+
+#define IN_VALUES "spec.helm.values."
 
 /* The chart's own ways of pointing Nextcloud at other storage. */
 static const char *const storage_values[] = {
@@ -58,9 +63,47 @@ static json_object *describe(struct arena *arena, json_object *spec, json_object
         json_put(placement, "spec.database.postgres.storage.storageClass",
                  json_at(spec, "database.postgres.storage.storageClass"));
     array_each (path, storage_values)
-        json_put(placement, text_format(arena, "spec.helm.values.%s", *path),
+        json_put(placement, text_format(arena, IN_VALUES "%s", *path),
                  json_at(json_at(spec, "helm.values"), *path));
     return placement;
+}
+
+/* These have placed nothing. Our own Secret has the database's address, unless they name theirs. */
+static void drop_idle(json_object *values, const char *database)
+{
+    static const char *const stores[] = {"nextcloud.objectStore.s3", "nextcloud.objectStore.swift",
+                                         "persistence.nextcloudData", "postgresql", "mariadb"};
+    json_object *external = json_at(values, "externalDatabase");
+    bool is_external =
+        text_equal(database, "sqlite")
+            ? !json_flag(values, "internalDatabase.enabled", true)
+            : json_at(external, "existingSecret.secretName") ||
+                  !text_equal(text_or(json_text(external, "type"), database), database);
+
+    array_each (store, stores)
+        if (!json_flag(json_at(values, *store), "enabled", false))
+            json_set(values, *store, NULL);
+    if (!is_external)
+        json_put(values, "externalDatabase", NULL);
+}
+
+/* A recorded placement may have values just as they were pasted, and those are free to go. */
+static json_object *essence(struct arena *arena, json_object *placement)
+{
+    const char *database = json_text(json_member(placement, "spec.database.type"), "");
+    json_object *spec = json_build(arena, "{database: {type: %s}, helm: {values: {}}}", database);
+    json_object *values = json_at(spec, "helm.values"), *kept = json_copy(arena, placement);
+
+    json_each_member (place, placement)
+        if (text_starts_with(place.key, IN_VALUES))
+            json_set(values, place.key + strlen(IN_VALUES), place.value);
+    values_tidy(arena, spec);
+    drop_idle(values, database);
+    array_each (path, storage_values)
+        json_put(kept, text_format(arena, IN_VALUES "%s", *path), json_at(values, *path));
+    if (text_equal(json_text(json_member(kept, "spec.persistence.storageClass"), ""), ""))
+        json_put(kept, "spec.persistence.storageClass", NULL);
+    return kept;
 }
 
 static const char *shown(struct arena *arena, json_object *value)
@@ -77,8 +120,10 @@ json_object *placement_decide(struct arena *arena, json_object *effective, json_
                 text_or(json_text(json_member(recorded, PLACE_ACCESS_MODE), ""),
                         shared ? "ReadWriteMany" : "ReadWriteOnce"));
     json_object *placement = describe(arena, effective, credentials, access_mode);
+    json_object *changes =
+        recorded ? json_diff(arena, essence(arena, recorded), essence(arena, placement)) : NULL;
 
-    json_each_member (change, recorded ? json_diff(arena, recorded, placement) : NULL) {
+    json_each_member (change, changes) {
         error_set(error, REASON_DATA_WOULD_MOVE,
                   "%s was %s at the install and is now %s, which would leave the data behind; "
                   "change it back",
@@ -92,7 +137,7 @@ json_object *placement_decide(struct arena *arena, json_object *effective, json_
                   access_mode);
         return NULL;
     }
-    return placement;
+    return recorded ? json_copy(arena, recorded) : placement;
 }
 
 bool placement_has_own_volume(json_object *placement)

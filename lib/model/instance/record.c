@@ -33,6 +33,7 @@ static const struct field {
 } fields[] = {
     {"placement", "", IN(placement)},
     {"layers", "", IN(layers)},
+    {"toleratedValues", "", IN(tolerated_values)},
     {"images", "", IN(images)},
     {"assigned", "user", IN(assigned.user), .required = true},
     {"assigned", "group", IN(assigned.group), .required = true},

@@ -147,6 +147,10 @@ struct record {
     const char *object_prefix;   /* see object_prefix.h; an earlier operator noted none */
     json_object *logins;         /* {PURPOSE: {secret, selector}}: what it has taken from stocks */
 
+    /* Refused helm.values that it may keep (objections.h). NULL until its values are first checked.
+     */
+    json_object *tolerated_values;
+
     struct pin pin;
     struct release_content release;
     struct release_inputs released;

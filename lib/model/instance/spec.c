@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 #include "lib/kube/quantity.h"
+#include "lib/model/instance/helm_values/values_tidy.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/spec_size.h"
 #include "lib/model/instance/web.h"
@@ -119,7 +120,6 @@ static const char *login_field(json_object *section)
 static void fill_in(struct arena *arena, json_object *spec)
 {
     static const char *const with_secret[] = {"redis", "s3", "mail"};
-    static const char *const volume_keys[] = {"enabled", "size", "storageClass", "accessMode"};
 
     array_each (section, with_secret)
         enable_if_named(arena, json_at(spec, *section), login_field(json_at(spec, *section)));
@@ -138,14 +138,7 @@ static void fill_in(struct arena *arena, json_object *spec)
                    !json_at(spec, "database.credentialsSecret") &&
                    json_flag(spec, "database.managed", true);
     json_set(spec, "database.managed", json_boolean(arena, managed));
-
-    /* We make the volume claim, not the chart, so the chart's values for it are meant for us. */
-    json_object *volume_values = json_at(spec, "helm.values.persistence");
-    array_each (key, volume_keys) {
-        if (json_member(volume_values, *key))
-            json_put(json_at(spec, "persistence"), *key, json_member(volume_values, *key));
-        json_put(volume_values, *key, NULL);
-    }
+    values_tidy(arena, spec);
 }
 
 static bool check_database(json_object *spec, struct error *error)
@@ -217,17 +210,6 @@ static bool check_reserved(json_object *spec, struct error *error)
                                            "version",
                                            "config_is_read_only",
                                            NULL};
-    static const struct {
-        const char *path, *cure;
-    } values[] = {
-        {"fullnameOverride", "remove it"},
-        {"nameOverride", "remove it"},
-        {"replicaCount", "use spec.replicas"},
-        {"hpa", "use spec.replicas"},
-        {"ingress", "use spec.ingress"},
-        {"nextcloud.host", "use spec.ingress.host"},
-        {"nextcloud.existingSecret", "use spec.admin.credentialsSecret"},
-    };
 
     json_each_member (setting, json_at(spec, "settings.system"))
         if (text_is_among(setting.key, settings))
@@ -235,11 +217,6 @@ static bool check_reserved(json_object *spec, struct error *error)
                 error, REASON_INVALID_SPEC,
                 "spec.settings.system.%s is set by the operator or the install; remove it",
                 setting.key);
-    array_each (value, values)
-        if (json_at(json_at(spec, "helm.values"), value->path))
-            return refuse(error, REASON_INVALID_SPEC,
-                          "spec.helm.values.%s is set by the operator; %s", value->path,
-                          value->cure);
     return true;
 }
 

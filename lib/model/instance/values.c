@@ -7,6 +7,8 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/apache.h"
 #include "lib/model/instance/bucket_hook.h"
+#include "lib/model/instance/helm_values/companions.h"
+#include "lib/model/instance/helm_values/exporter.h"
 #include "lib/model/instance/helm_values/values_overlay.h"
 #include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/placement.h"
@@ -198,6 +200,7 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
                               embed_read_yaml(scratch, fixed_values)};
     long replicas = json_integer(builder.spec, "replicas", 1);
     const char *name = input->instance.name;
+    bool has_exporter = exporter_is_wanted(builder.spec);
 
     json_put(builder.values, "resources", json_at(builder.spec, "resources"));
     add_image(&builder);
@@ -210,17 +213,20 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     apache_add_values(builder.values, builder.spec);
     builder.values = values_overlay(scratch, builder.values, json_at(builder.spec, "helm.values"));
     confinement_add(scratch, builder.values, input->assigned);
+    companions_complete(scratch, builder.values);
 
     /* Last comes what the operator finds its own objects by. */
-    add(&builder,
-        json_build(scratch,
-                   "{fullnameOverride: %s, replicaCount: %ld, podLabels: {%s: %s},"
-                   " deploymentLabels: {%s: %s}, podAnnotations: {%s: %s},"
-                   " nextcloud: {existingSecret: {secretName: %s}}}",
-                   name, replicas, LABEL_INSTANCE, name, LABEL_INSTANCE, name,
-                   ANNOTATION_CREDENTIALS, input->credentials, part(&builder, PART_INITIAL_ADMIN)));
+    add(&builder, json_build(scratch,
+                             "{fullnameOverride: %s, replicaCount: %ld, podLabels: {%s: %s},"
+                             " deploymentLabels: {%s: %s}, podAnnotations: {%s: %s},"
+                             " nextcloud: {existingSecret: {secretName: %s, tokenKey: %s}}}",
+                             name, replicas, LABEL_INSTANCE, name, LABEL_INSTANCE, name,
+                             ANNOTATION_CREDENTIALS, input->credentials,
+                             part(&builder, has_exporter ? PART_EXPORTER : PART_INITIAL_ADMIN),
+                             has_exporter ? EXPORTER_TOKEN_KEY : NULL));
     /* Without a lasting volume, the cron pod would see an empty one. */
-    if (replicas == 0 || !json_flag(builder.spec, "persistence.enabled", true))
+    if (replicas == 0 || (!json_flag(builder.spec, "persistence.enabled", true) &&
+                          !text_equal(json_text(builder.values, "cronjob.type"), "sidecar")))
         json_set(builder.values, "cronjob.enabled", json_boolean(scratch, false));
     return json_copy(arena, builder.values);
 }

@@ -130,7 +130,13 @@ class Takeover:
         world = self.world
         sender = {"fromAddress": "cloud", "domain": "example.com", "smtpHost": "smtp.lab.test"}
         mail = world.secret(sender, namespace=OPERATOR_NAMESPACE)
-        profile = world.profile({"mail": {"credentialsSecret": mail.name}}, base="production")
+        # Both had no effect, and are refused now.
+        values = {
+            "externalDatabase": {"enabled": True, "host": "db.lab.test"},
+            "nextcloud": {"trustedDomains": ["other.example.com"]},
+        }
+        defaults = {"mail": {"credentialsSecret": mail.name}, "helm": {"values": values}}
+        profile = world.profile(defaults, base="production")
         self.profile = profile
         admin = world.secret({"username": "ada", "password": secrets.token_hex(12)})
         certificate = world.secret({"tls.crt": "certificate", "tls.key": "key"})
@@ -303,6 +309,8 @@ class Takeover:
         assert self.plain.condition("PodsOutdated")["status"] == "True"
         self.check_that_the_servers_are_closed()
         assert self.full.condition("RestartPending")["reason"] == "WaitingForSlot"
+        told = self.full.condition("ValuesAccepted")
+        assert told["reason"] == "ValuesTolerated" and "trustedDomains" in told["message"]
 
     def check_that_the_servers_are_closed(self):
         network, full = Network(self.kube), self.instances["full"]

@@ -69,7 +69,6 @@ TEST(refusals_name_the_field)
         {"{s3: {enabled: true}}", "InvalidSpec", "spec.s3.credentialsSecret"},
         {"{mail: {enabled: true}}", "InvalidSpec", "spec.mail.credentialsSecret"},
         {"{settings: {system: {trusted_domains: [a]}}}", "InvalidSpec", "trusted_domains"},
-        {"{helm: {values: {nextcloud: {host: a}}}}", "InvalidSpec", "spec.ingress.host"},
     };
 
     array_each (row, rows) {

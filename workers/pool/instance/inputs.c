@@ -14,6 +14,7 @@
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/pool_template.h"
 #include "workers/pool/admission.h"
+#include "workers/pool/instance/values_review.h"
 #include "workers/pool/profiles.h"
 #include "workers/record_store.h"
 
@@ -118,7 +119,7 @@ static bool merge_layers(struct instance_run *run)
 
 bool inputs_resolve_spec(struct instance_run *run)
 {
-    if (!merge_layers(run))
+    if (!merge_layers(run) || !values_review_check(run))
         return false;
     if (run->record.origin.is_test_copy)
         test_copy_restrain(run->arena, run->effective);

@@ -13,6 +13,7 @@
 #include "workers/operation_lock.h"
 #include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/secret_copies.h"
+#include "workers/pool/instance/values_review.h"
 
 #define RESIZE_RETRY_SECONDS 60.0
 
@@ -69,7 +70,7 @@ static bool provide_login(struct instance_run *run, const struct part *part,
 bool provision_logins(struct instance_run *run)
 {
     return (object_uid(run->record.object) || check_no_volumes(run)) &&
-           provide_all(run, ROLE_LOGIN, provide_login);
+           provide_all(run, ROLE_LOGIN, provide_login) && values_review_provide_token(run);
 }
 
 static bool grow_volume(struct instance_run *run, const struct part *part, json_object *claim)

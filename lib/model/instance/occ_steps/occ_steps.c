@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/kube/secret.h"
+#include "lib/model/instance/helm_values/exporter.h"
 #include "lib/model/instance/occ_steps/apps.h"
 #include "lib/model/instance/occ_steps/quota.h"
 #include "lib/model/instance/occ_steps/settings.h"
@@ -164,6 +165,11 @@ static json_object *aliases_settings(struct occ_dialog *dialog, json_object *ali
     return json_build(dialog->arena, "{system: {trusted_domains: %p}}", aliases);
 }
 
+static json_object *want_exporter(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return exporter_is_wanted(facts->effective) ? json_boolean(arena, true) : NULL;
+}
+
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "settings");
@@ -202,6 +208,7 @@ const struct occ_step occ_steps[] = {
     {"web", step_web_want, TEXTS("ingress.maxUploadSize"), step_web_settings, step_web_apply,
      every_time},
     {"aliases", want_aliases, TEXTS("ingress.aliases"), aliases_settings},
+    {"exporter", want_exporter, .settings = exporter_settings}, /* it adds to the aliases */
 
     /* New rows go above: spec.settings has the last word, and the host opens last. */
     {"settings", want_settings, .settings = settings_as_given},

@@ -49,8 +49,10 @@ static void add_host(struct arena *arena, json_object *system, const char *url)
     const char *host = url ? strstr(url, "://") + strlen("://") : NULL;
     json_object *trusted = json_build(arena, "['localhost', %s]", host);
 
-    json_each (alias, host ? json_at(system, "trusted_domains") : NULL)
-        json_append(trusted, alias);
+    /* Without a host, only a name within the cluster is open. */
+    json_each (name, json_at(system, "trusted_domains"))
+        if (host || text_matches(json_text(name, ""), "\\.svc\\.cluster\\.local$"))
+            json_append(trusted, name);
     json_put(system, "trusted_domains", trusted);
     json_put(system, "overwrite.cli.url", json_string(arena, text_or(url, "http://localhost")));
     if (text_starts_with(url, "https:"))

@@ -52,6 +52,7 @@ static bool has_route(const struct part_facts *facts)
 const struct part parts[] = {
     {PART_RECORD, KIND_CONFIG_MAP, ROLE_BOOKKEEPING},
     {PART_INITIAL_ADMIN, KIND_SECRET, ROLE_LOGIN, login_secret_for_admin},
+    {PART_EXPORTER, KIND_SECRET, ROLE_BOOKKEEPING},
     {PART_COPY("*"), KIND_SECRET, ROLE_BOOKKEEPING},
     {PART_IMAGE("*"), KIND_SECRET, ROLE_BOOKKEEPING},
 
