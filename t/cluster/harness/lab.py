@@ -129,8 +129,10 @@ class Lab:
     def log(self):
         return Tail(self.folder / "log/operator.log")
 
-    def audit(self):
-        return Audit(self.folder / "log/audit.log", self.log() if self.logs_calls else None)
+    def audit(self, debug_log=None):
+        """`debug_log` is the file of an operator that is not the lab's own."""
+        own = self.log() if self.logs_calls else None
+        return Audit(self.folder / "log/audit.log", Tail(debug_log) if debug_log else own)
 
     def take_sanitizer_reports(self):
         reports = []

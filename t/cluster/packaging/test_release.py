@@ -209,7 +209,7 @@ class Takeover:
         self.installed = self.application.revisions(), self.application.data()
         self.plugin_keys = self.keys_of(self.old_programs)
         self.metric_types = self.types_of_metrics()
-        self.audit = self.lab.audit()
+        self.audit = self.lab.audit(self.daemon.log_file)
 
     def leave_a_change_pending(self):
         self.slots = hold_restart_slots(self.world, 2)
@@ -551,7 +551,6 @@ def takeover(release, forget_locks, daemon_world, daemon):
 
 
 @pytest.mark.app_store
-@pytest.mark.debug_log
 def test_this_tree_takes_over_and_no_tenant_notices(takeover):
     takeover.start_the_release()
     takeover.order_tenants()
