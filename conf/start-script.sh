@@ -4,6 +4,7 @@
 cd /var/www/html || exit 0
 exec </dev/null
 in_time() { timeout -s KILL 300 "$@"; }
+rm -f config/operator-install.config.php
 
 exec 9>>config/.operator-lock
 in_time flock 9 || exit 0

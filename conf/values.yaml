@@ -5,8 +5,11 @@ nextcloud:
   # Only the probes use it, and Nextcloud always trusts it. The real host is set through occ.
   host: localhost
   existingSecret: {enabled: true, usernameKey: username, passwordKey: password}
-  # The script is optional, and mounted as a folder so that changing it restarts nothing.
+  # The scripts are optional, and mounted as a folder so that changing them restarts nothing.
   hooks:
+    pre-installation: |
+      #!/bin/sh
+      [ ! -f /operator/install.sh ] || sh /operator/install.sh
     before-starting: |
       #!/bin/sh
       [ ! -f /operator/start.sh ] || sh /operator/start.sh || echo "start.sh failed: $?" >&2

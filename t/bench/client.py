@@ -1,5 +1,6 @@
 """A bare client on open connections, so that a figure holds as little of the client as can be."""
 
+import base64
 import contextlib
 import http.client
 import json
@@ -132,3 +133,11 @@ def host_answers(address, host):
             return response.status == 200 and json.load(response)["installed"]
         except (OSError, http.client.HTTPException):
             return False
+
+
+def dav_answers(address, host, login):
+    pair = base64.b64encode(f"{login['username']}:{login['password']}".encode()).decode()
+    headers = {"Host": host, "Authorization": f"Basic {pair}", "Depth": "1"}
+    with contextlib.closing(http.client.HTTPConnection(address, 8080, PATIENCE)) as connection:
+        connection.request("PROPFIND", f"/remote.php/dav/files/{login['username']}/", None, headers)
+        return connection.getresponse().status == 207

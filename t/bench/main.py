@@ -14,6 +14,7 @@ import backup_restore
 import fleet
 import handover
 import operations
+import real_handover
 from harness.lab import Lab
 from harness.real import REAL
 from report import print_tables, progress
@@ -21,6 +22,8 @@ from rig import Rig, describe_machine
 
 # Each part has a lab of its own, so that none inherits another's objects.
 PARTS = {
+    "order": (real_handover.against_baselines, []),
+    "rush": (real_handover.many_at_once, []),
     "handover": (handover.against_baselines, []),
     "load": (handover.under_load, []),
     "applications": (applications.against_helm, ["--api-only"]),
@@ -31,12 +34,13 @@ PARTS = {
 }
 
 # These run on the Nextcloud that the variables name, and all others on the stand-in.
-REAL_PARTS = {"backups", "pauses"}
+REAL_PARTS = {"order", "rush", "backups", "pauses"}
 REAL_VARIABLES = ("LAB_NEXTCLOUD_CHART", "LAB_NEXTCLOUD_IMAGES")
 
 SIZES = {
     "handovers": (10, "of each kind in a turn"),
-    "turns": (3, "of applications, restarts, failovers and backups; `load` has one less"),
+    "turns": (3, "of orders, applications, restarts, failovers and backups; `load` has one less"),
+    "claims": (20, "that come at once in `rush`"),
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),

@@ -91,6 +91,29 @@ class Rig:
                 return
 
     @contextlib.contextmanager
+    def cpu_shares(self):
+        """Gives a function that says, after the block, how busy the machine was and with what."""
+        files = (self.lab.folder / f"{name}.pid" for name in DAEMONS)
+        cluster = [int(file.read_text()) for file in files if file.exists()]
+
+        def reading():
+            ticks = [int(each) for each in read_proc("", "stat").split()[1:9]]
+            return ticks, cpu_seconds(cluster), cpu_seconds(self.processes())
+
+        def describe():
+            ticks = [late - early for early, late in zip(before[0], after[0], strict=True)]
+            busy = (sum(ticks) - ticks[3] - ticks[4]) / os.sysconf("SC_CLK_TCK")
+            kubernetes, operator = (cpu_between(before[i], after[i]) for i in (1, 2))
+            return (
+                f"{1 - (ticks[3] + ticks[4]) / sum(ticks):.0%} busy; of {busy:.1f} s, Kubernetes "
+                f"took {kubernetes:.1f}, the operator {operator:.1f}, and pods and helm the rest"
+            )
+
+        before = reading()
+        yield describe
+        after = reading()
+
+    @contextlib.contextmanager
     def memory_with_helm(self):
         """Gives a list that gets four samples a second while the block runs."""
         samples, over = [], threading.Event()

@@ -19,6 +19,9 @@ development: &development
     existingSecret:
       {enabled: true, secretName: nc-initial-admin, usernameKey: username, passwordKey: password}
     hooks:
+      pre-installation: |
+        #!/bin/sh
+        [ ! -f /operator/install.sh ] || sh /operator/install.sh
       before-starting: |
         #!/bin/sh
         [ ! -f /operator/start.sh ] || sh /operator/start.sh || echo "start.sh failed: $?" >&2

@@ -73,6 +73,12 @@ class Release:
         shutil.rmtree(source)
 
 
+# A new release is one more row, and a run of test_release.py with SAVE_RECORDS=1.
+RELEASES = [
+    Release("11a086315106a0b054c1184dd37721097556762e"),
+]
+
+
 class Manual:
     """What a release told its users to write. `names` replaces words in its examples."""
 

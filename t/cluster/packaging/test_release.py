@@ -30,15 +30,11 @@ from harness.lab import CHECKOUT, merged, run
 from harness.network import Network, port_of
 from harness.plugin import Plugin
 from harness.release_records import save_record
-from harness.releases import Manual, Release
+from harness.releases import RELEASES, Manual
 from harness.volume_faults import Volume, hooks
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE, Claim, Instance
 
-# A new release is one more row, and a run with SAVE_RECORDS=1.
-RELEASES = [
-    Release("11a086315106a0b054c1184dd37721097556762e"),
-]
 
 POOL_LABEL = "k8s.bnerd.com/pool"
 LOCK_LABEL = "k8s.bnerd.com/lock"

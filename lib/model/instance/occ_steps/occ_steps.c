@@ -170,6 +170,18 @@ static json_object *want_exporter(struct arena *arena, const struct occ_wanted_f
     return exporter_is_wanted(facts->effective) ? json_boolean(arena, true) : NULL;
 }
 
+static json_object *want_defaults(struct arena *arena, const struct occ_wanted_facts *facts)
+{
+    return settings_defaults(arena);
+}
+
+/* The web server caches the apps' settings for 3 s, which would be a spare's after its handover. */
+static json_object *defaults_settings(struct occ_dialog *dialog, json_object *defaults)
+{
+    return json_build(dialog->arena, "{defaults: %p, system: {cache_app_config: %p}}", defaults,
+                      dialog->is_spare ? json_boolean(dialog->arena, false) : NULL);
+}
+
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "settings");
@@ -194,6 +206,7 @@ const struct occ_step occ_steps[] = {
      .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
                     "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
     {"appApi", step_app_api_want, .apply = step_app_api_apply},
+    {"defaults", want_defaults, .settings = defaults_settings},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},
     {"groups", want_groups, TEXTS("groups.id", "groups.displayName"), .apply = apply_groups},

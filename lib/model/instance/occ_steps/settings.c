@@ -7,6 +7,12 @@
 #include "lib/kube/object.h"
 #include "lib/kube/secret.h"
 
+json_object *settings_defaults(struct arena *arena)
+{
+    /* Nextcloud's own skeleton costs each account 20 MB, and its first login five seconds. */
+    return json_build(arena, "{skeletondirectory: %s}", "");
+}
+
 json_object *settings_for_mail(struct arena *arena, json_object *secret)
 {
     const char *login = secret_value(arena, secret, "smtpName");

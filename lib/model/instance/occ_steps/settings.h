@@ -6,6 +6,9 @@
 
 #include "lib/base/json.h"
 
+/* The system settings that every instance has, unless somebody has chosen others. */
+json_object *settings_defaults(struct arena *arena);
+
 /* The system settings for the mail server that this Secret describes. */
 json_object *settings_for_mail(struct arena *arena, json_object *secret);
 

@@ -1,12 +1,22 @@
-/* Building the start script's ConfigMap. */
+/* Building the ConfigMap with the scripts that the image's hooks run. */
 #include "lib/model/instance/parts/start_hook.h"
 
 #include "lib/base/embed.h"
 #include "lib/base/text.h"
 #include "lib/model/instance/occ_steps/apps.h"
+#include "lib/model/instance/occ_steps/settings.h"
 #include "lib/model/instance/occ_steps/start_script.h"
 
 EMBED_FILE(retry_install, "conf/retry-install.sh");
+EMBED_FILE(install_script, "conf/install-script.sh");
+
+/* The install is also the generated admin's first login, which copies the skeleton. */
+static json_object *install_settings(struct arena *arena, json_object *spec)
+{
+    return json_merge(arena, settings_defaults(arena),
+                      json_pick(arena, json_at(spec, "settings.system"),
+                                TEXTS("skeletondirectory", "templatedirectory")));
+}
 
 json_object *start_hook_config_map(struct arena *arena, const struct part *part,
                                    const struct part_facts *facts)
@@ -21,6 +31,8 @@ json_object *start_hook_config_map(struct arena *arena, const struct part *part,
     if (record->released.retries_install && !record->done.installed)
         script =
             text_format(arena, "release=%s\n%s%s", record->released.digest, retry_install, script);
-    json_put(config_map, "data", json_build(arena, "{start.sh: %s}", script));
+    json_put(config_map, "data",
+             json_build(arena, "{start.sh: %s, install.sh: %s, install.json: %s}", script,
+                        install_script, json_print(arena, install_settings(arena, spec))));
     return config_map;
 }
