@@ -13,10 +13,11 @@ $occ = function (string ...$words) use ($console): void {
 };
 
 ['username' => $admin, 'password' => $password, 'email' => $email] = $steps['login'];
+extension_loaded('imagick') && Imagick::setResourceLimit(Imagick::RESOURCETYPE_WIDTH, 1); // as the operator does
 putenv("OC_PASS=$password");
 $occ('user:add', '--password-from-env', '--group=admin', $admin);
 $occ('user:setting', $admin, 'settings', 'email', $email);
-$occ('user:delete', 'admin');
+$occ('user:delete', $steps['generated']);
 $occ('app:enable', ...$steps['apps']);
 foreach ($steps['groups'] as $group) {
     $occ('group:add', $group['id'], "--display-name=$group[displayName]");

@@ -127,6 +127,7 @@ def hand_over_by_hand(rig, shop):
     spare, order = shop.await_full()[0], Order(rig.world, "everything")
     steps = {"login": order.login, "apps": APPS, "settings": SETTINGS, "groups": GROUPS}
     steps |= {"hosts": [order.host, *order.spec["ingress"]["aliases"]], "logo": LOGO} | BRANDING
+    steps["generated"] = spare.login()["username"]
     pod, connection = pod_of(rig, spare), rig.kube.connect()
     started = time.monotonic()
     rig.kube.execute(connection, pod, [*FILE_CACHE, "-r", BY_HAND], json.dumps(steps))

@@ -6,6 +6,9 @@ from collections import Counter
 import pytest
 
 from harness.catalogue import CHART
+from harness.instance_probes import enabled_apps
+from harness.real import MAJORS, REAL
+from harness.sampling import sample
 from harness.volume_faults import Volume
 from harness.waiting import eventually
 
@@ -51,6 +54,37 @@ def test_a_handover_starts_php_once_and_writes_each_thing_once(lab, world):
     assert sent["patch nextcloudinstances"] == 1
     assert sent["create configmaps"] == 1  # the host's lock
     assert sent["patch configmaps"] == 1  # that the volume is in use
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("major", MAJORS if REAL else sample(MAJORS))
+def test_a_whole_order_is_one_start_of_php_and_leaves_nothing_of_the_spare(lab, world, major):
+    pool = world.pool(1, {"version": major}).await_ready()
+    (spare,) = pool.spares()
+    generated, apps = spare.login(), {"admin_audit", "files_external"}
+    spare.occ("config:app:set", "files", "typed", "--value=1", "--type=integer")
+    login = {"username": "ada", "password": "chosen for ada", "email": "ada@example.com"}
+    starts, audit = count_starts_of_php(spare), lab.audit()
+
+    claim = world.claim(
+        pool,
+        ingress={"host": world.host()},
+        admin={"credentialsSecret": world.secret(login).name},
+        apps={"custom": {app: {} for app in apps}},
+        settings={"apps": {"files": {"typed": "2", "plain": "'$?>\\é"}}},
+    ).await_ready()
+
+    pool.change(replicas=0)
+    assert (starts(), len(audit.execs(spare.name))) == (1, 1)
+    status, listing = spare.dav("PROPFIND", login=claim.login(), headers={"Depth": "1"})
+    assert (status, listing.count("<d:href>")) == (207, 1), "an empty home"
+    assert list(json.loads(spare.occ("user:list", "--output=json"))) == ["ada"]
+    assert spare.dav("PROPFIND", login=generated)[0] == 401
+    assert apps <= set(enabled_apps(spare))
+    stored = [spare.occ("config:app:get", "files", key) for key in ("typed", "plain")]
+    assert stored == ["2", "'$?>\\é"]
+    config = spare.config()
+    assert config["skeletondirectory"] == "" and "cache_app_config" not in config
 
 
 @with_one_helm

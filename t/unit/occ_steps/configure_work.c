@@ -4,6 +4,7 @@
 #include "t/unit/occ_steps/conversation.h"
 
 #define ACHIEVED "{achieved: {configuration: earlier, pod: p}}"
+#define SPARE "{metadata: {labels: {assigned: 'false'}}}"
 #define FRESH "{installed: null, version: null}"
 #define OWN_ADMIN "admin: {secret: own, digest: own}"
 #define NO_FILES "apps: {declared: {files: false}}"
@@ -18,12 +19,21 @@ TEST(a_new_pod_is_checked)
          .status = "{version: 33.0.2, achieved: {configuration: earlier, pod: null}}"},
         {"after the install",
          {NULL, FRESH},
-         "status login mimetypes db:add-missing-indices",
+         "status mimetypes first-job db:add-missing-indices user:delete",
          .applied = "{installed: true, version: 33.0.2}"},
-        {"whose admin is to be replaced",
-         {"{" OWN_ADMIN "}", FRESH},
-         "status mimetypes db:add-missing-indices",
+        {"a spare rehearses its handover",
+         {NULL, FRESH, .instance = SPARE},
+         "status mimetypes first-job db:add-missing-indices user:add login user:delete app-tables",
+         .applied = "{installed: true, inUse: null}"},
+        {"which may fail",
+         {NULL, FRESH, {{"mimetypes", 1}, {"user:add", 1}, {"app-tables", 1}}, SPARE},
+         "status mimetypes first-job db:add-missing-indices user:add user:delete app-tables",
          .applied = "{installed: true}"},
+        {"but leaves no account",
+         {NULL, FRESH, {{"user:delete", 1}}, SPARE},
+         "status mimetypes first-job db:add-missing-indices user:add login user:delete",
+         "failure",
+         "{installed: null}"},
         {"which was cut off",
          {NULL, FRESH, {{"status", 0, "{\"installed\":false}\n"}}},
          "status",

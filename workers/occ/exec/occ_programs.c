@@ -16,6 +16,8 @@ EMBED_FILE(settings_code, "workers/occ/exec/programs/settings.php");
 EMBED_FILE(web_code, "workers/occ/exec/programs/web.php");
 EMBED_FILE(login_code, "workers/occ/exec/programs/login.php");
 EMBED_FILE(mimetypes_code, "workers/occ/exec/programs/mimetypes.php");
+EMBED_FILE(app_tables_code, "workers/occ/exec/programs/app-tables.php");
+EMBED_FILE(first_job_code, "workers/occ/exec/programs/first-job.php");
 EMBED_FILE(providers_code, "workers/occ/exec/programs/providers.php");
 EMBED_FILE(groups_code, "workers/occ/exec/programs/groups.php");
 EMBED_FILE(theming_code, "workers/occ/exec/programs/theming.php");
@@ -33,6 +35,8 @@ static const struct program {
     [PROGRAM_WEB] = {web_code},
     [PROGRAM_LOGIN] = {login_code},
     [PROGRAM_MIMETYPES] = {mimetypes_code},
+    [PROGRAM_APP_TABLES] = {app_tables_code, .runs_alone = true},
+    [PROGRAM_FIRST_JOB] = {first_job_code},
     [PROGRAM_PROVIDERS] = {providers_code},
     [PROGRAM_GROUPS] = {groups_code},
     [PROGRAM_THEMING] = {theming_code},

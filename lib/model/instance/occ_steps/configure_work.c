@@ -5,13 +5,13 @@
 #include "lib/model/instance/occ_steps/configure_work.h"
 
 #include "lib/base/text.h"
+#include "lib/model/instance/occ_steps/after_install.h"
 #include "lib/model/instance/occ_steps/configure_plan.h"
 #include "lib/model/instance/occ_steps/occ_maintenance.h"
 #include "lib/model/instance/occ_steps/occ_output.h"
 #include "lib/model/instance/occ_steps/occ_pause.h"
 #include "lib/model/instance/occ_steps/occ_steps.h"
 #include "lib/model/instance/occ_steps/occ_upgrade.h"
-#include "lib/model/instance/occ_steps/step_admin.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_office.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
@@ -21,8 +21,7 @@ static bool note_install(struct occ_dialog *dialog)
     if (dialog->done.installed)
         return true;
     /* Behind a pause the data is somebody's, and its users are waiting. */
-    if (!dialog->done.pause.is_on &&
-        !(step_admin_warm_up(dialog) && occ_maintenance_after_install(dialog)))
+    if (!dialog->done.pause.is_on && !after_install_run(dialog))
         return false;
     dialog->done.installed = true;
     dialog->done.version = json_text(dialog->instance, "status.desired.version");

@@ -13,6 +13,8 @@ const char *occ_call_name(const struct occ_call *call)
         [PROGRAM_END_PAUSE] = "end-pause",
         [PROGRAM_STRANDED_APPS] = "stranded-apps",
         [PROGRAM_WEB] = "web",
+        [PROGRAM_APP_TABLES] = "app-tables",
+        [PROGRAM_FIRST_JOB] = "first-job",
     };
 
     return names[call->program] ? names[call->program] : call->arguments[0];

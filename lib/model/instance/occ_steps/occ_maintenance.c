@@ -34,9 +34,6 @@ static struct occ_call command(const char *const *arguments)
     return (struct occ_call){arguments, PROGRAM_OCC_ALONE, .seconds = TASK_SECONDS};
 }
 
-static const struct occ_call migrate_mimetypes = {.program = PROGRAM_MIMETYPES,
-                                                  .seconds = TASK_SECONDS};
-
 static void run_task(struct occ_dialog *dialog, struct occ_call task, json_object *results)
 {
     bool ran = occ_dialog_call(dialog, task);
@@ -69,7 +66,8 @@ bool occ_maintenance_run_tasks(struct occ_dialog *dialog)
     if (!repair(dialog, results))
         return false;
     run_task(dialog, command(TEXTS("files:cleanup")), results);
-    run_task(dialog, migrate_mimetypes, results);
+    run_task(dialog, (struct occ_call){.program = PROGRAM_MIMETYPES, .seconds = TASK_SECONDS},
+             results);
 
     json_each (result, results)
         all_succeeded &= json_flag(result, "succeeded", false);
@@ -84,22 +82,5 @@ bool occ_maintenance_run_tasks(struct occ_dialog *dialog)
     else
         occ_dialog_tell(dialog, LOG_LEVEL_WARNING, REASON_MAINTENANCE_FAILED,
                         "a task failed; see status.maintenance");
-    return true;
-}
-
-bool occ_maintenance_after_install(struct occ_dialog *dialog)
-{
-    const struct occ_call tasks[] = {migrate_mimetypes, command(TEXTS("db:add-missing-indices"))};
-
-    array_each (task, tasks) {
-        if (!occ_dialog_call(dialog, *task))
-            return false;
-        if (dialog->answer.exit_code != 0)
-            occ_dialog_tell(
-                dialog, LOG_LEVEL_WARNING, REASON_MAINTENANCE_FAILED,
-                text_format(dialog->arena,
-                            "%s failed after the install (%s); run-maintenance tries it again",
-                            occ_call_name(task), dialog->answer.gist));
-    }
     return true;
 }

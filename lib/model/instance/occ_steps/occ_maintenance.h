@@ -8,6 +8,3 @@ bool occ_maintenance_leave_own_mode(struct occ_dialog *dialog);
 
 /* A task that fails is reported in status.maintenance, and does not fail this. */
 bool occ_maintenance_run_tasks(struct occ_dialog *dialog);
-
-/* The tasks that Nextcloud's own install leaves undone. It fails only if a call is cut off. */
-bool occ_maintenance_after_install(struct occ_dialog *dialog);

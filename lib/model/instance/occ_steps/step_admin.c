@@ -51,23 +51,6 @@ static bool log_in(struct occ_dialog *dialog, const struct login *login, const c
     return true;
 }
 
-bool step_admin_warm_up(struct occ_dialog *dialog)
-{
-    struct login initial;
-    const char *status;
-
-    if (!text_equal(dialog->wanted.admin_digest, dialog->done.admin))
-        return true;
-    if (!read_initial_login(dialog, &initial) || !log_in(dialog, &initial, &status))
-        return false;
-    if (!strstr(status, LOGGED_IN))
-        occ_dialog_tell(dialog, LOG_LEVEL_WARNING, NO_REASON,
-                        text_format(dialog->arena,
-                                    "a trial login gave %.200s, so the first real one will be slow",
-                                    dialog->answer.gist));
-    return true;
-}
-
 /* NULL if there is none. Nextcloud finds a name whatever its case. */
 static bool read_account(struct occ_dialog *dialog, const char *username, json_object **account_r)
 {
@@ -151,6 +134,13 @@ static bool set_email(struct occ_dialog *dialog, const struct login *login)
            occ_dialog_check_exit(dialog, REASON_ADMIN_REJECTED, "cannot set the admin's email");
 }
 
+static bool delete_account(struct occ_dialog *dialog, const char *username, const char *doing)
+{
+    return occ_dialog_ask(dialog, TEXTS("user:delete", "--", username)) &&
+           (occ_dialog_heard(dialog, "was deleted") || occ_dialog_heard(dialog, "does not exist") ||
+            occ_dialog_complain(dialog, NO_REASON, doing));
+}
+
 /* Deleting an account deletes its files, so only one that nobody has been given may go. */
 static bool retire_initial_admin(struct occ_dialog *dialog, const struct login *successor)
 {
@@ -168,11 +158,8 @@ static bool retire_initial_admin(struct occ_dialog *dialog, const struct login *
     if (!read_account(dialog, initial.username, &facts.account) ||
         (claim.namespace && !occ_dialog_read(dialog, KIND_CLAIM, claim, &facts.claim)))
         return false;
-    if (!account_was_never_given(&facts))
-        return true;
-    return occ_dialog_ask(dialog, TEXTS("user:delete", "--", initial.username)) &&
-           (occ_dialog_heard(dialog, "was deleted") || occ_dialog_heard(dialog, "does not exist") ||
-            occ_dialog_complain(dialog, NO_REASON, "cannot delete the initial admin"));
+    return !account_was_never_given(&facts) ||
+           delete_account(dialog, initial.username, "cannot delete the initial admin");
 }
 
 bool step_admin_apply(struct occ_dialog *dialog, json_object *copy)
@@ -184,4 +171,21 @@ bool step_admin_apply(struct occ_dialog *dialog, json_object *copy)
         return false;
     dialog->done.new_admin = (struct new_admin){0};
     return true;
+}
+
+bool step_admin_rehearse(struct occ_dialog *dialog)
+{
+    struct login trial;
+    const char *status;
+
+    if (!read_initial_login(dialog, &trial))
+        return false;
+    trial.username = text_format(dialog->arena, "%s-trial", trial.username);
+    struct occ_call add = {TEXTS("user:add", "--password-from-env", "--", trial.username),
+                           .password = trial.password};
+
+    if (dialog->is_spare && !(occ_dialog_call(dialog, add) &&
+                              (dialog->answer.exit_code != 0 || log_in(dialog, &trial, &status))))
+        return false;
+    return delete_account(dialog, trial.username, "cannot delete the trial account");
 }

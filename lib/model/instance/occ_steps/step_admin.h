@@ -5,5 +5,9 @@
 
 bool step_admin_apply(struct occ_dialog *dialog, json_object *copy);
 
-/* Has the web server compile what a login needs, unless the generated admin is to be replaced. */
-bool step_admin_warm_up(struct occ_dialog *dialog);
+/*
+ * On a spare, makes an account, logs in and deletes it, so that PHP has compiled all that a
+ * handover needs. The deletion is for every new instance, since a spare may be taken after a run
+ * was cut off.
+ */
+bool step_admin_rehearse(struct occ_dialog *dialog);

@@ -35,9 +35,4 @@ final class IConfig
     {
         $this->server->appConfig->delete($appName, $key);
     }
-
-    public function getUserValue(string $userId, string $appName, string $key, mixed $default = ''): mixed
-    {
-        return $this->server->users->setting($userId, $appName, $key) ?? $default;
-    }
 }

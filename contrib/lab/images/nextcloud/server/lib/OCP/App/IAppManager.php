@@ -14,6 +14,22 @@ final class IAppManager
         return !$this->server->inMaintenance();
     }
 
+    public function getAllAppsInAppsFolders(): array
+    {
+        return array_keys($this->server->apps->onDisk());
+    }
+
+    public function getAppInstalledVersions(): array
+    {
+        $ids = $this->getAllAppsInAppsFolders();
+        return array_filter(array_combine($ids, array_map($this->server->apps->installedVersion(...), $ids)));
+    }
+
+    public function getAppPath(string $appId): string
+    {
+        return $this->server->apps->find($appId)->folder;
+    }
+
     public function isShipped(string $appId): bool
     {
         return $this->server->apps->isShipped($appId);
