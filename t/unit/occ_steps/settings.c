@@ -92,3 +92,21 @@ TEST(mail_takes_the_usual_port_and_logs_in_only_with_a_name)
         expect_fields(settings_for_mail(arena, secret), row->expected);
     }
 }
+
+TEST(only_a_spare_goes_without_the_cache_of_app_settings)
+{
+    static const struct {
+        const char *wanted;
+        bool is_spare;
+        const char *printed;
+    } rows[] = {
+        {"{}", true, "\"cache_app_config\":false"},
+        {"{}", false, "\"cache_app_config\":null"},
+        {"{system: {cache_app_config: false}}", false, "\"cache_app_config\":false"},
+    };
+
+    array_each (row, rows) {
+        struct settings_facts facts = {tree(row->wanted), .is_spare = row->is_spare};
+        expect_mention(json_print(arena, settings_diff(arena, &facts).system), row->printed);
+    }
+}

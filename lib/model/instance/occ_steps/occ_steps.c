@@ -175,11 +175,9 @@ static json_object *want_defaults(struct arena *arena, const struct occ_wanted_f
     return settings_defaults(arena);
 }
 
-/* The web server caches the apps' settings for 3 s, which would be a spare's after its handover. */
 static json_object *defaults_settings(struct occ_dialog *dialog, json_object *defaults)
 {
-    return json_build(dialog->arena, "{defaults: %p, system: {cache_app_config: %p}}", defaults,
-                      dialog->is_spare ? json_boolean(dialog->arena, false) : NULL);
+    return json_build(dialog->arena, "{defaults: %p}", defaults);
 }
 
 static json_object *want_settings(struct arena *arena, const struct occ_wanted_facts *facts)

@@ -7,6 +7,8 @@
 #include "lib/kube/object.h"
 #include "lib/kube/secret.h"
 
+#define APP_CACHE "cache_app_config"
+
 json_object *settings_defaults(struct arena *arena)
 {
     /* Nextcloud's own skeleton costs each account 20 MB, and its first login five seconds. */
@@ -67,6 +69,15 @@ static void add_host(struct arena *arena, json_object *system, const char *url)
         json_put_null(system, "overwriteprotocol");
 }
 
+/* The web server caches the apps' settings for 3 s, and would still have a spare's after Ready. */
+static void add_app_cache(struct arena *arena, json_object *system, bool is_spare)
+{
+    if (is_spare)
+        json_put(system, APP_CACHE, json_boolean(arena, false));
+    else if (!json_member(system, APP_CACHE))
+        json_put_null(system, APP_CACHE);
+}
+
 static json_object *managed_keys(struct arena *arena, const struct settings_facts *facts)
 {
     json_object *system = keys_of(arena, json_at(facts->wanted, "system"), 1);
@@ -93,6 +104,7 @@ struct settings_change settings_diff(struct arena *arena, const struct settings_
         unset_dropped(json_member(apps, app.key), app.value,
                       json_member(json_at(now, "apps"), app.key));
     }
+    add_app_cache(arena, system, facts->is_spare);
     add_host(arena, system, facts->url);
     return (struct settings_change){system, apps, ever, now};
 }

@@ -16,7 +16,7 @@ struct settings_facts {
     json_object *wanted;
     json_object *keys_before; /* as the last change has left them, even if it was cut off */
     const char *url;          /* NULL without a host */
-    bool has_redis;
+    bool has_redis, is_spare;
 };
 
 struct settings_change {

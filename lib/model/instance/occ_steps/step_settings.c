@@ -56,6 +56,7 @@ static struct settings_change diff_and_note_keys(struct occ_dialog *dialog)
                                          .keys_before = dialog->done.keys,
                                          .url = json_text(dialog->instance, "status.desired.url"),
                                          .has_redis = dialog->wanted.has_redis,
+                                         .is_spare = dialog->is_spare,
                                      });
 
     dialog->done.keys = change.keys_meanwhile;
