@@ -239,11 +239,10 @@ def test_a_check_that_fails_touches_nothing_and_holds_up_nothing(lab, world):
     assert not events(instance, "AppsMissing")
 
     noise = r'echo "\nWarning: PHP Startup: \xff in Unknown on line 0\n";'
-    volume.before(
-        "app:list", noise + """echo '{"enabled":[],"disabled":{"calendar":"1"}}'; exit;"""
-    )
-    await_report(instance, desired=1, disabled=["calendar"])
     volume.before("app:list", noise)
+    instance.occ("app:disable", "calendar")
+    await_report(instance, desired=1, disabled=["calendar"])
+    instance.occ("app:enable", "calendar")
     await_report(instance, desired=1, installed=["calendar"])
 
 

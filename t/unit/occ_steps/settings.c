@@ -6,8 +6,10 @@
 #include "lib/base/base64.h"
 #include "lib/model/instance/occ_steps/settings.h"
 
-#define NO_HOST \
-    "trusted_domains: [localhost], overwrite.cli.url: 'http://localhost', overwriteprotocol: null"
+#define APP_CACHE "cache_app_config: null"
+#define NO_HOST                                                                                \
+    "trusted_domains: [localhost], overwrite.cli.url: 'http://localhost', overwriteprotocol: " \
+    "null, " APP_CACHE
 
 TEST(only_a_key_that_was_ours_is_deleted)
 {
@@ -46,9 +48,9 @@ TEST(the_host_follows_the_url)
 {
     static const struct example rows[] = {
         {"https://a.example", "{trusted_domains: [localhost, a.example], overwrite.cli.url: "
-                              "'https://a.example', overwriteprotocol: https}"},
+                              "'https://a.example', overwriteprotocol: https, " APP_CACHE "}"},
         {"http://a.example", "{trusted_domains: [localhost, a.example], overwrite.cli.url: "
-                             "'http://a.example', overwriteprotocol: null}"},
+                             "'http://a.example', overwriteprotocol: null, " APP_CACHE "}"},
     };
 
     array_each (row, rows) {

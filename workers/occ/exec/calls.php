@@ -1,7 +1,7 @@
 // Takes calls on standard input, and has start.php carry them out. It loads no code of Nextcloud's,
 // so it outlives a call that fails, exits or hangs.
 //
-// A call is a line "END SECONDS new|any JSON". What it prints goes straight out, and then both streams
+// A call is a line "END SECONDS any|new|alone JSON". What it prints goes straight out, and then both streams
 // get a line "END EXIT_CODE". An empty line ends all, and so does a minute without a call.
 const COMPILED = '/tmp/operator-opcache';
 
@@ -20,9 +20,11 @@ function configuration(): array
 function start(string $code): array
 {
     $php = ['php', '-d', 'display_errors=stderr'];
-    if (@mkdir(COMPILED, 0700) || is_writable(COMPILED)) {
+    @mkdir(COMPILED, 0700);
+    // The cache goes by whole seconds, in which config.php can change twice.
+    if (@file_put_contents(COMPILED . '/never', getcwd() . "/config/\n")) {
         $cache = ['enable_cli=1', 'jit=disable', 'file_cache=' . COMPILED, 'file_cache_only=1'];
-        foreach ([...$cache, 'validate_timestamps=1', 'file_update_protection=2'] as $setting) {
+        foreach ([...$cache, 'validate_timestamps=1', 'blacklist_filename=' . COMPILED . '/never'] as $setting) {
             array_push($php, '-d', "opcache.$setting");
         }
     }
@@ -58,13 +60,20 @@ $php = null;
 while (($line = next_line(STDIN, 60)) !== '') {
     [$end, $seconds, $which, $call] = explode(' ', $line, 4);
     // Nextcloud reads config.php once, and writes back all that it has read.
-    if ($which === 'new' || ($php['configuration'] ?? null) !== configuration()) {
+    if ($which !== 'any' || ($php['configuration'] ?? null) !== configuration()) {
         stop($php);
     }
     $php ??= start($start);
     @fwrite($php['calls'], "$call\n");
-    $last_line = "$end " . result($php, (int) $seconds) . "\n";
-    fwrite(STDERR, $last_line);
-    fwrite(STDOUT, $last_line);
+    $exit_code = result($php, (int) $seconds);
+    // Nextcloud exits with 0 on some faults at its start, before a shared call has begun.
+    if (!$php && $which !== 'alone') {
+        $exit_code = $exit_code ?: 1;
+    }
+    foreach ([STDERR, STDOUT] as $stream) {
+        // A reader that is gone without a word must not leave us holding the lock.
+        [$writable, $none] = [[$stream], null];
+        stream_select($none, $writable, $none, 60) ? fwrite($stream, "$end $exit_code\n") : exit(1);
+    }
 }
 stop($php);

@@ -72,6 +72,8 @@ const char *occ_programs_line(struct arena *arena, const struct occ_call *call, 
         text_format(arena, "%s%s", prelude, program->code),
         json_boolean(arena, program->runs_alone), arguments, call->input, call->password);
     return text_format(arena, "%s %d %s %s\n", end, seconds,
-                       program->runs_alone || call->fresh_start ? "new" : "any",
+                       program->runs_alone ? "alone"
+                       : call->fresh_start ? "new"
+                                           : "any",
                        json_print(arena, order));
 }

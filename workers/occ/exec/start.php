@@ -20,12 +20,14 @@ function load_nextcloud(): void
     }
 }
 
-function run(array $call): mixed
+/** It takes no argument, since a stack trace in Nextcloud's log would show that. */
+function run(): mixed
 {
-    global $argv, $order;
+    global $call, $argv, $order;
     $argv = ['occ', '-n', ...$call['arguments']];
     $order = json_decode($call['input'] ?? '{}', true, flags: JSON_THROW_ON_ERROR);
-    putenv(isset($call['password']) ? "OC_PASS={$call['password']}" : 'OC_PASS');
+    $password = $call['password'] ?? $_SERVER['OC_PASS'] ?? null;
+    putenv($password === null ? 'OC_PASS' : "OC_PASS=$password");
     $call['alone'] || load_nextcloud();
     return eval($call['program']);
 }
@@ -33,7 +35,7 @@ function run(array $call): mixed
 try {
     while ($line = fgets($calls)) {
         $call = json_decode($line, true, flags: JSON_THROW_ON_ERROR);
-        $result = run($call);
+        $result = run();
         if (is_array($result)) {
             fwrite(STDOUT, "\n" . json_encode((object) $result, JSON_INVALID_UTF8_SUBSTITUTE) . "\n");
             $result = 0;

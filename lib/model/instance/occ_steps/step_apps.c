@@ -7,14 +7,20 @@
 
 enum { DOWNLOAD_SECONDS = 300 };
 
-bool step_apps_list(struct occ_dialog *dialog)
+static bool list(struct occ_dialog *dialog, bool fresh_start)
 {
-    if (!occ_dialog_call(dialog, (struct occ_call){TEXTS("app:list", "--output=json"),
-                                                   PROGRAM_OCC_KEEPING_LIMITS}))
+    if (!occ_dialog_call(dialog,
+                         (struct occ_call){TEXTS("app:list", "--output=json"),
+                                           PROGRAM_OCC_KEEPING_LIMITS, .fresh_start = fresh_start}))
         return false;
     dialog->listed = occ_dialog_json(dialog);
     return apps_list_is_sound(dialog->listed) ||
            occ_dialog_complain(dialog, NO_REASON, "cannot list the apps");
+}
+
+bool step_apps_list(struct occ_dialog *dialog)
+{
+    return list(dialog, false);
 }
 
 json_object *step_apps_wanted(const struct occ_dialog *dialog)
@@ -107,7 +113,9 @@ bool step_apps_enforce(struct occ_dialog *dialog)
             switched = true;
         }
     }
-    return !switched || step_apps_list(dialog);
+    /* The keys of caches and locks depend on the enabled apps. That matters once there are users.
+     */
+    return !switched || list(dialog, dialog->done.in_use);
 }
 
 bool step_apps_apply(struct occ_dialog *dialog, json_object *apps)

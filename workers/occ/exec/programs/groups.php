@@ -1,5 +1,5 @@
 // Reads {groups: [{id, displayName}]}, and makes or renames each.
-OCP\Server::get(OCP\App\IAppManager::class)->loadApps();
+OCP\Server::get(OCP\App\IAppManager::class)->loadApps() || throw new Exception('Nextcloud is in maintenance mode');
 $groups = OCP\Server::get(OCP\IGroupManager::class);
 foreach ($order['groups'] as $wanted) {
     $group = $groups->createGroup($wanted['id']) ?? throw new Exception("The group $wanted[id] cannot be made");

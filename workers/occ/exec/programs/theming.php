@@ -1,6 +1,6 @@
 // Reads {changes: [{key, isImage, value}]}, where an image is in base64, and no value resets the key. Each
 // change makes browsers reload. Returns {refused, type} if Nextcloud does not take an image, before any change.
-OCP\Server::get(OCP\App\IAppManager::class)->loadApps();
+OCP\Server::get(OCP\App\IAppManager::class)->loadApps() || throw new Exception('Nextcloud is in maintenance mode');
 $theming = OCP\Server::get(OCA\Theming\ThemingDefaults::class);
 $images = OCP\Server::get(OCA\Theming\ImageManager::class);
 
