@@ -25,6 +25,7 @@ spec:
   containers:
     - name: postgresql
       image: <image>
+      args: [-c, <maxConnections>]
       env:
         - {name: PGDATA, value: /var/lib/postgresql/data/pgdata}
         - {name: POSTGRES_DB, valueFrom: {secretKeyRef: {name: <name>, key: name}}}

@@ -15,7 +15,7 @@ enum {
 
     USUAL_REPLICAS = 4,
     OTHER_CONNECTIONS = 20, /* cron, occ, backups and the superuser's reserve */
-    POSTGRESQL_DEFAULT = 100,
+    FEWEST_CONNECTIONS = 200,
 };
 
 long apache_workers(json_object *effective)
@@ -32,8 +32,11 @@ long apache_workers(json_object *effective)
 long apache_database_connections(json_object *effective)
 {
     long replicas = MAX(json_integer(effective, "replicas", 1), USUAL_REPLICAS);
+    long connections = FEWEST_CONNECTIONS;
 
-    return MAX(apache_workers(effective) * replicas + OTHER_CONNECTIONS, POSTGRESQL_DEFAULT);
+    while (connections < apache_workers(effective) * replicas + OTHER_CONNECTIONS)
+        connections *= 2;
+    return connections;
 }
 
 /* Apache reads a module's own file before ours, which would override it. */

@@ -9,7 +9,7 @@
 /* In each pod. */
 long apache_workers(json_object *effective);
 
-/* What the database must allow, since each worker may hold one. Scaling seldom changes it. */
+/* Each worker may hold one. A change restarts the database, so the figure moves in large steps. */
 long apache_database_connections(json_object *effective);
 
 /* Edits the chart's values. An image without Apache never reads the file that they mount. */

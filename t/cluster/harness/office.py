@@ -31,7 +31,9 @@ class OfficeServer(http.server.ThreadingHTTPServer):
             f'<app name="{name}"><action name="edit" ext="" urlsrc="{self.public_url}{path}"/></app>'
             for name, path in targets.items()
         )
-        discovery = f'<wopi-discovery><net-zone name="external-http">{apps}</net-zone></wopi-discovery>'
+        discovery = (
+            f'<wopi-discovery><net-zone name="external-http">{apps}</net-zone></wopi-discovery>'
+        )
         capabilities = json.dumps({"productName": "Office", "productVersion": "25.04"})
         return {"/hosting/discovery": discovery, "/hosting/capabilities": capabilities}
 

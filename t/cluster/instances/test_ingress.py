@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -41,9 +42,18 @@ def run_cron(instance):
     eventually(lambda: job.status().get("succeeded"))
 
 
+def logged_errors(instance):
+    lines = instance.exec("cat", "/var/www/html/data/nextcloud.log").stdout.splitlines()
+    return Counter(each["message"][:200] for each in map(json.loads, lines) if each["level"] >= 3)
+
+
 def address_for_nextcloud(instance, peer, forwarded):
     """What the script that Apache runs first makes of a request with a false X-Real-IP."""
-    request = ("REMOTE_ADDR=192.0.2.66", f"OPERATOR_PEER={peer}", f"HTTP_X_FORWARDED_FOR={forwarded}")
+    request = (
+        "REMOTE_ADDR=192.0.2.66",
+        f"OPERATOR_PEER={peer}",
+        f"HTTP_X_FORWARDED_FOR={forwarded}",
+    )
     code = "require '/var/www/.operator.php'; echo $_SERVER['REMOTE_ADDR'];"
     return instance.exec("env", *request, "php", "-r", code).stdout
 
@@ -52,7 +62,11 @@ def address_for_nextcloud(instance, peer, forwarded):
 def test_a_host_moves_between_an_ingress_and_a_gateway(lab, traefik, world):
     host, alias = world.host(), world.host()
     instance = world.instance(ingress={"host": host, "aliases": [alias]}).await_ready()
-    pods, ingress, route = instance.incarnation(), instance.part("Ingress"), instance.part("HTTPRoute")
+    pods, ingress, route = (
+        instance.incarnation(),
+        instance.part("Ingress"),
+        instance.part("HTTPRoute"),
+    )
     traefik.await_status(f"https://{host}/status.php")
     assert not instance.condition("Exposed")
 
@@ -97,7 +111,10 @@ def test_without_the_gateway_api_the_ingress_stays_and_settings_follow_the_spec(
     pods, config = instance.incarnation(), instance.config()
     assert "10.0.0.0/8" in config["trusted_proxies"] and config["updatechecker"] is False
     assert config["maintenance_window_start"] in (22, 23, 0, 1, 2, 3)
-    assert "MaxRequestWorkers 16" in instance.exec("cat", "/etc/apache2/conf-enabled/00-operator.conf").stdout
+    assert (
+        "MaxRequestWorkers 16"
+        in instance.exec("cat", "/etc/apache2/conf-enabled/00-operator.conf").stdout
+    )
     for peer, forwarded, seen in [
         ("100.127.0.1", "192.0.2.66, 203.0.113.7", "203.0.113.7"),
         ("fd00::1", "192.168.1.5", "192.168.1.5"),
@@ -119,7 +136,10 @@ def test_without_the_gateway_api_the_ingress_stays_and_settings_follow_the_spec(
     own = {"trustedProxies": ["10.9.0.0/16"], "maxUploadSize": "8Mi"}
     instance.change(ingress=own, maintenance={"windowStart": "13:30"}).await_ready()
     changed = instance.config()
-    assert (changed["trusted_proxies"], changed["maintenance_window_start"]) == (["10.9.0.0/16"], 13)
+    assert (changed["trusted_proxies"], changed["maintenance_window_start"]) == (
+        ["10.9.0.0/16"],
+        13,
+    )
     assert address_for_nextcloud(instance, "10.1.1.1", "203.0.113.7") == "10.1.1.1"
     instance.change(ingress=dict.fromkeys(own), maintenance=None).await_ready()
     assert instance.config() == config
@@ -139,7 +159,10 @@ def test_without_the_gateway_api_the_ingress_stays_and_settings_follow_the_spec(
 @pytest.mark.real
 @pytest.mark.app_store
 def test_office_is_connected_at_once_and_its_failure_leaves_ready_alone(world):
-    with OfficeServer("https://one.example.com") as one, OfficeServer("https://two.example.com") as two:
+    with (
+        OfficeServer("https://one.example.com") as one,
+        OfficeServer("https://two.example.com") as two,
+    ):
         claim = world.claim(apps={"richdocuments": {"wopiUrl": one.url}}).await_ready()
         instance = claim.instance()
         assert one.url in await_condition(claim, "OfficeConnected", "False", "OfficeUnreachable")
@@ -152,7 +175,10 @@ def test_office_is_connected_at_once_and_its_failure_leaves_ready_alone(world):
         for server in (one, two):
             claim.change(apps={"richdocuments": {"wopiUrl": server.url}}).await_ready()
             await_condition(instance, "OfficeConnected", "True", "OfficeAnswered")
-            assert instance.occ("config:app:get", "richdocuments", "public_wopi_url") == server.public_url
+            assert (
+                instance.occ("config:app:get", "richdocuments", "public_wopi_url")
+                == server.public_url
+            )
             if REAL:
                 assert editor_of_a_document(instance).startswith(server.public_url)
         assert instance.occ("config:app:get", "richdocuments", "wopi_callback_url") == "http://back"
@@ -161,7 +187,9 @@ def test_office_is_connected_at_once_and_its_failure_leaves_ready_alone(world):
 def editor_of_a_document(instance):
     """Where a browser is sent to edit it."""
     assert instance.dav("PUT", "letter.docx", body="text")[0] in (201, 204)
-    asking = '<propfind xmlns="DAV:"><prop><fileid xmlns="http://owncloud.org/ns"/></prop></propfind>'
+    asking = (
+        '<propfind xmlns="DAV:"><prop><fileid xmlns="http://owncloud.org/ns"/></prop></propfind>'
+    )
     listing = instance.dav("PROPFIND", "letter.docx", body=asking)[1]
     path = f"/index.php/apps/richdocuments/token?fileId={re.search(r'fileid>([0-9]+)', listing)[1]}"
     status, text = instance.http("POST", path, login=instance.login(), headers=OCS)
@@ -183,18 +211,32 @@ def test_a_fresh_tenant_has_a_clean_admin_page(lab, traefik, world, major):
     assert traefik.await_status(f"https://{host}/status.php").headers[HSTS] == "max-age=15552000"
     run_cron(spare)
 
-    checks = setup_checks(traefik, claim, dict.fromkeys(("X-Real-IP", "X-Forwarded-For"), "192.0.2.66"))
+    checks = setup_checks(
+        traefik, claim, dict.fromkeys(("X-Real-IP", "X-Forwarded-For"), "192.0.2.66")
+    )
 
-    faults = {name: check["description"] for name, check in checks.items() if check["severity"] in ("error", "warning")}
-    print({name: check for name, check in checks.items() if check["severity"] != "success"})
-    assert not faults.keys() - BEYOND_CONFIGURATION, faults
-    for name in ("SecurityHeaders", "WellKnownUrls", "ForwardedForHeaders", "MaintenanceWindowStart"):
+    faults = {
+        name: check["description"]
+        for name, check in checks.items()
+        if check["severity"] in ("error", "warning")
+    }
+    for name in (
+        "SecurityHeaders",
+        "WellKnownUrls",
+        "ForwardedForHeaders",
+        "MaintenanceWindowStart",
+    ):
         assert checks[name]["severity"] == "success", checks[name]
     assert f'"{ADDRESS}"' in checks["BruteForceThrottler"]["description"]
-    for path, agent in (("/.well-known/caldav", "a"), ("/.well-known/carddav", "a"), ("/", "DavClnt")):
+    for path, agent in (
+        ("/.well-known/caldav", "a"),
+        ("/.well-known/carddav", "a"),
+        ("/", "DavClnt"),
+    ):
         answer = traefik.request("GET", f"https://{host}{path}", headers={"User-Agent": agent})
         assert answer.headers["Location"].startswith(f"https://{host}/remote.php/")
     assert spare.incarnation() == pods
+    assert not faults.keys() - BEYOND_CONFIGURATION, f"{faults}\n{logged_errors(spare)}"
 
 
 @needs_apache
@@ -241,5 +283,8 @@ def test_uploads_proxies_and_plain_http(traefik, world):
     assert instance.dav("PUT", "too-large", body=bytes(2 * MIB + 1))[0] == 413
     assert instance.dav("GET", "too-large")[0] == 404
     answer = traefik.request("GET", f"http://{host}/.well-known/caldav")
-    assert answer.headers["Location"] == f"http://{host}/remote.php/dav/" and HSTS not in answer.headers
+    assert (
+        answer.headers["Location"] == f"http://{host}/remote.php/dav/"
+        and HSTS not in answer.headers
+    )
     assert instance.incarnation() == pods

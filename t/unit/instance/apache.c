@@ -12,14 +12,14 @@ TEST(workers_follow_the_memory_limit)
         const char *spec;
         long workers, connections;
     } rows[] = {
-        {"{" LIMIT("768Mi") "}", 16, 100},
-        {"{" LIMIT("2Gi") "}", 32, 148},
-        {"{" LIMIT("2147483648") ", replicas: 0}", 32, 148},
-        {"{" LIMIT("2Gi") ", replicas: 4}", 32, 148},
-        {"{" LIMIT("2Gi") ", replicas: 10}", 32, 340},
-        {"{" LIMIT("2Gi") ", helm: {values: {" LIMIT("4Gi") "}}}", 64, 276},
-        {"{" LIMIT("900000Ei") "}", 150, 620},
-        {"{}", 150, 620},
+        {"{" LIMIT("768Mi") "}", 16, 200},
+        {"{" LIMIT("2Gi") "}", 32, 200},
+        {"{" LIMIT("2147483648") ", replicas: 0}", 32, 200},
+        {"{" LIMIT("2Gi") ", replicas: 4}", 32, 200},
+        {"{" LIMIT("2Gi") ", replicas: 10}", 32, 400},
+        {"{" LIMIT("2Gi") ", helm: {values: {" LIMIT("4Gi") "}}}", 64, 400},
+        {"{" LIMIT("900000Ei") "}", 150, 800},
+        {"{}", 150, 800},
     };
 
     array_each (row, rows) {

@@ -130,7 +130,7 @@ TEST(what_each_builder_makes)
          "{spec: {selector: {app.kubernetes.io/component: redis}, ports: [{port: 6379}]}}"},
         {"StatefulSet nc-postgresql", "{}",
          "{spec: {replicas: 1, serviceName: nc-postgresql, template: {spec: {containers: [{image: "
-         "'postgres:1'}],"
+         "'postgres:1', args: [-c, max_connections=200]}],"
          " volumes: [{persistentVolumeClaim: {claimName: nc-postgresql}}, {emptyDir: {medium: "
          "Memory}}]}}}}"},
         {"StatefulSet nc-postgresql", "{replicas: 0}", "{spec: {replicas: 0}}"},

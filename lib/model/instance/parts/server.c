@@ -2,7 +2,9 @@
 #include "lib/model/instance/parts/server.h"
 
 #include "lib/base/embed.h"
+#include "lib/base/text.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/apache.h"
 #include "lib/model/instance/parts/pod_template.h"
 #include "lib/model/instance/pods/pod_resources.h"
 
@@ -42,9 +44,11 @@ static json_object *pod_of(struct arena *arena, const struct part *part,
     struct pod_owner owner = pod_owner_or(facts->record->assigned, owner_in(part, image));
     json_object *settings = json_build(
         arena,
-        "{instance: %s, name: %s, image: %s, port: %d, user: %ld, group: %ld, pullSecrets: %p}",
+        "{instance: %s, name: %s, image: %s, port: %d, user: %ld, group: %ld, pullSecrets: %p,"
+        " maxConnections: %s}",
         object_name(facts->instance), part_address(arena, facts->instance, part->name).name, image,
-        part->server->port, owner.user, owner.group, pull_secrets_of(arena, facts));
+        part->server->port, owner.user, owner.group, pull_secrets_of(arena, facts),
+        text_format(arena, "max_connections=%ld", apache_database_connections(facts->effective)));
     json_object *pod =
         pod_template_fill(arena, part->server->pod_template,
                           json_merge(arena, json_at(facts->effective, "scheduling"), settings));
