@@ -1,10 +1,9 @@
 # What every Ingress is given, below spec.ingress.annotations. It is compiled into the operator.
 # Each controller reads its own annotations, and ignores the others.
 
-# A large upload passes as it comes, and Nextcloud may take an hour to put its chunks together.
+# Nextcloud may take an hour to put a large file's chunks together.
 always:
   nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
-  nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
   nginx.org/proxy-read-timeout: 3600s
   haproxy.router.openshift.io/timeout: 3600s
   projectcontour.io/response-timeout: 3600s
@@ -15,7 +14,7 @@ always:
 withoutNodePort:
   alb.ingress.kubernetes.io/target-type: ip
 
-# These get spec.ingress.maxUploadSize in bytes, or else 0, which leaves the limit to Apache.
+# These get spec.ingress.maxUploadSize or its default, in bytes.
 uploadSize:
   - nginx.ingress.kubernetes.io/proxy-body-size
   - nginx.org/client-max-body-size

@@ -3,6 +3,8 @@
 
 #include "lib/base/json.h"
 
+#define WEB_DEFAULT_UPLOAD_BYTES (16L << 30) /* what Nextcloud recommends */
+
 /* Refuses what no schema can. */
 bool web_check(json_object *spec, struct error *error);
 

@@ -28,7 +28,8 @@ class OfficeServer(http.server.ThreadingHTTPServer):
     def pages(self):
         targets = {WORD: "/browser/cool.html?", "Capabilities": "/hosting/capabilities"}
         apps = "".join(
-            f'<app name="{name}"><action name="edit" ext="" urlsrc="{self.public_url}{path}"/></app>'
+            f'<app name="{name}"><action name="edit" ext="" '
+            f'urlsrc="{self.public_url}{path}"/></app>'
             for name, path in targets.items()
         )
         discovery = (

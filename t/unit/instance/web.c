@@ -66,7 +66,7 @@ TEST(certificates)
 TEST(the_annotations_of_the_ingress)
 {
     static const struct example rows[] = {
-        {"{}", "{" BODY_SIZE ": '0', " TARGET_TYPE ": ip}"},
+        {"{}", "{" BODY_SIZE ": '17179869184', " TARGET_TYPE ": ip}"},
         {"{ingress: {maxUploadSize: 2Gi}}", "{" BODY_SIZE ": '2147483648'}"},
         {"{ingress: {annotations: {" BODY_SIZE ": 1g}}}", "{" BODY_SIZE ": 1g}"},
         {"{helm: {values: {service: {type: NodePort}}}}", "{" TARGET_TYPE ": null}"},

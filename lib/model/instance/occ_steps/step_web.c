@@ -12,8 +12,6 @@
 #define PRIVATE_RANGES \
     "['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7']"
 
-#define DEFAULT_UPLOAD_LIMIT (16L << 30)
-
 /* Traefik gives a request 60 s unless it is told otherwise, and Cloudflare takes 100 MB. */
 #define CHUNK_SIZE (20L << 20)
 #define CHUNK_SIZE_KEY "files.chunked_upload.max_size"
@@ -37,7 +35,7 @@ static long upload_limit(struct arena *arena, json_object *effective, const char
 {
     long asked = web_upload_bytes(effective);
 
-    return asked || values_mention(arena, effective, own_ways) ? asked : DEFAULT_UPLOAD_LIMIT;
+    return asked || values_mention(arena, effective, own_ways) ? asked : WEB_DEFAULT_UPLOAD_BYTES;
 }
 
 json_object *step_web_want(struct arena *arena, const struct occ_wanted_facts *facts)

@@ -14,10 +14,10 @@ static json_object *annotations_for(struct arena *arena, json_object *effective)
     json_object *all = embed_read_yaml(arena, default_annotations);
     json_object *ours = json_at(all, "always");
     const char *service = json_text(effective, "helm.values.service.type");
+    long asked = web_upload_bytes(effective), limit = asked ? asked : WEB_DEFAULT_UPLOAD_BYTES;
 
     json_each (key, json_at(all, "uploadSize"))
-        json_put(ours, json_text(key, ""),
-                 json_string(arena, text_format(arena, "%ld", web_upload_bytes(effective))));
+        json_put(ours, json_text(key, ""), json_string(arena, text_format(arena, "%ld", limit)));
     if (text_equal(text_or(service, "ClusterIP"), "ClusterIP"))
         ours = json_merge(arena, ours, json_at(all, "withoutNodePort"));
     return json_merge(arena, ours, json_at(effective, "ingress.annotations"));
