@@ -8,7 +8,8 @@
 #define CONDITIONS_MIRRORED                                                            \
     "Released", "Configured", "RestartPending", "AppsHealthy", "OidcConfigured",       \
         "OfficeConnected", "UpdateAvailable", "Exposed", "HttpsPending", "ImagesKept", \
-        "PodsOutdated", "ValuesAccepted", "NetworkOpen", "LoginShared", "BackupsHealthy"
+        "PodsOutdated", "ValuesAccepted", "NetworkOpen", "LoginShared", "CronHealthy", \
+        "BackupsHealthy"
 
 /* A copy of the fields and conditions that this kind of job owns, as they are now. */
 json_object *status_draft(struct job *job);

@@ -205,6 +205,7 @@ struct visit {
     enum kind kind;
     store_visitor *visitor;
     void *context;
+    const char *fields; /* a selector, or NULL */
     bool failed;
 };
 
@@ -232,6 +233,8 @@ static bool visit_pages(struct visit *visit, enum kube_verb verb, const char *na
     const char *path =
         text_format(arena, "%s?labelSelector=%s", kind_path(arena, visit->kind, collection),
                     text_for_url(arena, selector));
+    if (visit->fields)
+        path = text_format(arena, "%s&fieldSelector=%s", path, text_for_url(arena, visit->fields));
     struct kube_listing listing = {verb, path, kind_paths(arena, visit->kind), visit_item, visit};
 
     do {
@@ -285,6 +288,16 @@ json_object *store_list_metadata(struct job *job, enum kind kind, const char *na
                                  const char *selector)
 {
     return list(job, KUBE_LIST_METADATA, kind, namespace, selector);
+}
+
+json_object *store_list_events(struct job *job, json_object *object, const char *reason)
+{
+    struct collection collection = {KIND_EVENT, json_build(job->arena, "[]")};
+    struct visit visit = {
+        job, KIND_EVENT, collect, &collection,
+        text_format(job->arena, "involvedObject.uid=%s,reason=%s", object_uid(object), reason)};
+
+    return visit_pages(&visit, KUBE_GET, object_namespace(object), "") ? collection.objects : NULL;
 }
 
 static const char *write_path(struct job *job, enum kind kind, struct address address,

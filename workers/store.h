@@ -63,6 +63,9 @@ json_object *store_list(struct job *job, enum kind kind, const char *namespace,
 json_object *store_list_metadata(struct job *job, enum kind kind, const char *namespace,
                                  const char *selector);
 
+/* The same for the events about an object that have this reason. */
+json_object *store_list_events(struct job *job, json_object *object, const char *reason);
+
 /*
  * The same objects one at a time, however many and large they are. Each visit has a job arena of
  * its own, so a visitor keeps something by adding it to a tree in `context`. A failure ends all.

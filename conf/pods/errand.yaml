@@ -1,4 +1,4 @@
-# The pod that looks into a database or an S3 prefix before the first install, or erases in buckets.
+# The pod that looks into a database, an S3 prefix or a volume, or that erases in buckets.
 # The operator fills in each value in angle brackets, and adds the labels of Nextcloud's pod.
 metadata:
   labels:
@@ -14,6 +14,8 @@ spec:
   nodeSelector: <nodeSelector>
   tolerations: <tolerations>
   priorityClassName: <priorityClassName>
+  affinity: <affinity>
+  volumes: <volumes>
   securityContext:
     runAsUser: <user>
     runAsGroup: <group>
@@ -26,6 +28,7 @@ spec:
       command: <command>
       envFrom:
         - secretRef: {name: <name>}
+      volumeMounts: <mounts>
       resources: <resources>
       terminationMessagePolicy: FallbackToLogsOnError
       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}

@@ -95,12 +95,15 @@
     X(BUILT_BY_OTHER_OPERATOR, "BuiltByOtherOperator")                           \
     X(WAITING_FOR_SLOT, "WaitingForSlot")                                        \
     X(WAITING_FOR_COMMAND, "WaitingForCommand")                                  \
+    X(TRYING_VOLUME, "TryingVolume")                                             \
+    X(CANNOT_CHANGE_USER, "CannotChangeUser")                                    \
     X(CHANGE_HALTED, "ChangeHalted")                                             \
     /* Of the other conditions of instances and claims. */                       \
     X(ROUTE_ACCEPTED, "RouteAccepted")                                           \
     X(ROUTE_NOT_ATTACHED, "RouteNotAttached")                                    \
     X(ROUTE_REFUSED, "RouteRefused")                                             \
     X(CERTIFICATE_MISSING, "CertificateMissing")                                 \
+    X(QUOTA_TOO_SMALL, "QuotaTooSmall")                                          \
     X(NO_MATCHING_POOL, "NoMatchingPool")                                        \
     X(DUE_TO_BE_ERASED, "DueToBeErased")                                         \
     X(ASSIGNED, "Assigned")                                                      \

@@ -57,8 +57,8 @@ static json_object *build_beside(struct arena *arena, json_object *deployment, c
              json_build(arena, "[{apiVersion: 'apps/v1', kind: 'Deployment', name: %s, uid: %s}]",
                         object_name(deployment), object_uid(deployment)));
     copy_members(json_at(pod, "spec"), json_at(template, "spec"),
-                 TEXTS("imagePullSecrets", "nodeSelector", "tolerations", "dnsConfig", "dnsPolicy",
-                       "hostAliases"));
+                 TEXTS("imagePullSecrets", "nodeSelector", "tolerations", "priorityClassName",
+                       "dnsConfig", "dnsPolicy", "hostAliases"));
     return pod;
 }
 

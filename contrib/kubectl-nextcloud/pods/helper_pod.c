@@ -5,6 +5,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/embed.h"
 #include "lib/base/text.h"
+#include "lib/model/instance/pods/pod_owner.h"
 
 #define LABEL_MANAGED_BY "app.kubernetes.io/managed-by"
 
@@ -130,6 +131,19 @@ static void dismiss(void *resource)
     session->error = outcome;
 }
 
+/* One with more volumes than its /tmp has to be the owner of what it reads. */
+static void take_assigned_ids(struct session *session, json_object *pod)
+{
+    json_object *context = json_at(pod, "spec.securityContext");
+    struct pod_owner assigned = pod_owner_assigned(
+        session_get(session, KIND_NAMESPACE, (struct address){.name = object_namespace(pod)}));
+
+    if (!assigned.user || json_count(json_at(pod, "spec.volumes")) > 1)
+        return;
+    json_put(context, "runAsUser", json_build(session->arena, "%ld", assigned.user));
+    json_put(context, "runAsGroup", json_build(session->arena, "%ld", assigned.group));
+}
+
 const struct container *helper_pod_start(struct arena *arena, struct session *session,
                                          json_object *pod)
 {
@@ -137,6 +151,7 @@ const struct container *helper_pod_start(struct arena *arena, struct session *se
     const char *pods = kind_path(arena, KIND_POD, (struct address){object_namespace(pod)});
     bool is_final;
 
+    take_assigned_ids(session, pod);
     follow_catch_signals();
     if (!remove_leftover(session, pod) ||
         !(helper->pod = session_request(session, KUBE_CREATE, pods, pod)))

@@ -11,6 +11,7 @@ json_object *helper_pod_build(struct arena *arena, struct address address, const
 json_object *helper_pod_container(json_object *pod);
 
 /*
+ * Gives it the ids that its namespace assigns, if it does.
  * Replaces a helper of that name that an earlier run has left, and waits until the new one runs.
  * It is deleted when the arena dies, which must not be the session's own, so from here on Ctrl-C is
  * caught (see container.h). If the plugin is killed, it ends after half an hour without a command.

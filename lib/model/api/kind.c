@@ -63,23 +63,26 @@ const struct kind_info kinds[KIND_COUNT] = {
              "status.updateRevision"),
     [KIND_DEPLOYMENT] =
         PART("Deployment", "apps/v1", "deployments", "spec.replicas", "status.observedGeneration",
-             "status.replicas", "status.updatedReplicas", "status.readyReplicas"),
+             "status.replicas", "status.updatedReplicas", "status.readyReplicas",
+             "status.conditions.type", "status.conditions.message"),
 
-    [KIND_POD] =
-        {"Pod", "v1", "pods", WATCH_AND_CACHE,
-         LABEL_INSTANCE
-         ",app.kubernetes.io/component in (app,database,redis,database-check,bucket-check,backup)",
-         .fields = TEXTS(
-             "spec.nodeName", "status.phase", "status.conditions.type", "status.conditions.status",
-             "status.conditions.message", "status.containerStatuses.name",
-             "status.containerStatuses.state.waiting", "status.containerStatuses.state.running",
-             "status.containerStatuses.state.terminated", "status.containerStatuses.restartCount",
-             "status.initContainerStatuses.name", "status.initContainerStatuses.state",
-             "status.initContainerStatuses.lastState.terminated.message", "status.reason",
-             "status.message")},
+    [KIND_POD] = {"Pod", "v1", "pods", WATCH_AND_CACHE,
+                  LABEL_INSTANCE
+                  ",app.kubernetes.io/component in (app,database,redis,database-check,bucket-check,"
+                  "volume-check,backup)",
+                  .fields = TEXTS(
+                      "spec.nodeName", "status.phase", "status.conditions.type",
+                      "status.conditions.status", "status.conditions.message",
+                      "status.containerStatuses.name", "status.containerStatuses.state.waiting",
+                      "status.containerStatuses.state.running",
+                      "status.containerStatuses.state.terminated",
+                      "status.containerStatuses.restartCount", "status.initContainerStatuses.name",
+                      "status.initContainerStatuses.state",
+                      "status.initContainerStatuses.lastState.terminated.message", "status.reason",
+                      "status.message")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
     [KIND_QUOTA] = {"ResourceQuota", "v1", "resourcequotas", WATCH_AND_CACHE, LABEL_MANAGED,
-                    .fields = TEXTS("spec.hard"), .optional = true},
+                    .fields = TEXTS("spec", "status.used"), .optional = true},
     [KIND_LOCK] = {"ConfigMap", "v1", "configmaps", WATCH_AND_CACHE, LABEL_LOCK,
                    .in_own_namespace = true, .fields = TEXTS("data")},
     [KIND_ANY_SECRET] = {"Secret", "v1", "secrets", WATCH_NAMES},
@@ -100,7 +103,7 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
     [KIND_LOGIN] = {"Secret", "v1", "secrets", .fields = TEXTS("data")},
-    [KIND_EVENT] = {"Event", "v1", "events"},
+    [KIND_EVENT] = {"Event", "v1", "events", .fields = TEXTS("message", "lastTimestamp")},
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                   "customresourcedefinitions"},
     [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},

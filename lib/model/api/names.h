@@ -115,6 +115,7 @@
 #define PART_RELEASE_RIGHTS "release"
 #define PART_DATABASE_CHECK "database-check"
 #define PART_BUCKET_CHECK "bucket-check"
+#define PART_VOLUME_CHECK "volume-check"
 #define PART_BACKUP "backup" /* the Job of a backup or a restore, and its Secret */
 #define PART_ERASURE "erase" /* the Job that erases what lies in buckets, and its Secret */
 #define PART_TLS "tls"

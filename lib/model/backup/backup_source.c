@@ -47,6 +47,7 @@ static void read_volumes(struct arena *arena, const char *instance, json_object 
     source->volumes =
         json_build(arena, "[%p]",
                    volume_of(arena, MAIN_VOLUME, claim, part_name(arena, instance, PART_VOLUME)));
+    source->home = folder_of(arena, MAIN_VOLUME, web_root, "root");
     source->html = folder_of(arena, MAIN_VOLUME, web_root, "html");
     source->config = folder_of(arena, MAIN_VOLUME, web_root, "config");
     source->custom_apps = folder_of(arena, MAIN_VOLUME, web_root, "custom_apps");

@@ -13,8 +13,9 @@ struct source_folder {
 struct backup_source {
     json_object *volumes; /* as a pod lists them */
     struct source_folder html, config, custom_apps, themes, data;
-    long user, group;      /* that Nextcloud runs as, and so own its files; never root */
-    json_object *fs_group; /* of its pod, or NULL */
+    struct source_folder home; /* /var/www, of which a backup has nothing */
+    long user, group;          /* that Nextcloud runs as, and so own its files; never root */
+    json_object *fs_group;     /* of its pod, or NULL */
 
     const char *database;     /* sqlite, postgresql or mysql */
     const char *sqlite_file;  /* in the data folder, or NULL */

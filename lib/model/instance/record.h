@@ -48,7 +48,6 @@ struct release_inputs {
     json_object *revisions;     /* of each input from outside, by its name */
     json_object *changed;       /* those that were new in this release */
     json_object *update_request; /* the last REQUEST_UPDATE_PODS that was answered */
-    long user;                   /* that Nextcloud's container starts as */
     long replicas;
     bool redis;
     bool podless;         /* no release so far has had a pod */
@@ -141,6 +140,7 @@ struct record {
     json_object *layers;         /* what it remembers of its spec's layers (layers.h) */
     json_object *images;         /* of the managed servers, by their parts' names */
     struct pod_owner assigned;   /* the ids that the cluster had assigned at the install */
+    long volume_user;            /* who can work on the volume without root; see owner_change.h */
     const char *plain_http_host; /* while that is served without HTTPS */
     const char *empty_database;  /* the external one that held no Nextcloud before the install */
     const char *empty_prefix;    /* the one in S3 that held no object then */

@@ -1,8 +1,6 @@
 /* From an instance's inputs to its release, and whether that replaces the recorded one. */
 #include "lib/model/instance/release_plan.h"
 
-#include <sys/param.h>
-
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
 #include "lib/model/instance/instance.h"
@@ -194,7 +192,6 @@ struct release_plan release_plan_make(struct arena *arena, const struct release_
         .figures_digest = digest_figures(arena, facts),
         .revisions = revisions_of(arena, facts),
         .update_request = update_request_of(arena, facts),
-        .user = MAX(pod_owner_named_user(plan.content.values), 0),
         .replicas = json_integer(facts->effective, "replicas", 1),
         .redis = json_flag(facts->effective, "redis.enabled", false),
     };

@@ -1,6 +1,8 @@
 /* From a Deployment and its pods to the state of a rollout. */
 #include "lib/model/instance/rollout.h"
 
+#include <string.h>
+
 #include "lib/model/api/names.h"
 
 static void note_waiting(struct arena *arena, json_object *pod, json_object *container,
@@ -45,13 +47,15 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
 {
     const char *checked = json_text(instance, "status.achieved.pod");
     long wanted = json_integer(deployment, "spec.replicas", 1), running = 0, ready = 0;
+    const char *refusal = json_text(object_condition(deployment, "ReplicaFailure"), "message");
     struct rollout rollout = {0};
 
     json_each (pod, pods) {
         bool is_nextcloud = text_equal(object_label(pod, LABEL_COMPONENT), "app");
         /* An evicted pod stays, beside its successor, until somebody deletes it. */
         if (object_is_terminating(pod) ||
-            text_equal(object_label(pod, LABEL_COMPONENT), "backup") ||
+            text_is_among(object_label(pod, LABEL_COMPONENT),
+                          TEXTS(PART_BACKUP, PART_VOLUME_CHECK)) ||
             text_is_among(json_text(pod, "status.phase"), TEXTS("Failed", "Succeeded")))
             continue;
         note_trouble(arena, pod, &rollout);
@@ -64,6 +68,8 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
             rollout.pod_checked = text_equal(object_uid(pod), checked);
         }
     }
+    if (refusal && !rollout.trouble)
+        rollout.trouble = rollout_describe_refusal(arena, "Nextcloud's pod", refusal);
     rollout.complete =
         text_equal(object_annotation(deployment, ANNOTATION_DIGEST), release) &&
         json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment) &&
@@ -72,4 +78,15 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
         json_integer(deployment, "status.readyReplicas", 0) == wanted && running == wanted &&
         ready == wanted;
     return rollout;
+}
+
+const char *rollout_describe_refusal(struct arena *arena, const char *whose, const char *message)
+{
+    const char *const marker = "is forbidden: ";
+    const char *cause = strstr(message, marker);
+    /* What comes before has a new pod's name at each try. */
+    char *line = text_shorten(arena, cause ? cause + strlen(marker) : message, 600);
+
+    text_make_one_line(line);
+    return text_format(arena, "the cluster refuses %s: %s", whose, line);
 }

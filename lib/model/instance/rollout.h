@@ -17,3 +17,6 @@ struct rollout {
 /* `release` is the desired digest, and `pods` all that carry the instance's label. */
 struct rollout rollout_observe(struct arena *arena, json_object *instance, const char *release,
                                json_object *deployment, json_object *pods);
+
+/* From what a controller says when admission or a quota has refused its pod. */
+const char *rollout_describe_refusal(struct arena *arena, const char *whose, const char *message);

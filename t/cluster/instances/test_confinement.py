@@ -5,7 +5,9 @@ import pytest
 from harness.backups import Backups, back_up, restore
 from harness.confinement import confine, last_state_of_each, run_cron
 from harness.history import history
+from harness.instance_probes import AS_ROOT, ask, await_condition, await_new_pod
 from harness.servers import S3_LOGIN
+from harness.waiting import eventually
 
 pytestmark = pytest.mark.thorough
 
@@ -54,3 +56,72 @@ def test_all_pods_are_admitted_run_as_the_assigned_user_and_go_where_they_are_to
         assert SCHEDULING["tolerations"][0] in spec["tolerations"], component
         assert spec["priorityClassName"] == priority, component
         assert "serviceAccountToken" not in str(spec.get("volumes")), component
+
+
+def await_mention(subject, condition, words):
+    eventually(lambda: words in subject.condition(condition).get("message", ""))
+
+
+def test_the_status_says_which_pod_a_quota_refuses(lab, world):
+    quota = confine(lab.kube, world.namespace, {"limits.cpu": "500m"})
+    instance = world.instance(database={"managed": True})
+    await_mention(instance, "Ready", f"refuses the pod of {instance.name}-postgresql: exceeded quota")
+
+    instance.change(database={"postgres": {"resources": {"limits": {"cpu": "250m"}}}})
+    await_mention(instance, "Ready", "refuses Nextcloud's pod: exceeded quota")
+
+    instance.change(resources={"limits": {"cpu": "250m"}}).await_ready()
+    assert "limits.cpu" in await_condition(instance, "CronHealthy", "False", "QuotaTooSmall")
+
+    quota.patch(spec={"hard": {"limits.cpu": "750m"}})
+    instance.nudge()
+    eventually(lambda: not instance.condition("CronHealthy"))
+
+
+def volume_that_ignores_fs_group(world):
+    """Returns its class, and its folder, which the kubelet makes as root with the mode 0755."""
+    name = world.name("plain")
+    folder = world.lab.folder / "volumes" / name
+    spec = {
+        "storageClassName": name,
+        "accessModes": ["ReadWriteOnce"],
+        "capacity": {"storage": "100Gi"},
+        "hostPath": {"path": str(folder), "type": "DirectoryOrCreate"},
+    }
+    world.create("PersistentVolume", name, spec=spec)
+    return name, folder
+
+
+@pytest.mark.real
+def test_an_instance_that_root_has_installed_moves_once_it_can(lab, world):
+    storage_class, folder = volume_that_ignores_fs_group(world)
+    instance = world.instance(
+        profile=Backups(world).profile.name,
+        persistence={"storageClass": storage_class},
+        redis={"enabled": True},
+        helm=AS_ROOT,
+    ).await_ready()
+    instance.store_data()
+    backup = back_up(instance).await_success()["snapshot"]
+    assert (folder / "html/nextcloud-init-sync.lock").stat().st_uid == folder.stat().st_uid
+    instance.exec("chown", "root", "/var/www/html/lib")
+    pods = instance.incarnation()
+    confine(lab.kube, world.namespace)
+
+    instance.change(helm=None)
+
+    for condition in ("RestartPending", "PodsOutdated"):
+        assert "html/lib" in await_condition(instance, condition, "True", "CannotChangeUser")
+    assert instance.await_ready().incarnation() == pods
+
+    instance.exec("chown", "www-data", "/var/www/html/lib")
+    ask(instance, "update-pods")
+
+    await_new_pod(instance, pods)
+    await_condition(instance, "PodsOutdated", "False", "UpToDate")
+    assert instance.exec("id", "-u").stdout.strip() == "33"
+    instance.check_data()
+    run_cron(instance)
+    assert instance.dav("DELETE", "kept.txt")[0] == 204
+    restore(instance, backup).await_success()
+    instance.await_ready().check_data()

@@ -1,6 +1,7 @@
 /* Phases: each row is one step away from a Ready instance or claim. */
 #include "t/unit/harness.h"
 
+#include "lib/model/api/kind.h"
 #include "lib/model/instance/health.h"
 #include "lib/model/pool/binding.h"
 
@@ -36,6 +37,7 @@ TEST(an_instances_phase)
         {WAITING("ContainerCreating"), "Provisioning"},
         {WAITING("CrashLoopBackOff"), "Failed"},
         {WAITING("ImagePullBackOff"), "Failed"},
+        {WAITING("ImageInspectError"), "Failed"},
         {"{desired: {configuration: new}}", "Configuring"},
         {"{pod: {metadata: {uid: unchecked}}}", "Configuring"},
         {"{pod: null, deployment: {spec: {replicas: 0}, status: {replicas: 0, updatedReplicas: 0, "
@@ -51,6 +53,29 @@ TEST(an_instances_phase)
         expect_text(
             phase_name(health_of_instance(instance, json_at(seen, "desired"), &rollout).phase),
             row->expected);
+    }
+}
+
+TEST(the_message_has_the_cause)
+{
+    static const struct example rows[] = {
+        {"{pod: null, deployment: {status: {conditions: [{type: ReplicaFailure, message:"
+         " 'pods \"nc-x1\" is forbidden: exceeded quota: q'}]}}}",
+         "the cluster refuses Nextcloud's pod: exceeded quota: q"},
+        {"{pod: {status: {conditions: [], initContainerStatuses: [{"
+         " state: {waiting: {reason: CrashLoopBackOff, message: back-off}},"
+         " lastState: {terminated: {message: \"user 33 cannot\\n\"}}}]}}}",
+         "CrashLoopBackOff: user 33 cannot"},
+    };
+
+    array_each (row, rows) {
+        json_object *seen = tree_over(HEALTHY, row->given), *instance = json_at(seen, "instance");
+        struct rollout rollout = rollout_observe(
+            arena, instance, "r", kind_compact(arena, KIND_DEPLOYMENT, json_at(seen, "deployment")),
+            json_build(arena, "[%p]", kind_compact(arena, KIND_POD, json_at(seen, "pod"))));
+        about(row->given);
+        expect_mention(health_of_instance(instance, json_at(seen, "desired"), &rollout).message,
+                       row->expected);
     }
 }
 

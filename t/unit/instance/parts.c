@@ -133,6 +133,13 @@ TEST(what_each_builder_makes)
          "'postgres:1', args: [-c, max_connections=200]}],"
          " volumes: [{persistentVolumeClaim: {claimName: nc-postgresql}}, {emptyDir: {medium: "
          "Memory}}]}}}}"},
+        {"StatefulSet nc-postgresql",
+         "{scheduling: {nodeSelector: {a: b}, priorityClassName: p}, image: {pullSecrets: [s]},"
+         " database: {postgres: {resources: {requests: {memory: 2Gi}}}}}",
+         "{spec: {template: {spec: {nodeSelector: {a: b}, priorityClassName: p,"
+         " imagePullSecrets: [{name: nc-copy-pull-0}], securityContext: {runAsUser: 999, fsGroup: "
+         "999},"
+         " containers: [{resources: {limits: {cpu: '1', memory: 2Gi}}}]}}}}"},
         {"StatefulSet nc-postgresql", "{replicas: 0}", "{spec: {replicas: 0}}"},
         {"StatefulSet nc-redis", EVERYTHING,
          "{spec: {template: {spec: {containers: [{image: 'redis:2', readinessProbe: {tcpSocket: "

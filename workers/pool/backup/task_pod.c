@@ -5,6 +5,7 @@
 #include "lib/model/backup/backup_pod.h"
 #include "lib/model/backup/task_readiness.h"
 #include "lib/model/instance/parts/part.h"
+#include "workers/pool/refusal.h"
 
 enum { GLANCE_LINES = 5 };
 
@@ -38,6 +39,16 @@ static bool add_log(struct job *job, const struct backup_task *task, json_object
     return log;
 }
 
+static struct backup_report judge(struct job *job, const struct backup_task *task,
+                                  json_object *batch_job, json_object *pod)
+{
+    struct backup_report report = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
+
+    if (!pod && !json_at(batch_job, "status.conditions"))
+        report.message = text_or(refusal_of_job(job, batch_job, NULL), report.message);
+    return report;
+}
+
 bool task_pod_report(struct job *job, const struct record *record, json_object *batch_job,
                      struct backup_report *report_r)
 {
@@ -49,7 +60,7 @@ bool task_pod_report(struct job *job, const struct record *record, json_object *
 
     if (!pods)
         return false;
-    *report_r = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
+    *report_r = judge(job, task, batch_job, pod);
     if (report_r->state < TASK_SUCCEEDED &&
         task_readiness_is_in_the_way(record, pod, cached_pods(job, job->object)))
         *report_r = (struct backup_report){
@@ -72,7 +83,7 @@ struct backup_report task_pod_glance(struct job *job, json_object *instance,
         !text_equal(object_annotation(batch_job, ANNOTATION_TASK), task->id))
         return (struct backup_report){0};
     json_object *pod = pod_of(batch_job, cached_pods(job, instance));
-    struct backup_report report = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
+    struct backup_report report = judge(job, task, batch_job, pod);
 
     if (report.state == TASK_STARTING)
         return report;

@@ -36,6 +36,13 @@ bool workload_end_cron_runs(struct job *job)
     return runs;
 }
 
+/* A sidecar may keep the pod for much longer. */
+static bool cron_has_ended(json_object *pod)
+{
+    return json_at(json_find(json_at(pod, "status.containerStatuses"), "name", "nextcloud-cron"),
+                   "state.terminated");
+}
+
 bool workload_has_cron_run(struct job *job, bool *has_r)
 {
     json_object *pods = workload_list_pods(job, "cronjob");
@@ -43,6 +50,7 @@ bool workload_has_cron_run(struct job *job, bool *has_r)
     *has_r = false;
     json_each (pod, pods)
         *has_r |= condition_is_true(object_condition(pod, "PodScheduled")) &&
+                  !cron_has_ended(pod) &&
                   difftime(time(NULL), object_created(pod)) < LONGEST_CRON_RUN;
     return pods;
 }

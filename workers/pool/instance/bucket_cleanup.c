@@ -13,6 +13,7 @@
 #include "workers/pool/lock.h"
 #include "workers/pool/login_ledger.h"
 #include "workers/pool/namespaces.h"
+#include "workers/pool/refusal.h"
 #include "workers/record_store.h"
 
 #define POLL 1.0 /* its pod may be in another namespace, so nothing watches it */
@@ -224,8 +225,12 @@ static bool follow(struct job *job, const struct bucket_cleanup *cleanup, json_o
                             text_format(job->arena, LABEL_JOB_UID "=%s", object_uid(batch_job)))))
         return false;
     struct errand_finding finding = errand_finding(job->arena, batch_job, pods);
-    if (finding.what == FOUND_NOTHING_YET)
+    if (finding.what == FOUND_NOTHING_YET) {
+        const char *refusal = refusal_of_job(job, batch_job, pods);
+        if (refusal)
+            *waiting_r = failure(job, refusal);
         return true;
+    }
     if (finding.what == FOUND_EMPTY) {
         *waiting_r = (struct verdict){0};
         return clear_away(job, host, batch_job);

@@ -6,10 +6,12 @@
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/occ_steps.h"
 #include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/pods/owner_change.h"
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/pool/binding.h"
 #include "workers/pool/instance/first_install.h"
+#include "workers/pool/instance/owner_check.h"
 #include "workers/pool/instance/restart_slots.h"
 #include "workers/pool/instance/secret_copies.h"
 #include "workers/pool/instance/step_guard.h"
@@ -92,7 +94,8 @@ static bool admit_release(struct instance_run *run)
     } else if (run->record.restore.is_first && run->record.restore.stage < RESTORE_PINNING) {
         run->release_is_admitted = !run->awaits_empty_check;
     } else if (run->servers_ready && !run->awaits_empty_check && !step_guard_awaits_backup(run)) {
-        if (!restart_slots_admit(run))
+        bool user_fits;
+        if (!owner_check_run(run, &user_fits) || (user_fits && !restart_slots_admit(run)))
             return false;
         step_guard_follow_admission(run);
     }
@@ -103,8 +106,10 @@ static bool admit_release(struct instance_run *run)
 /* In one write, so that the pin moves exactly when the release does. */
 static void note_release(struct instance_run *run)
 {
-    if (run->release_is_admitted)
+    if (run->release_is_admitted) {
         run->record.release = run->release.content;
+        owner_change_follow_release(&run->record, run->release.content.values, run->installed);
+    }
     run->record.released = run->release.inputs;
     if (run->upgrade.may_step)
         upgrade_take_step(&run->upgrade);

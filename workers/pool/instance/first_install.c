@@ -8,6 +8,7 @@
 #include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/parts/empty_check.h"
 #include "lib/model/instance/placement.h"
+#include "workers/pool/refusal.h"
 #include "workers/record_store.h"
 
 #define SHORTEST_PAUSE 10.0
@@ -112,8 +113,10 @@ static bool run_look(struct instance_run *run, enum empty_check check)
         return start_look(job, look, login, wanted) && await_look(run, check);
 
     struct errand_finding finding = errand_finding(run->arena, look, instance_run_pods(run));
-    if (finding.what == FOUND_NOTHING_YET)
+    if (finding.what == FOUND_NOTHING_YET) {
+        run->refusal = text_or(run->refusal, refusal_of_job(job, look, instance_run_pods(run)));
         return await_look(run, check);
+    }
     if (finding.what == FOUND_EMPTY) {
         empty_check_note(run->arena, check, &facts);
         return record_store_save(job, &run->record);

@@ -9,6 +9,7 @@
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/admission.h"
+#include "workers/pool/instance/admission_watch.h"
 #include "workers/pool/instance/backup_wishes.h"
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
@@ -150,6 +151,7 @@ static bool converge(struct instance_run *run)
     struct verdict failure = done ? (struct verdict){0} : status_verdict_of_error(job);
 
     struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
+    admission_watch(run, &rollout);
     struct verdict health = judge_health(run, &rollout);
     bool settled = done && !run->release_held_back && health.phase == PHASE_READY;
     if (!restart_slots_settle(run, &health, &rollout) || !step_guard_watch(run, &rollout, done) ||

@@ -173,10 +173,8 @@ static bool is_false_start(struct instance_run *run, json_object *server, json_o
     if (!release_plan_never_had_pods(&run->record, run->installed) ||
         server_has_pod(run->arena, server, pod))
         return false;
-    struct address first = {object_namespace(server),
-                            text_format(run->arena, "%s-0", object_name(server))};
-    json_object *statuses =
-        json_at(store_cached(run->job, KIND_POD, first), "status.containerStatuses");
+    json_object *present = store_cached(run->job, KIND_POD, server_pod_address(run->arena, server));
+    json_object *statuses = json_at(present, "status.containerStatuses");
     return !server_is_ready(server) && !json_at(json_element(statuses, 0), "state.running");
 }
 

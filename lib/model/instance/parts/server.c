@@ -125,3 +125,9 @@ bool server_has_rolled_out(json_object *stateful_set)
            text_equal(json_text(stateful_set, "status.currentRevision"),
                       json_text(stateful_set, "status.updateRevision"));
 }
+
+struct address server_pod_address(struct arena *arena, json_object *stateful_set)
+{
+    return (struct address){object_namespace(stateful_set),
+                            text_format(arena, "%s-0", object_name(stateful_set))};
+}

@@ -21,3 +21,5 @@ bool server_has_older_pod(json_object *stateful_set);
 
 /* Whether its pod, if it is to have one, is of the present template and ready. */
 bool server_has_rolled_out(json_object *stateful_set);
+
+struct address server_pod_address(struct arena *arena, json_object *stateful_set);

@@ -7,8 +7,8 @@
 struct volume_folders volume_folders_read(struct arena *arena, json_object *values)
 {
     struct backup_source source = backup_source_read(arena, "", values);
-    const struct source_folder all[] = {source.html, source.data, source.config, source.custom_apps,
-                                        source.themes};
+    const struct source_folder all[] = {source.html,        source.data,   source.config,
+                                        source.custom_apps, source.themes, source.home};
     struct volume_folders folders = {json_build(arena, "[]"), json_build(arena, "[]")};
 
     array_each (folder, all) {

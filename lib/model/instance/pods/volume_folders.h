@@ -5,7 +5,7 @@
 
 struct volume_folders {
     json_object *mounts; /* as a container lists them */
-    json_object *paths;  /* in that container: html, data, config, custom_apps and themes */
+    json_object *paths;  /* in that container: html, data, config and the others */
 };
 
 struct volume_folders volume_folders_read(struct arena *arena, json_object *values);
