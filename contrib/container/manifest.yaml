@@ -102,9 +102,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/exec]
     verbs: [get, create]
+  # Only an event says why a StatefulSet or a Job gets no pod.
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
 
   # Helm runs as nextcloud-operator-release of the instance's namespace, bound to the role below.
   - apiGroups: [""]
