@@ -11,7 +11,8 @@ export RCLONE_CONFIG=/dev/null RCLONE_S3_PROVIDER=AWS RCLONE_S3_REGION="${region
 	RCLONE_RETRIES=1 RCLONE_LOW_LEVEL_RETRIES=1 RCLONE_CONTIMEOUT=10s RCLONE_TIMEOUT=10s
 if [ -n "$address" ]; then
 	[ "$useSsl" = false ] && scheme=http || scheme=https
-	export RCLONE_S3_PROVIDER=Other RCLONE_S3_ENDPOINT="$scheme://$address"
+	export RCLONE_S3_PROVIDER=Other RCLONE_S3_ENDPOINT="$scheme://$address" \
+		RCLONE_S3_FORCE_PATH_STYLE="$usePathStyle"
 fi
 [ "$RCLONE_S3_REGION" = us-east-1 ] || export RCLONE_S3_LOCATION_CONSTRAINT="$RCLONE_S3_REGION"
 
@@ -28,6 +29,9 @@ status=$? no_bucket=3
 
 if [ -s /tmp/first ]; then
 	printf '{"found": 1}'
+# rclone follows Amazon to the bucket's region, and Nextcloud does not.
+elif grep -o 'Switched region to "[^"]*"' /tmp/errors >/tmp/region; then
+	head -n 1 /tmp/region | sed 's/Switched region to/set the key region to/' | tr -d '\n'
 elif [ $status = 0 ]; then
 	printf '{"found": 0}'
 elif [ $status != $no_bucket ]; then

@@ -1,6 +1,11 @@
-// Run with `php -r` before the first install: counts Nextcloud's tables in an external database.
-// It writes nothing there. The answer is {"found": N} or {"error": TEXT}.
+// Run with `php -r`, after mysql-connect.php, before the first install: counts Nextcloud's tables in an
+// external database. It writes nothing there. The answer is {"found": N} or {"error": TEXT}.
 // Kubernetes expands a dollar before a bracket or another dollar, so this file has neither.
+
+function login(string $key): string
+{
+    return file_get_contents("/operator-database/$key");
+}
 
 /** @return string[] */
 function postgresql_tables(string $host, string $port, string $name): array
@@ -10,7 +15,7 @@ function postgresql_tables(string $host, string $port, string $name): array
     putenv("PGPORT=$port");
     $connect = function (string $database): PDO {
         putenv("PGDATABASE=$database");
-        return new PDO('pgsql:', getenv('user'), getenv('password'), [PDO::ATTR_TIMEOUT => 10]);
+        return new PDO('pgsql:', login('user'), login('password'), [PDO::ATTR_TIMEOUT => 10]);
     };
     try {
         return $connect($name)->query('SELECT tablename FROM pg_tables')->fetchAll(PDO::FETCH_COLUMN);
@@ -29,7 +34,7 @@ function postgresql_tables(string $host, string $port, string $name): array
 function mysql_tables(string $host, string $port, string $name): array
 {
     $unknown_database = 1049;
-    $server = new PDO("mysql:host=$host;port=$port", getenv('user'), getenv('password'), [PDO::ATTR_TIMEOUT => 10]);
+    [$server] = mysql_connect_to("$host:$port", login('user'), login('password'));
     try {
         return $server->query('SHOW TABLES FROM `' . str_replace('`', '``', $name) . '`')->fetchAll(PDO::FETCH_COLUMN);
     } catch (PDOException $refusal) {
@@ -39,7 +44,7 @@ function mysql_tables(string $host, string $port, string $name): array
 
 try {
     $list = $argv[1] === 'mysql' ? 'mysql_tables' : 'postgresql_tables';
-    $tables = $list(getenv('serverHost'), getenv('serverPort'), getenv('name'));
+    $tables = $list(login('serverHost'), login('serverPort'), login('name'));
     // The prefix oc_ is only a default.
     $answer = ['found' => count(preg_grep('/^oc_|(appconfig|filecache)\z/i', $tables))];
 } catch (PDOException $error) {

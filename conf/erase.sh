@@ -20,11 +20,11 @@ run() {
 	rclone "$@" 2>/tmp/errors || [ $? = 3 ]
 }
 
-# erase FOLDER ENDPOINT REGION ACCESS_KEY SECRET_KEY: FOLDER ends in a slash, so that no other
-# whose name begins alike goes with it.
+# erase FOLDER ENDPOINT REGION ACCESS_KEY SECRET_KEY [PATH_STYLE]: FOLDER ends in a slash, so that
+# no other whose name begins alike goes with it.
 erase() {
 	export RCLONE_S3_PROVIDER=AWS RCLONE_S3_ENDPOINT="$2" RCLONE_S3_REGION="$3" \
-		RCLONE_S3_ACCESS_KEY_ID="$4" RCLONE_S3_SECRET_ACCESS_KEY="$5"
+		RCLONE_S3_ACCESS_KEY_ID="$4" RCLONE_S3_SECRET_ACCESS_KEY="$5" RCLONE_S3_FORCE_PATH_STYLE="${6:-true}"
 	[ -z "$2" ] || RCLONE_S3_PROVIDER=Other
 	{ run lsf --max-depth 1 ":s3:$1" >/dev/null && run purge ":s3:$1" &&
 		run lsf --recursive --files-only ":s3:$1" >/tmp/left; } || give_up "$1"
@@ -38,7 +38,8 @@ erase() {
 
 if [ "$prefix" ]; then
 	[ "$useSsl" = false ] && scheme=http || scheme=https
-	erase "$bucket/$prefix" "${address:+$scheme://$address}" "${region:-eu-west-1}" "$accessKey" "$secretKey"
+	erase "$bucket/$prefix" "${address:+$scheme://$address}" "${region:-eu-west-1}" "$accessKey" "$secretKey" \
+		"$usePathStyle"
 fi
 if [ "$repository" ]; then
 	mkdir /tmp/authority && printf '%s\n' "$repositoryCertificate" >/tmp/authority/ca.crt

@@ -97,7 +97,7 @@ nextcloud:
   # Restarts for an edited profile, a rotated Secret or the annotation k8s.bnerd.com/update-pods.
   restarts:
     parallel: 2  # how many instances restart at once
-    timeout: 10m  # if an instance is not ready after this time, the rollout is halted
+    timeout: 10m  # if an instance is not ready after this time, the rollout is halted; upgrades get 6 times it
 
   # What tenants may set in a Nextcloud resource. These fields can reach beyond the tenant's own
   # data, so they are refused by default.

@@ -2,6 +2,7 @@
 #include "supervisor/lease.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "ipc/fence.h"
 #include "lib/base/buffer.h"
@@ -108,6 +109,18 @@ static void stand_by(struct lease *lease)
     timer_set(&lease->next_step, POLL_SECONDS);
 }
 
+/* A busy server has not acted, so what we sent is still a renewal of the lease as it stands. */
+static void wait_as_told(struct lease *lease, long seconds)
+{
+    const char *sent = lease->transfer.body;
+    struct error cannot_be;
+
+    if (sent)
+        lease->known = json_parse(lease->request, sent, strlen(sent), &cannot_be);
+    timer_set(&lease->next_step,
+              fmin(fmax((double)seconds, POLL_SECONDS), lease->duration * RENEW_EVERY));
+}
+
 static void note_failure(struct lease *lease)
 {
     int status = lease->error.http_status;
@@ -128,7 +141,10 @@ static void note_failure(struct lease *lease)
                         lease->address.namespace, lease->address.name, lease->error.text);
         }
     }
-    timer_set(&lease->next_step, lease->failures == 1 ? 0 : POLL_SECONDS);
+    if (status == HTTP_TOO_MANY_REQUESTS)
+        wait_as_told(lease, transport_retry_after(lease->curl, status));
+    else
+        timer_set(&lease->next_step, lease->failures == 1 ? 0 : POLL_SECONDS);
 }
 
 static void note_success(struct lease *lease)

@@ -26,6 +26,7 @@ enum { PAGE_SIZE = 50, MAX_UNPARSED = 32 << 20 };
 #define SERVER_START_SECONDS 10.0
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 5.0
+#define LONGEST_RETRY_AFTER 30.0
 #define PROBE_SECONDS 10.0 /* between looks for an optional kind that is not available */
 
 /* A trouble is the HTTP status, or one of these. */
@@ -237,14 +238,20 @@ static bool start_request(struct watch *watch, json_object *access)
            http_start(watch->all->http, watch->curl, watch, &watch->error);
 }
 
+static double pause_after_failure(const struct watch *watch)
+{
+    double asked = (double)transport_retry_after(watch->curl, status_of(watch));
+    double own = backoff_delay(watch->failures, FIRST_RETRY, LONGEST_RETRY);
+
+    return fmax(own, fmin(asked, LONGEST_RETRY_AFTER)) * (1 + random_fraction() / 2);
+}
+
 static void end_request(struct watch *watch, bool healthy)
 {
     arena_free(watch->request);
     watch->request = NULL;
     watch->failures = healthy ? 0 : watch->failures + 1;
-    timer_set(&watch->timer, healthy ? 0
-                                     : backoff_delay(watch->failures, FIRST_RETRY, LONGEST_RETRY) *
-                                           (1 + random_fraction() / 2));
+    timer_set(&watch->timer, healthy ? 0 : pause_after_failure(watch));
 }
 
 static bool take_answer(struct watch *watch, CURLcode code)
@@ -308,8 +315,9 @@ static void handle_failure(struct watch *watch, CURLcode code)
     }
     if (status == HTTP_UNAUTHORIZED)
         credentials_rejected(supervisor->credentials);
-    if (watch->is_list ||
-        !(unreachable || status == HTTP_TOO_MANY_REQUESTS || status == HTTP_UNAUTHORIZED))
+    /* A server that is only busy is asked for the same page again, and not for all of them. */
+    if (status != HTTP_TOO_MANY_REQUESTS &&
+        (watch->is_list || !(unreachable || status == HTTP_UNAUTHORIZED)))
         reflector_reset(&watch->reflector);
     if (unreachable)
         watch->unreachable_at = clock_steady();

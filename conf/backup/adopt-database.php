@@ -12,12 +12,14 @@ function connect(array $config): PDO
     }
     preg_match('/^(.*):(\d+)\z/', $config['dbhost'], $address);
     if (getenv('DATABASE') === 'mysql') {
-        $server = new PDO("mysql:host=$address[1];port=$address[2];charset=utf8mb4", $config['dbuser'], $config['dbpassword']);
+        require '/scripts/mysql-connect.php';
+        [$server] = mysql_connect_to($config['dbhost'], $config['dbuser'], $config['dbpassword']);
         $server->exec('USE `' . str_replace('`', '``', $config['dbname']) . '`');
         return $server;
     }
     // Not in the DSN, where a name could pass for an option.
-    array_map(putenv(...), ['PGHOST=' . trim($address[1], '[]'), "PGPORT=$address[2]", "PGDATABASE=$config[dbname]"]);
+    array_map(putenv(...), ['PGHOST=' . trim($address[1], '[]'), "PGPORT=$address[2]", "PGDATABASE=$config[dbname]",
+        'PGSSLMODE=' . (getenv('DB_SSLMODE') ?: 'prefer'), 'PGSSLROOTCERT=' . getenv('DB_SSLROOTCERT')]);
     return new PDO('pgsql:', $config['dbuser'], $config['dbpassword']);
 }
 

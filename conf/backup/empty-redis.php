@@ -24,17 +24,20 @@ $CONFIG = [];
 require '/nextcloud/config/config.php';
 $redis = $CONFIG['redis'] ?? [];
 if (getenv('REDIS_HOST')) {
-    $redis = ['host' => getenv('REDIS_HOST'), 'port' => getenv('REDIS_HOST_PORT'), 'password' => getenv('REDIS_HOST_PASSWORD')] + $redis;
+    $redis = ['host' => getenv('REDIS_HOST'), 'port' => getenv('REDIS_HOST_PORT'), 'password' => getenv('REDIS_HOST_PASSWORD')]
+        + array_filter(['user' => getenv('REDIS_HOST_USER')]) + $redis;
 }
 if (empty($redis['host'])) {
     exit(0);
 }
 
-$server = @stream_socket_client($redis['host'] . ':' . (($redis['port'] ?? 0) ?: 6379), $code, $cause, 10);
+$authority = '/operator-redis/ca.crt';
+$tls = stream_context_create(['ssl' => is_file($authority) ? ['cafile' => $authority] : []]);
+$server = @stream_socket_client($redis['host'] . ':' . (($redis['port'] ?? 0) ?: 6379), $code, $cause, 10, context: $tls);
 if (!$server) {
     // A managed one keeps nothing while it is stopped.
     $connection_refused = 111;
-    getenv('REDIS') === 'managed' && $code === $connection_refused ? exit(0) : give_up($cause);
+    getenv('REDIS') === 'managed' && $code === $connection_refused ? exit(0) : give_up($cause ?: 'its certificate was refused');
 }
 if (($redis['password'] ?? '') != '') {
     command($server, 'AUTH', ...(empty($redis['user']) ? [] : [$redis['user']]), ...[$redis['password']]);

@@ -2,6 +2,12 @@
 # The login to a database server: from the instance's Secret, or else from config.php.
 
 DUMP=/nextcloud/database/dump.sql
+AUTHORITY=/login/ca.crt
+
+# In Nextcloud's image, since those of the databases' clients may know no public authority.
+share_authority() {
+	[ -z "${DB_SSLROOTCERT:-}" ] || try database cp "$DB_SSLROOTCERT" $AUTHORITY
+}
 
 read_login() {
 	if [ "$LOGIN" = config ]; then

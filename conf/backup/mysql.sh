@@ -3,13 +3,19 @@
 . ./common.sh
 . ./login.sh
 
-# Nextcloud does not verify the server's certificate either, and the server's own is self-signed.
+# It checks the server's certificate where Nextcloud does.
 client() {
 	program=$1
 	shift
+	if [ "${DB_SSLROOTCERT:-}" ]; then
+		set -- --ssl-ca=$AUTHORITY --ssl-verify-server-cert "$@"
+	elif [ "${DB_SSLMODE:-}" = disable ]; then
+		set -- --skip-ssl --skip-ssl-verify-server-cert "$@"
+	else
+		set -- --ssl --skip-ssl-verify-server-cert "$@"
+	fi
 	MYSQL_PWD=$DB_PASSWORD "$program" --no-defaults --protocol=tcp --host="$host" --port="$port" \
-		--user="$DB_USER" --skip-ssl-verify-server-cert --default-character-set=utf8mb4 \
-		--max-allowed-packet=1G "$@"
+		--user="$DB_USER" --default-character-set=utf8mb4 --max-allowed-packet=1G "$@"
 }
 
 sql() {

@@ -3,6 +3,7 @@
 # here, so it ends even if the node dies.
 . ./common.sh
 . ./gate.sh
+. ./login.sh
 
 CRON_PAUSE=$CONFIG/.operator-cron-pause
 WRITTEN=$CONFIG/.operator-written
@@ -118,4 +119,5 @@ on_stay_paused() {
 	trap lift EXIT
 }
 
+share_authority
 serve

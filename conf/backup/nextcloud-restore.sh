@@ -2,6 +2,7 @@
 # The part of a restore that needs Nextcloud's image: the pause, the code, config.php and Redis.
 . ./common.sh
 . ./gate.sh
+. ./login.sh
 
 # An image that the user has chosen need not be of the backup's version.
 on_check_version() {
@@ -78,4 +79,5 @@ on_finish() {
 	try volume sync -f /html /nextcloud/data
 }
 
+share_authority
 serve

@@ -20,6 +20,23 @@ function facts(Nextcloud $nextcloud, ?Objects $objects, bool $skipsMissing): arr
         'databaseBytes' => $databaseBytes, 'instanceid' => $nextcloud->config['instanceid'], 'apps' => (object) $nextcloud->apps()];
 }
 
+/**
+ * @param array<string, mixed> $config
+ * @return array{string, string} the sslmode that Nextcloud uses, and the authorities that it trusts
+ */
+function database_tls(array $config, bool $isMysql): array
+{
+    if ($isMysql) {
+        $option = fn (string $name): mixed => $config['dbdriveroptions'][
+            constant(class_exists('Pdo\Mysql') ? "Pdo\\Mysql::ATTR_$name" : "PDO::MYSQL_ATTR_$name")] ?? null;
+        [$mode, $file] = [getenv('DB_SSLMODE'), $option('SSL_VERIFY_SERVER_CERT') === false ? null : $option('SSL_CA')];
+    } else {
+        [$mode, $file] = [$config['pgsql_ssl']['mode'] ?? getenv('PGSSLMODE'), $config['pgsql_ssl']['rootcert'] ?? getenv('PGSSLROOTCERT')];
+        $file = $file === 'system' ? '/etc/ssl/certs/ca-certificates.crt' : $file;
+    }
+    return [$mode ?: 'prefer', $file && is_file($file) ? file_get_contents($file) : ''];
+}
+
 /** The input of dump.sh. */
 function dump_input(Nextcloud $nextcloud, Rewrite $rewrite): string
 {
@@ -28,7 +45,7 @@ function dump_input(Nextcloud $nextcloud, Rewrite $rewrite): string
     preg_match('/^\[?(.*?)\]?(?::(\d+))?\z/s', $config['dbhost'] ?? '', $address);
     $sql = $rewrite->sql();
     $values = [$address[1], $address[2] ?? (($config['dbport'] ?? '') ?: ($isMysql ? 3306 : 5432)),
-        $config['dbname'], $config['dbuser'], $config['dbpassword'] ?? '',
+        $config['dbname'], $config['dbuser'], $config['dbpassword'] ?? '', ...database_tls($config, $isMysql),
         $isMysql ? '' : $nextcloud->value('SELECT quote_ident(current_schema())'),
         implode(' ', $rewrite->tableNames()), strlen($sql)];
     return implode(array_map(fn (mixed $value): string => base64_encode((string) $value) . "\n", $values)) . $sql;

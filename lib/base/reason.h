@@ -84,6 +84,8 @@
     X(PROVIDER_SET, "ProviderSet")                                               \
     X(PROVIDER_NOT_SET, "ProviderNotSet")                                        \
     X(PROVIDER_NAME_TAKEN, "ProviderNameTaken")                                  \
+    X(PROVIDER_ADDRESS_LOCAL, "ProviderAddressLocal")                            \
+    X(PROVIDER_NEEDS_HTTPS, "ProviderNeedsHttps")                                \
     X(PROVIDER_NAME_FIXED, "ProviderNameFixed")                                  \
     /* Of UpdateAvailable, PodsOutdated and RestartPending. */                   \
     X(UP_TO_DATE, "UpToDate")                                                    \

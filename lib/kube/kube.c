@@ -27,10 +27,9 @@ static const struct verb {
 /* A busy server that says when to come back has not acted, so any verb may be sent again. */
 static bool wait_as_told(CURL *curl, long http_status)
 {
-    curl_off_t seconds;
+    long seconds = transport_retry_after(curl, http_status);
 
-    if ((http_status != HTTP_TOO_MANY_REQUESTS && http_status < HTTP_SERVER_ERROR) ||
-        curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds) != CURLE_OK || seconds <= 0)
+    if (seconds == 0)
         return false;
     sleep((unsigned)MIN(seconds, MAX_RETRY_AFTER));
     return true;

@@ -194,3 +194,13 @@ bool transport_rejected(long http_status, const char *body, struct error *error)
     error->http_status = (int)http_status;
     return false;
 }
+
+long transport_retry_after(CURL *curl, long http_status)
+{
+    curl_off_t seconds;
+
+    if ((http_status != HTTP_TOO_MANY_REQUESTS && http_status < HTTP_SERVER_ERROR) ||
+        curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds) != CURLE_OK || seconds < 0)
+        return 0;
+    return (long)seconds;
+}

@@ -55,3 +55,6 @@ bool transport_blames_certificates(CURLcode code);
 bool transport_failed(json_object *access, const struct transfer *transfer, CURLcode code,
                       struct error *error);
 bool transport_rejected(long http_status, const char *body, struct error *error);
+
+/* The seconds after which a busy server has asked to be tried again; 0 if it has not. */
+long transport_retry_after(CURL *curl, long http_status);

@@ -55,3 +55,13 @@ void admission_warn_of_reserved_app(struct job *job, json_object *spec)
         status_announce(job, "Warning", REASON_RESERVED_APP,
                         APP_OIDC " under spec.apps is left out; use spec.oidc for it");
 }
+
+void admission_warn_of_oidc_over_http(struct job *job, json_object *effective)
+{
+    if (json_flag(effective, "oidc.enabled", false) &&
+        text_starts_with(spec_url(job->arena, effective), "http:") &&
+        json_integer(job->object, "status.observedGeneration", 0) != object_generation(job->object))
+        status_announce(job, "Warning", REASON_PROVIDER_NEEDS_HTTPS,
+                        "spec.oidc logs nobody in over plain HTTP; give spec.ingress.tls a "
+                        "certificate, or set its external");
+}

@@ -16,3 +16,6 @@ json_object *admission_resolve_new(struct job *job, json_object *spec, json_obje
 
 /* Sends an event if the spec lists user_oidc: once, before its generation is first published. */
 void admission_warn_of_reserved_app(struct job *job, json_object *spec);
+
+/* Once for each spec of the job's instance. */
+void admission_warn_of_oidc_over_http(struct job *job, json_object *effective);

@@ -124,6 +124,11 @@
 #define PART_DESTINATIONS "destinations"
 #define PART_COPY(purpose) "copy-" purpose
 
+/* The volumes with the authority of an external server. Pods mount each at /NAME. */
+#define VOLUME_DATABASE "operator-database"
+#define VOLUME_REDIS "operator-redis"
+#define KEY_AUTHORITY "ca.crt"
+
 static inline const char *part_name(struct arena *arena, const char *instance, const char *part)
 {
     return text_format(arena, "%s-%s", instance, part);

@@ -333,12 +333,29 @@ static void describe_new_home(const struct builder *builder)
         mount_whole(builder, "dump", "/nextcloud/database", WRITABLE);
 }
 
+static void describe_tls(const struct builder *builder)
+{
+    json_each (variable, builder->source.tls_variables)
+        json_append(json_at(builder->container, "env"), variable);
+}
+
+static void mount_authorities(const struct builder *builder)
+{
+    json_each (volume, builder->source.authorities) {
+        const char *name = json_text(volume, "name");
+        json_append(json_at(builder->pod, "spec.volumes"), volume);
+        mount_whole(builder, name, text_format(builder->arena, "/%s", name), READ_ONLY);
+    }
+}
+
 static void add_nextcloud(struct builder *builder)
 {
     add_peer(builder, "nextcloud", builder->is_backup ? "nextcloud-backup" : "nextcloud-restore");
     mount_settings_and_apps(builder, WRITABLE);
     mount(builder, builder->source.data, "/nextcloud/data", WRITABLE);
     mount_whole(builder, "login", "/login", WRITABLE);
+    mount_authorities(builder);
+    describe_tls(builder);
     set(builder, "DATA_FOLDER", backup_source_data_path(builder->arena, builder->order->values));
     if (builder->is_backup)
         return;
@@ -358,6 +375,7 @@ static void add_database(struct builder *builder)
     add_peer(builder, "database", source->database);
     mount_whole(builder, "dump", "/nextcloud/database", WRITABLE);
     mount_whole(builder, "login", "/login", READ_ONLY);
+    describe_tls(builder);
     /* Even a reader writes to the index of the write-ahead log. */
     if (source->sqlite_file)
         mount(builder, source->data, "/nextcloud/data", WRITABLE);
@@ -373,6 +391,7 @@ static void add_objects(struct builder *builder)
         {"FILES_BUCKET", "bucket", false},
         {"FILES_ADDRESS", "address", true},
         {"FILES_USE_SSL", "useSsl", true},
+        {"FILES_PATH_STYLE", "usePathStyle", true},
         {"FILES_REGION", "region", true},
         {"RCLONE_CONFIG_FILES_ACCESS_KEY_ID", "accessKey", false},
         {"RCLONE_CONFIG_FILES_SECRET_ACCESS_KEY", "secretKey", false},

@@ -38,6 +38,7 @@
 
 #define EMBED(symbol, name) EMBED_FILE(backup_##symbol, "conf/backup/" name);
 SCRIPTS(EMBED)
+EMBED_FILE(backup_mysql_connect_php, "conf/mysql-connect.php");
 
 json_object *backup_scripts_all(struct arena *arena)
 {
@@ -45,5 +46,6 @@ json_object *backup_scripts_all(struct arena *arena)
 
 #define PUT(symbol, name) json_put(scripts, name, json_string(arena, backup_##symbol));
     SCRIPTS(PUT)
+    PUT(mysql_connect_php, "mysql-connect.php")
     return scripts;
 }

@@ -118,6 +118,18 @@ static void read_redis(struct arena *arena, const char *instance, json_object *v
             json_append(source->redis_variables, variable);
 }
 
+static void read_tls(struct arena *arena, json_object *values, struct backup_source *source)
+{
+    json_object *variables = json_at(values, "nextcloud.extraEnv");
+    json_object *volumes = json_at(values, "nextcloud.extraVolumes");
+
+    source->tls_variables =
+        json_build(arena, "[%p, %p]", json_find(variables, "name", "DB_SSLMODE"),
+                   json_find(variables, "name", "DB_SSLROOTCERT"));
+    source->authorities = json_build(arena, "[%p, %p]", json_find(volumes, "name", VOLUME_DATABASE),
+                                     json_find(volumes, "name", VOLUME_REDIS));
+}
+
 const char *backup_source_data_path(struct arena *arena, json_object *values)
 {
     const char *path = text_or(given(values, "nextcloud.datadir"), "/var/www/html/data");
@@ -139,6 +151,7 @@ struct backup_source backup_source_read(struct arena *arena, const char *instanc
     read_owner(arena, values, &source);
     read_database(arena, instance, values, &source);
     read_redis(arena, instance, values, &source);
+    read_tls(arena, values, &source);
     if (text_equal(bucket_secret, part_name(arena, instance, PART_COPY("s3"))))
         source.objects_secret = bucket_secret;
     return source;

@@ -21,6 +21,8 @@ struct backup_source {
     const char *sqlite_file;  /* in the data folder, or NULL */
     const char *login_secret; /* ours, or NULL if only config.php has the login */
     bool is_managed;
+    json_object *tls_variables; /* ours for the database; see server_values.h */
+    json_object *authorities;   /* the volumes with those of the database and Redis */
 
     const char *objects_secret; /* NULL unless the files are in the bucket of spec.s3 */
 

@@ -46,6 +46,14 @@ const char *placement_bucket(struct arena *arena, json_object *login)
     return location(arena, login, "bucket");
 }
 
+bool placement_has_database(json_object *placement, json_object *login)
+{
+    SCOPED_ARENA(arena);
+
+    return text_equal(json_text(json_member(placement, PLACE_DATABASE), ""),
+                      location(arena, login, "name"));
+}
+
 static json_object *describe(struct arena *arena, json_object *spec, json_object *credentials,
                              const char *access_mode)
 {

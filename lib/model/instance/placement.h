@@ -42,3 +42,6 @@ bool placement_volume_is_bound(json_object *volume_claim);
 /* The one that an instance has if its Secret names none. See object_prefix.h. */
 const char *placement_object_prefix(struct arena *arena, struct address instance,
                                     const struct origin *origin);
+
+/* Whether the data lies in the database that this login leads to. */
+bool placement_has_database(json_object *placement, json_object *login);

@@ -7,13 +7,18 @@
 #include "lib/kube/object.h"
 #include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/servers/server_login.h"
 
-enum { REQUIRED = 1, TRIMMED = 2, MAX_KEYS = 8 };
+enum { REQUIRED = 1, TRIMMED = 2, PEM = 4, MAX_KEYS = 8 };
+
+/* An earlier operator did not read the key, or gave it no default. */
+enum { RECENT = 8, RECENT_DEFAULT = 16 };
 
 struct key {
     const char *name;
     int flags;
     const char *pattern, *expected;
+    const char *other_name; /* read where the Secret lacks `name` */
 };
 
 #define PORT_PATTERN \
@@ -23,14 +28,13 @@ struct key {
 #define PORT "^" PORT_PATTERN "$", "a port number"
 #define WORD "^[^-[:cntrl:]][^[:cntrl:]]*$", "one line that does not start with a dash"
 #define ANYTHING ".", "text"
-
-static void locate_database(struct arena *arena, json_object *effective, json_object *values);
-static void locate_redis(struct arena *arena, json_object *effective, json_object *values);
-static void locate_bucket(struct arena *arena, json_object *effective, json_object *values);
+#define FLAG "^(true|false)$", "true or false"
+#define CERTIFICATES "-----BEGIN CERTIFICATE-----", "one or more certificates in PEM form"
 
 static const struct purpose {
     const char *name, *field, *switched_by, *secret_type;
-    void (*derive)(struct arena *arena, json_object *effective, json_object *values);
+    bool (*derive)(struct arena *arena, json_object *effective, json_object *values,
+                   struct error *error);
     struct key keys[MAX_KEYS + 1];
     /* Instead of `keys`: where the spec names a single one, which the copy has as "value". */
     const char *key_field;
@@ -39,32 +43,38 @@ static const struct purpose {
      "database.credentialsSecret",
      NULL,
      "Opaque",
-     locate_database,
+     server_login_for_database,
      {{"host", REQUIRED | TRIMMED, HOST},
       {"port", TRIMMED, PORT},
-      {"name", REQUIRED | TRIMMED, WORD},
-      {"user", REQUIRED | TRIMMED, WORD},
-      {"password", REQUIRED, ANYTHING}}},
+      {"name", REQUIRED | TRIMMED, WORD, "dbname"},
+      {"user", REQUIRED | TRIMMED, WORD, "username"},
+      {"password", REQUIRED, ANYTHING},
+      {"sslmode", RECENT | TRIMMED, ANYTHING},
+      {KEY_AUTHORITY, RECENT | PEM, CERTIFICATES}}},
     {"redis",
      "redis.credentialsSecret",
      "redis.enabled",
      "Opaque",
-     locate_redis,
+     server_login_for_redis,
      {{"host", REQUIRED | TRIMMED, HOST},
       {"port", TRIMMED, PORT},
       /* The official image writes it unescaped into a URL in an ini file. */
       {"password", 0, "^([^\"&%+#$\\[:cntrl:]]|\\$+[^\"&%+#${\\[:cntrl:]])*\\$*$",
-       "one line without \" & % + # \\ or ${, which the Nextcloud image would garble"}}},
+       "one line without \" & % + # \\ or ${, which the Nextcloud image would garble"},
+      {"user", RECENT | TRIMMED, "^[-A-Za-z0-9_.@]+$", "letters, digits and - _ . @", "username"},
+      {"tls", RECENT | TRIMMED, FLAG},
+      {KEY_AUTHORITY, RECENT | PEM, CERTIFICATES}}},
     {"s3",
      "s3.credentialsSecret",
      "s3.enabled",
      "Opaque",
-     locate_bucket,
+     server_login_for_bucket,
      {{"bucket", REQUIRED | TRIMMED, WORD},
       {"accessKey", REQUIRED | TRIMMED, ANYTHING},
       {"secretKey", REQUIRED | TRIMMED, ANYTHING},
       {"endpoint", TRIMMED, "^(https?://)?" HOST_PATTERN "/?$", "a URL without a path"},
-      {"region", TRIMMED, WORD}}},
+      {"pathStyle", RECENT | TRIMMED, FLAG},
+      {"region", RECENT_DEFAULT | TRIMMED, WORD}}},
     {"mail",
      "mail.credentialsSecret",
      "mail.enabled",
@@ -110,45 +120,6 @@ static const struct purpose {
 static void put_text(struct arena *arena, json_object *values, const char *key, const char *text)
 {
     json_put(values, key, json_string(arena, text));
-}
-
-/* Sets serverHost, serverPort and address from "host" or "host:port". */
-static void locate(struct arena *arena, json_object *values, const char *host, const char *fallback)
-{
-    const char *port = text_or(json_text(values, "port"), fallback);
-    char *name = text_lower(arena, host), *colon = strrchr(name, ':');
-
-    if (colon && !strchr(colon, ']')) {
-        *colon = '\0';
-        port = colon + 1;
-    }
-    put_text(arena, values, "serverHost", name);
-    put_text(arena, values, "serverPort", port);
-    put_text(arena, values, "address", text_format(arena, "%s:%s", name, port));
-}
-
-static void locate_database(struct arena *arena, json_object *effective, json_object *values)
-{
-    bool mysql = text_equal(json_text(effective, "database.type"), "mysql");
-    locate(arena, values, json_text(values, "host"), mysql ? "3306" : "5432");
-}
-
-static void locate_redis(struct arena *arena, json_object *effective, json_object *values)
-{
-    locate(arena, values, json_text(values, "host"), "6379");
-}
-
-static void locate_bucket(struct arena *arena, json_object *effective, json_object *values)
-{
-    const char *endpoint = json_text(values, "endpoint");
-
-    if (!endpoint)
-        return;
-    bool plain = text_starts_with(endpoint, "http://");
-    const char *host = strstr(endpoint, "://") ? strstr(endpoint, "://") + 3 : endpoint;
-    locate(arena, values, text_copy(arena, host, strcspn(host, "/")), plain ? "80" : "443");
-    put_text(arena, values, "useSsl", plain ? "false" : "true");
-    put_text(arena, values, "usePathStyle", "true");
 }
 
 static const struct purpose *purpose_of(json_object *reference)
@@ -220,20 +191,38 @@ bool reference_is_in(json_object *reference, json_object *layer)
     return (named && json_equal(named, name)) || json_find(named, "", json_text(name, ""));
 }
 
+/* Without a byte order mark, carriage returns or blank lines at the end. */
+static const char *tidy_certificates(struct arena *arena, const char *text)
+{
+    char *tidy = text_format(arena, "%s\n", text_trim(arena, strstr(text, "-----BEGIN")));
+    char *end = tidy;
+
+    for (const char *next = tidy; *next; next++)
+        if (*next != '\r')
+            *end++ = *next;
+    *end = '\0';
+    return tidy;
+}
+
 static bool take_key(struct arena *arena, const struct key *key, json_object *secret,
                      json_object *values, struct error *error)
 {
-    const char *value = secret_value(arena, secret, key->name);
-    bool binary = !value && json_member(json_at(secret, "data"), key->name);
+    json_object *data = json_at(secret, "data");
+    bool has_other = key->other_name && json_member(data, key->other_name);
+    const char *name = has_other && !json_member(data, key->name) ? key->other_name : key->name;
+    const char *value = secret_value(arena, secret, name);
+    bool binary = !value && json_member(data, name);
 
     if (value && key->flags & TRIMMED)
         value = text_trim(arena, value);
     if (!binary && (!value || !*value))
         return !(key->flags & REQUIRED) ||
-               refuse(error, REASON_SECRET_KEY_MISSING, "it has no key \"%s\"; add it", key->name);
+               refuse(error, REASON_SECRET_KEY_MISSING, "it has no key \"%s\"; add it", name);
     if (!text_matches(value, key->pattern))
         return refuse(error, REASON_SECRET_INVALID, "its key \"%s\" cannot be used; make it %s",
-                      key->name, key->expected);
+                      name, key->expected);
+    if (value && key->flags & PEM)
+        value = tidy_certificates(arena, value);
     put_text(arena, values, key->name, value);
     return true;
 }
@@ -250,16 +239,32 @@ json_object *reference_values(struct arena *arena, json_object *reference, json_
         {purpose->key_field ? json_text(effective, purpose->key_field) : NULL, REQUIRED | TRIMMED,
          ANYTHING},
         {0}};
-    for (const struct key *key = chosen->name ? chosen : purpose->keys; key->name; key++) {
-        if (!json_member(values, key->name) && !take_key(arena, key, secret, values, error)) {
-            error_add_context(error, "spec.%s names the Secret %s", purpose->field,
-                              object_key(arena, secret));
-            return NULL;
-        }
+    bool usable = true;
+    for (const struct key *key = chosen->name ? chosen : purpose->keys; usable && key->name; key++)
+        usable = json_member(values, key->name) || take_key(arena, key, secret, values, error);
+    if (!usable || (purpose->derive && !purpose->derive(arena, effective, values, error))) {
+        error_add_context(error, "spec.%s names the Secret %s", purpose->field,
+                          object_key(arena, secret));
+        return NULL;
     }
     if (chosen->name)
         json_put(values, "value", json_member(values, chosen->name));
-    if (purpose->derive)
-        purpose->derive(arena, effective, values);
     return values;
+}
+
+json_object *reference_keys_unknown_to(struct arena *arena, json_object *reference,
+                                       json_object *secret, json_object *copy)
+{
+    json_object *names = json_build(arena, "[]");
+
+    for (const struct key *key = purpose_of(reference)->keys; key->name; key++) {
+        bool is_given = json_member(json_at(secret, "data"), key->name);
+        if (!(key->flags & (is_given ? RECENT : RECENT | RECENT_DEFAULT)) ||
+            json_member(json_at(copy, "data"), key->name))
+            continue;
+        json_append(names, json_string(arena, key->name));
+        if (key->other_name)
+            json_append(names, json_string(arena, key->other_name));
+    }
+    return names;
 }

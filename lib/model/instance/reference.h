@@ -35,6 +35,10 @@ bool reference_is_in(json_object *reference, json_object *layer);
 json_object *reference_values(struct arena *arena, json_object *reference, json_object *effective,
                               json_object *secret, struct error *error);
 
+/* The keys that an earlier operator passed over and this copy lacks. NULL lacks them all. */
+json_object *reference_keys_unknown_to(struct arena *arena, json_object *reference,
+                                       json_object *secret, json_object *copy);
+
 /* The `type` that the copy must have. */
 const char *reference_secret_type(json_object *reference);
 

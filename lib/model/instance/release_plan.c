@@ -43,6 +43,7 @@ static struct release_content build(struct arena *arena, const struct release_fa
         .effective = facts->effective,
         .pinned = &facts->pin->current,
         .placement = facts->record->placement,
+        .logins = facts->logins,
         .credentials = facts->credentials,
         .origin = facts->record->origin,
         .assigned = facts->record->assigned,

@@ -13,6 +13,7 @@ struct release_facts {
     json_object *profile, *pool, *deployment; /* each may be NULL */
     const struct record *record;
     const struct pin *pin;         /* the one to release, which may be ahead of the record's */
+    json_object *logins;           /* the values of the Secrets that pods read, by purpose */
     const char *credentials;       /* a salted digest of those Secrets' contents, or NULL */
     json_object *secret_revisions; /* by each Secret's name; only to say what a restart was for */
     bool installed;

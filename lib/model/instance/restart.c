@@ -47,7 +47,8 @@ bool restart_has_begun(json_object *instance, const char *release)
 enum restart_outcome restart_judge(const struct restart_facts *facts)
 {
     const struct verdict *health = &facts->health;
-    bool failed = health->phase == PHASE_FAILED;
+    bool failed =
+        health->phase == PHASE_FAILED && (!facts->awaits_registry || facts->step_has_failed);
 
     if (facts->is_not_recorded)
         return facts->is_overdue ? RESTART_OVER : RESTART_UNDER_WAY;
@@ -62,4 +63,12 @@ enum restart_outcome restart_judge(const struct restart_facts *facts)
     bool only_busy = !facts->has_begun || only_awaits_occ(health);
 
     return facts->was_healthy && !tenants_fault && !only_busy ? RESTART_BROKE : RESTART_OVER;
+}
+
+/* The image copies all of Nextcloud's code first, which has taken a quarter of an hour on NFS. */
+double restart_seconds(double timeout, bool is_upgrade)
+{
+    enum { FACTOR_FOR_UPGRADES = 6 };
+
+    return is_upgrade ? timeout * FACTOR_FOR_UPGRADES : timeout;
 }

@@ -47,6 +47,8 @@ struct restart_facts {
     bool was_healthy;     /* restart_was_healthy(), when the change was admitted */
     bool is_not_recorded; /* it holds the slot for a release that has yet to be saved */
     bool has_begun, is_overdue;
+    bool awaits_registry; /* rollout.h */
+    bool step_has_failed; /* it is an upgrade's step, and is to be rolled back */
 };
 
 enum restart_outcome {
@@ -56,3 +58,6 @@ enum restart_outcome {
 };
 
 enum restart_outcome restart_judge(const struct restart_facts *facts);
+
+/* How long a restart may take, given nextcloud.restarts.timeout. */
+double restart_seconds(double timeout, bool is_upgrade);

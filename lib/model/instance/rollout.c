@@ -19,6 +19,8 @@ static void note_waiting(struct arena *arena, json_object *pod, json_object *con
         return;
     rollout->broken = text_is_among(reason, lasting);
     rollout->lacks_image = rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
+    rollout->awaits_registry = text_is_among(reason, TEXTS("ErrImagePull", "ImagePullBackOff")) &&
+                               !text_matches(message, "not found|manifest unknown");
     rollout->cannot_start =
         !is_server && (rollout->broken || text_matches(reason, "^Create.*Error$")) ? pod : NULL;
     if (text_equal(reason, "CrashLoopBackOff"))

@@ -11,7 +11,9 @@ struct rollout {
     json_object
         *cannot_start; /* a pod of Nextcloud's that is broken, or whose container cannot be made */
     bool lacks_image;  /* that trouble is that Nextcloud's image cannot be had */
-    const char *trouble; /* why a pod is not running, or NULL */
+    bool awaits_registry; /* it is a failed pull, and no registry has said that the image is absent
+                           */
+    const char *trouble;  /* why a pod is not running, or NULL */
 };
 
 /* `release` is the desired digest, and `pods` all that carry the instance's label. */

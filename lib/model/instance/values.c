@@ -15,6 +15,7 @@
 #include "lib/model/instance/pods/confinement.h"
 #include "lib/model/instance/pods/pod_resources.h"
 #include "lib/model/instance/schedule.h"
+#include "lib/model/instance/servers/server_values.h"
 
 EMBED_FILE(fixed_values, "conf/values.yaml");
 
@@ -208,6 +209,7 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     add_redis(&builder);
     add_s3(&builder);
     add_volumes(&builder);
+    server_values_add(scratch, builder.values, name, input->logins);
     add_scheduling(&builder);
     add_cron(&builder);
     apache_add_values(builder.values, builder.spec);

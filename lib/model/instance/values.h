@@ -13,6 +13,7 @@ struct values_input {
     json_object *effective;
     const struct pinned_version *pinned;
     json_object *placement;
+    json_object *logins;     /* the values of its Secrets, by purpose */
     const char *credentials; /* a digest that changes when pods must read their Secrets anew */
     struct origin origin;
     struct pod_owner assigned; /* by the cluster, or none */

@@ -1,6 +1,8 @@
 """List and watch: whatever happens to a connection, no change is missed."""
 
 import re
+import functools
+import time
 from collections import Counter
 
 import pytest
@@ -134,6 +136,31 @@ def test_a_server_that_is_coming_up_is_no_news(daemon, proxy):
     assert len(proxy.seen(lists("pods"))) == 3
     (line,) = daemon.complaints()
     assert "cannot reach the API server" in line
+
+
+@pytest.mark.thorough
+def test_a_busy_server_gets_its_pause_and_is_asked_for_the_same_page(daemon, proxy, daemon_world):
+    for _ in range(51):
+        daemon_world.secret({"key": "value"})
+    later_page, renewal = r"^GET /api/v1/secrets\?limit=50&continue=[^&]", "^PUT .*/leases/"
+    times = {later_page: [], renewal: []}
+
+    def refuse_first(pattern, request):
+        times[pattern].append(time.monotonic())
+        if len(times[pattern]) == 1:
+            request.answer(429, headers="Retry-After: 1\r\n")
+        else:
+            proxy.carry_out(request)
+            request.deliver()
+            request.hang_up()
+
+    for pattern in times:
+        proxy.on(pattern, functools.partial(refuse_first, pattern))
+    daemon.start()
+
+    eventually(lambda: all(len(each) >= 2 for each in times.values()))
+    assert all(each[1] - each[0] >= 0.9 for each in times.values()), times
+    assert len(proxy.seen(r"^GET /api/v1/secrets\?limit=50&continue=&labelSelector=$")) == 1
 
 
 def test_jobs_wait_out_an_outage_instead_of_failing(daemon, proxy, daemon_world):

@@ -1,12 +1,42 @@
 """Real servers that the operator does not manage: databases, Redis, and the lab's S3."""
 
+import tempfile
+from pathlib import Path
+
+from harness.lab import run
 from harness.waiting import eventually
 
 S3_LOGIN = {"endpoint": "http://10.200.0.1:8333", "accessKey": "lab", "secretKey": "lab-secret"}
 
 
+def issue(*names):
+    """A new authority, and its certificate for these names."""
+    new = (
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-noenc",
+    )
+    extensions = (
+        "-addext",
+        f"subjectAltName=DNS:{',DNS:'.join(names)}",
+        "-addext",
+        "basicConstraints=CA:false",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        run(*new, "-subj", "/CN=authority", "-keyout", "ca.key", "-out", "ca.crt", cwd=folder)
+        signed = ("-CA", "ca.crt", "-CAkey", "ca.key", "-keyout", "tls.key", "-out", "tls.crt")
+        run(*new, "-subj", "/CN=server", *signed, *extensions, cwd=folder)
+        return {name: Path(folder, name).read_text() for name in ("ca.crt", "tls.crt", "tls.key")}
+
+
 class Server:
-    def __init__(self, world, image, port, env=None, args=None):
+    def __init__(self, world, image, port, env=None, args=None, files=None):
+        """With `files`, it finds these and a certificate for its names in /tls."""
         self.lab, self.namespace, self.name = world.lab, world.namespace, world.name("server")
         self.host = f"{self.name}.{self.namespace}.svc.cluster.local"
         container = {
@@ -19,6 +49,13 @@ class Server:
         }
         labels = {"server": self.name}
         pod = {"containers": [container], "terminationGracePeriodSeconds": 0}
+        if files is not None:
+            certificates = issue(f"{self.name}.{self.namespace}.svc", self.host)
+            self.authority = certificates["ca.crt"]
+            secret = {"secretName": world.secret({**files, **certificates}).name}
+            pod["volumes"] = [{"name": "tls", "secret": {**secret, "defaultMode": 0o640}}]
+            pod["securityContext"] = {"fsGroup": 999}
+            container["volumeMounts"] = [{"name": "tls", "mountPath": "/tls"}]
         service = {"selector": labels, "ports": [{"port": port}]}
         self.pod = world.kube.create("Pod", self.name, self.namespace, {"labels": labels}, spec=pod)
         world.kube.create("Service", self.name, self.namespace, spec=service)
@@ -43,6 +80,45 @@ def mysql(world, password):
 
 def redis(world, password):
     return Server(world, "redis:7", 6380, args=["--port", "6380", "--requirepass", password])
+
+
+def postgresql_with_tls(world):
+    """It takes no connection without TLS. Its user `cloud` owns `files` and `other`, and no more."""
+    settings = (
+        "ssl=on",
+        "ssl_cert_file=/tls/tls.crt",
+        "ssl_key_file=/tls/tls.key",
+        "hba_file=/tls/hba",
+    )
+    args = [word for setting in settings for word in ("-c", setting)]
+    rules = {"hba": "local all all trust\nhostssl all all all scram-sha-256\n"}
+    server = Server(world, "postgres:15", 5432, {"POSTGRES_PASSWORD": "root"}, args, rules)
+    statements = ["CREATE USER cloud PASSWORD 'secret'"]
+    statements += [f"CREATE DATABASE {name} OWNER cloud" for name in ("files", "other")]
+    server.await_ready().exec(
+        "psql", "-U", "postgres", *(f"--command={each}" for each in statements)
+    )
+    return server
+
+
+def mysql_with_tls(world):
+    """The same for MariaDB."""
+    env = {"MARIADB_USER": "cloud", "MARIADB_DATABASE": "files", "MARIADB_PASSWORD": "secret"}
+    args = ["--ssl-cert=/tls/tls.crt", "--ssl-key=/tls/tls.key", "--require-secure-transport=ON"]
+    server = Server(world, "mariadb:10", 3306, {**env, "MARIADB_ROOT_PASSWORD": "root"}, args, {})
+    server.await_ready().exec(
+        "mariadb", "-proot", "-e", "CREATE DATABASE other; GRANT ALL ON other.* TO cloud"
+    )
+    return server
+
+
+def redis_with_tls(world):
+    """It takes only TLS, and only the user `cloud` with the password `secret`."""
+    line = (
+        "--port 0 --tls-port 6379 --tls-cert-file /tls/tls.crt --tls-key-file /tls/tls.key"
+        " --tls-auth-clients no --requirepass another --user cloud on >secret ~* &* +@all"
+    )
+    return Server(world, "redis:7", 6379, args=line.split(), files={})
 
 
 def database_login(host, password="secret"):

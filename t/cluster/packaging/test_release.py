@@ -109,7 +109,10 @@ class Takeover:
     def order_tenants(self):
         world = self.world
         database = servers.postgresql(world, password := secrets.token_hex(8))
-        login = world.secret(servers.database_login(database.host, password))
+        # The release passes over sslmode, and that this tree reads it must restart nothing.
+        login = world.secret(
+            {**servers.database_login(database.host, password), "sslmode": "prefer"}
+        )
         self.external = {"type": "postgresql", "credentialsSecret": login.name}
         self.pool, self.busy_pool = world.pool(2), world.pool(1)
         self.full = self.order_a_tenant_with_everything()

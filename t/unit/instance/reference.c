@@ -10,6 +10,7 @@
 #define REDIS "{redis: {enabled: true, credentialsSecret: s}}"
 #define S3 "{s3: {enabled: true, credentialsSecret: s}}"
 #define ADMIN "{admin: {credentialsSecret: s}}"
+#define PEM "-----BEGIN CERTIFICATE-----"
 #define LOGIN                                                                                 \
     "{host: db, name: nc, user: u, username: u, password: hunter2, bucket: b, accessKey: a, " \
     "secretKey: hunter2}"
@@ -52,7 +53,23 @@ TEST(values_are_tidied_and_a_copy_reads_the_same)
         {DATABASE, "{port: \"6432\\n\"}", "{address: 'db:6432'}"},
         {DATABASE, "{host: '[2001:db8::1]'}", "{address: '[2001:db8::1]:5432'}"},
         {"{database: {type: mysql, credentialsSecret: s}}", "{port: ''}", "{address: 'db:3306'}"},
-        {REDIS, "{password: null}", "{serverHost: db, serverPort: '6379', password: null}"},
+        {DATABASE, "{name: null, user: null, dbname: app, username: owner}",
+         "{name: app, user: owner}"},
+        {DATABASE, "{dbname: other, username: other}", "{name: nc, user: u, sslmode: null}"},
+        {DATABASE, "{sslmode: \"VERIFY_IDENTITY\\n\"}", "{sslmode: verify-full}"},
+        {DATABASE, "{ca.crt: \"\\uFEFF" PEM "\\r\\nx\\r\\n\\r\\n\"}",
+         "{sslmode: verify-full, ca.crt: \"" PEM "\\nx\\n\"}"},
+        {DATABASE, "{ca.crt: '" PEM "', sslmode: verify-ca}", "{sslmode: verify-ca}"},
+        {REDIS, "{password: null, user: null, username: null}",
+         "{serverHost: db, serverPort: '6379', password: null}"},
+        {REDIS, "{tls: true}",
+         "{tlsHost: 'tls://db', serverHost: db, phpSettings:"
+         " \"session.save_path = \\\"tls://db:6379?auth[]=u&auth[]=hunter2\\\"\\n\"}"},
+        {REDIS, "{ca.crt: '" PEM "'}", "{tlsHost: 'tls://db'}"},
+        {REDIS, "{ca.crt: '" PEM "', tls: false}", "{tlsHost: null}"},
+        {S3, "{endpoint: s3.example, pathStyle: false}", "{usePathStyle: 'false', region: null}"},
+        {S3, "{endpoint: s3.fr-par.scw.cloud}", "{usePathStyle: 'true', region: fr-par}"},
+        {S3, "{endpoint: s3.us-east-2.amazonaws.com, region: own}", "{region: own}"},
         {S3, "{endpoint: 'http://s3.example:9000/'}",
          "{serverHost: s3.example, serverPort: '9000', useSsl: 'false'}"},
         {S3, "{endpoint: s3.example}", "{serverPort: '443', useSsl: 'true'}"},
@@ -89,6 +106,11 @@ TEST(refusals_name_the_key_and_never_a_value)
     } rows[] = {
         {DATABASE, "{password: null}", "SecretKeyMissing", "\"password\""},
         {DATABASE, "{user: ' '}", "SecretKeyMissing", "\"user\""},
+        {DATABASE, "{name: null, dbname: --hunter2}", "SecretInvalid", "\"dbname\""},
+        {DATABASE, "{sslmode: hunter2}", "SecretInvalid", "\"sslmode\""},
+        {DATABASE, "{ca.crt: hunter2}", "SecretInvalid", "\"ca.crt\""},
+        {REDIS, "{password: null}", "SecretKeyMissing", "\"password\""},
+        {REDIS, "{user: 'hunter2&'}", "SecretInvalid", "\"user\""},
         {DATABASE, "{host: 'postgres://u:hunter2@db'}", "SecretInvalid", "\"host\""},
         {DATABASE, "{port: 65536}", "SecretInvalid", "\"port\""},
         {DATABASE, "{name: --hunter2}", "SecretInvalid", "\"name\""},
@@ -106,5 +128,26 @@ TEST(refusals_name_the_key_and_never_a_value)
         expect_mention(error->text, "credentialsSecret names the Secret t/s");
         expect_mention(error->text, row->key);
         expect_no_mention(error->text, "hunter2");
+    }
+}
+
+TEST(an_earlier_operators_copy_lacks_only_recent_keys)
+{
+    static const struct {
+        const char *spec, *secret, *copy, *keys;
+    } rows[] = {
+        {DATABASE, "{}", "{data: {host: x}}", "[sslmode, ca.crt]"},
+        {DATABASE, "{}", "{data: {sslmode: x}}", "[ca.crt]"},
+        {REDIS, "{}", "{data: {tls: x}}", "[user, username, ca.crt]"},
+        {S3, "{}", NULL, "[pathStyle, region]"},
+        {S3, "{data: {region: x}}", NULL, "[pathStyle]"},
+        {ADMIN, "{}", NULL, "[]"},
+    };
+
+    array_each (row, rows) {
+        json_object *reference = json_element(reference_list(arena, tree(row->spec)), 0);
+        about(row->keys);
+        expect_json(reference_keys_unknown_to(arena, reference, tree(row->secret), tree(row->copy)),
+                    row->keys);
     }
 }

@@ -21,6 +21,14 @@ TEST(only_an_instance_that_the_change_broke_halts_it)
         {{starting, .was_healthy = true, .has_begun = true}, RESTART_UNDER_WAY},
         {{starting, .was_healthy = true, .has_begun = true, .is_overdue = true}, RESTART_BROKE},
         {{crashing, .was_healthy = true, .has_begun = true}, RESTART_BROKE},
+        {{crashing, .was_healthy = true, .has_begun = true, .awaits_registry = true},
+         RESTART_UNDER_WAY},
+        {{crashing, .was_healthy = true, .has_begun = true, .awaits_registry = true,
+          .is_overdue = true},
+         RESTART_BROKE},
+        {{crashing, .was_healthy = true, .has_begun = true, .awaits_registry = true,
+          .step_has_failed = true},
+         RESTART_BROKE},
         {{helm_failed, .was_healthy = true, .has_begun = true}, RESTART_BROKE},
         {{occ_failed, .pods_complete = true, .was_healthy = true, .has_begun = true},
          RESTART_BROKE},
@@ -48,6 +56,12 @@ TEST(only_an_instance_that_the_change_broke_halts_it)
     expect(restart_was_healthy(&restarting, &starting, true) &&
            !restart_was_healthy(&restarting, &starting, false));
     expect(!restart_was_healthy(&own, &ready, true));
+}
+
+TEST(an_upgrade_gets_as_long_as_its_startup_probe)
+{
+    expect_number(restart_seconds(600, false), 600);
+    expect_number(restart_seconds(600, true), 3600);
 }
 
 TEST(who_may_restart_now)

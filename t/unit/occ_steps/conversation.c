@@ -28,6 +28,7 @@ static const struct saying usual[] = {
     {"login", 0, LOGIN_GIVES("HTTP/1.1 207 Multi-Status")},
     {"app:list", 0, ENABLED("files")},
     {"providers", 0, "\n{\"providers\":[]}\n"},
+    {"local-address", 0, "\n{\"refused\":false}\n"},
     {"stranded-apps", 0, "\n{\"stranded\":[],\"store\":\"silent\"}\n"},
     {"end-pause", 0, "the pause has ended\nnothing is left\n"},
     {"theming", 0, "\n{}\n"},

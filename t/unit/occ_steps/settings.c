@@ -77,6 +77,9 @@ TEST(mail_takes_the_usual_port_and_logs_in_only_with_a_name)
 {
     static const struct example rows[] = {
         {"{smtpHost: mx}", "{mail_smtphost: mx, mail_smtpport: 25, mail_smtpauth: false}"},
+        {"{smtpHost: 'mx:587', smtpPort: '25'}", "{mail_smtphost: mx, mail_smtpport: 587}"},
+        {"{smtpHost: '[::1]', domain: 'a.example:25'}",
+         "{mail_smtphost: '[::1]', mail_domain: a.example}"},
         {"{smtpSecure: ssl}", "{mail_smtpport: 465}"},
         {"{smtpSecure: tls}", "{mail_smtpport: 587}"},
         {"{smtpSecure: ssl, smtpPort: '2525'}", "{mail_smtpport: 2525}"},

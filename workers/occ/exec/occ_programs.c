@@ -21,6 +21,7 @@ EMBED_FILE(first_job_code, "workers/occ/exec/programs/first-job.php");
 EMBED_FILE(providers_code, "workers/occ/exec/programs/providers.php");
 EMBED_FILE(groups_code, "workers/occ/exec/programs/groups.php");
 EMBED_FILE(theming_code, "workers/occ/exec/programs/theming.php");
+EMBED_FILE(local_address_code, "workers/occ/exec/programs/local-address.php");
 EMBED_FILE(end_pause_code, "workers/occ/exec/programs/end-pause.php");
 EMBED_FILE(stranded_apps_code, "workers/occ/exec/programs/stranded-apps.php");
 
@@ -40,6 +41,7 @@ static const struct program {
     [PROGRAM_PROVIDERS] = {providers_code},
     [PROGRAM_GROUPS] = {groups_code},
     [PROGRAM_THEMING] = {theming_code},
+    [PROGRAM_LOCAL_ADDRESS] = {local_address_code},
     [PROGRAM_END_PAUSE] = {end_pause_code, .runs_alone = true},
     [PROGRAM_STRANDED_APPS] = {stranded_apps_code, .runs_alone = true},
 };

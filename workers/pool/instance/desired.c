@@ -64,6 +64,7 @@ static struct release_plan plan_release(struct instance_run *run)
         .deployment = instance_run_deployment(run),
         .record = &run->record,
         .pin = run->upgrade.may_step ? run->upgrade.next : &run->upgrade.pin,
+        .logins = read_at_start,
         .credentials =
             json_count(read_at_start) ? instance_run_digest_secrets(run, read_at_start) : NULL,
         .secret_revisions = run->secrets.revisions,

@@ -136,8 +136,9 @@ bool inputs_resolve_spec(struct instance_run *run)
 
 bool inputs_read_secrets(struct instance_run *run)
 {
-    struct secret_request request = {run->job,   run->instance,  run->effective,
-                                     run->claim, run->installed, run->chosen_secrets};
+    struct secret_request request = {run->job,    run->instance,  run->effective,
+                                     run->claim,  run->installed, run->chosen_secrets,
+                                     &run->record};
     bool all_read = secret_sources_read(&request, &run->secrets);
 
     json_each (key, run->secrets.keys)

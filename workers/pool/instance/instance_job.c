@@ -163,6 +163,7 @@ static bool converge(struct instance_run *run)
     status_set_verdict(job, run->status,
                        mind_restore(run, done ? explain(run, health, &rollout) : failure, done));
     admission_warn_of_reserved_app(job, run->effective);
+    admission_warn_of_oidc_over_http(job, run->effective);
     return status_publish(job, run->status) && done;
 }
 

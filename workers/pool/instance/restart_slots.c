@@ -175,7 +175,9 @@ static bool read_clock(struct instance_run *run, json_object *slot, bool has_beg
         if (!store_update(job, KIND_LOCK, &slot, edited))
             return false;
     }
-    *left_r = config_seconds(job->config, "nextcloud.restarts.timeout") - difftime(now, since);
+    *left_r = restart_seconds(config_seconds(job->config, "nextcloud.restarts.timeout"),
+                              run->record.step.snapshot) -
+              difftime(now, since);
     return true;
 }
 
@@ -189,6 +191,8 @@ bool restart_slots_settle(struct instance_run *run, const struct verdict *health
     struct restart_facts facts = {
         .health = *health,
         .pods_complete = rollout->complete,
+        .awaits_registry = rollout->awaits_registry,
+        .step_has_failed = run->record.step.failure,
         .was_healthy = released->was_healthy,
         .is_not_recorded = is_not_recorded,
         .has_begun = !is_not_recorded && (run->record.step.snapshot ||

@@ -5,6 +5,8 @@
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/reference.h"
 #include "lib/model/instance/secret_access.h"
+#include "lib/model/instance/servers/server_login.h"
+#include "workers/pool/instance/secret_values.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/secret_grants.h"
 
@@ -69,23 +71,16 @@ static bool read_one(const struct secret_request *request, json_object *referenc
                       "spec.%s names the Secret %s, which does not exist; create it there",
                       json_text(reference, "field"), key);
 
-    json_object *values =
-        reference_values(job->arena, reference, request->effective, secret, &job->error);
+    struct secret_reader reader = {job, request->instance, request->effective, request->record,
+                                   request->installed};
+    json_object *values = secret_values_take(&reader, reference, secret);
     json_put(sources->credentials, purpose, values);
     if (text_equal(purpose, "s3"))
         sources->s3_secret = secret;
     if (text_is_among(purpose, PURPOSES_READ_AT_START))
-        json_put(sources->revisions, text_format(job->arena, "Secret %s", key),
+        json_put(sources->revisions, secret_values_input(job->arena, secret),
                  json_at(secret, "metadata.resourceVersion"));
     return values;
-}
-
-static bool check_install_can_use(struct job *job, json_object *credentials)
-{
-    return !text_starts_with(json_text(credentials, "database.password"), "-") ||
-           refuse(&job->error, REASON_SECRET_INVALID,
-                  "the password in spec.database.credentialsSecret starts with a dash, which "
-                  "Nextcloud's install takes for an option; use another");
 }
 
 bool secret_sources_read(const struct secret_request *request, struct secret_sources *sources_r)
@@ -119,7 +114,8 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
         return false;
     /* If the claim is gone, its namespace may be another tenant's by now. */
     return (!from_claim || store_confirm(job, KIND_CLAIM, request->claim)) &&
-           (request->installed || check_install_can_use(job, sources_r->credentials));
+           (request->installed ||
+            server_login_check_for_install(sources_r->credentials, &job->error));
 }
 
 bool secret_sources_locate_original(const struct secret_request *request, json_object *reference,

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/model/instance/record.h"
 #include "workers/store.h"
 
 struct secret_request {
@@ -12,6 +13,7 @@ struct secret_request {
     json_object *claim; /* or NULL */
     bool installed;
     json_object *chosen; /* by purpose, the key of a Secret that is known to be its own; or NULL */
+    const struct record *record; /* for secret_sources_read() */
 };
 
 /* All are in the job's arena. */

@@ -10,6 +10,7 @@ const char *occ_call_name(const struct occ_call *call)
         [PROGRAM_PROVIDERS] = "providers",
         [PROGRAM_GROUPS] = "groups",
         [PROGRAM_THEMING] = "theming",
+        [PROGRAM_LOCAL_ADDRESS] = "local-address",
         [PROGRAM_END_PAUSE] = "end-pause",
         [PROGRAM_STRANDED_APPS] = "stranded-apps",
         [PROGRAM_WEB] = "web",

@@ -89,8 +89,10 @@ static const char *digest_apps_and_oidc(const struct occ_dialog *dialog)
     if (!wanted->apps && !wanted->oidc)
         return NULL;
     return json_digest(dialog->arena,
-                       json_build(dialog->arena, "{apps: %p, oidc: %p, reconcile: %p}",
-                                  wanted->apps, wanted->oidc, wanted->reconcile));
+                       json_build(dialog->arena, "{apps: %p, oidc: %p, local: %s, reconcile: %p}",
+                                  wanted->apps, wanted->oidc,
+                                  step_oidc_allows_local(wanted) ? "allowed" : NULL,
+                                  wanted->reconcile));
 }
 
 /* The provider needs its app, so the two succeed or fail together. */

@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 #include "lib/kube/secret.h"
+#include "lib/model/instance/servers/server_login.h"
 
 #define APP_CACHE "cache_app_config"
 
@@ -19,18 +20,21 @@ json_object *settings_for_mail(struct arena *arena, json_object *secret)
 {
     const char *login = secret_value(arena, secret, "smtpName");
     const char *security = secret_value(arena, secret, "smtpSecure");
+    const char *given_port = secret_value(arena, secret, "smtpPort"), *unused;
+    const char *host =
+        server_login_split(arena, secret_value(arena, secret, "smtpHost"), &given_port);
+    const char *domain = server_login_split(arena, secret_value(arena, secret, "domain"), &unused);
     long port;
 
-    if (!text_to_integer(secret_value(arena, secret, "smtpPort"), &port))
+    if (!text_to_integer(given_port, &port))
         port = text_equal(security, "ssl") ? 465 : security ? 587 : 25;
     return json_build(
         arena,
         "{mail_smtpmode: 'smtp', mail_from_address: %s, mail_domain: %s,"
         " mail_smtphost: %s, mail_smtpport: %ld, mail_smtpsecure: %s, mail_smtpauth: %p,"
         " mail_smtpauthtype: %s, mail_smtpname: %s, mail_smtppassword: %s}",
-        secret_value(arena, secret, "fromAddress"), secret_value(arena, secret, "domain"),
-        secret_value(arena, secret, "smtpHost"), port, security, json_boolean(arena, login),
-        secret_value(arena, secret, "smtpAuthType"), login,
+        secret_value(arena, secret, "fromAddress"), domain, host, port, security,
+        json_boolean(arena, login), secret_value(arena, secret, "smtpAuthType"), login,
         secret_value(arena, secret, "smtpPassword"));
 }
 

@@ -95,6 +95,27 @@ static bool set_provider(struct occ_dialog *dialog, json_object *oidc)
            occ_dialog_check_exit(dialog, NO_REASON, "cannot set the provider");
 }
 
+bool step_oidc_allows_local(const struct occ_wanted *wanted)
+{
+    return wanted->oidc && json_flag(wanted->settings, "system.allow_local_remote_servers", false);
+}
+
+/* That setting opens every local address to the tenant, so it stays the host's decision. */
+static bool check_address(struct occ_dialog *dialog, json_object *oidc, struct error *refusal)
+{
+    json_object *order = json_build(dialog->arena, "{url: %s}", json_text(oidc, "discoveryUri"));
+    struct occ_call call = {.program = PROGRAM_LOCAL_ADDRESS,
+                            .input = json_print(dialog->arena, order)};
+
+    if (step_oidc_allows_local(&dialog->wanted) || !occ_dialog_call(dialog, call) ||
+        !json_flag(occ_dialog_json(dialog), "refused", false))
+        return true;
+    return refuse(refusal, REASON_PROVIDER_ADDRESS_LOCAL,
+                  "spec.oidc.discoveryUri leads to a local address, which Nextcloud does not call; "
+                  "give a public one, or have the host set "
+                  "spec.settings.system.allow_local_remote_servers");
+}
+
 bool step_oidc_apply(struct occ_dialog *dialog, json_object *oidc)
 {
     bool enabled = json_flag(oidc, "enabled", false);
@@ -108,7 +129,7 @@ bool step_oidc_apply(struct occ_dialog *dialog, json_object *oidc)
     dialog->done.oidc = set ? json_digest(dialog->arena, oidc) : NULL;
     if (!enabled)
         occ_dialog_remove_condition(dialog, "OidcConfigured");
-    else if (set)
+    else if (set && check_address(dialog, oidc, &refusal))
         occ_dialog_set_condition(dialog, "OidcConfigured", true, REASON_PROVIDER_SET,
                                  "the provider is as spec.oidc says");
     else

@@ -8,3 +8,6 @@
  * if one that has left the spec may still be there.
  */
 bool step_oidc_apply(struct occ_dialog *dialog, json_object *oidc);
+
+/* Whether there is a provider, and the spec lets Nextcloud call local addresses. */
+bool step_oidc_allows_local(const struct occ_wanted *wanted);

@@ -1,6 +1,8 @@
 /* The table of looks before the first install: when each is due, its Job, and what it found. */
 #include "lib/model/instance/parts/empty_check.h"
 
+#include <string.h>
+
 #include "lib/base/embed.h"
 #include "lib/kube/object.h"
 #include "lib/model/api/names.h"
@@ -8,12 +10,14 @@
 #include "lib/model/instance/object_prefix.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/release_plan.h"
+#include "lib/model/instance/servers/server_values.h"
 
 /* A note that is about no prefix, and is not an earlier operator's gap. */
 #define NO_PREFIX "none"
 
 enum { DEADLINE_SECONDS = 900 }; /* most of it for pulling the image */
 
+EMBED_FILE(mysql_functions, "conf/mysql-connect.php");
 EMBED_FILE(database_script, "conf/database-check.php");
 EMBED_FILE(bucket_script, "conf/bucket-check.sh");
 
@@ -28,13 +32,16 @@ struct subject {
 static struct subject database_of(struct arena *arena, json_object *login,
                                   const struct empty_check_facts *facts)
 {
+    const char *code =
+        text_format(arena, "%s%s", mysql_functions + strlen("<?php"), database_script);
+
     return (struct subject){
         .place = database_identity(arena, login, object_namespace(facts->instance)),
         .note = &facts->record->empty_database,
         .name = text_format(arena, "the database %s at %s", json_text(login, "name"),
                             json_text(login, "address")),
-        .runner = json_build(arena, "{command: [%s, %s, %s, %s, %s]}", "php", "-r", database_script,
-                             "--", json_text(facts->effective, "database.type")),
+        .runner = json_build(arena, "{command: [%s, %s, %s, %s, %s]}", "php", "-r", code, "--",
+                             json_text(facts->effective, "database.type")),
     };
 }
 
@@ -136,12 +143,33 @@ void empty_check_forget_prefix(struct record *record)
     record->empty_prefix = NO_PREFIX;
 }
 
+/* As files, since a provider's bundle of authorities may be too large for a variable. */
+static void mount_database_login(struct arena *arena, json_object *job,
+                                 const struct empty_check_facts *facts)
+{
+    json_object *pod = json_at(job, "spec.template.spec");
+    json_object *container = json_element(json_at(pod, "containers"), 0);
+
+    json_put(pod, "volumes",
+             json_build(arena, "[{name: 'login', secret: {secretName: %s}}]", object_name(job)));
+    json_put(container, "volumeMounts",
+             json_build(arena, "[{name: 'login', mountPath: %s}]", "/" VOLUME_DATABASE));
+    json_put(container, "envFrom", NULL);
+    json_put(container, "env",
+             server_values_for_database(arena, json_text(facts->effective, "database.type"),
+                                        empty_check_login(EMPTY_CHECK_DATABASE, facts)));
+}
+
 json_object *empty_check_job(struct arena *arena, enum empty_check check,
                              const struct empty_check_facts *facts)
 {
-    return errand_job(arena,
-                      &(struct errand){facts->instance, checks[check].part, facts->values,
-                                       subject_of(arena, check, facts).runner, DEADLINE_SECONDS});
+    json_object *job = errand_job(
+        arena, &(struct errand){facts->instance, checks[check].part, facts->values,
+                                subject_of(arena, check, facts).runner, DEADLINE_SECONDS});
+
+    if (check == EMPTY_CHECK_DATABASE)
+        mount_database_login(arena, job, facts);
+    return job;
 }
 
 bool empty_check_refuse(struct arena *arena, enum empty_check check,

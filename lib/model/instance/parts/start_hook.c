@@ -9,6 +9,8 @@
 
 EMBED_FILE(retry_install, "conf/retry-install.sh");
 EMBED_FILE(install_script, "conf/install-script.sh");
+EMBED_FILE(mysql_connect_code, "conf/mysql-connect.php");
+EMBED_FILE(mysql_tls_code, "conf/mysql-tls.php");
 
 /* The install is also the generated admin's first login, which copies the skeleton. */
 static json_object *install_settings(struct arena *arena, json_object *spec)
@@ -34,5 +36,9 @@ json_object *start_hook_config_map(struct arena *arena, const struct part *part,
     json_put(config_map, "data",
              json_build(arena, "{start.sh: %s, install.sh: %s, install.json: %s}", script,
                         install_script, json_print(arena, install_settings(arena, spec))));
+    if (text_equal(json_text(spec, "database.type"), "mysql"))
+        json_put(
+            json_at(config_map, "data"), "mysql-tls.php",
+            json_string(arena, text_format(arena, "%s%s", mysql_connect_code, mysql_tls_code)));
     return config_map;
 }

@@ -52,7 +52,7 @@ final class Database
                 $this->source(),
                 $this->config->get('dbuser'),
                 $this->config->get('dbpassword'),
-                [PDO::ATTR_TIMEOUT => 30, PDO::ATTR_DEFAULT_FETCH_MODE => PDO::FETCH_ASSOC],
+                ($this->config->get('dbdriveroptions') ?: []) + [PDO::ATTR_TIMEOUT => 30, PDO::ATTR_DEFAULT_FETCH_MODE => PDO::FETCH_ASSOC],
             );
             if ($this->config->get('dbtype') === 'sqlite3') {
                 $this->connection->exec("PRAGMA journal_mode = {$this->config->get('sqlite.journal_mode', 'WAL')}");
