@@ -519,8 +519,8 @@ items:
                             type: boolean
                           credentialsSecret:
                             description: >-
-                              An external database: a Secret with host, name, user, password and
-                              optionally port.
+                              An external database: a Secret with host, name or dbname, user or
+                              username, password and optionally port, sslmode and ca.crt.
                             <<: *secretName
                           deleteOnCleanup:
                             description: >-
@@ -553,8 +553,8 @@ items:
                             type: boolean
                           credentialsSecret:
                             description: >-
-                              A Secret with host and optionally port and password. Without it, a
-                              Redis is run beside the instance.
+                              A Secret with host and optionally port, password, user, tls and
+                              ca.crt. Without it, a Redis is run beside the instance.
                             <<: *secretName
                           resources:
                             <<: *resources
