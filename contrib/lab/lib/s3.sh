@@ -51,7 +51,7 @@ s3_stores_objects() {
 # s3_add_key KEY BUCKET[/PREFIX]: a key that opens the objects there, and may not ask for the bucket.
 s3_add_key() {
 	local bucket=${2%%/*} scope=$2
-	[[ $2 == "$bucket" ]] || scope=${2%/}/*
+	[[ $2 == "$bucket" ]] || scope="${2%/}/*"
 	daemon_pid s3 >/dev/null || die "the S3 server is not running; start it with 'lab add $DIR s3'"
 	daemon_await s3 s3_ensure_bucket "$bucket"
 	s3_set_identity "$1" "Read:$scope" "Write:$scope" "List:$scope"

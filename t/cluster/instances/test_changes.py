@@ -8,8 +8,8 @@ from harness import servers
 from harness.commands import command
 from harness.history import history
 from harness.instance_probes import ask, await_condition, hold_restart_slots, window
-from harness.volume_faults import Volume
 from harness.stocks import SHARING_ALLOWED
+from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 

@@ -12,7 +12,7 @@ from harness.commands import command
 from harness.lab import CHECKOUT
 from harness.plugin import Plugin, grant, read_until
 from harness.runbook import blocks_of, run_block
-from harness.servers import S3_LOGIN, rclone
+from harness.servers import S3_LOGIN, bucket_login, rclone
 from harness.stocks import Stock, own_key
 from harness.waiting import TIMEOUT, eventually
 from harness.world import OPERATOR_NAMESPACE

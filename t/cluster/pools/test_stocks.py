@@ -1,4 +1,4 @@
-"""No tenant holds a login to another's data: shared ones are refused, and stocks give each their own."""
+"""Shared logins are refused, and stocks give each instance its own."""
 
 import json
 
@@ -55,7 +55,9 @@ def test_what_would_share_a_key_or_a_redis_is_refused(lab, world):
 
     for _ in range(2):
         login = world.secret({**database_login("db.lab.test"), "name": world.name("files")})
-        last = world.instance(replicas=0, database={"type": "mysql", "credentialsSecret": login.name})
+        last = world.instance(
+            replicas=0, database={"type": "mysql", "credentialsSecret": login.name}
+        )
         last.await_phase("Suspended")
     assert "spec.database" in await_condition(last, "LoginShared", "True", "LoginShared")
     login.patch(stringData={"user": "another"})
