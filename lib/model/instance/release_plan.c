@@ -47,6 +47,7 @@ static struct release_content build(struct arena *arena, const struct release_fa
         .credentials = facts->credentials,
         .origin = facts->record->origin,
         .assigned = facts->record->assigned,
+        .stays_root = facts->stays_root,
         .object_prefix = facts->record->object_prefix,
     };
     struct part_facts of_parts = {facts->instance, facts->effective, facts->record};

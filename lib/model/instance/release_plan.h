@@ -17,6 +17,7 @@ struct release_facts {
     const char *credentials;       /* a salted digest of those Secrets' contents, or NULL */
     json_object *secret_revisions; /* by each Secret's name; only to say what a restart was for */
     bool installed;
+    bool stays_root; /* no input: the release that it gives is outdated from the start */
 };
 
 enum release_state {

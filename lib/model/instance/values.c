@@ -214,6 +214,8 @@ json_object *values_build(struct arena *arena, const struct values_input *input)
     add_cron(&builder);
     apache_add_values(builder.values, builder.spec);
     builder.values = values_overlay(scratch, builder.values, json_at(builder.spec, "helm.values"));
+    if (input->stays_root)
+        json_set(builder.values, "nextcloud.securityContext.runAsUser", json_build(scratch, "0"));
     confinement_add(scratch, builder.values, input->assigned);
     companions_complete(scratch, builder.values);
 

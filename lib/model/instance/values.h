@@ -16,6 +16,7 @@ struct values_input {
     json_object *logins;     /* the values of its Secrets, by purpose */
     const char *credentials; /* a digest that changes when pods must read their Secrets anew */
     struct origin origin;
+    bool stays_root;           /* see owner_change_falls_back() */
     struct pod_owner assigned; /* by the cluster, or none */
     const char *object_prefix; /* the record's, or NULL */
 };

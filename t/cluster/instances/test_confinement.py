@@ -105,10 +105,16 @@ def test_an_instance_that_root_has_installed_moves_once_it_can(lab, world):
     backup = back_up(instance).await_success()["snapshot"]
     assert (folder / "html/nextcloud-init-sync.lock").stat().st_uid == folder.stat().st_uid
     instance.exec("chown", "root", "/var/www/html/lib")
+
+    # With no pods to keep, it comes back as it was.
+    instance.change(replicas=0, helm=None).await_phase("Suspended")
+    instance.change(replicas=1).await_ready()
+    assert instance.exec("id", "-u").stdout.strip() == "0"
+    await_condition(instance, "PodsOutdated", "True", "BuiltByOtherOperator")
     pods = instance.incarnation()
     confine(lab.kube, world.namespace)
 
-    instance.change(helm=None)
+    ask(instance, "update-pods")
 
     for condition in ("RestartPending", "PodsOutdated"):
         assert "html/lib" in await_condition(instance, condition, "True", "CannotChangeUser")

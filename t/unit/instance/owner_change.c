@@ -64,6 +64,32 @@ TEST(a_release_without_pods_proves_nothing_of_an_installed_volume)
     expect_number(record.volume_user, 33);
 }
 
+TEST(only_one_without_pods_to_keep_falls_back_to_root)
+{
+    static const struct {
+        const char *name;
+        struct record record;
+        const char *level;
+        bool falls_back;
+    } rows[] = {
+        {"serving", {.released.replicas = 1}, NULL, false},
+        {"suspended", {0}, "baseline", true},
+        {"restoring", {.released.replicas = 1, .restore.stage = RESTORE_PINNING}, NULL, true},
+        {"where root is refused", {0}, "restricted", false},
+        {"last run by another user", {.volume_user = 1000}, NULL, false},
+    };
+
+    array_each (row, rows) {
+        struct owner_change_facts facts = {
+            .record = &row->record,
+            .namespace = json_build(arena, "{metadata: {labels: {%s: %s}}}",
+                                    "pod-security.kubernetes.io/enforce", row->level),
+        };
+        about(row->name);
+        expect_number(owner_change_falls_back(&facts), row->falls_back);
+    }
+}
+
 TEST(obstacles)
 {
     static const struct {

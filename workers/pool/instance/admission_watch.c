@@ -42,8 +42,8 @@ static const char *find_shortage_for_cron(struct instance_run *run)
         const char *key = pod_resources_find_shortage(json_at(cron, "cronjob.resources"), quota);
         if (key)
             return text_format(run->arena,
-                               "no background job runs, since the ResourceQuota %s has too little "
-                               "%s left for cron's pod; raise it",
+                               "the ResourceQuota %s has too little %s left for cron's pod, "
+                               "without which no background job runs; raise it",
                                object_name(quota), key);
     }
     return NULL;

@@ -52,7 +52,7 @@ static bool pin_assigned_ids(struct instance_run *run)
     return true;
 }
 
-static struct release_plan plan_release(struct instance_run *run)
+static struct release_plan plan_release(struct instance_run *run, bool stays_root)
 {
     json_object *read_at_start =
         json_pick(run->arena, run->secrets.credentials, PURPOSES_READ_AT_START);
@@ -69,9 +69,28 @@ static struct release_plan plan_release(struct instance_run *run)
             json_count(read_at_start) ? instance_run_digest_secrets(run, read_at_start) : NULL,
         .secret_revisions = run->secrets.revisions,
         .installed = run->installed,
+        .stays_root = stays_root,
     };
 
     return release_plan_make(run->arena, &facts);
+}
+
+/* Where helm.values names the assigned user, the cluster has given that one to the servers too. */
+static bool adopt_assigned_ids(struct instance_run *run)
+{
+    long named = pod_owner_named_user(json_at(run->effective, "helm.values"));
+    json_object *namespace;
+
+    if (run->release.state != RELEASE_DUE || !run->installed || named <= 0 ||
+        run->record.assigned.user || run->record.volume_user)
+        return true;
+    if (!namespaces_read(run->job, run->instance, CACHE_OR_LIVE, &namespace))
+        return false;
+    if (pod_owner_assigned(namespace).user == named) {
+        run->record.assigned = pod_owner_assigned(namespace);
+        run->release = plan_release(run, false);
+    }
+    return true;
 }
 
 bool desired_plan(struct instance_run *run)
@@ -82,21 +101,36 @@ bool desired_plan(struct instance_run *run)
         return false;
     pin_images(run);
     step_guard_review(run);
-    run->release = plan_release(run);
-    return record_store_save(run->job, &run->record);
+    run->release = plan_release(run, false);
+    return adopt_assigned_ids(run) && record_store_save(run->job, &run->record);
+}
+
+static bool settle_user(struct instance_run *run, bool *may_go_on_r)
+{
+    enum owner_verdict verdict;
+
+    if (!owner_check_run(run, &verdict))
+        return false;
+    if (verdict == OWNER_STAYS_ROOT)
+        run->release = plan_release(run, true);
+    *may_go_on_r = verdict != OWNER_WAITS;
+    return true;
 }
 
 /* It waits for its servers: the image tries its install every 10 s, and only 11 times. */
 static bool admit_release(struct instance_run *run)
 {
+    bool may_go_on;
+
     run->awaits_empty_check = first_install_must_wait(run);
     if (run->record.restore.stage == RESTORE_PINNING) {
+        if (!settle_user(run, &may_go_on))
+            return false;
         run->release_is_admitted = true; /* it has no pods, and gets none until the data fits */
     } else if (run->record.restore.is_first && run->record.restore.stage < RESTORE_PINNING) {
         run->release_is_admitted = !run->awaits_empty_check;
     } else if (run->servers_ready && !run->awaits_empty_check && !step_guard_awaits_backup(run)) {
-        bool user_fits;
-        if (!owner_check_run(run, &user_fits) || (user_fits && !restart_slots_admit(run)))
+        if (!settle_user(run, &may_go_on) || (may_go_on && !restart_slots_admit(run)))
             return false;
         step_guard_follow_admission(run);
     }

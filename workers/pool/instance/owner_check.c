@@ -20,11 +20,6 @@ static void report(struct instance_run *run, const char *message)
     job_again_after(run->job, SLOW_POLL);
 }
 
-static void report_obstacle(struct instance_run *run, const char *obstacle)
-{
-    report(run, text_format(run->arena, "it keeps its pods, because %s", obstacle));
-}
-
 /* What the last look found stands until the next has ended. */
 static void report_wait(struct instance_run *run)
 {
@@ -38,54 +33,73 @@ static void report_wait(struct instance_run *run)
     job_again_after(run->job, FIRST_POLL);
 }
 
-/* A policy that refuses the Job must not make a tenant Failed who is being served. */
-static bool start_look(struct instance_run *run, const struct owner_change_facts *facts,
-                       json_object *earlier, json_object *wanted)
-{
-    struct job *job = run->job;
+struct look {
+    bool has_passed;
+    const char *obstacle; /* with neither, it is under way */
+};
 
+/* A policy that refuses the Job must not make a tenant Failed who is being served. */
+static bool start_look(struct job *job, const struct owner_change_facts *facts,
+                       json_object *earlier, json_object *wanted, struct look *look)
+{
     if (!store_delete(job, KIND_JOB, earlier))
         return false;
     if (store_create(job, KIND_JOB, wanted, &earlier))
-        report_wait(run);
-    else if (job->error.http_status == HTTP_FORBIDDEN || job->error.http_status == HTTP_INVALID)
-        report_obstacle(run, owner_change_explain(run->arena, facts, job->error.text));
-    else
-        return false;
-    return true;
+        return true;
+    look->obstacle = owner_change_explain(job->arena, facts, job->error.text);
+    return job->error.http_status == HTTP_FORBIDDEN || job->error.http_status == HTTP_INVALID;
 }
 
 static bool run_look(struct instance_run *run, const struct owner_change_facts *facts,
-                     json_object *wanted, bool *has_passed_r)
+                     struct look *look)
 {
     struct job *job = run->job;
-    json_object *look;
+    json_object *wanted = owner_change_job(run->arena, facts), *present;
 
+    look->has_passed = !wanted;
+    if (!wanted)
+        return true;
     /* Roles that lack Jobs must hold up no change. The init container then says what is amiss. */
-    if (!store_read(job, KIND_JOB, object_address(wanted), LIVE, &look))
-        return (*has_passed_r = job->error.http_status == HTTP_FORBIDDEN);
-    if (!store_check_owner(job, KIND_JOB, look, object_name(run->instance)))
-        return false;
-    if (!text_equal(object_annotation(look, ANNOTATION_DIGEST),
-                    object_annotation(wanted, ANNOTATION_DIGEST)))
-        return start_look(run, facts, look, wanted);
-
-    struct errand_finding finding = errand_finding(run->arena, look, facts->pods);
-    const char *cause =
-        finding.what == FOUND_NOTHING_YET ? refusal_of_job(job, look, facts->pods) : finding.cause;
-    *has_passed_r = finding.what == FOUND_EMPTY;
-    if (*has_passed_r) {
-        owner_change_follow_release(&run->record, facts->values, true);
-        return record_store_save(job, &run->record) && store_delete(job, KIND_JOB, look);
+    if (!store_read(job, KIND_JOB, object_address(wanted), LIVE, &present)) {
+        look->has_passed = job->error.http_status == HTTP_FORBIDDEN;
+        return look->has_passed;
     }
-    if (cause)
-        report_obstacle(run, owner_change_explain(run->arena, facts, cause));
-    else
-        report_wait(run);
-    return true;
+    if (!store_check_owner(job, KIND_JOB, present, object_name(run->instance)))
+        return false;
+    if (!text_equal(object_annotation(present, ANNOTATION_DIGEST),
+                    object_annotation(wanted, ANNOTATION_DIGEST)))
+        return start_look(job, facts, present, wanted, look);
+
+    struct errand_finding finding = errand_finding(run->arena, present, facts->pods);
+    const char *cause = finding.what == FOUND_NOTHING_YET
+                            ? refusal_of_job(job, present, facts->pods)
+                            : finding.cause;
+    look->obstacle = cause ? owner_change_explain(run->arena, facts, cause) : NULL;
+    look->has_passed = finding.what == FOUND_EMPTY;
+    if (!look->has_passed)
+        return true;
+    owner_change_follow_release(&run->record, facts->values, true);
+    return record_store_save(job, &run->record) && store_delete(job, KIND_JOB, present);
 }
 
-bool owner_check_run(struct instance_run *run, bool *has_passed_r)
+static enum owner_verdict conclude(struct instance_run *run, const struct owner_change_facts *facts,
+                                   const struct look *look)
+{
+    if (look->has_passed)
+        return OWNER_FITS;
+    if (look->obstacle && owner_change_falls_back(facts))
+        return OWNER_STAYS_ROOT;
+    if (look->obstacle)
+        report(run, text_format(run->arena,
+                                "it keeps its pods, and upgrades, changes and new logins wait, "
+                                "because %s",
+                                look->obstacle));
+    else
+        report_wait(run);
+    return OWNER_WAITS;
+}
+
+bool owner_check_run(struct instance_run *run, enum owner_verdict *verdict_r)
 {
     struct owner_change_facts facts = {
         .instance = run->instance,
@@ -98,18 +112,19 @@ bool owner_check_run(struct instance_run *run, bool *has_passed_r)
     if (condition_has_reason(object_condition(run->instance, "PodsOutdated"),
                              REASON_CANNOT_CHANGE_USER))
         status_remove_condition(run->status, "PodsOutdated");
-    *has_passed_r = !owner_change_needs_look(&facts);
-    if (*has_passed_r)
+    *verdict_r = OWNER_FITS;
+    if (!owner_change_needs_look(&facts))
         return true;
     facts.pods = instance_run_pods(run);
     if (!namespaces_read(run->job, run->instance, CACHE_OR_LIVE, &facts.namespace))
         return false;
-    const char *obstacle = owner_change_obstacle(run->arena, &facts);
-    if (obstacle) {
-        report_obstacle(run, obstacle);
+    if (run->record.restore.stage == RESTORE_PINNING) {
+        *verdict_r = owner_change_falls_back(&facts) ? OWNER_STAYS_ROOT : OWNER_FITS;
         return true;
     }
-    json_object *look = owner_change_job(run->arena, &facts);
-    *has_passed_r = !look;
-    return !look || run_look(run, &facts, look, has_passed_r);
+    struct look look = {.obstacle = owner_change_obstacle(run->arena, &facts)};
+    if (!look.obstacle && !run_look(run, &facts, &look))
+        return false;
+    *verdict_r = conclude(run, &facts, &look);
+    return true;
 }

@@ -3,5 +3,11 @@
 
 #include "workers/pool/instance/instance_run.h"
 
-/* If the release has to wait, the condition RestartPending says why. */
-bool owner_check_run(struct instance_run *run, bool *has_passed_r);
+enum owner_verdict {
+    OWNER_FITS,
+    OWNER_STAYS_ROOT, /* the release may go on, if it is built so */
+    OWNER_WAITS,      /* the condition RestartPending says why */
+};
+
+/* A restore never waits. */
+bool owner_check_run(struct instance_run *run, enum owner_verdict *verdict_r);

@@ -112,6 +112,16 @@ const char *owner_change_explain(struct arena *arena, const struct owner_change_
                        new_user(facts), cause);
 }
 
+bool owner_change_falls_back(const struct owner_change_facts *facts)
+{
+    const struct record *record = facts->record;
+
+    return record->volume_user == 0 &&
+           (record->released.replicas == 0 || record->restore.stage == RESTORE_PINNING) &&
+           !text_equal(object_label(facts->namespace, "pod-security.kubernetes.io/enforce"),
+                       "restricted");
+}
+
 void owner_change_follow_release(struct record *record, json_object *values, bool installed)
 {
     if (!installed || json_integer(values, "replicaCount", 1) > 0)

@@ -28,5 +28,11 @@ json_object *owner_change_job(struct arena *arena, const struct owner_change_fac
 const char *owner_change_explain(struct arena *arena, const struct owner_change_facts *facts,
                                  const char *cause);
 
+/*
+ * Whether one that cannot move, or cannot be tried, gets pods that start as root again. It does if
+ * it has none to keep, as after a suspension or in a restore, and its namespace admits them.
+ */
+bool owner_change_falls_back(const struct owner_change_facts *facts);
+
 /* For a release that is being recorded: whom its pods leave the volume fit for. */
 void owner_change_follow_release(struct record *record, json_object *values, bool installed);
