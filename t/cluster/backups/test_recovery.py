@@ -16,6 +16,8 @@ import yaml
 
 from harness.backups import PASSPHRASE, Backups, await_idle, back_up
 from harness.busy_user import PUBLIC_LINK, SHARES
+from harness.images import contents, png
+from harness.instance_probes import await_condition
 from harness.lab import Lab
 from harness.plugin import Plugin, read_until
 from harness.real import REAL
@@ -234,7 +236,13 @@ def test_recovery_writes_to_nothing_that_the_old_tenant_has(lab, free_names, wor
         "database": {"type": "postgresql", "credentialsSecret": "database"},
         "s3": {"credentialsSecret": "objects"},
     }
-    tenant = world.instance("intranet", "office", profile=backups.profile.name, **places)
+    images = {"logo": png(200, 0, 0), "background": png(0, 0, 200) + os.urandom(600_000)}
+    for name, image in images.items():
+        lab.kube.create("ConfigMap", name, "office", **contents(image=image))
+    theming = {name: {"configMap": name, "key": "image"} for name in images}
+    tenant = world.instance(
+        "intranet", "office", profile=backups.profile.name, theming=theming, **places
+    )
     kept = Belongings(tenant.await_ready())
     back_up(tenant).await_success()
     await_idle(tenant)
@@ -264,6 +272,12 @@ def test_recovery_writes_to_nothing_that_the_old_tenant_has(lab, free_names, wor
     server.exec("psql", "-U", "cloud", "files", "-c", "CREATE DATABASE fresh")
     assert "Recovered" in runbook(NEW_DATABASE).stdout
     kept.check(tenant)
+    logo = lab.kube.at("ConfigMap", "logo", "office").get()
+    assert logo["binaryData"] == contents(image=images["logo"])["binaryData"]
+    assert "office/background" in await_condition(tenant, "ImagesKept", "True", "ConfigMapNotFound")
+    assert "- background: image/png" in tenant.occ("theming:config")
+    lab.kube.create("ConfigMap", "background", "office", **contents(image=images["background"]))
+    eventually(lambda: not tenant.await_ready().condition("ImagesKept"))
     assert tenant.dav("PUT", "kept.txt", ADA, body="in the new cluster")[0] == 204
     back_up(tenant).await_success()
     await_idle(tenant)
