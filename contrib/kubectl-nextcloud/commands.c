@@ -39,7 +39,8 @@ const struct verb verbs[] = {
      "kubectl nextcloud credentials files -o json | jq -r .password\n"},
     {"reset-password", NULL, "NAME [USER]", "Give the admin, or another user, a new password",
      "It makes up a password and shows it, once Nextcloud has taken it. The admin's also goes\n"
-     "into the Secret that it comes from, so credentials shows it. No spec, status or log does.\n",
+     "into the Secret that it comes from, so credentials shows it. No spec, status or log does.\n"
+     "Files that are encrypted under a user's own key open only with the old password.\n",
      "kubectl nextcloud reset-password files -n bakery\n"
      "kubectl nextcloud reset-password files -n bakery ada --password-stdin <password.txt\n"},
     {"backup", NULL, "NAME", "Back up a Nextcloud now",

@@ -2,13 +2,10 @@
 #include "contrib/kubectl-nextcloud/export/host_settings.h"
 
 #include "lib/base/text.h"
-#include "lib/model/instance/occ_steps/quota.h"
 
 json_object *host_settings_of(struct arena *arena, const struct occ_done *done, json_object *claim)
 {
-    json_object *system = json_build(arena, "[]"), *spec = json_at(claim, "spec");
-    json_object *tenants = json_merge(arena, json_at(quota_settings(arena, spec), "apps"),
-                                      json_at(spec, "settings.apps"));
+    json_object *system = json_build(arena, "[]"), *tenants = json_at(claim, "spec.settings.apps");
     json_object *apps = json_merge(arena, NULL, json_at(done->keys, "apps"));
 
     json_each_member (setting, json_at(done->keys, "system"))

@@ -131,7 +131,7 @@ def test_an_alias_is_locked_routed_and_trusted_as_a_host_is(world):
     theirs = serve(world, served)
     claim.change(ingress={"host": host, "aliases": [served, second]})
     assert served in claim.await_failure("HostTaken")
-    eventually(lambda: check_serves(host, second))
+    check_serves(host, second)
     eventually(lambda: "reserved" in stranger.await_failure("HostTaken"))
 
     theirs.delete()

@@ -126,6 +126,8 @@ def test_a_spare_has_its_pools_order_and_a_tenant_reads_only_their_own_images(la
 
     claim.change(theming={"logo": image("private", name)})
     assert f"{world.namespace}/{name}" in claim.await_failure("ConfigMapNotFound")
+    claim.change(quota={"perUser": "1Gi"}).await_failure("ConfigMapNotFound")
+    assert (quota_of(instance), stored_image(instance, "logo")) == ("1 GB", png(0, 200, 0))
     own = world.kube.create("ConfigMap", name, world.namespace, **contents(private="a text"))
     assert 'spec.theming.logo names the key "private"' in claim.await_failure("ImageInvalid")
     own.patch(**contents(private=SVG.format(1)))

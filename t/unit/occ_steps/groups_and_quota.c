@@ -1,7 +1,7 @@
 /* What becomes of spec.groups and spec.quota. */
 #include "t/unit/harness.h"
 
-#include "lib/model/instance/occ_steps/quota.h"
+#include "lib/model/instance/occ_steps/step_quota.h"
 #include "lib/model/instance/spec.h"
 #include "t/unit/occ_steps/conversation.h"
 
@@ -14,11 +14,26 @@ TEST(a_size_is_spelt_as_nextcloud_reads_it)
     };
 
     array_each (row, rows) {
-        json_object *spec = json_build(arena, "{quota: {perUser: %s}}", row->given);
-        expect_text(json_text(quota_settings(arena, spec), "apps.files.default_quota"),
-                    row->expected);
+        struct occ_wanted_facts facts = {json_build(arena, "{quota: {perUser: %s}}", row->given)};
+        expect_text(json_text(step_quota_want(arena, &facts), ""), row->expected);
     }
-    expect(!quota_settings(arena, tree("{quota: {}}")));
+    expect(!step_quota_want(arena, &(struct occ_wanted_facts){tree("{quota: {}}")}));
+}
+
+TEST(the_quota_is_set_only_when_it_changes)
+{
+    const struct configure_plan plan = {.configure = true};
+    struct scene scene = {"{quota: 5 GB}", "{keys: {apps: {files: {default_quota: true}}}}"};
+    struct conversation first = conversation_for(arena, &scene, plan);
+
+    expect_text(json_text(json_element(first.calls, 0), "line"),
+                "config:app:set --value=5 GB files default_quota");
+    expect_no_mention(json_print(arena, json_find(first.calls, "command", "settings")),
+                      "default_quota");
+    scene.applied = json_print(arena, first.applied);
+    expect_text(conversation_for(arena, &scene, plan).commands, "settings");
+    scene.setup = NULL;
+    expect_text(conversation_for(arena, &scene, plan).commands, "config:app:delete settings");
 }
 
 TEST(the_groups_of_all_layers_add_up)
@@ -36,6 +51,10 @@ TEST(all_groups_take_one_call_and_none_is_removed)
         {"new", {"{groups: [{id: a}, {id: b}]}"}, "groups settings"},
         {"gone", {NULL, "{steps: {groups: old}}"}, "settings", .applied = "{steps: null}"},
         {"refused", {"{groups: [{id: a}]}", NULL, {{"groups", 1}}}, "groups", "SettingsRejected"},
+        {"refused after the handover",
+         {"{groups: [{id: a}]}", "{inUse: true}", {{"groups", 1}}},
+         "groups settings",
+         "SettingsRejected"},
     };
 
     array_each (row, rows)

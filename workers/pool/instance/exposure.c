@@ -215,7 +215,7 @@ static bool check_aliases(struct instance_run *run, json_object *ingress, json_o
             continue;
         if (!was_taken(job) || json_count(lock_list_held(job, LOCK_HOST)) == 0)
             return false;
-        run->alias_refusal = job->error;
+        run->left_out = job->error;
         host_drop_alias(run->effective, json_text(alias, ""));
     }
     return true;
@@ -267,7 +267,5 @@ bool exposure_open(struct instance_run *run)
     if (!run->host_settled && !settle(run, run->effective))
         return false;
     report_route(run);
-    if (run->alias_refusal.reason)
-        run->job->error = run->alias_refusal;
-    return !run->alias_refusal.reason;
+    return true;
 }

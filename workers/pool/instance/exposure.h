@@ -13,6 +13,6 @@ bool exposure_decide_https(struct instance_run *run);
  */
 bool exposure_lock_host(struct instance_run *run);
 
-/* Makes the Ingress as the spec says, frees any other host, and refuses an alias that was left out.
+/* Makes the Ingress as the spec says, and then frees any other host.
  */
 bool exposure_open(struct instance_run *run);

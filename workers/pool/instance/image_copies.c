@@ -104,13 +104,26 @@ static bool update(struct copying *copying, json_object *reference)
                       : do_without(copying, reference, source);
 }
 
+/* An instance that has users keeps the image that it has, and takes the rest of its spec. */
+static bool leave_out(struct instance_run *run, json_object *reference)
+{
+    enum reason reason = run->job->error.reason;
+
+    if (!run->record.done.in_use ||
+        (reason != REASON_CONFIG_MAP_NOT_FOUND && reason != REASON_IMAGE_INVALID))
+        return false;
+    run->left_out = run->job->error;
+    json_put(run->images, json_text(reference, "purpose"), json_build(run->arena, "{kept: true}"));
+    return true;
+}
+
 bool image_copies_update(struct instance_run *run)
 {
     struct copying copying = {run, json_build(run->arena, "{}")};
 
     run->images = json_build(run->arena, "{}");
     json_each (reference, image_references(run->arena, run->effective))
-        if (!update(&copying, reference))
+        if (!update(&copying, reference) && !leave_out(run, reference))
             return false;
     status_set_condition(run->job, run->status, "ImagesKept", copying.lack ? "True" : NULL,
                          REASON_CONFIG_MAP_NOT_FOUND, copying.lack);

@@ -136,6 +136,16 @@ static struct verdict mind_restore(struct instance_run *run, struct verdict verd
     return restore_verdict(run->arena, &run->record, verdict, now);
 }
 
+/* Only once all else is done, so that it holds up no change, upgrade or restore. */
+static struct verdict mind_left_out(const struct instance_run *run, struct verdict verdict)
+{
+    bool is_done = verdict.phase == PHASE_READY || verdict.phase == PHASE_SUSPENDED;
+
+    return is_done && run->left_out.reason
+               ? (struct verdict){PHASE_FAILED, run->left_out.reason, run->left_out.text}
+               : verdict;
+}
+
 static bool converge(struct instance_run *run)
 {
     struct job *job = run->job;
@@ -160,8 +170,9 @@ static bool converge(struct instance_run *run)
 
     own_logins_report(
         run, settled || (done && !run->release_held_back && health.phase == PHASE_SUSPENDED));
-    status_set_verdict(job, run->status,
-                       mind_restore(run, done ? explain(run, health, &rollout) : failure, done));
+    struct verdict verdict =
+        mind_restore(run, done ? explain(run, health, &rollout) : failure, done);
+    status_set_verdict(job, run->status, mind_left_out(run, verdict));
     admission_warn_of_reserved_app(job, run->effective);
     admission_warn_of_oidc_over_http(job, run->effective);
     return status_publish(job, run->status) && done;

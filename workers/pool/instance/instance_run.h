@@ -23,12 +23,15 @@ struct instance_run {
     const char *shared_login;    /* what it still shares, as a sentence; or NULL */
     bool key_is_shared;
 
-    struct upgrade upgrade;     /* version_choice.c */
-    bool has_certificate;       /* exposure.c: it has been seen in the Secret INSTANCE-tls */
-    bool host_settled;          /* exposure.c: the cache shows it as wanted */
-    struct error alias_refusal; /* exposure.c: why it goes on without an alias */
+    struct upgrade upgrade; /* version_choice.c */
+    bool has_certificate;   /* exposure.c: it has been seen in the Secret INSTANCE-tls */
+    bool host_settled;      /* exposure.c: the cache shows it as wanted */
 
     json_object *images; /* image_copies.c */
+
+    /* That and exposure.c: an image or alias that it goes on without. It shows in place of Ready.
+     */
+    struct error left_out;
 
     json_object *initial_admin; /* provision.c: its Secret */
     bool servers_ready;

@@ -191,6 +191,12 @@ bool occ_dialog_is_upgrading(const struct occ_dialog *dialog)
     return upgrade_state_is_unfinished(upgrade_state_of(dialog->instance, &dialog->done));
 }
 
+void occ_dialog_take_over_setting(struct occ_dialog *dialog, const char *app, const char *key)
+{
+    dialog->done.keys = json_copy(dialog->arena, dialog->done.keys);
+    json_put(json_member(json_at(dialog->done.keys, "apps"), app), key, NULL);
+}
+
 void occ_dialog_back_off(const struct occ_dialog *dialog, struct occ_retry *retry)
 {
     retry->attempts++;

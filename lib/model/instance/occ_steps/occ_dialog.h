@@ -135,5 +135,9 @@ void occ_dialog_remove_condition(struct occ_dialog *dialog, const char *type);
 /* Whether the release has a version that the data and the apps have not caught up with. */
 bool occ_dialog_is_upgrading(const struct occ_dialog *dialog);
 
+/* For an app's key that a step sets itself: it is then not deleted for having left spec.settings.
+ */
+void occ_dialog_take_over_setting(struct occ_dialog *dialog, const char *app, const char *key);
+
 /* Counts an attempt, and sets the time for the next. */
 void occ_dialog_back_off(const struct occ_dialog *dialog, struct occ_retry *retry);

@@ -5,13 +5,13 @@
 #include "lib/kube/secret.h"
 #include "lib/model/instance/helm_values/exporter.h"
 #include "lib/model/instance/occ_steps/apps.h"
-#include "lib/model/instance/occ_steps/quota.h"
 #include "lib/model/instance/occ_steps/settings.h"
 #include "lib/model/instance/occ_steps/step_admin.h"
 #include "lib/model/instance/occ_steps/step_app_api.h"
 #include "lib/model/instance/occ_steps/step_apps.h"
 #include "lib/model/instance/occ_steps/step_office.h"
 #include "lib/model/instance/occ_steps/step_oidc.h"
+#include "lib/model/instance/occ_steps/step_quota.h"
 #include "lib/model/instance/occ_steps/step_settings.h"
 #include "lib/model/instance/occ_steps/step_theming.h"
 #include "lib/model/instance/occ_steps/step_web.h"
@@ -152,11 +152,6 @@ static bool apply_groups(struct occ_dialog *dialog, json_object *groups)
             occ_dialog_check_exit(dialog, REASON_SETTINGS_REJECTED, "cannot apply spec.groups"));
 }
 
-static json_object *want_quota(struct arena *arena, const struct occ_wanted_facts *facts)
-{
-    return quota_settings(arena, facts->effective);
-}
-
 static json_object *want_aliases(struct arena *arena, const struct occ_wanted_facts *facts)
 {
     return json_at(facts->effective, "ingress.aliases");
@@ -209,9 +204,10 @@ const struct occ_step occ_steps[] = {
     {"defaults", want_defaults, .settings = defaults_settings},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},
-    {"groups", want_groups, TEXTS("groups.id", "groups.displayName"), .apply = apply_groups},
-    {"quota", want_quota, TEXTS("quota.perUser"), settings_as_given},
-    {"theming", step_theming_want, .apply = step_theming_apply,
+    {"groups", want_groups, TEXTS("groups.id", "groups.displayName"), .apply = apply_groups,
+     .is_minor = true},
+    {"quota", step_quota_want, TEXTS("quota.perUser"), .apply = step_quota_apply},
+    {"theming", step_theming_want, .apply = step_theming_apply, .is_minor = true,
      .opens =
          TEXTS("theming.name", "theming.slogan", "theming.url", "theming.imprintUrl",
                "theming.privacyUrl", "theming.primaryColor", "theming.backgroundColor",
@@ -338,7 +334,7 @@ static bool has_yet_to_catch_up(const struct occ_dialog *dialog, const struct oc
 
 static bool apply_steps(struct occ_dialog *dialog, const struct occ_step *steps, bool catching_up)
 {
-    struct error refusal = {0};
+    struct error refusal = {0}, minor = {0};
 
     for (const struct occ_step *step = steps; step->name; step++) {
         bool left_out = (!catching_up && has_yet_to_catch_up(dialog, step)) ||
@@ -347,10 +343,13 @@ static bool apply_steps(struct occ_dialog *dialog, const struct occ_step *steps,
             continue;
         if (!dialog->error.reason || step->despite_refusal)
             return false;
-        refusal = dialog->error;
+        if (step->is_minor && dialog->done.in_use)
+            minor = dialog->error;
+        else
+            refusal = dialog->error;
     }
-    dialog->error = refusal;
-    return !refusal.reason;
+    dialog->error = refusal.reason ? refusal : minor;
+    return !dialog->error.reason;
 }
 
 bool occ_steps_apply(struct occ_dialog *dialog, const struct occ_step *steps)

@@ -25,6 +25,7 @@ struct occ_step {
     const char *(*digest)(const struct occ_dialog *dialog);
 
     bool despite_refusal; /* it is applied even if Nextcloud has refused an earlier step */
+    bool is_minor;        /* after the handover, its own refusal holds up no later step */
 };
 
 /* In the order in which they are applied. It ends in a row without a name. */

@@ -18,7 +18,7 @@ struct occ_wanted_facts {
     json_object *initial_admin; /* the Secret with the generated login */
     json_object *reconcile;     /* REQUEST_RECONCILE */
     const struct release_inputs *released; /* which may lag behind the spec */
-    json_object *images; /* the copy of each by its name, or {kept: true} for one without a copy */
+    json_object *images; /* the copy of each by its name, or {kept: true} for one to leave alone */
 };
 
 /* The values that concern more than their own step. Each tree may be NULL. */

@@ -81,13 +81,6 @@ static bool add_change(struct occ_dialog *dialog, json_object *changes, const st
     return given || !value;
 }
 
-/* A key that has moved here from spec.settings must not be deleted as one that has left those. */
-static void take_over_from_settings(struct occ_dialog *dialog, const struct field *field)
-{
-    dialog->done.keys = json_copy(dialog->arena, dialog->done.keys);
-    json_put(json_at(dialog->done.keys, "apps.theming"), field->key, NULL);
-}
-
 static bool send(struct occ_dialog *dialog, json_object *changes)
 {
     struct arena *arena = dialog->arena;
@@ -122,7 +115,7 @@ bool step_theming_apply(struct occ_dialog *dialog, json_object *theming)
             return false;
         json_put(meanwhile, field->name, json_string(arena, "begun"));
         if (value)
-            take_over_from_settings(dialog, field);
+            occ_dialog_take_over_setting(dialog, "theming", field->key);
     }
     if (json_count(changes) == 0)
         return true;
