@@ -183,10 +183,10 @@ static void carry_admin(struct translation *translation)
         json_put(given, "password", NULL);
         return;
     }
-    bool is_named = json_at(given, "username") || json_at(given, "password");
+    bool has_only_name = json_at(given, "username") && !json_at(given, "password");
     const char *username = take(translation, "nextcloud.username", "admin");
     const char *password = take(translation, "nextcloud.password", NULL);
-    if (!password && is_named)
+    if (has_only_name)
         translation_leave_out(translation, "nextcloud.username",
                               "without a password, the admin's login is generated");
     else if (password &&
@@ -338,6 +338,9 @@ static void carry_mail(struct translation *translation)
         {"smtpPassword", MAIL ".smtp.password"},
     };
 
+    if (*security && !json_at(login, "smtpSecure") &&
+        !text_is_among(security, TEXTS("none", "false")))
+        translation_leave_out(translation, MAIL ".smtp.secure", "it is neither ssl nor tls");
     array_each (key, keys)
         json_put(login, key->key,
                  json_string(arena, take(translation, key->path, is_of_chart ? key->usual : NULL)));

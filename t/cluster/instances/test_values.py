@@ -46,7 +46,9 @@ def test_the_plugin_makes_a_tenant_from_a_values_file(lab, world, tmp_path):
     host, alias, password = world.host(), world.host(), secrets.token_hex(12)
     old = world.secret({"nextcloud-username": "ada", "nextcloud-password": password})
     smtp = {"host": "smtp.lab.test", "name": "cloud", "password": "hunter2"}
-    old.patch(stringData={f"smtp-{key}": "smtp.lab.test" for key in ("host", "username", "password")})
+    old.patch(
+        stringData={f"smtp-{key}": "smtp.lab.test" for key in ("host", "username", "password")}
+    )
     values = {
         "nextcloud": {
             "host": host,
@@ -120,7 +122,13 @@ def test_every_value_of_the_chart_takes_effect_or_is_refused(world):
     marks = {}
     values = marked(defaults_of_the_chart(), (), marks, itertools.count(41000))
     # These few can be only one of a few words.
-    for path in ("image.flavor", "image.tag", "cronjob.type", "persistence.size", "persistence.accessMode"):
+    for path in (
+        "image.flavor",
+        "image.tag",
+        "cronjob.type",
+        "persistence.size",
+        "persistence.accessMode",
+    ):
         without(values, path)
     without(values, "nextcloud.postgreSqlInitContainer")
     values["image"]["flavor"] = "fpm"
@@ -172,10 +180,14 @@ def test_a_whole_pasted_file_runs_with_its_exporter_and_sidecar(world):
     assert sorted(names) == ["nextcloud", "nextcloud-cron"]
 
     # What the exporter would ask, as its Deployment tells it to.
-    (exporter,) = instance.part("Deployment", "metrics").get()["spec"]["template"]["spec"]["containers"]
+    (exporter,) = instance.part("Deployment", "metrics").get()["spec"]["template"]["spec"][
+        "containers"
+    ]
     variables = {each["name"]: each for each in exporter["env"]}
     source = variables["NEXTCLOUD_AUTH_TOKEN"]["valueFrom"]["secretKeyRef"]
-    token = instance.kube.at("Secret", source["name"], instance.namespace).secret_data()[source["key"]]
+    token = instance.kube.at("Secret", source["name"], instance.namespace).secret_data()[
+        source["key"]
+    ]
     host = variables["NEXTCLOUD_SERVER"]["value"].removeprefix("http://")
     for given, status in ((token, 200), ("wrong", 401)):
         headers = {"NC-Token": given, "OCS-APIRequest": "true"}

@@ -141,6 +141,8 @@ TEST(what_is_refused_and_what_to_use)
          "trustedProxies", PROXIED},
         {CONFIG("$CONFIG = ['config_is_read_only' => true];"), "nextcloud.configs[a.config.php]",
          "occ"},
+        {"{nextcloud: {phpConfigs: {redis-session.ini: a}}}",
+         "nextcloud.phpConfigs[redis-session.ini]", "rename", "{redis: {enabled: true}}"},
         {"{nextcloud: {configs: {config.php: a}}}", "nextcloud.configs[config.php]", "rename"},
         {"{nextcloud: {configs: {a: b}, defaultConfigs: {s3.config.php: false}}}",
          "nextcloud.defaultConfigs[s3.config.php]", "spec.s3", WITH_S3},
@@ -309,6 +311,30 @@ TEST(no_list_of_theirs_replaces_one_of_ours)
 
     array_each (spec, specs)
         expect_lists_survive(arena, *spec, "", built(arena, *spec, "{}"));
+}
+
+TEST(no_volume_or_container_of_theirs_can_have_the_name_of_ours)
+{
+    static const char *const lists[] = {"extraVolumes", "extraInitContainers"};
+    json_object *ours = json_at(built(arena, "{redis: {enabled: true}}", "{" FPM "}"), "nextcloud");
+
+    array_each (list, lists)
+        json_each (element, json_at(ours, *list)) {
+            const char *theirs = text_format(arena, "{nextcloud: {%s: [{name: %s}]}}", *list,
+                                             json_text(element, "name"));
+            expect_number(json_count(objections_to(arena, NULL, theirs)), 1);
+        }
+}
+
+TEST(each_hook_of_ours_goes_on_with_theirs)
+{
+    json_each_member (hook, json_at(built(arena, WITH_S3, "{}"), "nextcloud.hooks")) {
+        json_object *values = built(
+            arena, WITH_S3, text_format(arena, "{nextcloud: {hooks: {%s: theirs}}}", hook.key));
+        expect_text(json_text(json_member(json_at(values, "nextcloud.hooks"), hook.key), ""),
+                    text_format(arena, "%stheirs", json_text(hook.value, "")));
+        expect(text_matches(json_text(hook.value, ""), "^#!.*\n$"));
+    }
 }
 
 TEST(all_refusals_come_at_once_and_show_no_value)

@@ -154,6 +154,8 @@ TEST(what_is_left_out_is_listed)
         {"{image: {flavor: fpm}}", "image.flavor: fpm serves no HTTP"},
         {"{persistence: {enabled: true, existingClaim: c}}", "persistence.existingClaim: "},
         {"{persistence: {enabled: false, size: 8Gi}}", "persistence.enabled: "},
+        {"{nextcloud: {mail: {enabled: true, domain: d, smtp: {host: h, secure: tsl}}}}",
+         "smtp.secure: ", "{mail: {credentialsSecret: files-mail-login}}"},
         {"{replicaCount: 3}", "replicaCount: several pods"},
         {"{hpa: {enabled: true}}", "hpa: use spec.replicas"},
         {"{metrics: {enabled: true, token: hunter2}}",

@@ -136,6 +136,12 @@ static void check_configs(struct review *review)
                       json_join(review->arena, cures, ", and "));
     }
     check_default_configs(review, files);
+    json_object *sessions =
+        json_member(json_at(review->values, "nextcloud.phpConfigs"), "redis-session.ini");
+    if (sessions && json_flag(review->spec, "redis.enabled", false) &&
+        !is_on(review, "nginx.enabled"))
+        object_to(review, "nextcloud.phpConfigs", "redis-session.ini", sessions,
+                  "the image writes that file for spec.redis; rename yours");
 }
 
 static void check_names(struct review *review)
@@ -150,7 +156,8 @@ static void check_names(struct review *review)
     static const struct {
         const char *list, *key, *taken;
     } elements[] = {
-        {"nextcloud.extraVolumes", "name", "^(operator(-.*)?|php-session|no-token)$"},
+        {"nextcloud.extraVolumes", "name",
+         "^(operator(-.*)?|php-session|no-token|redis-tls|(database|redis)-ca)$"},
         {"nextcloud.extraVolumeMounts", "mountPath", "^/operator(/|$)"},
         {"nextcloud.extraInitContainers", "name", "^prepare-volume$"},
         {"nextcloud.extraSidecarContainers", "name", "^prepare-volume$"},
