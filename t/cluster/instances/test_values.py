@@ -10,11 +10,11 @@ import yaml
 
 from harness.lab import merged, run
 from harness.plugin import Plugin
+from harness.real import REAL
 from harness.waiting import eventually
 from harness.world import Claim
 
 CHART = os.environ.get("LAB_NEXTCLOUD_CHART")
-needs_the_chart = pytest.mark.skipif(not CHART, reason="needs the official chart")
 
 
 @pytest.mark.thorough
@@ -101,6 +101,10 @@ def marked(value, path, marks, numbers):
         return True
     number = next(numbers)
     marks[".".join(path)] = mark = str(number) if isinstance(value, int) else f"mark{number}"
+    if path[-1] == "lifecycle":
+        return {"postStartCommand": [mark]}
+    if path[-1].startswith("extra") and not isinstance(value, str):
+        return [{"name": mark, "mountPath": f"/{mark}"}]
     if isinstance(value, dict):
         return {mark: mark}
     if isinstance(value, list):
@@ -117,7 +121,7 @@ def without(values, path):
 
 
 @pytest.mark.real
-@needs_the_chart
+@pytest.mark.skipif(not CHART, reason="needs the official chart")
 def test_every_value_of_the_chart_takes_effect_or_is_refused(world):
     marks = {}
     values = marked(defaults_of_the_chart(), (), marks, itertools.count(41000))
@@ -130,12 +134,11 @@ def test_every_value_of_the_chart_takes_effect_or_is_refused(world):
         "persistence.accessMode",
     ):
         without(values, path)
-    without(values, "nextcloud.postgreSqlInitContainer")
     values["image"]["flavor"] = "fpm"
     instance = world.instance(replicas=0, helm={"values": values})
 
     message = instance.await_failure("InvalidSpec")
-    assert "no such value" not in message and " more;" not in message
+    assert "no such value" not in message and " more;" not in message, message
     for part in message.split("spec.helm.values.")[1:]:
         without(values, part.partition(" ")[0])
 
@@ -153,7 +156,9 @@ def test_every_value_of_the_chart_takes_effect_or_is_refused(world):
 
 
 @pytest.mark.real
-@needs_the_chart
+@pytest.mark.skipif(
+    not REAL, reason="the stand-in has no serverinfo app, and its chart no exporter"
+)
 def test_a_whole_pasted_file_runs_with_its_exporter_and_sidecar(world):
     config = "<?php\n$CONFIG = ['default_phone_region' => 'FR'];"
     changes = {
