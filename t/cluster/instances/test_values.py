@@ -89,8 +89,9 @@ def render(values, instance):
 
 
 def released_values(instance):
-    record = eventually(lambda: instance.part("ConfigMap", "record").get()["data"]["release"])
-    return json.loads(record)["values"]
+    record = instance.part("ConfigMap", "record")
+    release = eventually(lambda: (record.get() or {}).get("data", {}).get("release"))
+    return json.loads(release)["values"]
 
 
 def marked(value, path, marks, numbers):
