@@ -10,6 +10,9 @@
 #define LABEL "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 #define NAME "^" LABEL "(\\." LABEL ")*$"
 #define QUOTES "'\""
+#define BLANKS "[[:space:]]*"
+#define ARROW "^['\"]" BLANKS "=>" BLANKS
+#define TEXT "['\"][^'\"$]*['\"]"
 
 static json_object *words_of(struct arena *arena, const char *text)
 {
@@ -22,33 +25,50 @@ static json_object *words_of(struct arena *arena, const char *text)
     return words;
 }
 
-/* Moves the texts of `'KEY' => array(...)` to `found`, and returns the PHP without that entry. */
-static const char *cut_list(struct arena *arena, const char *php, const char *key,
-                            json_object *found)
+/* Where `key` first stands in quotes, in a line that is no comment; or NULL. */
+static const char *find_key(const char *php, const char *key)
 {
-    const char *name = strstr(php, key);
-
-    if (!name || name == php || !strchr(QUOTES, name[-1]))
-        return php;
-    const char *start = name + strlen(key), *end = start + strcspn(start, ")]");
-    /* Only plain texts, with or without an index: what PHP would have to work out stays. */
-    if (!*end || !text_matches(text_copy(arena, start, (size_t)(end - start)),
-                               "^['\"][[:space:]]*=>[[:space:]]*(array[[:space:]]*\\(|\\[)"
-                               "([[:space:]]*([0-9]+[[:space:]]*=>[[:space:]]*)?"
-                               "['\"][^'\"$]*['\"][[:space:]]*,?)*[[:space:]]*$"))
-        return php;
-    for (const char *text = start + 1; (text += strcspn(text, QUOTES)) < end;) {
-        size_t length = strcspn(text + 1, QUOTES);
-        json_append(found, json_string(arena, text_copy(arena, text + 1, length)));
-        text += length + 2;
+    for (const char *name = php; (name = strstr(name, key)); name++) {
+        const char *line = name;
+        while (line > php && line[-1] != '\n')
+            line--;
+        if (name > php && strchr(QUOTES, name[-1]) && !strchr("/#*", line[strspn(line, " \t")]))
+            return name;
     }
-    end += 1 + strspn(end + 1, " ");
+    return NULL;
+}
+
+/*
+ * Moves the texts of `'KEY' => 'text'` or `'KEY' => array(...)` to `found`, and returns the PHP
+ * without that entry. What only PHP could work out stays.
+ */
+static const char *cut_entry(struct arena *arena, const char *php, const char *key,
+                             json_object *found)
+{
+    const char *name = find_key(php, key), *start = name ? name + strlen(key) : NULL;
+    bool is_list = text_matches(start, ARROW "(array" BLANKS "\\(|\\[)(" BLANKS "([0-9]+" BLANKS
+                                             "=>" BLANKS ")?" TEXT BLANKS ",?)*" BLANKS "[])]");
+
+    if (!is_list && !text_matches(start, ARROW TEXT BLANKS "[]),]"))
+        return php;
+    const char *end = start + 1;
+    do {
+        end += strcspn(end, QUOTES ")]");
+        if (!strchr(QUOTES, *end)) {
+            end++;
+            break;
+        }
+        size_t length = strcspn(end + 1, QUOTES);
+        json_append(found, json_string(arena, text_copy(arena, end + 1, length)));
+        end += length + 2;
+    } while (is_list);
+    end += strspn(end, " ");
     return text_format(arena, "%.*s%s", (int)(name - 1 - php), php, end + (*end == ','));
 }
 
-/* A list of config.php, from its variable and from every file that sets it. */
-static json_object *take_list(struct translation *translation, const char *variable,
-                              const char *key)
+/* The texts of a key of config.php, from its variable and from every file that sets it. */
+static json_object *take_setting(struct translation *translation, const char *variable,
+                                 const char *key)
 {
     struct arena *arena = translation->arena;
     json_object *files = json_at(translation->values, "nextcloud.configs");
@@ -60,7 +80,7 @@ static json_object *take_list(struct translation *translation, const char *varia
                               "its value is not in the file; see spec.ingress");
     json_each_member (file, json_copy(arena, files)) {
         const char *php = text_or(json_text(file.value, ""), ""),
-                   *rest = cut_list(arena, php, key, found);
+                   *rest = cut_entry(arena, php, key, found);
         if (rest != php)
             json_put(files, file.key,
                      text_matches(rest, "=>|\\][[:space:]]*=") ? json_string(arena, rest) : NULL);
@@ -104,7 +124,7 @@ static void carry_proxies(struct translation *translation)
     struct arena *arena = translation->arena;
     json_object *ranges = json_build(arena, "[]");
 
-    json_each (proxy, take_list(translation, "TRUSTED_PROXIES", "trusted_proxies")) {
+    json_each (proxy, take_setting(translation, "TRUSTED_PROXIES", "trusted_proxies")) {
         const char *text = json_text(proxy, ""), *mask = text + strcspn(text, "/");
         bool is_v6 = strchr(text, ':');
         struct in6_addr address;
@@ -200,17 +220,16 @@ void carry_hosts(struct translation *translation)
     bool has_https_links = take_https_fix(translation);
 
     add_hosts(translation, "nextcloud.host", translation_take(translation, "nextcloud.host"));
-    add_hosts(translation, "nextcloud.extraEnv[OVERWRITEHOST]",
-              json_at(translation_take_variable(translation, "OVERWRITEHOST"), "value"));
+    add_hosts(translation, "overwritehost",
+              take_setting(translation, "OVERWRITEHOST", "overwritehost"));
     add_hosts(translation, "httpRoute.hostnames",
               translation_take(translation, "httpRoute.hostnames"));
     add_hosts(translation, "nextcloud.trustedDomains",
               translation_take(translation, "nextcloud.trustedDomains"));
     add_hosts(translation, "trusted_domains",
-              take_list(translation, "NEXTCLOUD_TRUSTED_DOMAINS", "trusted_domains"));
-    if (translation_take_variable(translation, "OVERWRITECLIURL"))
-        translation_leave_out(translation, "nextcloud.extraEnv[OVERWRITECLIURL]",
-                              "it follows from the host");
+              take_setting(translation, "NEXTCLOUD_TRUSTED_DOMAINS", "trusted_domains"));
+    if (json_count(take_setting(translation, "OVERWRITECLIURL", "overwrite.cli.url")) > 0)
+        translation_leave_out(translation, "overwrite.cli.url", "it follows from the host");
     carry_proxies(translation);
     if (has_route)
         carry_route(translation);

@@ -130,6 +130,24 @@ static const char *take(struct translation *translation, const char *path, const
     return text;
 }
 
+/* A Service's short name finds nothing from the instance's own namespace. */
+static const char *take_host(struct translation *translation, const char *path)
+{
+    struct arena *arena = translation->arena;
+    const char *host = take(translation, path, NULL);
+
+    if (!text_matches(host, "^[-a-z0-9]+(:[0-9]+)?$") || text_starts_with(host, "localhost"))
+        return host;
+    int length = (int)strcspn(host, ":");
+    if (translation->namespace)
+        return text_format(arena, "%.*s.%s.svc%s", length, host, translation->namespace,
+                           host + length);
+    translation_remark(
+        translation,
+        text_format(arena, "%s is a short name; give -n, so that its namespace is added.", path));
+    return host;
+}
+
 /* NULL if the operator would take this login for the spec's field; else why not. */
 static const char *fault_of(struct translation *translation, const char *field, json_object *secret)
 {
@@ -265,7 +283,7 @@ static void carry_redis(struct translation *translation)
         translation_leave_out(translation, "redis",
                               "a managed Redis with a generated login takes its place");
     } else if (json_at(translation->values, "externalRedis.host")) {
-        const char *host = take(translation, "externalRedis.host", NULL);
+        const char *host = take_host(translation, "externalRedis.host");
         const char *port = take(translation, "externalRedis.port", NULL);
         bool has_password = json_count(json_at(translation->values, "externalRedis.password")) > 0;
         const char *password = take(translation, "externalRedis.password", NULL);
@@ -288,7 +306,7 @@ static void carry_s3(struct translation *translation)
     if (!json_at(translation->values, S3 ".bucket"))
         return;
     bool has_host = json_count(json_at(translation->values, S3 ".host")) > 0;
-    const char *host = take(translation, S3 ".host", NULL);
+    const char *host = take_host(translation, S3 ".host");
     bool is_plain = text_equal(take(translation, S3 ".ssl", NULL), "false");
     const char *port = take(translation, S3 ".port", is_plain ? "80" : "443");
     bool by_path = text_equal(take(translation, S3 ".usePathStyle", NULL), "true");
@@ -331,7 +349,7 @@ static void carry_mail(struct translation *translation)
     } keys[] = {
         {"fromAddress", MAIL ".fromAddress", "user"},
         {"domain", MAIL ".domain"},
-        {"smtpHost", MAIL ".smtp.host"},
+
         {"smtpPort", MAIL ".smtp.port", "465"},
         {"smtpAuthType", MAIL ".smtp.authtype"},
         {"smtpName", MAIL ".smtp.name"},
@@ -344,6 +362,7 @@ static void carry_mail(struct translation *translation)
     array_each (key, keys)
         json_put(login, key->key,
                  json_string(arena, take(translation, key->path, is_of_chart ? key->usual : NULL)));
+    json_put(login, "smtpHost", json_string(arena, take_host(translation, MAIL ".smtp.host")));
     add_login(translation, "mail", MAIL, login);
     translation_leave_rest(translation, MAIL, NULL, "spec.mail has no such field");
 }

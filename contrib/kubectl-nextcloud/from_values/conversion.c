@@ -107,6 +107,7 @@ bool conversion_run(struct arena *arena, const struct conversion_order *order,
     *translation_r = (struct translation){
         .arena = arena,
         .name = order->name,
+        .namespace = order->namespace,
         .reader = order->reader,
         .values = yaml.root,
         .spec = json_build(arena, "{}"),

@@ -8,6 +8,7 @@ struct conversion_order {
     const char *name;        /* of the Nextcloud */
     json_object *spec;       /* from the flags, which win */
     struct secret_reader reader;
+    const char *namespace; /* NULL if no flag names it */
 };
 
 /* Fails for what is no values file, and where the operator would refuse the result. */

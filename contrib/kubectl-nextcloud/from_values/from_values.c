@@ -53,6 +53,7 @@ json_object *from_values_complete(struct session *session, json_object *claim)
         .file = file,
         .text = file_read(arena, text_equal(file, "-") ? "/dev/stdin" : file, &session->error),
         .name = object_name(claim),
+        .namespace = session_flag(session, "namespace"),
         .spec = json_at(claim, "spec"),
         .reader = {read_secret, &reading},
     };

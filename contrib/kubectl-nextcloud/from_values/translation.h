@@ -14,7 +14,8 @@ struct secret_reader {
 
 struct translation {
     struct arena *arena;
-    const char *name; /* of the Nextcloud */
+    const char *name;      /* of the Nextcloud */
+    const char *namespace; /* NULL if no flag names it */
     struct secret_reader reader;
 
     json_object *values, *spec, *secrets;

@@ -12,7 +12,8 @@
 static const struct login {
     const char *name, *cure;
 } s3_key = {"S3 key", "give each a Secret of their own, through s3.credentialsSelector"},
-  redis = {"Redis", "remove it and set redis.enabled, which gives each a Redis of their own"};
+  redis = {"Redis", "remove it and set redis.enabled, which gives each a Redis of their own"},
+  volume = {"volume", "remove it, and each gets a volume of their own"};
 
 static const struct way {
     const char *field, *switched_by;
@@ -30,6 +31,11 @@ static const struct way {
     {"helm.values.externalRedis.host", "helm.values.externalRedis.enabled", &redis},
     {"settings.system.redis", NULL, &redis},
     {VARIABLES, NULL, &redis, .variable = "REDIS_HOST"},
+
+    {"helm.values.persistence.hostPath", NULL, &volume},
+    {"helm.values.persistence.existingClaim", NULL, &volume},
+    {"helm.values.persistence.nextcloudData.hostPath", NULL, &volume},
+    {"helm.values.persistence.nextcloudData.existingClaim", NULL, &volume},
 };
 
 /* A values file that was copied whole has the chart's empty defaults. */

@@ -169,7 +169,7 @@ TEST(what_is_left_out_is_listed)
          "extraEnv[OIDC_SECRET]: it seems to hold a password",
          "{helm: {values: {nextcloud: {extraEnv: [{name: A, value: b}]}}}}"},
         {VARIABLES("{name: A, value: 'redis://:hunter2@r'}"), "extraEnv[A]: "},
-        {CONFIG("['redis' => ['password' => 'hunter2']]"),
+        {CONFIG("['oidc' => ['password' => 'hunter2']]"),
          "configs.a.config.php: it seems to hold a password"},
         {"{nextcloud: {hooks: {post-installation: 'OC_PASS=hunter2 occ user:add a'}}}",
          "hooks.post-installation: "},
@@ -196,6 +196,32 @@ TEST(a_database_that_cannot_be_reached_is_not_swapped_for_another)
     expect_json(translation.spec,
                 "{database: {type: mysql, credentialsSecret: files-database-login}}");
     expect_mention(json_join(arena, translation.left_out, "\n"), "db-password of the Secret gone");
+}
+
+TEST(the_old_host_does_not_stay_behind_in_a_config_file)
+{
+    struct translation translation =
+        converted(arena,
+                  CONFIG("[\\n// 'overwritehost' => 'c.example',\\n'overwritehost' => 'a.example', "
+                         "'overwrite.cli.url' => 'https://a.example', 'a' => 1]"),
+                  "{ingress: {host: b.example}}");
+
+    expect_json(json_at(translation.spec, "ingress"), "{host: b.example}");
+    expect_mention(json_print(arena, translation.spec), "'a' => 1");
+    expect_no_mention(json_print(arena, translation.spec), "a.example");
+}
+
+TEST(a_short_name_gets_its_namespace)
+{
+    struct conversion_order order = {
+        "values.yaml", "externalRedis: {enabled: true, host: 'redis:6380'}",
+        "files",       NULL,
+        {read_secret}, "bakery"};
+    struct translation translation;
+
+    expect(conversion_run(arena, &order, &translation, error));
+    expect_text(json_text(json_element(translation.secrets, 0), "stringData.host"),
+                "redis.bakery.svc:6380");
 }
 
 TEST(flags_win_over_the_file)

@@ -1,13 +1,15 @@
-/* A command is told by the programs that it names. */
+/* A command is told by the programs that it names, and by where it writes. */
 #include "lib/model/instance/helm_values/root_needs.h"
 
 #include "lib/base/text.h"
 #include "lib/model/instance/helm_values/objections.h"
 
-#define ROOT_PROGRAM                                                                          \
-    "(^|[[:space:];&|(/])(apt|apt-get|apk|dpkg|chown|su|sudo|runuser|usermod|groupmod|crond|" \
-    "cron\\.sh|update-ca-certificates|a2(en|dis)(mod|conf|site)|docker-php-ext-[a-z]+)($|[[:" \
-    "space:];])"
+#define ROOT_PROGRAM                                                                    \
+    "(^|[[:space:];&|(/"                                                                \
+    "'\"])(apt|apt-get|apk|dpkg|pecl|chown|su|sudo|runuser|usermod|groupmod|crond|"     \
+    "cron\\.sh|update-ca-certificates|a2(en|dis)(mod|conf|site)|docker-php-ext-[a-z]+|" \
+    "install-php-extensions)($|[[:space:];'\"])"
+#define WRITE_TO_IMAGE "(>>?|tee( -a)?|sed -i[^;&]* )[[:space:]]*/(etc|usr)/"
 #define IN_NEXTCLOUD "nextcloud.securityContext"
 #define IN_SIDECAR "cronjob.sidecar.securityContext"
 
@@ -45,7 +47,7 @@ static bool is_ours_to_choose(json_object *values, json_object *context)
 static bool needs_root(json_object *command)
 {
     json_each (word, command)
-        if (text_matches(json_text(word, ""), ROOT_PROGRAM))
+        if (text_matches(json_text(word, ""), ROOT_PROGRAM "|" WRITE_TO_IMAGE))
             return true;
     return false;
 }

@@ -17,11 +17,13 @@ struct review {
 /* `when` is a field of the spec that must be set or on for the rule to hold, or NULL. */
 struct rule {
     const char *pattern, *cure, *when;
+    bool allows_host; /* it does not hold for a value that names spec.ingress.host */
 };
 
 static const struct rule variable_rules[] = {
     {"^NEXTCLOUD_ADMIN_", "use spec.admin.credentialsSecret"},
     {"^(NEXTCLOUD_TRUSTED_DOMAINS|NC_trusted_domains)$", "use spec.ingress.aliases"},
+    {"^(OVERWRITE(HOST|CLIURL)|NC_overwritehost)$", "use spec.ingress.host", .allows_host = true},
     {"^(TRUSTED_PROXIES|NC_trusted_proxies)$", "use spec.ingress.trustedProxies alone",
      "ingress.trustedProxies"},
     {"^(POSTGRES|MYSQL)_(HOST|DB|DATABASE|USER|PASSWORD)(_FILE)?$|^SQLITE_DATABASE$|"
@@ -30,6 +32,8 @@ static const struct rule variable_rules[] = {
     {"^REDIS_HOST(_PORT|_PASSWORD|_PASSWORD_FILE)?$", "use spec.redis.credentialsSecret"},
     {"^OBJECTSTORE_S3_(BUCKET|HOST|PORT|KEY|SECRET|OBJECT_PREFIX)(_FILE)?$",
      "use spec.s3.credentialsSecret"},
+    {"^OBJECTSTORE_S3_SSE_C_KEY", "a backup cannot read such objects; remove it, or spec.backups",
+     "backups.data.credentialsSecret"},
     {"^OBJECTSTORE_SWIFT_", "remove it, or spec.s3", "s3.enabled"},
     {"^(SMTP_|MAIL_(FROM_ADDRESS|DOMAIN)$)", "use spec.mail.credentialsSecret alone",
      "mail.enabled"},
@@ -43,7 +47,12 @@ static const struct rule config_rules[] = {
     {SETS("trusted_domains"), "it sets trusted_domains; use spec.ingress.aliases"},
     {SETS("trusted_proxies"), "it sets trusted_proxies; use spec.ingress.trustedProxies alone",
      "ingress.trustedProxies"},
-    {SETS("dbtype|dbhost|dbuser|dbpassword"), "it names a database; use spec.database"},
+    {SETS("overwritehost|overwrite\\.cli\\.url"), "it names another host; use spec.ingress.host",
+     .allows_host = true},
+    {"['\"]redis['\"][^;]*['\"]host['\"][]=>[:space:]]+['\"]|" SETS("redis\\.cluster"),
+     "it names a Redis; use spec.redis"},
+    {SETS("dbtype|dbhost|dbport|dbuser|dbpassword|dbtableprefix"),
+     "it names a database; use spec.database"},
     {SETS("bucket"), "it names a bucket; use spec.s3.credentialsSecret"},
     {SETS("datadirectory"), "it sets datadirectory; use nextcloud.datadir"},
     {SETS("mail_smtphost"), "it names a mail server; use spec.mail alone", "mail.enabled"},
@@ -77,11 +86,19 @@ static bool breaks(const struct review *review, const struct rule *rule, const c
     return field && json_flag(field, "", true) && text_matches(text, rule->pattern);
 }
 
+static bool is_excused(const struct review *review, const struct rule *rule, const char *value)
+{
+    const char *host = json_text(review->spec, "ingress.host");
+
+    return rule->allows_host && host && value && strstr(value, host);
+}
+
 static void check_variables(struct review *review)
 {
     json_each (variable, json_at(review->values, "nextcloud.extraEnv"))
         array_each (rule, variable_rules)
-            if (breaks(review, rule, json_text(variable, "name")))
+            if (breaks(review, rule, json_text(variable, "name")) &&
+                !is_excused(review, rule, json_text(variable, "value")))
                 object_to(review, "nextcloud.extraEnv", json_text(variable, "name"), variable,
                           rule->cure);
 }
@@ -126,7 +143,7 @@ static void check_configs(struct review *review)
         const char *code = without_comments(review->arena, text_or(json_text(file.value, ""), ""));
         json_object *cures = json_build(review->arena, "[]");
         array_each (rule, config_rules)
-            if (breaks(review, rule, code))
+            if (breaks(review, rule, code) && !is_excused(review, rule, code))
                 json_append(cures, json_string(review->arena, rule->cure));
         if (text_equal(file.key, "config.php") || text_starts_with(file.key, "operator-"))
             json_append(cures,
@@ -138,8 +155,7 @@ static void check_configs(struct review *review)
     check_default_configs(review, files);
     json_object *sessions =
         json_member(json_at(review->values, "nextcloud.phpConfigs"), "redis-session.ini");
-    if (sessions && json_flag(review->spec, "redis.enabled", false) &&
-        !is_on(review, "nginx.enabled"))
+    if (sessions && json_flag(review->spec, "redis.enabled", false))
         object_to(review, "nextcloud.phpConfigs", "redis-session.ini", sessions,
                   "the image writes that file for spec.redis; rename yours");
 }
@@ -156,8 +172,7 @@ static void check_names(struct review *review)
     static const struct {
         const char *list, *key, *taken;
     } elements[] = {
-        {"nextcloud.extraVolumes", "name",
-         "^(operator(-.*)?|php-session|no-token|redis-tls|(database|redis)-ca)$"},
+        {"nextcloud.extraVolumes", "name", "^(operator(-.*)?|php-session|no-token|redis-tls)$"},
         {"nextcloud.extraVolumeMounts", "mountPath", "^/operator(/|$)"},
         {"nextcloud.extraInitContainers", "name", "^prepare-volume$"},
         {"nextcloud.extraSidecarContainers", "name", "^prepare-volume$"},

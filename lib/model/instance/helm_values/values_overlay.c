@@ -126,6 +126,26 @@ static void replace_default_configs(struct arena *arena, json_object *values)
     }
 }
 
+/* The chart mounts its own files only beside one of the user's, and the image lacks this one. */
+static void connect_imaginary(struct arena *arena, json_object *values)
+{
+    json_object *wanted =
+        json_member(json_at(values, "nextcloud.defaultConfigs"), "imaginary.config.php");
+
+    if (json_flag(wanted, "", false) && json_count(json_at(values, "nextcloud.configs")) == 0)
+        json_set(values, "nextcloud.configs",
+                 json_build(arena, "{operator-empty.config.php: '<?php'}"));
+}
+
+/* Kubernetes refuses the ban on escalation, which we would add, beside these privileges. */
+static void allow_escalation(struct arena *arena, json_object *context)
+{
+    if (!json_at(context, "allowPrivilegeEscalation") &&
+        (json_flag(context, "privileged", false) ||
+         text_matches(json_print(arena, json_at(context, "capabilities.add")), "SYS_ADMIN")))
+        json_put(context, "allowPrivilegeEscalation", json_boolean(arena, true));
+}
+
 /* A null has removed what lay below it. Helm takes one out only where the chart has a default. */
 static void finish_removals(json_object *values)
 {
@@ -157,6 +177,8 @@ json_object *values_overlay(struct arena *arena, json_object *ours, json_object 
     apply_flavor(arena, values, theirs);
     choose_cron(arena, values, theirs);
     replace_default_configs(arena, values);
+    connect_imaginary(arena, values);
+    allow_escalation(arena, json_at(values, "nextcloud.securityContext"));
     root_needs_grant(arena, values);
     return values;
 }
