@@ -1055,7 +1055,7 @@ items:
                             maxLength: 64
                             pattern: &chartVersion ^v?[0-9]+\.[0-9]+\.[0-9]+[-+A-Za-z0-9.]*$
                           values:
-                            description: Values that lie over all others.
+                            description: Values of the chart, which lie over all others. One that cannot take effect is refused.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                     admin:
