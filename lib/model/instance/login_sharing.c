@@ -20,16 +20,20 @@ static const struct way {
     const struct login *login;
     const char *copy;     /* the part that holds it, if the field names a Secret */
     const char *variable; /* if the field is a list of variables, the one that counts */
+    const char *setting;  /* if it is a map of settings, the same */
 } ways[] = {
     {SHARED_S3_FIELD, "s3.enabled", &s3_key, PART_COPY("s3")},
     {STORE ".s3.accessKey", STORE ".s3.enabled", &s3_key},
     {STORE ".s3.existingSecret", STORE ".s3.enabled", &s3_key},
     {STORE ".swift.user.name", STORE ".swift.enabled", &s3_key},
     {VARIABLES, NULL, &s3_key, .variable = "OBJECTSTORE_S3_KEY"},
+    {VARIABLES, NULL, &s3_key, .variable = "OBJECTSTORE_S3_KEY_FILE"},
+    {VARIABLES, NULL, &s3_key, .variable = "OBJECTSTORE_SWIFT_USER_NAME"},
 
     {"redis.credentialsSecret", "redis.enabled", &redis, PART_COPY("redis")},
     {"helm.values.externalRedis.host", "helm.values.externalRedis.enabled", &redis},
-    {"settings.system.redis", NULL, &redis},
+    {"settings.system.redis.host", NULL, &redis},
+    {"settings.system", NULL, &redis, .setting = "redis.cluster"},
     {VARIABLES, NULL, &redis, .variable = "REDIS_HOST"},
 
     {"helm.values.persistence.hostPath", NULL, &volume},
@@ -45,6 +49,8 @@ static json_object *value_in(json_object *layer, const struct way *way)
 
     if (way->variable)
         return json_find(value, "name", way->variable);
+    if (way->setting)
+        return json_at(json_member(value, way->setting), "seeds");
     return text_equal(json_text(value, ""), "") ? NULL : value;
 }
 
@@ -114,6 +120,11 @@ static bool was_made_from(struct arena *arena, const struct record *record, stru
         text_format(arena, "Secret %s", key_join(arena, secret.namespace, secret.name)));
 }
 
+static const char *name_of(const struct way *way)
+{
+    return text_or(way->variable, text_or(way->setting, way->field));
+}
+
 /* A retained instance reads its copy in place of the template's Secret, and so gains nothing. */
 static bool has_it_already(struct arena *arena, const struct login_sharing_facts *facts,
                            const struct way *way)
@@ -121,8 +132,11 @@ static bool has_it_already(struct arena *arena, const struct login_sharing_facts
     struct address original = {json_text(facts->config, "namespace"),
                                json_text(facts->layers.effective, way->field)};
 
+    /* An earlier operator noted nothing, and allowed everything. */
     if (!way->copy)
-        return facts->record->released.digest;
+        return facts->record->shared_logins
+                   ? json_member(facts->record->shared_logins, name_of(way)) != NULL
+                   : facts->record->released.digest != NULL;
     return was_made_from(arena, facts->record, original) ||
            was_made_from(arena, facts->record, part_address(arena, facts->instance, way->copy)) ||
            (instance_is_retained(facts->instance) &&
@@ -142,4 +156,14 @@ bool login_sharing_check(struct arena *arena, const struct login_sharing_facts *
         *notice_r = text_or(*notice_r, describe(arena, &facts->layers, way, "gives"));
     }
     return true;
+}
+
+json_object *login_sharing_note(struct arena *arena, const struct login_layers *layers)
+{
+    json_object *note = json_build(arena, "{}");
+
+    array_each (way, ways)
+        if (!way->copy && shares(layers, way))
+            json_put(note, name_of(way), json_boolean(arena, true));
+    return note;
 }

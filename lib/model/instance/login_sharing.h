@@ -37,3 +37,6 @@ struct login_sharing_facts {
  */
 bool login_sharing_check(struct arena *arena, const struct login_sharing_facts *facts,
                          const char **notice_r, struct error *error);
+
+/* For the record, once that has passed: what it shares by other ways than a Secret. */
+json_object *login_sharing_note(struct arena *arena, const struct login_layers *layers);

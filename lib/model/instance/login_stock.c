@@ -138,6 +138,19 @@ const struct stock_secret *login_stock_choose(const struct login_stock *stock, s
     return NULL;
 }
 
+bool login_stock_is_restored(json_object *note, json_object *instance)
+{
+    return json_at(note, "spare") && !text_equal(json_text(note, "spare"), object_uid(instance));
+}
+
+bool login_stock_is_untouched(const struct record *record, json_object *instance)
+{
+    json_each_member (note, record->logins)
+        if (!text_equal(json_text(note.value, "spare"), object_uid(instance)))
+            return false;
+    return record->object;
+}
+
 struct login_supply login_stock_count(const struct login_stock *stock)
 {
     SCOPED_ARENA(arena);

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "lib/base/json.h"
 #include "lib/base/text.h"
+#include "lib/model/instance/record.h"
 
 #define STOCK_PURPOSES TEXTS("s3", "mail")
 
@@ -64,6 +64,15 @@ bool login_stock_check(const struct login_stock *stock, const struct stock_secre
 /* NULL, with a refusal, if none is left. */
 const struct stock_secret *login_stock_choose(const struct login_stock *stock, struct taker taker,
                                               struct error *error);
+
+/*
+ * Whether the record's note for one purpose is of a spare with another UID. That has come back from
+ * a backup of the cluster, and a tenant may have had it, its key and its prefix in the meantime.
+ */
+bool login_stock_is_restored(json_object *note, json_object *instance);
+
+/* Whether a spare's record proves that nobody else has known its Secrets. */
+bool login_stock_is_untouched(const struct record *record, json_object *instance);
 
 struct login_supply {
     long free, unusable;

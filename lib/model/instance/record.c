@@ -43,6 +43,7 @@ static const struct field {
     {"emptyPrefix", "place", IN(empty_prefix), .required = true},
     {"objects", "prefix", IN(object_prefix), .required = true},
     {"logins", "", IN(logins)},
+    {"sharedLogins", "", IN(shared_logins)},
 
     {"version", "requested", IN(pin.requested), .required = true},
     {"version", "version", IN(pin.current.version), .required = true},

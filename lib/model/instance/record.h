@@ -145,7 +145,8 @@ struct record {
     const char *empty_database;  /* the external one that held no Nextcloud before the install */
     const char *empty_prefix;    /* the one in S3 that held no object then */
     const char *object_prefix;   /* see object_prefix.h; an earlier operator noted none */
-    json_object *logins;         /* {PURPOSE: {secret, selector}}: what it has taken from stocks */
+    json_object *logins;         /* {PURPOSE: {secret, selector, spare}}: what it has from stocks */
+    json_object *shared_logins;  /* see login_sharing_note() */
 
     /* Refused helm.values that it may keep (objections.h). NULL until its values are first checked.
      */

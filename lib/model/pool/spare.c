@@ -26,8 +26,8 @@ static bool cannot_follow_pool(const struct spare *spare, json_object *pool)
     const char *home = namespace_from_pattern(
         arena, json_text(pool, "spec.instanceNamespacePattern"), object_name(spare->instance));
 
-    /* It would compete with tenants for the next Secret. */
-    if (reason == REASON_STOCK_EMPTY)
+    /* The first would compete with tenants for the next Secret. */
+    if (reason == REASON_STOCK_EMPTY || reason == REASON_LOGIN_SHARED)
         return true;
     if (!text_equal(home, object_namespace(spare->instance)) || reason == REASON_DATA_WOULD_MOVE ||
         reason == REASON_VOLUME_RESIZE_REFUSED || reason == REASON_DOWNGRADE_REFUSED)

@@ -259,3 +259,34 @@ def test_the_changelog_moves_tenants_to_keys_of_their_own_and_no_file(lab, world
         assert not opens(lab, login_of(each), f"{shared['bucket']}/{other.key}/")
     assert not claim.nudge().await_ready().condition("LoginShared")
     assert TAKEN_BY not in free.get()["metadata"]["labels"]
+
+
+@pytest.mark.sampled("a key of its own")
+def test_only_a_spare_that_is_proven_unused_is_emptied_and_returns_its_secret(lab, world):
+    stock = Stock(world)
+    logins = [own_key(lab, bucket="objects", prefix=f"{world.name('spare')}/") for _ in range(2)]
+    for each in logins:
+        stock.add(each)
+    pool = world.pool(2, {"s3": stock.field}).await_ready()
+    restored, unused = pool.spares()
+    used, emptied = login_of(restored), login_of(unused)
+    for each in (restored, unused):
+        each.store_data()
+
+    # Its record is of the time when it was a spare, and its objects may be a later tenant's.
+    record = restored.part("ConfigMap", "record")
+    uid = restored.get()["metadata"]["uid"]
+    record.patch(data={"logins": record.get()["data"]["logins"].replace(uid, "an-earlier-uid")})
+    restored.await_erased()
+    pool.change(replicas=0)
+    unused.await_erased()
+
+    await_free(pool, s3=1)
+    assert objects_in(lab, used) and not objects_in(lab, emptied)
+
+    # Nor does an instance's usual prefix lie within one that a Secret names.
+    outer = world.secret(own_key(lab, bucket="objects", prefix=world.namespace))
+    first = world.instance(s3={"credentialsSecret": outer.name})
+    eventually(lambda: first.status().get("objectPrefix"))
+    inner = world.secret(unknown_key(bucket="objects"))
+    world.instance(s3={"credentialsSecret": inner.name}).await_failure("PrefixTaken")

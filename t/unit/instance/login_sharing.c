@@ -52,6 +52,11 @@ TEST(no_pool_or_profile_hands_out_one_key_or_one_redis)
         {"{}", VALUES("{nextcloud: {extraEnv: [{name: REDIS_HOST, value: r}]}}"), "{}", "extraEnv"},
         {"{}", VALUES("{nextcloud: {extraEnv: [{name: TZ, value: UTC}]}}"), "{}"},
         {"{settings: {system: {redis: {host: r}}}}", "{}", "{}", "settings.system.redis"},
+        {"{}", "{settings: {system: {redis: {host: r}}}}",
+         "{settings: {system: {redis: {timeout: 2}}}}", "one Redis"},
+        {"{settings: {system: {redis.cluster: {seeds: [r]}}}}", "{}", "{}", "one Redis"},
+        {"{}", VALUES("{nextcloud: {extraEnv: [{name: OBJECTSTORE_S3_KEY_FILE, value: f}]}}"), "{}",
+         "one S3 key"},
     };
 
     array_each (row, rows) {
@@ -115,4 +120,22 @@ TEST(only_a_release_that_has_the_login_keeps_it)
         const char *result = outcome(login_sharing_check(arena, &facts, &notice, error), error);
         expect_text(notice ? "notice" : result, row->expected);
     }
+}
+
+TEST(a_running_tenant_gets_no_shared_redis_through_values)
+{
+    struct record record = record_with(arena, "{released: {digest: d, own: o}}");
+    struct login_sharing_facts facts = {
+        layers_of(arena, VALUES("{externalRedis: {enabled: true, host: r}}"), "{}", "{}"),
+        tree("{metadata: {namespace: ns, name: nc}}"), tree(CONFIG), &record};
+    const char *notice;
+
+    about("an earlier operator's, and then as it is noted");
+    for (int run = 0; run < 2; run++) {
+        expect(login_sharing_check(arena, &facts, &notice, error) && notice);
+        record.shared_logins = login_sharing_note(arena, &facts.layers);
+    }
+    about("noted without it");
+    record.shared_logins = tree("{}");
+    expect_text(outcome(login_sharing_check(arena, &facts, &notice, error), error), "LoginShared");
 }

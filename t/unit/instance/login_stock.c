@@ -131,3 +131,18 @@ TEST(a_selector_is_printed_as_kubectl_takes_it)
                                 " {key: j, operator: Exists}, {key: k, operator: DoesNotExist}]}")),
                 "a/b=c,d=,e in (f,g),h notin (i),j,!k");
 }
+
+TEST(a_spare_with_another_uid_proves_nothing)
+{
+    json_object *instance = tree("{metadata: {uid: now}}");
+    struct record record = {.object = tree("{}"),
+                            .logins = tree("{s3: {spare: now}, mail: {spare: then}}")};
+
+    expect(!login_stock_is_restored(json_at(record.logins, "s3"), instance));
+    expect(login_stock_is_restored(json_at(record.logins, "mail"), instance));
+    expect(!login_stock_is_restored(tree("{secret: a-tenants}"), instance));
+    expect(!login_stock_is_untouched(&record, instance));
+    json_put(record.logins, "mail", NULL);
+    expect(login_stock_is_untouched(&record, instance));
+    expect(!login_stock_is_untouched(&(struct record){0}, instance));
+}

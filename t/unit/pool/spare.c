@@ -29,6 +29,7 @@ TEST(the_time_left_at_the_age_of_a_minute)
         {NOT_READY("VolumeResizeRefused"), "{}", 0},
         {NOT_READY("DowngradeRefused"), "{}", 0},
         {NOT_READY("StockEmpty"), "{}", 0},
+        {NOT_READY("LoginShared"), "{}", 0},
         {NOT_READY("PodFailing"), "{}", NEVER},
 
         {"{}", "{}", NEVER, .has_old_template = true, .fits = true},

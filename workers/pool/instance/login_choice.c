@@ -18,7 +18,7 @@ struct search {
     json_object *selector; /* or NULL */
     struct taker taker;
     bool is_spare, has_stored; /* so that only a Secret for the same place will do */
-    bool has_new_selector;
+    bool has_new_selector, is_restored;
     struct login_choice *choice;
 };
 
@@ -85,9 +85,11 @@ static bool find_noted(const struct search *search)
     if (!name)
         return true;
     json_object *lock = login_ledger_lock(job, name);
-    if (search->is_spare && lock_is_held(job, lock) && json_at(lock, LOCK_HAD_TENANT))
+    if (search->is_restored ||
+        (search->is_spare && lock_is_held(job, lock) && json_at(lock, LOCK_HAD_TENANT)))
         return refuse(&job->error, REASON_LOGIN_SHARED,
-                      "a tenant has had its Secret %s, so it can serve no other; delete this spare",
+                      "it is a spare from a backup of the cluster, and a tenant may have had its "
+                      "Secret %s since; if a Nextcloud has taken it, create that one anew",
                       name);
     bool may_change = search->is_spare && !search->has_stored;
     if (lock_is_held(job, lock) && !search->has_new_selector && !may_change)
@@ -151,6 +153,7 @@ bool login_choice_make(struct instance_run *run, const struct login_layers *laye
         .has_stored = text_equal(purpose, "s3") &&
                       object_prefix_is_fixed(run->instance, &run->record, run->installed),
         .has_new_selector = selector && !json_equal(selector, json_at(note, "selector")),
+        .is_restored = login_stock_is_restored(note, run->instance) && !run->record.done.in_use,
         .choice = choice_r,
     };
     /* A tenant keeps its template for good, so only a bound Secret can take the place of that's. */

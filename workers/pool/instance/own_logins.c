@@ -46,8 +46,9 @@ static bool choose(struct instance_run *run, const struct login_layers *layers, 
     read_from(run, purpose,
               (struct address){json_text(run->job->config, "namespace"), choice.name});
     json_put(run->own_logins, purpose,
-             json_build(run->arena, "{secret: %s, selector: %p}", choice.name,
-                        login_stock_selector(run->effective, purpose)));
+             json_build(run->arena, "{secret: %s, selector: %p, spare: %s}", choice.name,
+                        login_stock_selector(run->effective, purpose),
+                        instance_is_spare(run->instance) ? object_uid(run->instance) : NULL));
     return true;
 }
 
@@ -65,6 +66,7 @@ bool own_logins_choose(struct instance_run *run)
     facts.has_own_s3_key = json_at(run->chosen_secrets, "s3");
     if (!login_sharing_check(arena, &facts, &run->shared_login, &run->job->error))
         return false;
+    run->record.shared_logins = login_sharing_note(arena, &facts.layers);
     if (facts.has_own_s3_key && !json_at(run->own_logins, "s3"))
         run->shared_login = text_format(
             arena,

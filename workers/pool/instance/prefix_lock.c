@@ -14,13 +14,14 @@
 #define DIVIDED "data.divided"
 
 /* Only an instance that has listed the prefix takes a lock, so that no stranger can block one. */
-static bool check_folder(struct instance_run *run, const char *folder, bool is_own, bool *fits_r)
+static bool check_folder(struct instance_run *run, const char *folder, bool is_own, bool only_looks,
+                         bool *fits_r)
 {
     struct job *job = run->job;
     json_object *lock = store_cached(job, KIND_LOCK, lock_address(job, LOCK_PREFIX, folder));
 
     *fits_r = !lock || (is_own ? lock_is_held(job, lock) : json_at(lock, DIVIDED) != NULL);
-    if (lock || !first_install_proves_prefix(run))
+    if (lock || only_looks || !first_install_proves_prefix(run))
         return true;
     if (is_own)
         return lock_take(job, LOCK_PREFIX, folder, LIVE, fits_r);
@@ -46,8 +47,8 @@ static bool give_way(struct instance_run *run, const char *folder)
     }
     instance_run_depend_on(run, "locks", lock);
     return refuse(&run->job->error, REASON_PREFIX_TAKEN,
-                  "the prefix %s of its S3 Secret overlaps another instance's, as the ConfigMap "
-                  "%s/%s notes; give the Secret another",
+                  "its S3 prefix %s overlaps another instance's, as the ConfigMap "
+                  "%s/%s notes; give its Secret another",
                   run->record.object_prefix, lock.namespace, lock.name);
 }
 
@@ -55,19 +56,19 @@ bool prefix_lock_take(struct instance_run *run)
 {
     struct arena *arena = run->arena;
     json_object *login = json_at(run->secrets.credentials, "s3");
-    const char *prefix = json_text(login, "prefix"), *folder = NULL;
     const char *usual =
         placement_object_prefix(arena, object_address(run->instance), &run->record.origin);
+    const char *prefix = text_or(json_text(login, "prefix"), usual), *folder = NULL;
+    /* No two of those are alike, but a Secret may have named one, or the folder above it. */
+    bool is_usual = text_equal(prefix, usual);
     bool fits = true;
 
     if (!login)
         return true;
-    if (!prefix || text_equal(prefix, usual))
-        return lock_free(run->job, LOCK_PREFIX, NULL);
     for (const char *end = strchr(prefix, '/'); end && fits; end = strchr(end + 1, '/')) {
         folder = text_format(arena, "%s/%.*s/", placement_bucket(arena, login), (int)(end - prefix),
                              prefix);
-        if (!check_folder(run, folder, !end[1], &fits))
+        if (!check_folder(run, folder, !end[1], is_usual, &fits))
             return false;
     }
     if (fits)

@@ -4,6 +4,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/deletion.h"
 #include "lib/model/instance/parts/parts.h"
+#include "lib/model/instance/release_plan.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
@@ -13,6 +14,7 @@
 #include "workers/pool/namespaces.h"
 #include "workers/pool/profiles.h"
 #include "workers/pool/uninstall.h"
+#include "workers/record_store.h"
 #include "workers/status.h"
 
 static bool remove_all(struct job *job, enum kind kind)
@@ -190,19 +192,42 @@ static bool erase_in_buckets(struct job *job, const struct bucket_cleanup *clean
         (struct verdict){PHASE_DELETING, REASON_DELETING, "its volumes are being removed"});
 }
 
-/* A spare's Secrets go back to their stocks, and the next instance must find its prefix empty. */
-static bool erase_outside(struct job *job, bool is_unused, struct bucket_cleanup *cleanup,
-                          bool *done_r)
+/* The status forgets the prefix once that is empty, so the record has to tell a later run. */
+static bool note_emptied(struct job *job, struct record *record)
 {
-    json_object *returnable = is_unused ? login_ledger_list_returnable(job) : NULL;
+    if (!json_at(record->logins, "s3"))
+        return true;
+    record->logins = json_copy(job->arena, record->logins);
+    json_set(record->logins, "s3.emptied", json_boolean(job->arena, true));
+    return record_store_save(job, record);
+}
 
-    if (is_unused && !returnable)
+static bool has_left_no_objects(const struct record *record)
+{
+    return !json_at(record->logins, "s3") || json_flag(record->logins, "s3.emptied", false) ||
+           release_plan_never_had_pods(record, record->done.installed);
+}
+
+/* A spare's Secrets go back to their stocks, and the next instance must find its prefix empty. */
+static bool erase_outside(struct job *job, bool is_unused, struct record *record,
+                          struct bucket_cleanup *cleanup, bool *done_r)
+{
+    bool may_return =
+        is_unused && !cleanup->namespace_is_going && login_stock_is_untouched(record, job->object);
+    json_object *returnable = may_return ? login_ledger_list_returnable(job) : NULL;
+
+    if (may_return && !returnable)
         return false;
     if (json_count(returnable) > 0)
         cleanup->wishes.prefix = json_text(job->object, "status.objectPrefix");
     if (!erase_in_buckets(job, cleanup, done_r))
         return false;
-    return !*done_r || (is_unused ? login_ledger_return(job) : login_ledger_retire(job));
+    if (!*done_r)
+        return true;
+    if (may_return && cleanup->wishes.prefix && !note_emptied(job, record))
+        return false;
+    return may_return && has_left_no_objects(record) ? login_ledger_return(job)
+                                                     : login_ledger_retire(job);
 }
 
 bool teardown_run(struct job *job, bool *blocked_r)
@@ -225,7 +250,8 @@ bool teardown_run(struct job *job, bool *blocked_r)
         return publish(job, status_draft(job), waiting);
     cleanup.namespace_is_going = object_is_terminating(facts.namespace);
     if (deletion == DELETION_ERASE &&
-        !erase_outside(job, deletion_finds_it_unused(&facts), &cleanup, &buckets_are_done))
+        !erase_outside(job, deletion_finds_it_unused(&facts), &testimony.record, &cleanup,
+                       &buckets_are_done))
         return false;
     return !buckets_are_done || remove_instance(job, facts.namespace, deletion == DELETION_ERASE);
 }
