@@ -1,7 +1,7 @@
 """List and watch: whatever happens to a connection, no change is missed."""
 
-import re
 import functools
+import re
 import time
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""CloudNativePG's Secret, servers that require TLS, and real mail."""
+"""CloudNativePG's Secret, servers that require TLS, real mail, and a provider at a local address."""
 
 import pytest
 
@@ -9,7 +9,7 @@ from harness.plugin import Plugin
 from harness.real import REAL
 from harness.waiting import eventually
 
-pytestmark = [pytest.mark.thorough, pytest.mark.real]
+pytestmark = pytest.mark.thorough
 
 SERVERS = {"postgresql": servers.postgresql_with_tls, "mysql": servers.mysql_with_tls}
 
@@ -30,7 +30,8 @@ def run_cron(instance):
     assert instance.occ("config:app:get", "core", "lastcron")
 
 
-@pytest.mark.sampled("a database that requires TLS")
+@pytest.mark.real
+@pytest.mark.sampled("a server that requires TLS")
 @pytest.mark.parametrize("kind", SERVERS)
 def test_a_database_that_requires_tls_serves_a_tenants_whole_life(lab, world, kind, tmp_path):
     server, profile = SERVERS[kind](world), Backups(world).profile.name
@@ -69,7 +70,8 @@ def test_a_database_that_requires_tls_serves_a_tenants_whole_life(lab, world, ki
     moved.check_data()
 
 
-@pytest.mark.sampled("a database that requires TLS")
+@pytest.mark.real
+@pytest.mark.sampled("a server that requires TLS")
 def test_redis_with_tls_and_a_user_and_mail_to_a_host_with_a_port(lab, world):
     lab.add("mail")
     redis = servers.redis_with_tls(world).await_ready()
@@ -105,7 +107,7 @@ def test_redis_with_tls_and_a_user_and_mail_to_a_host_with_a_port(lab, world):
     instance.await_ready().check_data()
 
 
-@pytest.mark.app_store
+@pytest.mark.stand_in("an image with an app store of its own allows local addresses")
 def test_a_provider_at_a_local_address_is_reported_until_the_host_allows_it(world):
     secret = world.secret({"secret": "x"})
     oidc = {

@@ -105,3 +105,22 @@ TEST(the_clock_starts_with_the_release_job)
         expect_text(restart_has_begun(instance, "new") ? "yes" : "no", row->expected);
     }
 }
+
+TEST(a_pull_may_yet_succeed_unless_the_image_is_absent)
+{
+    static const struct example rows[] = {
+        {"{reason: ErrImagePull, message: '429 Too Many Requests'}", "waits"},
+        {"{reason: ImagePullBackOff, message: 'Back-off pulling image'}", "waits"},
+        {"{reason: ErrImagePull, message: 'nextcloud:99: not found'}", "halts"},
+        {"{reason: ErrImageNeverPull, message: 'is not present'}", "halts"},
+    };
+
+    array_each (row, rows) {
+        json_object *pods = json_build(
+            arena, "[{status: {containerStatuses: [{state: {waiting: %p}}]}}]", tree(row->given));
+        struct rollout rollout = rollout_observe(arena, NULL, NULL, NULL, pods);
+        about(row->given);
+        expect(rollout.broken);
+        expect_text(rollout.awaits_registry ? "waits" : "halts", row->expected);
+    }
+}
