@@ -141,26 +141,22 @@ def test_a_server_that_is_coming_up_is_no_news(daemon, proxy):
 @pytest.mark.thorough
 def test_a_busy_server_gets_its_pause_and_is_asked_for_the_same_page(daemon, proxy, daemon_world):
     for _ in range(51):
-        daemon_world.secret({"key": "value"})
-    later_page, renewal = r"^GET /api/v1/secrets\?limit=50&continue=[^&]", "^PUT .*/leases/"
-    times = {later_page: [], renewal: []}
+        daemon_world.profile({})
+    times = {lists("nextcloudprofiles") + r"\d+&continue=[^&]": [], "^PUT .*/leases/": []}
 
     def refuse_first(pattern, request):
         times[pattern].append(time.monotonic())
         if len(times[pattern]) == 1:
             request.answer(429, headers="Retry-After: 1\r\n")
-        else:
-            proxy.carry_out(request)
-            request.deliver()
-            request.hang_up()
 
     for pattern in times:
         proxy.on(pattern, functools.partial(refuse_first, pattern))
     daemon.start()
 
-    eventually(lambda: all(len(each) >= 2 for each in times.values()))
-    assert all(each[1] - each[0] >= 0.9 for each in times.values()), times
-    assert len(proxy.seen(r"^GET /api/v1/secrets\?limit=50&continue=&labelSelector=$")) == 1
+    for first, second in (eventually(lambda t=t: t[1:] and t[:2]) for t in times.values()):
+        assert second - first >= 0.9, times
+    pages = proxy.seen(lists("nextcloudprofiles"))
+    assert [bool(page.query("continue")) for page in pages] == [False, True, True]
 
 
 def test_jobs_wait_out_an_outage_instead_of_failing(daemon, proxy, daemon_world):
