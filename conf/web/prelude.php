@@ -11,12 +11,17 @@
     };
 
     // Nextcloud follows X-Forwarded-For to the first address that it does not trust. If there is none, as
-    // for a client in a private range, it takes REMOTE_ADDR. So that becomes what the proxy has seen.
+    // for a client in a private range, it takes REMOTE_ADDR. So that then becomes what the proxy has seen.
     if (isset($facts['proxies'], $_SERVER['OPERATOR_PEER'])) {
+        $is_trusted = static fn (string $address): bool => inet_pton($address)
+            && array_filter($facts['proxies'], fn (string $range): bool => $is_within($address, $range));
         $peer = $_SERVER['OPERATOR_PEER'];
-        $is_proxy = array_filter($facts['proxies'], fn (string $range): bool => $is_within($peer, $range));
         $seen = trim(substr((string) strrchr(',' . ($_SERVER['HTTP_X_FORWARDED_FOR'] ?? ''), ','), 1));
-        $_SERVER['REMOTE_ADDR'] = $is_proxy && $facts['forwardedFor'] && inet_pton($seen) ? $seen : $peer;
+        if (!$is_trusted($peer)) {
+            $_SERVER['REMOTE_ADDR'] = $peer;
+        } elseif ($facts['forwardedFor']) {
+            $_SERVER['REMOTE_ADDR'] = $is_trusted($seen) ? $seen : $peer;
+        }
     }
 
     // Without Redis, Office keeps what it knows of its server in memory that occ cannot reach.

@@ -116,10 +116,11 @@ def test_without_the_gateway_api_the_ingress_stays_and_settings_follow_the_spec(
         in instance.exec("cat", "/etc/apache2/conf-enabled/00-operator.conf").stdout
     )
     for peer, forwarded, seen in [
-        ("100.127.0.1", "192.0.2.66, 203.0.113.7", "203.0.113.7"),
+        ("100.127.0.1", "192.0.2.66, 10.2.2.2", "10.2.2.2"),
+        ("10.1.1.1", "203.0.113.7", "10.1.1.1"),  # Nextcloud finds a public client itself
         ("fd00::1", "192.168.1.5", "192.168.1.5"),
-        ("100.128.0.1", "203.0.113.7", "100.128.0.1"),
-        ("a00::1", "203.0.113.7", "a00::1"),
+        ("100.128.0.1", "10.2.2.2", "100.128.0.1"),
+        ("a00::1", "10.2.2.2", "a00::1"),
         ("10.1.1.1", "unknown", "10.1.1.1"),
     ]:
         assert address_for_nextcloud(instance, peer, forwarded) == seen
@@ -140,10 +141,10 @@ def test_without_the_gateway_api_the_ingress_stays_and_settings_follow_the_spec(
         ["10.9.0.0/16"],
         13,
     )
-    assert address_for_nextcloud(instance, "10.1.1.1", "203.0.113.7") == "10.1.1.1"
+    assert address_for_nextcloud(instance, "10.1.1.1", "10.9.2.2") == "10.1.1.1"
     instance.change(ingress=dict.fromkeys(own), maintenance=None).await_ready()
     assert instance.config() == config
-    assert address_for_nextcloud(instance, "10.1.1.1", "203.0.113.7") == "203.0.113.7"
+    assert address_for_nextcloud(instance, "10.1.1.1", "10.9.2.2") == "10.9.2.2"
 
     message = instance.change(ingress={"gateway": GATEWAY}).await_failure("KindUnavailable")
     assert "spec.ingress.gateway" in message and "httproutes" in message

@@ -15,6 +15,9 @@ TEST(the_calls)
          {"{appApi: true}", NULL, {{LIST, 0, "Registered ExApp daemon configs:\n"}}},
          LIST " settings"},
         {"off already", {"{appApi: true}", NULL, {{LIST, 1}}}, LIST " settings"},
+        {"only once",
+         {"{appApi: true, reconcile: {instance: a}}", "{steps: {appApi: 'off'}}"},
+         "settings"},
         {"named in the spec since", {NULL, "{steps: {appApi: done}}"}, "settings"},
     };
 

@@ -200,7 +200,7 @@ const struct occ_step occ_steps[] = {
     {"oidc", want_oidc,
      .opens = TEXTS("oidc.enabled", "oidc.providerName", "oidc.clientId", "oidc.discoveryUri",
                     "oidc.clientSecretRef.name", "oidc.clientSecretRef.key")},
-    {"appApi", step_app_api_want, .apply = step_app_api_apply},
+    {"appApi", step_app_api_want, .apply = step_app_api_apply, .digest = step_app_api_digest},
     {"defaults", want_defaults, .settings = defaults_settings},
     {"mail", want_mail, .settings = mail_settings},
     {"appFields", want_app_fields, .settings = app_fields_settings},

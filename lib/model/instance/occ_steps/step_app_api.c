@@ -12,6 +12,11 @@ json_object *step_app_api_want(struct arena *arena, const struct occ_wanted_fact
                                                                     : json_boolean(arena, true);
 }
 
+const char *step_app_api_digest(const struct occ_dialog *dialog)
+{
+    return json_at(dialog->wanted.values, "appApi") ? "off" : NULL;
+}
+
 /* Where it is off already, occ does not know the first command. */
 bool step_app_api_apply(struct occ_dialog *dialog, json_object *is_unwanted)
 {

@@ -8,4 +8,5 @@
 #include "lib/model/instance/occ_steps/occ_dialog.h"
 
 json_object *step_app_api_want(struct arena *arena, const struct occ_wanted_facts *facts);
+const char *step_app_api_digest(const struct occ_dialog *dialog); /* which no reconcile changes */
 bool step_app_api_apply(struct occ_dialog *dialog, json_object *is_unwanted);

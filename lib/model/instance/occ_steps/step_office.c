@@ -24,7 +24,10 @@ json_object *step_office_want(struct arena *arena, const struct occ_wanted_facts
 
 bool step_office_apply(struct occ_dialog *dialog, json_object *url)
 {
-    dialog->done.office = (struct office_note){.is_due = url};
+    /* One that had its server before this step has asked it, and may have a public URL by hand. */
+    bool is_connected = json_member(dialog->wanted.background, "office");
+
+    dialog->done.office = (struct office_note){.is_due = url && !is_connected};
     occ_dialog_remove_condition(dialog, CONDITION);
     return true;
 }

@@ -121,11 +121,12 @@ bool step_web_apply(struct occ_dialog *dialog, json_object *web)
         return false;
     const char *trouble = json_text(occ_dialog_json(dialog), "trouble");
     if (trouble)
-        occ_dialog_tell(dialog, LOG_LEVEL_WARNING, REASON_WEB_SERVER_NOT_CONFIGURED,
-                        text_format(arena,
-                                    "HSTS, redirects and upload limits are not as spec.ingress "
-                                    "says (%.200s); let Nextcloud's user write to /var/www",
-                                    trouble));
+        occ_dialog_tell(
+            dialog, LOG_LEVEL_WARNING, REASON_WEB_SERVER_NOT_CONFIGURED,
+            text_format(arena,
+                        "trusted proxies, HSTS and upload limits are not as spec.ingress "
+                        "says (%.200s); let Nextcloud's user write to /var/www",
+                        trouble));
     dialog->done.has_certificate = json_flag(dialog->instance, "status.desired.certificate", false);
     return true;
 }

@@ -2,7 +2,7 @@
 // Where `proxies` or `headers` is left out, what Nextcloud has counts. Returns {trouble} if it cannot write.
 $config = OCP\Server::get(OCP\IConfig::class);
 $proxies = $order['proxies'] ?? $config->getSystemValue('trusted_proxies', null) ?? $order['defaultProxies'];
-// Whoever names other headers has another kind of proxy, and Nextcloud alone then finds the client.
+// Whoever names other headers has another kind of proxy, which may rely on the image's use of X-Real-IP.
 $headers = $order['headers'] ?? $config->getSystemValue('forwarded_for_headers', null) ?? ['HTTP_X_FORWARDED_FOR'];
 $facts = [
     'proxies' => array_values(array_filter((array) $proxies, is_string(...))),
