@@ -45,7 +45,11 @@ static const char *find_key(const char *php, const char *key)
 static const char *cut_entry(struct arena *arena, const char *php, const char *key,
                              json_object *found)
 {
-    const char *name = find_key(php, key), *start = name ? name + strlen(key) : NULL;
+    const char *name = find_key(php, key);
+
+    if (!name)
+        return php;
+    const char *start = name + strlen(key);
     bool is_list = text_matches(start, ARROW "(array" BLANKS "\\(|\\[)(" BLANKS "([0-9]+" BLANKS
                                              "=>" BLANKS ")?" TEXT BLANKS ",?)*" BLANKS "[])]");
 

@@ -8,6 +8,7 @@ import secrets
 import pytest
 import yaml
 
+from harness.instance_probes import await_condition
 from harness.lab import merged, run
 from harness.plugin import Plugin
 from harness.real import REAL
@@ -35,7 +36,8 @@ def test_refusals_come_in_one_message_and_unknown_values_are_named(world):
     assert not instance.part("Deployment").get() and not pool.spares()
 
     instance.change(helm=None).await_phase("Suspended")
-    instance.change(helm={"values": {"nextcloud": {"extraEnvs": ["a"]}}}).await_phase("Suspended")
+    instance.change(helm={"values": {"nextcloud": {"extraEnvs": ["a"]}}})
+    await_condition(instance, "ValuesAccepted", "False", "UnknownValues")
     assert "nextcloud.extraEnvs" in instance.condition("ValuesAccepted")["message"]
     eventually(lambda: "UnknownValues" in instance.warnings())
     instance.change(helm={"values": refused}).await_failure("InvalidSpec")
