@@ -65,7 +65,9 @@ def await_mention(subject, condition, words):
 def test_the_status_says_which_pod_a_quota_refuses(lab, world):
     quota = confine(lab.kube, world.namespace, {"limits.cpu": "500m"})
     instance = world.instance(database={"managed": True})
-    await_mention(instance, "Ready", f"refuses the pod of {instance.name}-postgresql: exceeded quota")
+    await_mention(
+        instance, "Ready", f"refuses the pod of {instance.name}-postgresql: exceeded quota"
+    )
 
     instance.change(database={"postgres": {"resources": {"limits": {"cpu": "250m"}}}})
     await_mention(instance, "Ready", "refuses Nextcloud's pod: exceeded quota")
