@@ -24,9 +24,10 @@
         }
     }
 
-    // Without Redis, Office keeps what it knows of its server in memory that occ cannot reach.
-    if (isset($facts['written']) && function_exists('apcu_fetch') && apcu_fetch('operator') !== $facts['written']) {
-        apcu_delete(new APCUIterator('#/richdocuments(discovery|capabilities)$#'));
-        apcu_store('operator', $facts['written']);
+    // Nextcloud keeps the apps' settings in memory that occ cannot reach, and without Redis more of what we set.
+    $changed = @file_get_contents(__DIR__ . '/.operator-changed');
+    if (function_exists('apcu_fetch') && apcu_enabled() && apcu_fetch('operator') !== $changed) {
+        apcu_delete(new APCUIterator('#/(OC.AppConfig$|theming-|imagePath-|groupDisplayName|richdocuments(discovery|capabilities)$)#'));
+        apcu_store('operator', $changed);
     }
 })();

@@ -122,7 +122,8 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
     # A server turns a login down, and the operator and the API server each refuse a value.
     external.await_ready()
     postgresql.exec("psql", "-U", "cloud", "-d", "files", "-c", "alter user cloud password 'new'")
-    assert "password authentication failed" in external.nudge().await_failure("SettingsRejected")
+    external.nudge()
+    eventually(lambda: "authentication failed" in external.condition("Configured")["message"])
     cache.patch(stringData={"password": f"{marks.new('unusable Redis')}#"})
     external.await_failure("SecretInvalid")
     registry.patch(stringData={".dockerconfigjson": marks.new("garbled image pull")})

@@ -353,7 +353,7 @@ class Takeover:
         assert {"calendar", "user_oidc"} <= set(enabled_apps(full))
 
     def check_the_pending_change(self):
-        """This tree builds the same servers, so only Nextcloud's own pod restarts."""
+        """The release that is due anyway also takes the pods, with the servers', off root."""
         full = self.instances["full"]
 
         def servers():
@@ -365,7 +365,9 @@ class Takeover:
         eventually(lambda: full.container()["resources"]["limits"]["memory"] == "1500Mi")
         await_condition(self.full, "PodsOutdated", "False", "UpToDate")
         self.check_served_at(self.full.await_ready(), full, self.urls["full"])
-        assert servers() == before
+        assert not set(servers()) & set(before)
+        for pod in (*full.pods(), *full.pods("database"), *full.pods("redis")):
+            assert pod["spec"]["securityContext"]["runAsNonRoot"]
 
     def check_that_http_ends_with_a_certificate(self):
         instance, url = self.instances["plain"], self.urls["plain"].replace("http:", "https:")

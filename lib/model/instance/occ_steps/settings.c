@@ -73,7 +73,7 @@ static void add_host(struct arena *arena, json_object *system, const char *url)
         json_put_null(system, "overwriteprotocol");
 }
 
-/* The web server caches the apps' settings for 3 s, and would still have a spare's after Ready. */
+/* php-fpm runs no prelude, and would have a spare's settings in its cache for 3 s after Ready. */
 static void add_app_cache(struct arena *arena, json_object *system, bool is_spare)
 {
     if (is_spare)

@@ -11,6 +11,8 @@ foreach ($order['apps'] ?? [] as $app => $values) {
         }
     }
 }
+// This has conf/web/prelude.php drop what the web server has cached.
+@file_put_contents('/var/www/.operator-changed', microtime());
 
 $system = $order['system'] ?? [];
 foreach ($order['defaults'] ?? [] as $key => $value) {

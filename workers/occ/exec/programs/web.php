@@ -7,10 +7,14 @@ $headers = $order['headers'] ?? $config->getSystemValue('forwarded_for_headers',
 $facts = [
     'proxies' => array_values(array_filter((array) $proxies, is_string(...))),
     'forwardedFor' => $headers === ['HTTP_X_FORWARDED_FOR'],
-    'written' => microtime(),
 ];
 
-$files = ['.operator.json' => json_encode($facts), '.operator.php' => $order['prelude'], '.htaccess' => $order['htaccess']];
+$files = [
+    '.operator.json' => json_encode($facts),
+    '.operator-changed' => microtime(),
+    '.operator.php' => $order['prelude'],
+    '.htaccess' => $order['htaccess'],
+];
 foreach ($files as $name => $text) {
     $draft = '/var/www/.operator.new';
     if (@file_put_contents($draft, $text) !== strlen($text) || !@chmod($draft, 0644) || !@rename($draft, "/var/www/$name")) {
