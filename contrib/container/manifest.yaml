@@ -398,9 +398,7 @@ items:
                             type: boolean
                           size: &size
                             description: Such as 20Gi. It may grow, and never shrink.
-                            type: string
-                            maxLength: 32
-                            pattern: ^[1-9][0-9]*(\.[0-9]+)?[MGTP]i?$
+                            <<: &quantity {type: string, maxLength: 32, pattern: '^[1-9][0-9]*(\.[0-9]+)?[MGTP]i?$'}
                           storageClass: &storageClass
                             description: >-
                               The cluster's default if unset, and none if "-". Fixed at the install.
@@ -478,7 +476,7 @@ items:
                             description: >-
                               The largest single request, in PHP, Apache and the Ingress alike;
                               16Gi if unset. Clients send larger files in chunks.
-                            <<: *size
+                            <<: *quantity
                           tls:
                             description: HTTPS at the Ingress.
                             type: object
@@ -937,38 +935,41 @@ items:
                             maxLength: 250
                             pattern: &oneLine ^[^\x00-\x1f]*$
                           slogan: {description: Beside the name., type: string, maxLength: 500, pattern: *oneLine}
-                          url: &link
+                          url:
                             description: Where the name links to.
-                            type: string
-                            maxLength: 500
-                            x-kubernetes-validations:
-                              - rule: self.matches('^(https?://[^[:space:][:cntrl:]"<>]+)?$')
-                                message: give a URL such as https://example.com, without blanks, " < or >
+                            <<: &link
+                              type: string
+                              maxLength: 500
+                              x-kubernetes-validations:
+                                - rule: self.matches('^(https?://[^[:space:][:cntrl:]"<>]+)?$')
+                                  message: give a URL such as https://example.com, without blanks, " < or >
                           imprintUrl: {description: The legal notice., <<: *link}
                           privacyUrl: {description: The privacy policy., <<: *link}
-                          primaryColor: &color
+                          primaryColor:
                             description: Of buttons and highlights, such as "#00679e".
-                            type: string
-                            maxLength: 32
-                            x-kubernetes-validations:
-                              - rule: self.matches('^#([0-9A-Fa-f]{3}){1,2}$')
-                                message: give a colour in quotes, such as "#00679e"
+                            <<: &color
+                              type: string
+                              maxLength: 32
+                              x-kubernetes-validations:
+                                - rule: self.matches('^#([0-9A-Fa-f]{3}){1,2}$')
+                                  message: give a colour in quotes, such as "#00679e"
                           backgroundColor:
                             description: Behind the background image; by default its mean colour.
                             <<: *color
-                          logo: &themingImage
+                          logo:
                             description: A PNG, JPEG, GIF, WebP or SVG.
-                            type: object
-                            required: [configMap, key]
-                            properties:
-                              configMap:
-                                description: A ConfigMap, in the namespace where a Secret would be.
-                                <<: *secretName
-                              key:
-                                description: In its data or binaryData.
-                                type: string
-                                maxLength: 253
-                                pattern: ^[-._A-Za-z0-9]+$
+                            <<: &themingImage
+                              type: object
+                              required: [configMap, key]
+                              properties:
+                                configMap:
+                                  description: A ConfigMap, in the namespace where a Secret would be.
+                                  <<: *secretName
+                                key:
+                                  description: In its data or binaryData.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[-._A-Za-z0-9]+$
                           favicon: {description: 'The same, or an ICO.', <<: *themingImage}
                           background: {description: Behind the login and all pages., <<: *themingImage}
                       groups:
