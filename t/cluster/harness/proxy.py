@@ -79,10 +79,18 @@ class Request:
         self.connection.sendall(news)
 
     def forward(self, upstream, withhold=False):
+        self.send_head(upstream)
+        self.relay(upstream, withhold)
+
+    def send_head(self, upstream):
         if "Upgrade" not in self.headers:
             self.set_header("Connection", "close")
         lines = "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
         upstream.sendall(f"{self} HTTP/1.1\r\n{lines}\r\n".encode() + self.body)
+
+    def relay(self, upstream, withhold=False):
+        """True if it has stopped at an exec's withheld reply to one call, and more may follow."""
+        start = len(self.received)
         peer = {upstream: self.connection, self.connection: upstream}
         while not self.cut:
             # A silent connection passes on nothing, not even that the server has closed it.
@@ -92,12 +100,20 @@ class Request:
                     continue
                 data = receive(source)
                 if data == b"":
-                    return
+                    return False
                 if data and source is upstream:
                     self.received += data
                     self.deliver(self._handshake_length() if withhold else None)
+                    if withhold and self._has_reply_since(start):
+                        return True
                 elif data:
                     upstream.sendall(data)
+        return False
+
+    def _has_reply_since(self, start):
+        """Each of an exec's two streams ends a reply with a random word and the exit code."""
+        is_exec = self.path.endswith("/exec")
+        return is_exec and len(re.findall(rb"[a-z0-9]{24} \d+\n", self.received[start:])) == 2
 
     def _handshake_length(self):
         """Without the handshake, an exec would not send its input."""
@@ -194,6 +210,22 @@ class Proxy:
         request.received.clear()
         with self._connect() as upstream:
             request.forward(upstream, withhold=True)
+
+    def calls_of(self, request):
+        """For an action on an exec: gives a carry_out() for each call, once the client sends it."""
+        goes_on = True
+
+        def carry_out_call(_):
+            nonlocal goes_on
+            if not request.received:
+                request.send_head(upstream)
+            goes_on = request.relay(upstream, withhold=True)
+
+        with self._connect() as upstream:
+            yield carry_out_call
+            while goes_on and not request.cut:
+                if select.select([request.connection], [], [], 0.1)[0]:
+                    yield carry_out_call
 
     def _accept(self):
         with contextlib.suppress(OSError):

@@ -78,7 +78,7 @@ def check_unit(prefix, tmp_path):
 
 def keys_of(section, prefix=""):
     for key, value in section.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and not prefix.endswith(".instanceNamespace."):  # free maps
             yield from keys_of(value, f"{prefix}{key}.")
         else:
             yield re.sub(r"^workers\.[^.]+", "workers.WORKER", prefix + key)

@@ -141,14 +141,25 @@ class FaultInjector:
             self.course = FlowProgress()
 
     def meet(self, request):
+        """Each call in an exec counts as a write."""
         if not request.is_write:
             return
+        is_exec = request.path.endswith("/exec")
+        for carry_out in self.proxy.calls_of(request) if is_exec else [self.proxy.carry_out]:
+            if not self._meet_write(request, carry_out):
+                break
+        else:
+            request.hang_up()
+
+    def _meet_write(self, request, carry_out):
+        """False if the request is none of its business, or is to be left as the fault has it."""
         text = f"{request.target} {request.body.decode(errors='replace')}"
         with self.lock:
             lane = next((each for each in self.lanes if each.owns(text)), None)
             if not lane:
                 self.strays += [str(request)] if self.lanes else []
-                return
+                request.cut |= bool(request.received)  # an exec that has outlived its lane
+                return False
             lane.learn_names(text)
             course, counts = self.course, self.counts[lane]
             what = describe(lane, request)
@@ -161,8 +172,9 @@ class FaultInjector:
             doomed.add(lane)
         if grave and fault in (None, BEFORE):
             grave(request)
-            return
-        self.proxy.carry_out(request)
+            if request.cut or not request.received:
+                return False
+        carry_out(request)
         with self.lock:
             if request.succeeded:
                 lane.learn_slot(request)
@@ -176,10 +188,12 @@ class FaultInjector:
             doomed.add(lane)
             grave(request)
         if fault == TWICE:
-            self.proxy.carry_out(request)
+            carry_out(request)
         if fault in (None, TWICE):
             request.deliver()
-        request.hang_up()
+        else:
+            request.hang_up()
+        return True
 
     def _take_fault(self, lane, write):
         point = next((each for each in self.course.pending if each[0] == write), None)
