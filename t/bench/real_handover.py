@@ -35,7 +35,11 @@ class Order:
         self.spec = {"ingress": {"host": self.host}}
         if size == "a host":
             return
-        self.login = {"username": "ada", "password": secrets.token_hex(12), "email": "a@example.com"}
+        self.login = {
+            "username": "ada",
+            "password": secrets.token_hex(12),
+            "email": "a@example.com",
+        }
         self.spec["admin"] = {"credentialsSecret": world.secret(self.login).name}
         self.spec["apps"] = {"custom": {app: {} for app in APPS}}
         self.spec["settings"] = {"apps": SETTINGS}
@@ -107,7 +111,9 @@ class Shop:
     def clear(self):
         """Idle tenants answer probes, which would weigh on later measurements."""
         for claim in self.rig.kube.list("Nextcloud", self.rig.world.namespace):
-            self.rig.kube.at("Nextcloud", *(claim["metadata"][k] for k in ("name", "namespace"))).delete()
+            self.rig.kube.at(
+                "Nextcloud", *(claim["metadata"][k] for k in ("name", "namespace"))
+            ).delete()
         eventually(lambda: not self.pool.instances("true"))
 
 
@@ -176,8 +182,18 @@ def against_baselines(rig, sizes):
             shop.clear()
         by_hand.append(hand_over_by_hand(rig, shop))
 
-    yield within("With an admin, three apps and settings, against one `occ status`", ours["an admin and apps"], status, 6)
-    yield within("Also with aliases, branding, groups and quota, against the same by hand", ours["everything"], by_hand, 1.3)
+    yield within(
+        "With an admin, three apps and settings, against one `occ status`",
+        ours["an admin and apps"],
+        status,
+        6,
+    )
+    yield within(
+        "Also with aliases, branding, groups and quota, against the same by hand",
+        ours["everything"],
+        by_hand,
+        1.3,
+    )
     yield within(f"With only a host, against release {RELEASES[0].name}", ours["a host"], before, 1)
     yield Figure("Execs of one handover", execs)
 

@@ -35,7 +35,6 @@ from harness.volume_faults import Volume, hooks
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE, Claim, Instance
 
-
 POOL_LABEL = "k8s.bnerd.com/pool"
 LOCK_LABEL = "k8s.bnerd.com/lock"
 CRDS = ("conf/crds.yaml", "conf/applications-crds.yaml")
@@ -416,6 +415,13 @@ class Takeover:
         assert not left_by_backups(self.volume.root)
         for title in ("retained", "upgrading"):
             self.instances[title].check_data()
+
+        # A key that was passed over counts once the Secret's contents change.
+        copy = self.instances["retained"].part("Secret", "database")
+        assert "sslmode" not in copy.secret_data()
+        login = self.kube.at("Secret", self.external["credentialsSecret"], self.world.namespace)
+        login.patch(stringData={"sslmode": "disable"})
+        eventually(lambda: copy.secret_data().get("sslmode") == "disable")
 
     # This tree at work before its CRDs and roles.
 

@@ -21,6 +21,7 @@ from harness.instance_probes import as_web_user, await_condition, sql
 from harness.plugin import Plugin, read_until
 from harness.real import REAL
 from harness.runbook import blocks_of, run_block
+from harness.stocks import SHARING_ALLOWED
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
@@ -164,6 +165,7 @@ def hosts_template(world):
 
 @pytest.mark.app_store
 def test_the_runbook_takes_a_tenant_out_of_s3_without_a_login_of_the_host(lab, world, tmp_path):
+    lab.configure(SHARING_ALLOWED)
     pool = world.pool(0, hosts_template(world))
     claim = world.claim(pool, name="files", settings={"apps": {"files": {"motto": AWKWARD}}})
     instance = claim.await_ready().instance()

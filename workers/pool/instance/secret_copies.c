@@ -5,6 +5,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/instance/reference.h"
+#include "workers/pool/instance/secret_values.h"
 
 bool secret_copies_write(struct instance_run *run)
 {
@@ -19,6 +20,9 @@ bool secret_copies_write(struct instance_run *run)
             part_new_secret(run->arena, run->instance, reference_copy_part(run->arena, reference),
                             json_member(run->secrets.credentials, purpose));
         json_put(copy, "type", json_string(run->arena, reference_secret_type(reference)));
+        if (text_is_among(purpose, PURPOSES_READ_AT_START))
+            object_set_annotation(copy, ANNOTATION_PASSED_OVER,
+                                  json_text(run->secrets.passed_over, purpose));
         if (!store_ensure(run->job, KIND_SECRET, copy))
             return false;
     }

@@ -73,7 +73,9 @@ static bool read_one(const struct secret_request *request, json_object *referenc
 
     struct secret_reader reader = {job, request->instance, request->effective, request->record,
                                    request->installed};
-    json_object *values = secret_values_take(&reader, reference, secret);
+    const char *passed_over;
+    json_object *values = secret_values_take(&reader, reference, secret, &passed_over);
+    json_put(sources->passed_over, purpose, json_string(job->arena, passed_over));
     json_put(sources->credentials, purpose, values);
     if (text_equal(purpose, "s3"))
         sources->s3_secret = secret;
@@ -95,6 +97,7 @@ bool secret_sources_read(const struct secret_request *request, struct secret_sou
     *sources_r = (struct secret_sources){.references = reference_list(arena, request->effective),
                                          .credentials = json_build(arena, "{}"),
                                          .revisions = json_build(arena, "{}"),
+                                         .passed_over = json_build(arena, "{}"),
                                          .keys = json_build(arena, "[]")};
     json_each (reference, sources_r->references) {
         const char *chosen = json_text(request->chosen, json_text(reference, "purpose"));

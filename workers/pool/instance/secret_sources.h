@@ -21,6 +21,7 @@ struct secret_sources {
     json_object *references;  /* see reference_list() */
     json_object *credentials; /* the values, by purpose */
     json_object *revisions;   /* of those that a pod reads at its start, by "Secret KEY" */
+    json_object *passed_over; /* for each copy's ANNOTATION_PASSED_OVER, by purpose */
     json_object *s3_secret;   /* the one that those of s3 are from, or NULL */
     json_object *keys;        /* for status.dependencies.secrets; after a failure too */
 };

@@ -26,38 +26,50 @@ static json_object *values_without(const struct secret_reader *reader, json_obje
     return values;
 }
 
-/* A key that the release's operator passed over takes effect when the Secret is next written. */
+static const char *digest_of_keys(struct arena *arena, json_object *secret, json_object *keys)
+{
+    json_object *data = json_build(arena, "{}");
+
+    json_each (key, keys)
+        json_put(data, json_text(key, ""),
+                 json_member(json_at(secret, "data"), json_text(key, "")));
+    return json_digest(arena, data);
+}
+
+/* Keys that the copy's writer has passed over take effect when something in the Secret changes. */
 static json_object *values_in_force(const struct secret_reader *reader, json_object *reference,
-                                    json_object *secret)
+                                    json_object *secret, const char **passed_over_r)
 {
     struct job *job = reader->job;
     struct arena *arena = job->arena;
-    json_object *all = reference_values(arena, reference, reader->effective, secret, &job->error);
-    json_object *released =
-        json_member(reader->record->released.revisions, secret_values_input(arena, secret));
-    json_object *copy;
-    struct error known_already;
+    const char *part = reference_copy_part(arena, reference);
+    struct address address = part_address(arena, reader->instance, part);
+    json_object *copy = store_cached(job, KIND_SECRET, address);
+    const char *noted = object_annotation(copy, ANNOTATION_PASSED_OVER);
+    json_object *keys = reference_keys_unknown_to(arena, reference, secret, copy);
 
-    if (!released || !json_equal(released, json_at(secret, "metadata.resourceVersion")) ||
-        json_equal(all, values_without(reader, reference, secret,
-                                       reference_keys_unknown_to(arena, reference, secret, NULL),
-                                       &known_already)))
-        return all;
-    struct address address =
-        part_address(arena, reader->instance, reference_copy_part(arena, reference));
-    if (!store_read(job, KIND_SECRET, address, LIVE_FULL, &copy))
-        return NULL;
-    return copy ? values_without(reader, reference, secret,
-                                 reference_keys_unknown_to(arena, reference, secret, copy),
-                                 &job->error)
-                : all;
+    /* Without its claim, an instance has only the copy. */
+    if (text_equal(object_uid(secret), object_uid(copy))) {
+        *passed_over_r = noted;
+        return values_without(reader, reference, secret, keys, &job->error);
+    }
+    if (copy && json_count(keys) > 0) {
+        json_object *rest = values_without(reader, reference, secret, keys, &job->error);
+        *passed_over_r = digest_of_keys(arena, secret, keys);
+        if (rest && text_equal(text_or(noted, *passed_over_r), *passed_over_r) &&
+            json_equal(json_at(part_new_secret(arena, reader->instance, part, rest), "data"),
+                       json_at(copy, "data")))
+            return rest;
+    }
+    *passed_over_r = "none";
+    return reference_values(arena, reference, reader->effective, secret, &job->error);
 }
 
 json_object *secret_values_take(const struct secret_reader *reader, json_object *reference,
-                                json_object *secret)
+                                json_object *secret, const char **passed_over_r)
 {
     struct arena *arena = reader->job->arena;
-    json_object *values = values_in_force(reader, reference, secret);
+    json_object *values = values_in_force(reader, reference, secret, passed_over_r);
 
     if (!values || !text_equal(json_text(reference, "purpose"), "database") ||
         text_equal(object_namespace(secret), object_namespace(reader->instance)))

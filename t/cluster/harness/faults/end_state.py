@@ -37,7 +37,9 @@ CHANCE = {
     r"\b[0-9A-Za-z]{32}\b": "TOKEN",
     r"\badmin-[0-9A-Za-z]{6}\b": "ADMIN",
     r"random = \w{16}\b": "random = TEXT",
-    r"\bocc-[0-9a-f]{6}\b": "COMMAND",
+    r"\b(occ-[0-9a-f]{6}|only-once-[-\w]+)\b": "COMMAND",
+    r"\b[0-4]-59/5\b": "MINUTES",
+    r"(?<='maintenance_window_start' => )\d+": "HOUR",
     r"sh\.helm\.release\.v1\.(\S+)\.v\d+": r"\1-revision",
 }
 
