@@ -83,7 +83,7 @@ def redis(world, password):
 
 
 def postgresql_with_tls(world):
-    """It takes no connection without TLS. Its user `cloud` owns `files` and `other`, and no more."""
+    """It requires TLS. Its user `cloud` owns `files` and `other`, and no more."""
     settings = (
         "ssl=on",
         "ssl_cert_file=/tls/tls.crt",

@@ -1,4 +1,4 @@
-"""CloudNativePG's Secret, servers that require TLS, real mail, and a provider at a local address."""
+"""CloudNativePG's Secret, servers that require TLS, real mail, and a local provider."""
 
 import pytest
 
