@@ -19,7 +19,9 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
-REPEAT_INPUT = "echo 'refused: ', getenv('OC_PASS'), json_encode($GLOBALS['order']); exit(1);"
+REPEAT_INPUT = """$order = $GLOBALS['order'];
+    $mail = array_intersect_key($order['system'] ?? [], ['mail_smtppassword' => true]);
+    echo 'refused: ', getenv('OC_PASS'), json_encode($order['apps'] ?? $mail); exit(1);"""
 
 
 @pytest.fixture
@@ -258,17 +260,19 @@ def test_fault_no_secret_leaks_when_the_start_is_refused(daemon, marks):
 
 
 def test_fault_the_scan_finds_a_planted_leak(daemon_world, daemon_catalogue, marks, scanner):
-    """A command's arguments and a chart's name are no secrets, and nothing keeps them private."""
+    """A command's name and arguments and a chart's name are no secrets, and are not hidden."""
     instance = daemon_world.instance()
     daemon_catalogue.install(
         daemon_catalogue.define(daemon_catalogue.source(chartName=marks.new("name")))
     ).await_no_source("")
     encoded = basic("me", marks.new("argument"))
-    command(instance, ["config:system:set", "a", f"--value={encoded}"]).await_end("Succeeded")
+    entry = ["config:system:set", "a", f"--value={encoded}"]
+    command(instance, entry, name=marks.new("title")).await_end("Succeeded")
 
     assert set(marks.found_in(scanner.places())) == {
         *(("name", place) for place in ("log", "objects", "writes", "argv")),
-        *(("argument", place) for place in ("objects", "writes", "audit log")),
+        *(("argument", place) for place in ("objects", "writes")),
+        *(("title", place) for place in ("log", "objects", "writes", "audit log")),
     }
     mark = marks.new("disguised")
     for start in ("", "a", "ab"):

@@ -11,7 +11,7 @@ function load_nextcloud(): void
     defined('OC_CONSOLE') || define('OC_CONSOLE', 1);
     require_once './lib/base.php';
     set_time_limit(0);
-    if (posix_getuid() !== fileowner('config/config.php')) {
+    if (is_file('config/config.php') && posix_getuid() !== fileowner('config/config.php')) {
         throw new Exception('Console has to be executed with the user that owns the file config/config.php');
     }
     $config = OCP\Server::get(OCP\IConfig::class);

@@ -44,15 +44,25 @@ static json_object *values_in_force(const struct secret_reader *reader, json_obj
     struct arena *arena = job->arena;
     const char *part = reference_copy_part(arena, reference);
     struct address address = part_address(arena, reader->instance, part);
-    json_object *copy = store_cached(job, KIND_SECRET, address);
-    const char *noted = object_annotation(copy, ANNOTATION_PASSED_OVER);
-    json_object *keys = reference_keys_unknown_to(arena, reference, secret, copy);
+    json_object *copy = NULL;
 
     /* Without its claim, an instance has only the copy. */
-    if (text_equal(object_uid(secret), object_uid(copy))) {
-        *passed_over_r = noted;
-        return values_without(reader, reference, secret, keys, &job->error);
+    if (text_equal(object_key(arena, secret), key_join(arena, address.namespace, address.name))) {
+        *passed_over_r = object_annotation(secret, ANNOTATION_PASSED_OVER);
+        return values_without(reader, reference, secret,
+                              reference_keys_unknown_to(arena, reference, secret, secret),
+                              &job->error);
     }
+    *passed_over_r = "none";
+    const char *noted =
+        object_annotation(store_cached(job, KIND_SECRET, address), ANNOTATION_PASSED_OVER);
+    if (!text_equal(noted, "none") && reader->record->released.digest &&
+        json_count(reference_keys_unknown_to(arena, reference, secret, NULL)) > 0 &&
+        !store_read(job, KIND_SECRET, address, LIVE_FULL, &copy))
+        return NULL;
+
+    json_object *keys = reference_keys_unknown_to(arena, reference, secret, copy);
+    noted = object_annotation(copy, ANNOTATION_PASSED_OVER);
     if (copy && json_count(keys) > 0) {
         json_object *rest = values_without(reader, reference, secret, keys, &job->error);
         *passed_over_r = digest_of_keys(arena, secret, keys);
