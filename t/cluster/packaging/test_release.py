@@ -417,7 +417,7 @@ class Takeover:
             self.instances[title].check_data()
 
         # A key that was passed over counts once the Secret's contents change.
-        copy = self.instances["retained"].part("Secret", "database")
+        copy = self.instances["retained"].part("Secret", "copy-database")
         assert "sslmode" not in copy.secret_data()
         login = self.kube.at("Secret", self.external["credentialsSecret"], self.world.namespace)
         login.patch(stringData={"sslmode": "disable"})
