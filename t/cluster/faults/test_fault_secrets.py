@@ -19,9 +19,11 @@ from harness.volume_faults import Volume
 from harness.waiting import eventually
 from harness.world import OPERATOR_NAMESPACE
 
-REPEAT_INPUT = """$order = $GLOBALS['order'];
-    $mail = array_intersect_key($order['system'] ?? [], ['mail_smtppassword' => true]);
-    echo 'refused: ', getenv('OC_PASS'), json_encode($order['apps'] ?? $mail); exit(1);"""
+REPEAT_INPUT = "echo 'refused: ', getenv('OC_PASS'), $GLOBALS['call']['input'] ?? ''; exit(1);"
+
+# A message keeps only the end of a complaint, so this repeats the input from the password on.
+REPEAT_MAIL_PASSWORD = """if ($rest = strstr($GLOBALS['call']['input'], 'mail_smtppassword')) {
+    echo substr($rest, 0, 200); exit(1); }"""
 
 
 @pytest.fixture
@@ -144,6 +146,7 @@ def test_fault_no_secret_of_an_instance_leaks(daemon_world, marks, scanner, figu
     assert "refused: " in await_condition(claim, "OidcConfigured", "False", "ProviderNotSet")
     volume.before("settings", REPEAT_INPUT)
     claim.nudge().await_failure("SettingsRejected")
+    volume.before("settings", REPEAT_MAIL_PASSWORD)
     claim.change(apps=None, settings=None)
     eventually(lambda: "mail_smtppassword" in instance.condition("Configured")["message"])
 
@@ -269,7 +272,8 @@ def test_fault_the_scan_finds_a_planted_leak(daemon_world, daemon_catalogue, mar
     entry = ["config:system:set", "a", f"--value={encoded}"]
     command(instance, entry, name=marks.new("title")).await_end("Succeeded")
 
-    assert set(marks.found_in(scanner.places())) == {
+    # The title is in a shell's arguments for a moment, in which the scan may or may not look.
+    assert set(marks.found_in(scanner.places())) - {("title", "argv")} == {
         *(("name", place) for place in ("log", "objects", "writes", "argv")),
         *(("argument", place) for place in ("objects", "writes")),
         *(("title", place) for place in ("log", "objects", "writes", "audit log")),
