@@ -1,10 +1,9 @@
 /* The variables, mounts and hooks for TLS to external servers. */
 #include "lib/model/instance/servers/server_values.h"
 
-#include <string.h>
-
 #include "lib/base/text.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/image_hook.h"
 
 #define PUBLIC_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
 #define MYSQL_HOOK "php /operator/mysql-tls.php"
@@ -54,18 +53,6 @@ static void mount_authority(struct arena *arena, json_object *values, const char
                            text_format(arena, "/%s", volume)));
 }
 
-/* Ahead of all that the hook does already, which may need the database. */
-static void lead_hook(struct arena *arena, json_object *values, const char *name, const char *line)
-{
-    json_object *hooks = json_at(values, "nextcloud.hooks");
-    const char *script = text_or(json_text(hooks, name), "#!/bin/sh\n");
-    int first_line = (int)strcspn(script, "\n");
-
-    json_put(hooks, name,
-             json_string(arena, text_format(arena, "%.*s\n%s || exit%s", first_line, script, line,
-                                            script + first_line)));
-}
-
 static void add_database(struct arena *arena, json_object *values, const char *secret,
                          json_object *login)
 {
@@ -77,9 +64,10 @@ static void add_database(struct arena *arena, json_object *values, const char *s
         mount_authority(arena, values, VOLUME_DATABASE, secret);
     if (!text_equal(type, "mysql"))
         return;
-    lead_hook(arena, values, "pre-installation", MYSQL_HOOK " --create");
-    lead_hook(arena, values, "pre-upgrade", MYSQL_HOOK);
-    lead_hook(arena, values, "before-starting", MYSQL_HOOK);
+    /* First, since the rest of a hook may need the database. */
+    image_hook_prepend(arena, values, "pre-installation", MYSQL_HOOK " --create || exit");
+    image_hook_prepend(arena, values, "pre-upgrade", MYSQL_HOOK " || exit");
+    image_hook_prepend(arena, values, "before-starting", MYSQL_HOOK " || exit");
 }
 
 static void add_redis(struct arena *arena, json_object *values, const char *secret,
