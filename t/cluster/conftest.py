@@ -15,6 +15,7 @@ from harness.traefik import Traefik
 from harness.world import OPERATOR_NAMESPACE, World
 
 pytest_plugins = ["harness.daemon_fixtures"]
+pytest.register_assert_rewrite("harness.takeover")
 
 # Their tests count as marked `thorough`.
 THOROUGH_FOLDERS = ("faults", "packaging")

@@ -34,6 +34,12 @@ def quota_of(instance):
     return json.loads(instance.occ("user:info", "--output=json", user))["quota"]
 
 
+def name_in_browsers(instance, host):
+    headers = {"OCS-APIRequest": "true", "Accept": "application/json"}
+    answer = instance.http("GET", "/ocs/v2.php/cloud/capabilities", host, headers=headers)[1]
+    return json.loads(answer)["ocs"]["data"]["capabilities"]["theming"]["name"]
+
+
 @pytest.mark.real
 @pytest.mark.parametrize("major", MAJORS if REAL else [33])
 def test_an_order_arrives_changes_and_goes_without_a_restart(lab, world, major):
@@ -77,6 +83,11 @@ def test_an_order_arrives_changes_and_goes_without_a_restart(lab, world, major):
     theming = values_of(claim.await_ready().instance(), "theming")
     assert int(theming["cachebuster"]) > int(before["cachebuster"])
     assert theming["slogan"] == "by hand"
+
+    if REAL:  # whose web server keeps settings in memory that occ cannot reach
+        for name in ("First", "Second"):
+            claim.change(theming={"name": name}).await_ready()
+            assert name_in_browsers(instance, host) == name
 
     claim.change(
         theming={"name": None, "background": None, "favicon": image("sky")},
