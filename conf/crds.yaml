@@ -985,6 +985,16 @@ items:
                                     files or database, in a safety backup of an instance that had lost
                                     them. Only restic can open such a backup.
                                   type: string
+                      usage:
+                        description: What it holds, as its database says. A spare has none.
+                        type: object
+                        properties:
+                          users: {description: 'Accounts, disabled ones too.', type: integer, format: int64}
+                          activeUsers: {description: Those that logged in within 30 days., type: integer, format: int64}
+                          files: {description: 'Files in home and team folders, with trash and versions.', type: integer, format: int64}
+                          bytes: {<<: *bytes, description: 'The size of those files, on the volume or in S3.'}
+                          volumeBytesFree: {<<: *bytes, description: What is left on its volume.}
+                          measuredAt: {description: When these were counted., <<: *time}
                       conditions: &conditions
                         description: Ready, and the conditions that lead to it.
                         type: array
@@ -1038,6 +1048,16 @@ items:
                         release: {description: The digest that Helm applied. It is "changing" while Helm applies another., type: string}
                         configuration: {description: The digest that occ applied., type: string}
                         pod: {description: The UID of the pod that occ checked., type: string}
+                    health:
+                      description: What the health check has found. It is absent while all is well.
+                      type: object
+                      properties:
+                        reason: {description: Why users cannot work. Ready shows it., type: string}
+                        message: {description: The cause and the cure., type: string}
+                        since: {description: When that was first found., <<: *time}
+                        cronStalledAt: {description: 'When background jobs last ran, if they are overdue.', <<: *time}
+                        appsChanged: {description: True while status.apps is out of date., type: boolean}
+                        request: {description: A digest of the last check-apps that it answered., type: string}
                     dependencies:
                       description: Objects elsewhere whose change concerns this instance.
                       type: object

@@ -12,7 +12,8 @@ workers:
 
 timers:
   drift: 30s  # how often pools and claims are checked when no watch has reported a change
-  maintenance: 15m  # how often apps are checked; $TIMER_MAINTENANCE_INTERVAL overrides this
+  health: 5m  # how often each running instance is checked
+  maintenance: 15m  # how often it counts usage and lists apps; or $TIMER_MAINTENANCE_INTERVAL
   drain: 25s  # how long running jobs may continue after SIGTERM
   watch: 5m   # each watch is renewed after 1 to 2 times this, which also ends a dead connection
 

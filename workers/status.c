@@ -20,7 +20,7 @@ static const struct share {
                         "freeSecrets"),
                   TEXTS("Ready", "StockLow")},
     [JOB_CLAIM] = {TEXTS("phase", "observedGeneration", "instanceRef", "url", "version",
-                         "helmRelease", "adminSecret", "apps", "maintenance", "backups",
+                         "helmRelease", "adminSecret", "apps", "maintenance", "backups", "usage",
                          "refusedGeneration"),
                    TEXTS("Ready", "PoolMatched", "RetainedInstance", CONDITIONS_MIRRORED)},
     [JOB_INSTANCE] = {TEXTS("phase", "observedGeneration", "desired", "desiredBackups",

@@ -59,6 +59,8 @@
     X(WAITING_FOR_OPERATION, "WaitingForOperation")                              \
     X(POD_FAILING, "PodFailing")                                                 \
     X(DATABASE_UNREACHABLE, "DatabaseUnreachable")                               \
+    X(NOT_SERVING, "NotServing")                                                 \
+    X(VOLUME_FULL, "VolumeFull")                                                 \
     X(SOURCE_NOT_FOUND, "SourceNotFound")                                        \
     X(SOURCE_DOES_NOT_FIT, "SourceDoesNotFit")                                   \
     X(ERASE_FAILED, "EraseFailed")                                               \
@@ -106,6 +108,8 @@
     X(ROUTE_REFUSED, "RouteRefused")                                             \
     X(CERTIFICATE_MISSING, "CertificateMissing")                                 \
     X(QUOTA_TOO_SMALL, "QuotaTooSmall")                                          \
+    X(CRON_ON_TIME, "CronOnTime")                                                \
+    X(CRON_OVERDUE, "CronOverdue")                                               \
     X(NO_MATCHING_POOL, "NoMatchingPool")                                        \
     X(DUE_TO_BE_ERASED, "DueToBeErased")                                         \
     X(ASSIGNED, "Assigned")                                                      \

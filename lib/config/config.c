@@ -47,6 +47,7 @@ static const struct key {
     WORKER_KEYS("helm-worker", "1", "4", "15m"),
     WORKER_KEYS("occ-exec-worker", "1", "8", "15m"),
     {"timers.drift", DURATION, "30s"},
+    {"timers.health", DURATION, "5m"},
     {"timers.maintenance", DURATION, "15m"},
     {"timers.drain", DURATION, "25s", .may_be_zero = true},
     {"timers.watch", DURATION, "5m"},

@@ -70,8 +70,8 @@ static bool bind_and_announce(struct job *job, json_object **instance_r)
 
 static void mirror(struct job *job, json_object *instance, json_object *status)
 {
-    static const char *const fields[] = {"url",  "version",     "helmRelease",
-                                         "apps", "maintenance", "backups"};
+    static const char *const fields[] = {"url",         "version", "helmRelease", "apps",
+                                         "maintenance", "backups", "usage"};
     static const char *const conditions[] = {CONDITIONS_MIRRORED};
 
     if (instance)
