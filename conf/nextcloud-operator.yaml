@@ -5,6 +5,7 @@
 # The worker processes. The operator keeps min of them ready, and runs at most max jobs at once.
 # A single number sets both. After 5 s, a job counts towards maxWaiting instead of max, so that slow
 # jobs do not block others. A worker is killed if its job takes longer than the deadline.
+# One namespace gets about two thirds of both; see docs/running.md.
 workers:
   pool-worker: {min: 2, max: 2, maxWaiting: 32, deadline: 2m}
   helm-worker: {min: 1, max: 4, maxWaiting: 32, deadline: 15m}

@@ -15,6 +15,7 @@
 #include "supervisor/object_metrics.h"
 #include "supervisor/reload.h"
 #include "supervisor/systemd.h"
+#include "supervisor/task_owner.h"
 #include "supervisor/timer.h"
 #include "supervisor/watches.h"
 #include "supervisor/worker_pools.h"
@@ -178,7 +179,8 @@ int main(int count, char **arguments)
     if (options.check_config)
         return check_config(options.config);
 
-    struct supervisor supervisor = {.cache = cache_new(), .queue = queue_new()};
+    struct cache *cache = cache_new();
+    struct supervisor supervisor = {.cache = cache, .queue = queue_new(task_owner, cache)};
     struct error error;
 
     if (!run(&supervisor, &options, &error))

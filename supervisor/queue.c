@@ -1,4 +1,4 @@
-/* Keyed priority queues with back-off. */
+/* Keyed, fair priority queues with back-off. */
 #include "supervisor/queue.h"
 
 #include <stdlib.h>
@@ -15,26 +15,48 @@
 #define FIRST_REMATCH 0.005
 #define VERSION_POLL 0.05 /* since not every new version adds the task */
 
-TAILQ_HEAD(line, task);
+TAILQ_HEAD(tasks, task);
 
 struct lock {
     char *name;
-    struct line parked;
+    struct tasks parked;
+};
+
+/* One owner's tasks in a class. It exists while any of them waits or runs. */
+struct line {
+    char *owner;
+    struct tasks waiting;
+    struct load load;
+    TAILQ_ENTRY(line) neighbours;
+};
+
+/* All that has one priority, for one kind of worker. */
+struct class
+{
+    struct table lines;
+    TAILQ_HEAD(, line) turns; /* the lines in which a task waits */
+    size_t depth;
+    unsigned passes; /* by other classes, while it had a task that could have run */
 };
 
 struct queue {
+    queue_owner_function *owner_of;
+    const void *context;
     struct table locks; /* those that are held */
     struct table tasks[JOB_KIND_COUNT];
-    struct line lines[WORKER_KIND_COUNT][PRIORITY_COUNT];
+    struct class classes[WORKER_KIND_COUNT][PRIORITY_COUNT];
+    struct load loads[WORKER_KIND_COUNT][PRIORITY_COUNT];
 };
 
-struct queue *queue_new(void)
+struct queue *queue_new(queue_owner_function *owner_of, const void *context)
 {
     struct queue *queue = memory_alloc(sizeof *queue);
 
+    queue->owner_of = owner_of;
+    queue->context = context;
     for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++)
-        for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++)
-            TAILQ_INIT(&queue->lines[worker][priority]);
+        array_each (class, queue->classes[worker])
+            TAILQ_INIT(&class->turns);
     return queue;
 }
 
@@ -55,17 +77,43 @@ static void free_lock(void *record)
     free(lock);
 }
 
+static void free_line(void *record)
+{
+    struct line *line = record;
+
+    free(line->owner);
+    free(line);
+}
+
 void queue_free(struct queue *queue)
 {
+    for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++)
+        array_each (class, queue->classes[worker])
+            table_clear(&class->lines, free_line);
     table_clear(&queue->locks, free_lock);
     for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++)
         table_clear(&queue->tasks[job], free_task);
     free(queue);
 }
 
-static struct line *line_of(const struct task *task)
+static struct class *class_of(const struct task *task)
 {
-    return &task->queue->lines[job_kinds[task->job].worker][task->priority];
+    return &task->queue->classes[job_kinds[task->job].worker][task->priority];
+}
+
+static struct line *line_for(const struct task *task)
+{
+    SCOPED_ARENA(arena);
+    const char *owner = task->queue->owner_of(arena, task->queue->context, task->job, task->key);
+    struct line *line = table_find(&class_of(task)->lines, owner);
+
+    if (!line) {
+        line = memory_alloc(sizeof *line);
+        line->owner = memory_copy_text(owner);
+        TAILQ_INIT(&line->waiting);
+        table_add(&class_of(task)->lines, line);
+    }
+    return line;
 }
 
 static void line_up(struct task *task, enum priority priority)
@@ -75,7 +123,44 @@ static void line_up(struct task *task, enum priority priority)
     task->priority = priority;
     task->next_priority = PRIORITY_COUNT;
     task->lined_up_at = clock_steady();
-    TAILQ_INSERT_TAIL(line_of(task), task, line);
+    task->line = line_for(task);
+    if (TAILQ_EMPTY(&task->line->waiting))
+        TAILQ_INSERT_TAIL(&class_of(task)->turns, task->line, neighbours);
+    TAILQ_INSERT_TAIL(&task->line->waiting, task, neighbours);
+    class_of(task)->depth++;
+}
+
+static void stop_waiting(struct task *task)
+{
+    class_of(task)->depth--;
+    TAILQ_REMOVE(&task->line->waiting, task, neighbours);
+    if (TAILQ_EMPTY(&task->line->waiting))
+        TAILQ_REMOVE(&class_of(task)->turns, task->line, neighbours);
+}
+
+static void add_load(struct task *task, struct load more)
+{
+    struct load *of_class = &task->queue->loads[job_kinds[task->job].worker][task->priority];
+
+    of_class->running += more.running;
+    of_class->slow += more.slow;
+    task->line->load.running += more.running;
+    task->line->load.slow += more.slow;
+}
+
+/* For a task that waits or runs. The caller gives it its next state. */
+static void leave_line(struct task *task)
+{
+    if (task->state == TASK_WAITING)
+        stop_waiting(task);
+    else
+        add_load(task, (struct load){-1, -task->is_slow});
+    if (TAILQ_EMPTY(&task->line->waiting) && task->line->load.running == 0) {
+        table_remove(&class_of(task)->lines, task->line);
+        free_line(task->line);
+    }
+    task->line = NULL;
+    task->is_slow = false;
 }
 
 static void discard(struct task *task)
@@ -124,22 +209,58 @@ void queue_add(struct queue *queue, enum job_kind job, const char *key, enum pri
     } else if (task->state == TASK_PARKED) {
         task->priority = MIN(task->priority, priority);
     } else if (priority < task->priority) {
-        TAILQ_REMOVE(line_of(task), task, line);
+        leave_line(task);
         line_up(task, priority);
     }
 }
 
-struct task *queue_take(struct queue *queue, enum worker_kind worker, enum priority at_least)
+/* Only a line that holds a place is ever skipped, so this looks at no more lines than places. */
+static struct line *next_line(const struct queue *queue, enum worker_kind worker,
+                              enum priority priority, struct places places)
 {
-    for (enum priority priority = 0; priority <= at_least; priority++) {
-        struct task *task = TAILQ_FIRST(&queue->lines[worker][priority]);
-        if (task) {
-            TAILQ_REMOVE(line_of(task), task, line);
-            task->state = TASK_RUNNING;
-            return task;
-        }
-    }
+    struct line *line;
+
+    if (places_admit_priority(places, queue->loads[worker], priority))
+        TAILQ_FOREACH (line, &queue->classes[worker][priority].turns, neighbours)
+            if (places_admit_owner(places, queue->loads[worker], line->load))
+                return line;
     return NULL;
+}
+
+static struct task *start_first(struct line *line)
+{
+    struct task *task = TAILQ_FIRST(&line->waiting);
+    struct class *class = class_of(task);
+
+    TAILQ_REMOVE(&class->turns, line, neighbours);
+    TAILQ_INSERT_TAIL(&class->turns, line, neighbours);
+    class->passes = 0;
+    stop_waiting(task);
+    task->state = TASK_RUNNING;
+    add_load(task, (struct load){.running = 1});
+    return task;
+}
+
+struct task *queue_take(struct queue *queue, enum worker_kind worker, struct places places)
+{
+    struct line *urgent = NULL, *overdue = NULL;
+
+    for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
+        struct line *line = next_line(queue, worker, priority, places);
+        if (!line)
+            continue;
+        if (!urgent)
+            urgent = line;
+        else if (++queue->classes[worker][priority].passes > QUEUE_MOST_PASSES && !overdue)
+            overdue = line;
+    }
+    return urgent ? start_first(overdue ? overdue : urgent) : NULL;
+}
+
+void queue_note_slow(struct task *task)
+{
+    task->is_slow = true;
+    add_load(task, (struct load){.slow = 1});
 }
 
 bool queue_lock(struct task *task, const char *name)
@@ -147,8 +268,9 @@ bool queue_lock(struct task *task, const char *name)
     struct lock *held = table_find(&task->queue->locks, name);
 
     if (held) {
+        leave_line(task);
         task->state = TASK_PARKED;
-        TAILQ_INSERT_TAIL(&held->parked, task, line);
+        TAILQ_INSERT_TAIL(&held->parked, task, neighbours);
         return false;
     }
     task->lock = memory_alloc(sizeof *task->lock);
@@ -163,7 +285,7 @@ static void unlock(struct task *task)
     if (!task->lock)
         return;
     for (struct task *parked; (parked = TAILQ_FIRST(&task->lock->parked));) {
-        TAILQ_REMOVE(&task->lock->parked, parked, line);
+        TAILQ_REMOVE(&task->lock->parked, parked, neighbours);
         line_up(parked, parked->priority);
     }
     table_remove(&task->queue->locks, task->lock);
@@ -189,6 +311,7 @@ bool queue_accepts_version(struct task *task, long version)
         task->awaited_until = 0;
         return true;
     }
+    leave_line(task);
     task->next_priority = task->priority;
     rest(task, VERSION_POLL);
     return false;
@@ -199,6 +322,7 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
     double jitter = 1 + random_fraction() / 4;
     double awaits_for = task->awaited_until - clock_steady();
 
+    leave_line(task);
     unlock(task);
     task->races_lost = outcome == OUTCOME_STALE ? task->races_lost + 1 : 0;
     if (outcome != OUTCOME_STALE)
@@ -223,23 +347,27 @@ void queue_finish(struct task *task, enum outcome outcome, double again_after)
 
 size_t queue_depth(const struct queue *queue, enum worker_kind worker, enum priority priority)
 {
-    const struct task *task;
-    size_t depth = 0;
+    return queue->classes[worker][priority].depth;
+}
 
-    TAILQ_FOREACH (task, &queue->lines[worker][priority], line)
-        depth++;
-    return depth;
+/* The line may go with its last task. */
+static void forget_in(struct line *line, double before)
+{
+    for (struct task *task = TAILQ_FIRST(&line->waiting), *next; task && task->lined_up_at < before;
+         task = next) {
+        next = TAILQ_NEXT(task, neighbours);
+        leave_line(task);
+        discard(task);
+    }
 }
 
 void queue_forget(struct queue *queue, double before)
 {
     for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++) {
-        array_each (line, queue->lines[worker]) {
-            for (struct task *task = TAILQ_FIRST(line), *next; task && task->lined_up_at < before;
-                 task = next) {
-                next = TAILQ_NEXT(task, line);
-                TAILQ_REMOVE(line, task, line);
-                discard(task);
+        array_each (class, queue->classes[worker]) {
+            for (struct line *line = TAILQ_FIRST(&class->turns), *next; line; line = next) {
+                next = TAILQ_NEXT(line, neighbours);
+                forget_in(line, before);
             }
         }
     }

@@ -243,7 +243,9 @@ static void on_deadline(struct ev_loop *loop, ev_timer *timer, int events)
 static void on_patience_ended(struct ev_loop *loop, ev_timer *timer, int events)
 {
     struct worker *worker = timer->data;
+
     worker->state = WORKER_WAITING;
+    queue_note_slow(worker->task);
 }
 
 static void on_ended(struct ev_loop *loop, ev_child *child, int events)

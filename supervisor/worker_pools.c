@@ -40,9 +40,8 @@ struct worker_pools {
 };
 
 struct census {
-    long spare;      /* idle, or about to be */
-    long busy;       /* as far as they count towards `max` */
-    long background; /* those of them that are not working for a tenant */
+    long spare; /* idle, or about to be */
+    long busy;  /* as far as they count towards `max` */
     struct worker *idle;
 };
 
@@ -57,11 +56,8 @@ static struct census take_census(const struct worker_pool *pool)
         /* The oldest, so that the others come to be dismissed. */
         if (worker->state == WORKER_IDLE)
             census.idle = worker;
-        if (worker->state == WORKER_BUSY ||
-            (worker->state == WORKER_WAITING && ++waiting > pool->max_waiting)) {
-            census.busy++;
-            census.background += worker->task->priority != PRIORITY_TENANT;
-        }
+        census.busy += worker->state == WORKER_BUSY ||
+                       (worker->state == WORKER_WAITING && ++waiting > pool->max_waiting);
     }
     return census;
 }
@@ -128,12 +124,10 @@ static bool take_lock(const struct supervisor *supervisor, struct task *task)
 static void hand_out(struct worker_pool *pool)
 {
     const struct supervisor *supervisor = pool->supervisor;
-    long places_for_background = MAX(pool->max - 1, 1); /* the last is kept for a tenant */
+    struct places places = {pool->max, pool->max_waiting};
 
-    for (struct census census; (census = take_census(pool)).idle && census.busy < pool->max;) {
-        bool reserved = census.background >= places_for_background;
-        struct task *task = queue_take(supervisor->queue, pool->kind,
-                                       reserved ? PRIORITY_TENANT : PRIORITY_BACKGROUND);
+    for (struct worker *idle; (idle = take_census(pool).idle);) {
+        struct task *task = queue_take(supervisor->queue, pool->kind, places);
         if (!task)
             return;
         const struct cached *subject =
@@ -141,7 +135,7 @@ static void hand_out(struct worker_pool *pool)
         if (!subject)
             queue_finish(task, OUTCOME_DONE, 0);
         else if (queue_accepts_version(task, subject->version) && take_lock(supervisor, task))
-            worker_assign(census.idle, task, subject);
+            worker_assign(idle, task, subject);
     }
 }
 
@@ -210,8 +204,6 @@ static void before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
         anyone_left |= !LIST_EMPTY(&pool->workers);
     }
     all->config_revision = supervisor->config_revision;
-    if (supervisor->synced && !supervisor->leading)
-        queue_forget(supervisor->queue, clock_steady() - STANDBY_MEMORY_SECONDS);
     if (supervisor->draining && !anyone_left)
         ev_break(loop, EVBREAK_ALL);
 }
@@ -271,9 +263,18 @@ void worker_pools_measure(const struct worker_pools *all)
     }
 }
 
-/* Waking the loop is all that these timers are for. */
+/* Waking the loop is all that this timer is for. */
 static void wake_loop(struct ev_loop *loop, ev_timer *timer, int events)
 {
+}
+
+/* It also wakes the loop, so that idle workers come to be dismissed. */
+static void on_tick(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    const struct supervisor *supervisor = timer->data;
+
+    if (supervisor->synced && !supervisor->leading)
+        queue_forget(supervisor->queue, clock_steady() - STANDBY_MEMORY_SECONDS);
 }
 
 static void stop(void *resource)
@@ -304,7 +305,8 @@ struct worker_pools *worker_pools_start(struct arena *arena, struct supervisor *
     ev_prepare_init(&all->before_sleep, before_sleep);
     all->before_sleep.data = all;
     ev_prepare_start(EV_DEFAULT, &all->before_sleep);
-    ev_timer_init(&all->tick, wake_loop, IDLE_SECONDS / 4, IDLE_SECONDS / 4);
+    ev_timer_init(&all->tick, on_tick, IDLE_SECONDS / 4, IDLE_SECONDS / 4);
+    all->tick.data = supervisor;
     ev_timer_start(EV_DEFAULT, &all->tick);
     return arena_keep(arena, all, stop);
 }

@@ -21,13 +21,16 @@ class StockedPool:
         self.await_full()
 
     def await_full(self):
+        self.note_addresses()
+        self.rig.await_quiet(limit=5)
+
+    def note_addresses(self):
         self.pool.await_spares(self.spares)
         self.addresses = {}
         for spare in self.pool.spares():
             address = spare.await_ready().part("Service").get()["spec"]["clusterIP"]
             await_host(address, "localhost")
             self.addresses[spare.name] = address
-        self.rig.await_quiet(limit=5)
 
     def hand_over(self):
         """Gives the claim and the milliseconds."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import applications
 import backup_restore
+import fairness
 import fleet
 import handover
 import operations
@@ -26,6 +27,7 @@ PARTS = {
     "rush": (real_handover.many_at_once, []),
     "handover": (handover.against_baselines, []),
     "load": (handover.under_load, []),
+    "fairness": (fairness.beside_a_busy_namespace, []),
     "applications": (applications.against_helm, ["--api-only"]),
     "fleet": (fleet.at_two_sizes, ["--api-only"]),
     "operations": (operations.failover_and_reload, ["--api-only"]),
@@ -41,6 +43,9 @@ SIZES = {
     "handovers": (10, "of each kind in a turn"),
     "turns": (3, "of orders, applications, restarts, failovers and backups; `load` has one less"),
     "claims": (20, "that come at once in `rush`"),
+    "neighbours": (24, "Nextclouds of the busy namespace in `fairness`"),
+    "commands": (200, "that it creates at once"),
+    "backups": (20, "of its Nextclouds that are due at once"),
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "supervisor/reflector.h"
+#include "supervisor/task_owner.h"
 
 static void release(void *resource)
 {
@@ -21,7 +22,8 @@ static struct reflector *reflector_for(struct arena *arena, const char *text)
     struct reflector *reflector = arena_alloc(arena, sizeof *reflector);
     enum kind kind = (unsigned char)(*text - 'a') % KIND_COUNT;
 
-    *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new()};
+    *supervisor = (struct supervisor){.cache = cache_new()};
+    supervisor->queue = queue_new(task_owner, supervisor->cache);
     *reflector = (struct reflector){.supervisor = supervisor, .kind = kind};
     return arena_keep(arena, reflector, release);
 }

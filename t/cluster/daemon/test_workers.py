@@ -37,6 +37,27 @@ def test_a_pool_grows_to_its_max_and_keeps_the_last_place_for_a_tenant(daemon, p
 
 
 @pytest.mark.thorough
+def test_one_namespace_leaves_a_place_for_other_tenants_and_a_refill(daemon, proxy, daemon_world):
+    installs = proxy.hold(HELM_INSTALLING)
+    daemon.start(workers={"helm-worker": {"min": 1, "max": 3, "maxWaiting": 0}})
+    crowd = [daemon_world.claim(replicas=0) for _ in range(4)]
+    assert len({claim.instance().namespace for claim in crowd}) == len(crowd)
+    eventually(lambda: all(claim.instance().status().get("desired") for claim in crowd))
+    installs.await_requests(2)
+    proxy.rules.clear()  # those that are held stay so
+
+    neighbour = daemon_world.claim(namespace=daemon_world.new_namespace(), replicas=0)
+    (spare,) = daemon_world.pool(1, {"replicas": 0}).await_spares(1)
+
+    await_release(neighbour.instance())
+    await_release(spare)
+    assert not any("helmRelease" in claim.instance().status() for claim in crowd)
+    installs.release()
+    for claim in crowd:
+        await_release(claim.instance())
+
+
+@pytest.mark.thorough
 def test_a_long_job_makes_room_for_another(daemon, proxy, daemon_world):
     stuck = daemon_world.pool(0)
     write = proxy.hold(f"^PATCH .*/{stuck.name}/status")

@@ -3,14 +3,19 @@
 
 #include "supervisor/queue.h"
 
-enum { KEYS = 3, LOCKS = 2, STEPS = 300, NO_LOCK = -1 };
+enum { KEYS = 6, OWNERS = 3, LOCKS = 2, STEPS = 600, NO_LOCK = -1 };
 
-static const char *const keys[KEYS] = {"a", "b", "c"}, *const locks[LOCKS] = {"x", "y"};
+/* The letter is the owner. */
+static const char *const keys[KEYS] = {"a1", "a2", "a3", "b1", "b2", "c1"};
+static const char *const locks[LOCKS] = {"x", "y"};
 static const enum job_kind jobs[] = {JOB_CLAIM, JOB_INSTANCE, JOB_RELEASE};
 
 struct model {
     struct queue *queue;
+    struct places places;
     long tickets;
+    long turns[WORKER_KIND_COUNT][PRIORITY_COUNT][OWNERS]; /* the ticket of each line */
+    int passes[WORKER_KIND_COUNT][PRIORITY_COUNT];
     struct entry {
         enum { ABSENT, WAITING, RUNNING, PARKED, RESTING } state;
         enum priority priority, asked_again; /* the latter while it runs */
@@ -18,6 +23,7 @@ struct model {
         int lock;                            /* that it holds or is parked at */
         unsigned failures;
         struct task *task;
+        bool is_slow;
     } entries[COUNT_OF(jobs) * KEYS];
 };
 
@@ -31,11 +37,35 @@ static const char *key_of(const struct model *model, const struct entry *entry)
     return keys[(entry - model->entries) % KEYS];
 }
 
+static const char *first_letter(struct arena *arena, const void *context, enum job_kind job,
+                                const char *key)
+{
+    return text_copy(arena, key, 1);
+}
+
+static enum worker_kind worker_of(const struct model *model, const struct entry *entry)
+{
+    return job_kinds[job_of(model, entry)].worker;
+}
+
+/* Entries are in one line if this is the same for them. */
+static long *turn_of(struct model *model, const struct entry *entry)
+{
+    return &model->turns[worker_of(model, entry)][entry->priority][*key_of(model, entry) - 'a'];
+}
+
 static void wait_in_line(struct model *model, struct entry *entry, enum priority priority)
 {
-    entry->state = WAITING;
+    bool is_alone = true;
+
     entry->priority = priority;
+    array_each (other, model->entries)
+        is_alone &= other == entry || other->state != WAITING ||
+                    turn_of(model, other) != turn_of(model, entry);
+    entry->state = WAITING;
     entry->ticket = model->tickets++;
+    if (is_alone)
+        *turn_of(model, entry) = entry->ticket;
 }
 
 static void add(struct model *model, struct entry *entry, enum priority priority)
@@ -50,17 +80,70 @@ static void add(struct model *model, struct entry *entry, enum priority priority
         wait_in_line(model, entry, priority);
 }
 
-static struct entry *take(struct model *model, enum worker_kind worker, enum priority at_least)
+static bool has_place(struct model *model, const struct entry *entry)
 {
-    struct task *task = queue_take(model->queue, worker, at_least);
-    struct entry *next = NULL;
+    struct load loads[PRIORITY_COUNT] = {0}, own = {0};
 
-    array_each (entry, model->entries)
-        if (entry->state == WAITING && job_kinds[job_of(model, entry)].worker == worker &&
-            entry->priority <= at_least &&
-            (!next || entry->priority < next->priority ||
-             (entry->priority == next->priority && entry->ticket < next->ticket)))
-            next = entry;
+    array_each (other, model->entries) {
+        if (other->state != RUNNING || worker_of(model, other) != worker_of(model, entry))
+            continue;
+        loads[other->priority].running++;
+        loads[other->priority].slow += other->is_slow;
+        if (turn_of(model, other) == turn_of(model, entry)) {
+            own.running++;
+            own.slow += other->is_slow;
+        }
+    }
+    return places_admit_priority(model->places, loads, entry->priority) &&
+           places_admit_owner(model->places, loads, own);
+}
+
+static struct entry *first_of(struct model *model, enum worker_kind worker, enum priority priority)
+{
+    struct entry *first = NULL;
+    size_t depth = 0;
+
+    array_each (entry, model->entries) {
+        if (entry->state != WAITING || worker_of(model, entry) != worker ||
+            entry->priority != priority)
+            continue;
+        depth++;
+        if (has_place(model, entry) &&
+            (!first || *turn_of(model, entry) < *turn_of(model, first) ||
+             (turn_of(model, entry) == turn_of(model, first) && entry->ticket < first->ticket)))
+            first = entry;
+    }
+    expect(queue_depth(model->queue, worker, priority) == depth);
+    return first;
+}
+
+static struct entry *choose(struct model *model, enum worker_kind worker)
+{
+    struct entry *next = NULL;
+    bool is_overdue = false;
+
+    for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
+        struct entry *first = first_of(model, worker, priority);
+        int *passes = &model->passes[worker][priority];
+        if (first && next && ++*passes > QUEUE_MOST_PASSES && !is_overdue) {
+            next = first;
+            is_overdue = true;
+        }
+        next = next ? next : first;
+        expect(*passes < QUEUE_MOST_PASSES + PRIORITY_COUNT); /* nobody starves */
+    }
+    if (next) {
+        model->passes[worker][next->priority] = 0;
+        *turn_of(model, next) = model->tickets++;
+    }
+    return next;
+}
+
+static struct entry *take(struct model *model, enum worker_kind worker)
+{
+    struct entry *next = choose(model, worker);
+    struct task *task = queue_take(model->queue, worker, model->places);
+
     bool agree = task && next && task->job == job_of(model, next) &&
                  text_equal(task->key, key_of(model, next));
     expect(agree || (!task && !next));
@@ -125,14 +208,17 @@ static void step(struct model *model, struct dice *dice)
 {
     struct entry *entry = &model->entries[roll(dice, COUNT_OF(model->entries))];
     enum priority priority = roll(dice, PRIORITY_COUNT);
-    unsigned action = roll(dice, 5);
+    unsigned action = roll(dice, 7);
 
-    if (action == 0) {
+    if (action == 0 || action == 5) {
         add(model, entry, priority);
     } else if (action <= 2) {
-        struct entry *taken = take(model, job_kinds[job_of(model, entry)].worker, priority);
+        struct entry *taken = take(model, worker_of(model, entry));
         if (taken && action == 2)
             lock(model, taken, (int)roll(dice, LOCKS));
+    } else if (entry->state == RUNNING && action == 6 && !entry->is_slow) {
+        entry->is_slow = true;
+        queue_note_slow(entry->task);
     } else if (entry->state == RUNNING) {
         finish(model, entry, roll(dice, OUTCOME_REFUSED + 1), action == 4);
     } else if (entry->state == RESTING) {
@@ -142,8 +228,10 @@ static void step(struct model *model, struct dice *dice)
 
 PROPERTY(every_key_runs_when_the_model_says_and_none_is_lost, 200)
 {
-    struct model model = {queue_new()};
+    struct model model = {queue_new(first_letter, NULL)};
 
+    model.places.max = 1 + roll(dice, 6);
+    model.places.max_waiting = roll(dice, 4);
     for (int i = 0; i < STEPS; i++)
         step(&model, dice);
     for (int round = 0; round < 3 * (int)COUNT_OF(model.entries); round++) {
@@ -153,8 +241,8 @@ PROPERTY(every_key_runs_when_the_model_says_and_none_is_lost, 200)
             if (entry->state == RUNNING)
                 finish(&model, entry, OUTCOME_DONE, false);
         }
-        take(&model, WORKER_POOL, PRIORITY_BACKGROUND);
-        take(&model, WORKER_HELM, PRIORITY_BACKGROUND);
+        take(&model, WORKER_POOL);
+        take(&model, WORKER_HELM);
     }
     array_each (entry, model.entries)
         expect(entry->state == ABSENT);

@@ -7,6 +7,7 @@
 #include "supervisor/cache.h"
 #include "supervisor/queue.h"
 #include "supervisor/reflector.h"
+#include "supervisor/task_owner.h"
 
 #define POOL(name, version) "{metadata: {name: " name ", resourceVersion: '" version "'}}"
 #define LAST_PAGE(items) "{metadata: {resourceVersion: '10', continue: ''}, items: [" items "]}"
@@ -26,7 +27,8 @@ static struct reflector *reflector_of_pools(struct arena *arena)
     struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
     struct reflector *reflector = arena_alloc(arena, sizeof *reflector);
 
-    *supervisor = (struct supervisor){.cache = cache_new(), .queue = queue_new(), .synced = true};
+    *supervisor = (struct supervisor){.cache = cache_new(), .synced = true};
+    supervisor->queue = queue_new(task_owner, supervisor->cache);
     *reflector = (struct reflector){.supervisor = supervisor, .kind = KIND_POOL};
     return arena_keep(arena, reflector, release);
 }
@@ -49,8 +51,8 @@ static int run_jobs(struct reflector *reflector)
 {
     int count = 0;
 
-    for (struct task *task;
-         (task = queue_take(reflector->supervisor->queue, WORKER_POOL, PRIORITY_BACKGROUND));
+    for (struct task *task; (task = queue_take(reflector->supervisor->queue, WORKER_POOL,
+                                               (struct places){.max = 100}));
          count++)
         queue_finish(task, OUTCOME_DONE, 0);
     return count;

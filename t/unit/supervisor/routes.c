@@ -2,6 +2,7 @@
 #include "t/unit/harness.h"
 
 #include "supervisor/routes.h"
+#include "supervisor/task_owner.h"
 
 #define BOUND                                                                               \
     "{metadata: {namespace: n, name: bound, labels: {k8s.bnerd.com/pool: p}, annotations: " \
@@ -28,7 +29,7 @@ static json_object *woken(struct arena *arena, struct queue *queue)
     json_object *jobs = tree("{}");
 
     for (enum worker_kind worker = 0; worker < WORKER_KIND_COUNT; worker++)
-        for (struct task *task; (task = queue_take(queue, worker, PRIORITY_BACKGROUND));)
+        for (struct task *task; (task = queue_take(queue, worker, (struct places){.max = 100}));)
             json_set(jobs, text_format(arena, "%s.%s", job_kinds[task->job].name, task->key),
                      json_string(arena, priorities[task->priority]));
     queue_free(queue);
@@ -91,7 +92,7 @@ TEST(changes)
     struct cache *cache = fleet(arena);
 
     array_each (row, rows) {
-        struct queue *queue = queue_new();
+        struct queue *queue = queue_new(task_owner, cache);
         struct change change = {.kind = row->kind,
                                 .key = row->key,
                                 .before = tree(row->before),
@@ -107,7 +108,7 @@ TEST(changes)
 TEST(a_gap_wakes_only_those_that_read_secrets)
 {
     struct cache *cache = fleet(arena);
-    struct queue *queue = queue_new();
+    struct queue *queue = queue_new(task_owner, cache);
 
     routes_wake_after_gap(cache, queue, KIND_ANY_SECRET);
     expect_json(woken(arena, queue), "{instance: {n/bound: background}}");
