@@ -25,7 +25,8 @@ libworker_a_SOURCES = \
 	workers/record_store.c workers/record_store.h \
 	workers/redact.c workers/redact.h \
 	workers/status.c workers/status.h \
-	workers/store.c workers/store.h
+	workers/store.c workers/store.h \
+	workers/workload.c workers/workload.h
 
 EXTRA_DIST = README.md
 

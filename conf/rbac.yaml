@@ -83,7 +83,10 @@ rules:
     resources: [jobs]
     verbs: [get, list, create, delete]
 
-  # A restore stops Nextcloud's pods.
+  # A restore and a suspension stop Nextcloud's pods. A suspension also removes its CronJob.
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, delete]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, patch]

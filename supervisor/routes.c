@@ -79,6 +79,7 @@ static const struct route {
     {KIND_APPLICATION_DEFINITION, JOB_DEFINITION, ITSELF},
 
     {KIND_INSTANCE, JOB_RELEASE, ITSELF, .fields = RELEASE_FIELDS},
+    {KIND_INSTANCE, JOB_RELEASE, ITS, LINK_SUSPENDED, TEXTS("metadata.annotations")},
     {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,
      TEXTS("metadata.uid", "metadata.annotations", "spec")},
     {KIND_STATEFUL_SET, JOB_RELEASE, ITS, LINK_INSTANCE},

@@ -82,6 +82,25 @@ const struct verb verbs[] = {
      "kubectl nextcloud import files -n bakery --from files.tar.gz --host files.bakery.example\n"
      "kubectl nextcloud import files -n bakery --from-release old/nextcloud\n"
      "kubectl nextcloud import files --data data --config config.php --dump nextcloud.sql.gz\n"},
+    {"usage", NULL, "", "Show what each tenant uses, for billing",
+     "Prints users, files and bytes as the operator last counted them. A tenant that has not been\n"
+     "measured yet has no figures. It covers the same Nextclouds as list.\n",
+     "kubectl nextcloud usage -n bakery\n"
+     "kubectl nextcloud usage -A -o csv >usage.csv\n"},
+    {"rollout", NULL, "status|resume [CHANGE]",
+     "Show how far changes have come, or let a halted one go on",
+     "A change is an edited profile, a rotated Secret, a new version or update-pods. status exits\n"
+     "3 while one is halted. resume needs CHANGE, as status names it, only if several are "
+     "halted.\n",
+     "kubectl nextcloud rollout status\n"
+     "kubectl nextcloud rollout resume 'NextcloudProfile standard'\n"},
+    {"suspend", NULL, "NAME", "Stop a Nextcloud and keep its data; the tenant cannot undo that",
+     "The tenant sees the reason. A command, a backup or an upgrade's step that is under way ends\n"
+     "first. Backups go on. Ctrl-C and the time-out end only the wait.\n",
+     "kubectl nextcloud suspend files -n bakery --reason 'invoice 2041 is unpaid'\n"},
+    {"resume", NULL, "NAME", "End a suspension",
+     "It waits until the Nextcloud is Ready, and exits 3 if it fails.\n",
+     "kubectl nextcloud resume files -n bakery\n"},
     {"doctor", "check", "", "Check that the cluster and the operator have what they need",
      "Checks the CRDs, the Lease, the operator's rights, helm, the chart source, the storage and\n"
      "ingress classes, the pools and the backups. It changes nothing, and exits 3 on a failure.\n",
@@ -92,9 +111,9 @@ const struct verb verbs[] = {
 };
 
 const struct flag flags[] = {
-    {"all-namespaces", 'A', NULL, "list", "In every namespace"},
-    {"selector", 'l', "LABELS", "list", "Only those with these labels, such as plan=gold"},
-    {"no-headers", 0, NULL, "list backups recover", "Leave out the headings"},
+    {"all-namespaces", 'A', NULL, "list usage", "In every namespace"},
+    {"selector", 'l', "LABELS", "list usage", "Only those with these labels, such as plan=gold"},
+    {"no-headers", 0, NULL, "list backups recover usage", "Leave out the headings"},
 
     {"pool", 0, "NAME", "create import list", "The pool that it comes from", A_NAME},
     {"host", 0, "HOST", "create import", "The DNS name that it is served at"},
@@ -163,30 +182,34 @@ const struct flag flags[] = {
 
     {"password-stdin", 0, NULL, "reset-password", "Read the password from the standard input"},
 
-    {"yes", 'y', NULL, "restore recover erase", "Do not ask"},
+    {"reason", 0, "TEXT", "suspend", "Why, in words that the tenant will see",
+     "^[^[:cntrl:]]{1,500}$", "one line of at most 500 bytes"},
+
+    {"yes", 'y', NULL, "restore recover erase suspend", "Do not ask"},
     {"skip-safety-backup", 0, NULL, "restore", "Do not save the present data; there is no undo"},
 
     {"skip-missing", 0, NULL, "export import", "Go on without lost objects and linked folders"},
 
-    {"wait", 0, NULL, "create backup restore",
+    {"wait", 0, NULL, "create backup restore suspend resume",
      "Follow it; --wait=false returns at once (default true)"},
-    {"no-wait", 0, NULL, "create backup restore", "The same as --wait=false"},
+    {"no-wait", 0, NULL, "create backup restore suspend resume", "The same as --wait=false"},
     {"timeout", 0, "DURATION",
-     "create import wait occ reset-password backup restore recover erase export",
+     "create import wait occ reset-password backup restore recover erase export suspend resume",
      "How long to wait; 0 is a day (default 10m; backup, restore, recover, export: 0; erase: 1h)"},
     {"patient", 0, NULL, "create wait", "Go on waiting while it is Failed or Suspended"},
     {"ttl", 0, "DURATION", "occ backup", "How long its record stays; 0 is for ever (default 1h)"},
 
     {"config", 0, "FILE", "doctor import",
      "For doctor, the operator's configuration; for import, config.php"},
-    {"operator-namespace", 0, "NAME", "doctor recover erase export import",
+    {"operator-namespace", 0, "NAME", "doctor recover erase export import rollout",
      "Where the operator runs (default nextcloud-operator; doctor looks for it)", A_NAMESPACE},
     {"operator-account", 0, "NAME", "doctor", "Its ServiceAccount (default nextcloud-operator)",
      A_NAME},
 
     {"namespace", 'n', "NAME", NULL, "The namespace (default: the context's)", A_NAMESPACE},
-    {"output", 'o', "FORMAT", NULL, "json or yaml; list and backups have name, and list has wide",
-     "^(json|yaml|wide|name)$", "json, yaml, wide or name"},
+    {"output", 'o', "FORMAT", NULL,
+     "json or yaml; list and backups have name, list has wide, and usage has csv",
+     "^(json|yaml|wide|name|csv)$", "json, yaml, wide, name or csv"},
     {"no-color", 0, NULL, NULL, "No colour, as with $NO_COLOR"},
     {"help", 'h', NULL, NULL, "Show this help"},
     {"kubeconfig", 0, "FILE", NULL, "In place of $KUBECONFIG or ~/.kube/config"},

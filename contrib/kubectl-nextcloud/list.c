@@ -1,52 +1,40 @@
 /* list: the fleet, in a few requests however large it is. */
 #include "contrib/kubectl-nextcloud/list.h"
 
+#include "contrib/kubectl-nextcloud/fleet.h"
 #include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
 #include "lib/model/api/names.h"
 
-#define UNCLAIMED LABEL_ASSIGNED " notin (" ASSIGNED_YES "," ASSIGNED_NO ")"
-
-/* Sets `*namespace_r` to where it looked, which is NULL for everywhere. */
-static json_object *find_claims(struct session *session, const char **namespace_r)
+static void keep_summary(json_object *subject, void *summaries)
 {
-    json_object *all = json_at(session->options.flags, "all-namespaces");
-    const char *labels = session_flag(session, "selector");
-    bool is_unchosen =
-        !session_flag(session, "namespace") && text_equal(session->namespace, "default");
+    SCOPED_ARENA(arena);
 
-    *namespace_r = NULL;
-    if (json_flag(all, "", is_unchosen)) {
-        json_object *claims = session_list(session, KIND_CLAIM, NULL, labels);
-        if (claims || all || !session_was_refused(session))
-            return claims;
-    }
-    *namespace_r = session->namespace;
-    return session_list(session, KIND_CLAIM, session->namespace, labels);
+    json_append(summaries, summary_of(arena, subject,
+                                      subject_kind(subject) == KIND_INSTANCE ? subject : NULL));
 }
 
-/* By key. NULL on failure. */
-static json_object *find_partners(struct session *session, const char *namespace)
+static void keep_pool(json_object *instance, void *pools)
 {
-    struct arena *arena = session->arena;
-    const char *labels = namespace ? text_format(arena, LABEL_TENANT "=%s", namespace)
+    SCOPED_ARENA(arena);
+
+    json_put(pools, object_key(arena, instance),
+             json_build(arena, "{pool: %s}", object_label(instance, LABEL_POOL)));
+}
+
+/* {pool} by the key of each claim's instance. NULL on failure. */
+static json_object *find_pools(struct session *session, const char *namespace)
+{
+    json_object *pools = json_build(session->arena, "{}");
+    const char *labels = namespace ? text_format(session->arena, LABEL_TENANT "=%s", namespace)
                                    : LABEL_ASSIGNED "=" ASSIGNED_YES;
-    json_object *instances = session_list(session, KIND_INSTANCE, NULL, labels);
-    json_object *by_key = instances ? json_build(arena, "{}") : NULL;
 
-    json_each (instance, instances)
-        json_put(by_key, object_key(arena, instance), instance);
-    return by_key;
-}
-
-static json_object *find_unclaimed(struct session *session, const char *namespace)
-{
-    const char *labels = session_flag(session, "selector");
-
-    return session_list(session, KIND_INSTANCE, namespace,
-                        labels ? text_format(session->arena, "%s," UNCLAIMED, labels) : UNCLAIMED);
+    return session_visit(session, KIND_INSTANCE, NULL, labels,
+                         (struct visitor){TEXTS("metadata.labels"), keep_pool, pools})
+               ? pools
+               : NULL;
 }
 
 static void add_item(struct session *session, json_object *items, json_object *summary)
@@ -102,38 +90,33 @@ static void print_items(struct session *session, json_object *items)
 int list_run(struct session *session)
 {
     struct arena *arena = session->arena;
-    const char *namespace;
-    json_object *claims = find_claims(session, &namespace), *items = json_build(arena, "[]");
+    json_object *summaries = json_build(arena, "[]"), *items = json_build(arena, "[]");
+    struct fleet fleet;
     bool lacks_pools = false;
 
-    if (!claims)
+    if (!fleet_visit(session, (struct visitor){SUMMARY_FIELDS, keep_summary, summaries}, &fleet))
         return EXIT_ERROR;
-    json_object *partners = find_partners(session, namespace);
-    if (!partners && !session_was_refused(session))
-        return EXIT_ERROR;
-    json_object *unclaimed = find_unclaimed(session, namespace);
-    if (!unclaimed && !session_was_refused(session))
+    json_object *pools = find_pools(session, fleet.namespace);
+    if (!pools && !session_was_refused(session))
         return EXIT_ERROR;
 
-    json_each (claim, claims) {
-        struct address at = subject_instance_address(claim);
-        json_object *instance =
-            at.name ? json_member(partners, key_join(arena, at.namespace, at.name)) : NULL;
-        json_object *summary = summary_of(arena, claim, instance);
-        lacks_pools |= !partners && !json_at(summary, "pool");
+    json_each (summary, summaries) {
+        const char *name = json_text(summary, "instance.name");
+        json_object *known =
+            name ? json_member(pools,
+                               key_join(arena, json_text(summary, "instance.namespace"), name))
+                 : NULL;
+        if (known)
+            json_put(summary, "pool", json_at(known, "pool"));
+        lacks_pools |= !pools && !json_at(summary, "pool") &&
+                       text_equal(json_text(summary, "kind"), kinds[KIND_CLAIM].kind);
         add_item(session, items, summary);
     }
-    json_each (instance, unclaimed)
-        add_item(session, items, summary_of(arena, instance, instance));
-
     if (session_print_document(session, json_build(arena, "{items: %p}", items)))
         return EXIT_DONE;
     print_items(session, items);
     if (json_count(items) == 0)
-        session_note(session,
-                     namespace
-                         ? text_format(arena, "No Nextclouds found in the namespace %s.", namespace)
-                         : "No Nextclouds found.");
+        fleet_note_empty(session, &fleet);
     if (lacks_pools)
         session_note(session, "Not every pool is known, because you may not list instances.");
     return EXIT_DONE;

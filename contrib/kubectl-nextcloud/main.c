@@ -16,7 +16,10 @@
 #include "contrib/kubectl-nextcloud/recover/recover_verb.h"
 #include "contrib/kubectl-nextcloud/reset_password.h"
 #include "contrib/kubectl-nextcloud/restore_verb.h"
+#include "contrib/kubectl-nextcloud/rollout_verb.h"
 #include "contrib/kubectl-nextcloud/status.h"
+#include "contrib/kubectl-nextcloud/suspend.h"
+#include "contrib/kubectl-nextcloud/usage.h"
 #include "contrib/kubectl-nextcloud/wait.h"
 #include "lib/base/text.h"
 
@@ -43,6 +46,10 @@ static const struct action {
     {"restore", restore_verb_run},
     {"erase", erase_run},
     {"export", export_verb_run},
+    {"usage", usage_run},
+    {"rollout", rollout_verb_run},
+    {"suspend", suspend_run},
+    {"resume", suspend_run_resume},
     {"doctor", doctor_run},
     {"create", create_run, true},
     {"import", import_verb_run, true},

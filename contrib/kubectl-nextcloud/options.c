@@ -146,6 +146,8 @@ static bool check_flags(const struct options *options, struct error *error)
         return fail(error, "only list has -o wide; give json or yaml");
     if (text_equal(format, "name") && !text_is_among(verb, TEXTS("list", "backups")))
         return fail(error, "only list and backups have -o name; give json or yaml");
+    if (text_equal(format, "csv") && !text_equal(verb, "usage"))
+        return fail(error, "only usage has -o csv; give json or yaml");
     if (!json_at(options->flags, "as") &&
         (json_at(options->flags, "as-group") || json_at(options->flags, "as-uid")))
         return fail(error, "--as-group and --as-uid need --as");
@@ -157,7 +159,7 @@ static bool check_operands(const struct options *options, struct error *error)
     const struct verb *verb = options->verb;
     bool has_arguments = strstr(verb->operands, "ARGUMENT");
     bool has_snapshot = strstr(verb->operands, "SNAPSHOT");
-    bool has_second = has_snapshot || text_matches(verb->operands, " \\[(FILE|USER)]");
+    bool has_second = has_snapshot || text_matches(verb->operands, " \\[(FILE|USER|CHANGE)]");
     const char *snapshot = has_snapshot ? json_text(json_element(options->arguments, 0), "") : NULL;
     const char *surplus = *verb->operands
                               ? json_text(json_element(options->arguments, has_second), "")
@@ -167,6 +169,9 @@ static bool check_operands(const struct options *options, struct error *error)
         return fail(error, "%s has no use for \"%.80s\"", verb->name, surplus);
     if ((text_starts_with(verb->operands, "NAME") && !options->name) || (has_arguments && !surplus))
         return fail(error, "%s needs %s", verb->name, verb->operands);
+    if (text_equal(verb->name, "rollout") &&
+        !text_is_among(options->name, TEXTS("status", "resume")))
+        return fail(error, "rollout needs status or resume");
     if (options->name &&
         !text_matches(options->name, "^(nci?/)?[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$"))
         return fail(error,

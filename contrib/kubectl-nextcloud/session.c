@@ -85,29 +85,42 @@ static void reword(struct session *session, const char *path)
     error->http_status = status;
 }
 
+/* A login may run out during a long wait. */
+static bool renew_login(struct session *session)
+{
+    return session->error.http_status == HTTP_UNAUTHORIZED &&
+           (json_at(session->source, "plugin") || json_at(session->source, "tokenFile")) &&
+           log_in(session);
+}
+
+static bool conclude(struct session *session, enum kube_verb verb, const char *path, bool answered)
+{
+    long level;
+
+    if (text_to_integer(session_flag(session, "v"), &level) && level >= VERBOSE)
+        screen_line(&session->err, TONE_FAINT, "%s %s%s: %s",
+                    verb == KUBE_CREATE   ? "POST"
+                    : verb == KUBE_DELETE ? "DELETE"
+                    : verb >= KUBE_MERGE  ? "PATCH"
+                                          : "GET",
+                    json_text(session->source, "server"), path,
+                    answered ? "ok" : session->error.text);
+    if (answered)
+        session->error = (struct error){0};
+    else
+        reword(session, path);
+    return answered;
+}
+
 json_object *session_request(struct session *session, enum kube_verb verb, const char *path,
                              json_object *body)
 {
     struct error *error = &session->error;
     json_object *answer = kube_request(session->arena, &session->kube, verb, path, body, error);
-    long level;
 
-    /* A login may run out during a long wait. */
-    if (!answer && error->http_status == HTTP_UNAUTHORIZED &&
-        (json_at(session->source, "plugin") || json_at(session->source, "tokenFile")) &&
-        log_in(session))
+    if (!answer && renew_login(session))
         answer = kube_request(session->arena, &session->kube, verb, path, body, error);
-    if (text_to_integer(session_flag(session, "v"), &level) && level >= VERBOSE)
-        screen_line(&session->err, TONE_FAINT, "%s %s%s: %s",
-                    verb == KUBE_CREATE   ? "POST"
-                    : verb == KUBE_DELETE ? "DELETE"
-                                          : "GET",
-                    json_text(session->source, "server"), path, answer ? "ok" : error->text);
-    if (answer)
-        *error = (struct error){0};
-    else
-        reword(session, path);
-    return answer;
+    return conclude(session, verb, path, answer) ? answer : NULL;
 }
 
 json_object *session_get(struct session *session, enum kind kind, struct address address)
@@ -159,6 +172,25 @@ json_object *session_list(struct session *session, enum kind kind, const char *n
 {
     return session_list_at(session, kind_path(session->arena, kind, (struct address){namespace}),
                            labels, NULL);
+}
+
+bool session_visit(struct session *session, enum kind kind, const char *namespace,
+                   const char *labels, struct visitor visitor)
+{
+    struct arena *arena = session->arena;
+    const char *path = text_format(arena, "%s?labelSelector=%s",
+                                   kind_path(arena, kind, (struct address){namespace}),
+                                   text_for_url(arena, text_or(labels, "")));
+    struct kube_listing listing = {KUBE_GET, path, visitor.fields, visitor.take, visitor.context};
+
+    while (!listing.finished) {
+        bool answered = kube_list_page(arena, &session->kube, &listing, &session->error) ||
+                        (renew_login(session) &&
+                         kube_list_page(arena, &session->kube, &listing, &session->error));
+        if (!conclude(session, KUBE_GET, path, answered))
+            return false;
+    }
+    return true;
 }
 
 bool session_was_refused(const struct session *session)

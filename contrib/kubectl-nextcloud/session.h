@@ -41,6 +41,17 @@ json_object *session_list_at(struct session *session, const char *path, const ch
 json_object *session_list(struct session *session, enum kind kind, const char *namespace,
                           const char *labels);
 
+/* As in lib/kube/intake.h: an item dies when `take` returns, and has only `fields` for sure. */
+struct visitor {
+    const char *const *fields;
+    intake_taker *take;
+    void *context;
+};
+
+/* The same items one at a time, so that memory does not grow with the fleet. */
+bool session_visit(struct session *session, enum kind kind, const char *namespace,
+                   const char *labels, struct visitor visitor);
+
 bool session_was_refused(const struct session *session);
 bool session_found_nothing(const struct session *session);
 

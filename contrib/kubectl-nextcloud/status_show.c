@@ -4,6 +4,7 @@
 #include "contrib/kubectl-nextcloud/last_backup.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
+#include "contrib/kubectl-nextcloud/usage_report.h"
 #include "lib/base/text.h"
 #include "lib/kube/object.h"
 
@@ -61,6 +62,8 @@ static void add_overview(struct page *page)
     table_add(table, {"Backups:"},
               {last_backup_explain(arena, backups, page->now),
                last_backup_cell(arena, backups, page->now).tone});
+    table_add(table, {"Usage:"},
+              {usage_report_explain(arena, json_at(report, "usage"), page->now)});
     table_add(table, {"Age:"}, {age(page, report, "created")});
 }
 

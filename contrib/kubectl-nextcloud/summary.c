@@ -60,12 +60,13 @@ json_object *summary_of(struct arena *arena, json_object *subject, json_object *
         arena,
         "{kind: %s, namespace: %s, name: %s, phase: %s, ready: %p, reason: %s, waitingFor: %s,"
         " url: %s, version: %s, pool: %s, instance: %p, appHealth: %s, apps: %p, backups: %p,"
-        " created: %s}",
+        " usage: %p, created: %s}",
         json_text(subject, "kind"), object_namespace(subject), object_name(subject), state.phase,
         json_boolean(arena, ready), state.reason, ready ? NULL : state.message,
         json_text(status, "url"), json_text(status, "version"), pool_of(subject, instance),
         json_at(status, "instanceRef"), app_health(arena, subject), json_at(status, "apps"),
-        last_backup_summarize(arena, subject), json_text(subject, "metadata.creationTimestamp"));
+        last_backup_summarize(arena, subject), json_at(status, "usage"),
+        json_text(subject, "metadata.creationTimestamp"));
 }
 
 const char *summary_name(struct arena *arena, json_object *summary)

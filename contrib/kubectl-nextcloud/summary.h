@@ -3,10 +3,13 @@
 
 #include "contrib/kubectl-nextcloud/screen.h"
 
+/* The maps and lists that summary_of() reads. */
+#define SUMMARY_FIELDS TEXTS("metadata.labels", "spec.poolSelector", "spec.theming", "status")
+
 /*
  * {kind, namespace, name, phase, ready, reason, waitingFor, url, version, pool, instance,
- *  appHealth, apps, backups, created}, without what is not known. `instance` is the subject itself,
- * its instance, or NULL for one that cannot be read. A status of an earlier spec counts for
+ *  appHealth, apps, backups, usage, created}, without what is not known. `instance` is the subject
+ * itself, its instance, or NULL for one that cannot be read. A status of an earlier spec counts for
  * nothing.
  */
 json_object *summary_of(struct arena *arena, json_object *subject, json_object *instance);

@@ -45,6 +45,8 @@
     X(VOLUME_LOST, "VolumeLost")                                                 \
     /* Of the condition Ready. */                                                \
     X(READY, "Ready")                                                            \
+    X(SUSPENDING, "Suspending")                                                  \
+    X(SUSPENDED_BY_ADMINISTRATOR, "SuspendedByAdministrator")                            \
     X(SUSPENDED, "Suspended")                                                    \
     X(UPGRADING, "Upgrading")                                                    \
     X(RESTORING, "Restoring")                                                    \
@@ -61,6 +63,7 @@
     X(DATABASE_UNREACHABLE, "DatabaseUnreachable")                               \
     X(NOT_SERVING, "NotServing")                                                 \
     X(VOLUME_FULL, "VolumeFull")                                                 \
+    X(SOURCE_SUSPENDED, "SourceSuspended")                                       \
     X(SOURCE_NOT_FOUND, "SourceNotFound")                                        \
     X(SOURCE_DOES_NOT_FIT, "SourceDoesNotFit")                                   \
     X(ERASE_FAILED, "EraseFailed")                                               \

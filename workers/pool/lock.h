@@ -13,7 +13,6 @@
 #define LOCK_SLOT "restart-slot"
 #define LOCK_BACKUP_SLOT "backup-slot"
 #define LOCK_LISTING_SLOT "listing-slot"
-#define LOCK_HALT "halted-change" /* belongs to nobody */
 
 struct address lock_address(struct job *job, const char *type, const char *subject);
 json_object *lock_new(struct job *job, const char *type, const char *subject);

@@ -102,6 +102,7 @@ const struct kind_info kinds[KIND_COUNT] = {
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
+    [KIND_CRON_JOB] = {"CronJob", "batch/v1", "cronjobs"},
     [KIND_LOGIN] = {"Secret", "v1", "secrets", .fields = TEXTS("data")},
     [KIND_EVENT] = {"Event", "v1", "events", .fields = TEXTS("message", "lastTimestamp")},
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",

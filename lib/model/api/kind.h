@@ -33,6 +33,7 @@ enum kind {
     KIND_DEPLOYMENT,
     KIND_POD,
     KIND_JOB,
+    KIND_CRON_JOB,
     KIND_ROLE_BINDING,
     KIND_EVENT,
     KIND_CRD,

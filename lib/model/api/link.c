@@ -6,6 +6,7 @@
 #include "lib/model/application/application.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/suspension.h"
 
 /* Only in its own namespace, so that nobody can plant a part in another's instance. */
 static const char *labelled_instance(struct arena *arena, json_object *part)
@@ -83,6 +84,17 @@ static const char *pool_if_serving(struct arena *arena, json_object *instance)
     return instance_is_ready(instance) ? pool_if_assigned(arena, instance) : NULL;
 }
 
+static const char *itself_if_suspended(struct arena *arena, json_object *instance)
+{
+    return suspension_reason(instance) ? object_key(arena, instance) : NULL;
+}
+
+static const char *repository_if_suspended(struct arena *arena, json_object *instance)
+{
+    return suspension_reason(instance) ? json_text(instance, "status.desiredBackups.repository")
+                                       : NULL;
+}
+
 static const char *release_of(struct arena *arena, json_object *installation)
 {
     return application_release(arena, installation).name;
@@ -125,6 +137,8 @@ static const struct source {
     {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
     {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},
     {LINK_HOST, KIND_HTTP_ROUTE, .path = "spec.hostnames"},
+    {LINK_SUSPENDED, KIND_INSTANCE, itself_if_suspended},
+    {LINK_SUSPENDED_BACKUPS, KIND_INSTANCE, repository_if_suspended},
     {LINK_APPLICATION_DEFINITION, KIND_APPLICATION, .path = "spec.applicationRef.name"},
     {LINK_RELEASE, KIND_APPLICATION, release_of},
     {LINK_PHASE, KIND_INSTANCE, .path = "status.phase"},

@@ -40,6 +40,7 @@
 #define REQUEST_ACCEPT_APPS "upgrade-apps-accept"
 #define REQUEST_UPDATE_PODS "update-pods"
 #define ANNOTATION_BIND_TO API_GROUP "/bind-to"
+#define ANNOTATION_SUSPENDED API_GROUP "/suspended" /* on an instance; its value says why */
 
 /* The binding. */
 #define ANNOTATION_INSTANCE API_GROUP "/instance"
@@ -76,6 +77,12 @@
 
 /* In status.achieved.release: helm has begun to replace what was achieved. */
 #define RELEASE_CHANGING "changing"
+
+/* In status.achieved.release: its pods have been stopped for ANNOTATION_SUSPENDED. */
+#define RELEASE_SUSPENDED "suspended"
+
+/* The LABEL_LOCK of a ConfigMap that halts a change. It belongs to nobody. */
+#define LOCK_HALT "halted-change"
 
 /* Helm acts as this ServiceAccount of the instance's namespace, which need not exist. */
 #define RELEASE_ACCOUNT "nextcloud-operator-release"

@@ -8,6 +8,7 @@
 #include "lib/model/backup/backup_request.h"
 #include "lib/model/backup/restore.h"
 #include "lib/model/instance/pause.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/instance/upgrade_state.h"
 
 /* A request may come in one apply with the settings, which take a moment to reach the instance. */
@@ -78,7 +79,8 @@ static void go_on_starting(struct planner *planner)
     struct record *record = &planner->plan.record;
 
     /* One without pods keeps the pause, and all that ends it, until it has some. */
-    if (!record->done.pause.is_on || record->released.replicas == 0)
+    if (!record->done.pause.is_on || record->released.replicas == 0 ||
+        suspension_reason(facts->instance))
         restore_finish(planner->arena, record);
     else if (facts->restore && phase_of(facts->instance) == PHASE_FAILED)
         restore_give_up(

@@ -1,5 +1,6 @@
 /* From format 1 to format 2. */
 #include "lib/model/instance/record_migration.h"
+#include "lib/model/instance/changes.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@
 static void add_layers(struct arena *arena, struct record *record, json_object *instance)
 {
     const char *revision = json_text(
-        json_member(record->released.revisions, release_plan_profile_input(arena, instance)), "");
+        json_member(record->released.revisions, changes_name_profile(arena, instance)), "");
     bool had_profile = revision && !text_starts_with(revision, "built-in/");
 
     record->layers = json_build(arena, "{profile: %s, fields: {}}",

@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
+#include "lib/model/instance/changes.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
 #include "lib/model/instance/placement.h"
@@ -29,11 +30,6 @@ bool release_plan_never_had_pods(const struct record *record, bool installed)
 {
     return !installed &&
            (!record->released.digest || record->released.podless || record->restore.is_first);
-}
-
-const char *release_plan_profile_input(struct arena *arena, json_object *instance)
-{
-    return text_format(arena, "NextcloudProfile %s", spec_profile_name(json_at(instance, "spec")));
 }
 
 static struct release_content build(struct arena *arena, const struct release_facts *facts)
@@ -106,17 +102,15 @@ static const char *pool_request(const struct release_facts *facts)
     return object_annotation(facts->pool, API_GROUP "/" REQUEST_UPDATE_PODS);
 }
 
-/* Names that mean the same to all instances, so that one can halt a change for the others. */
 static json_object *revisions_of(struct arena *arena, const struct release_facts *facts)
 {
     const struct pinned_version *pinned = &facts->pin->current;
-    json_object *revisions = json_build(
-        arena, "{%s: %s, %s: %s, %s: %s}", text_format(arena, "Nextcloud %s", pinned->version),
-        pinned->image, release_plan_profile_input(arena, facts->instance),
-        text_format(arena, "%s/%ld", text_or(object_uid(facts->profile), "built-in"),
-                    object_generation(facts->profile)),
-        text_format(arena, "the pods of NextcloudPool %s", text_or(object_name(facts->pool), "")),
-        pool_request(facts));
+    json_object *revisions =
+        json_build(arena, "{%s: %s, %s: %s, %s: %s}", changes_name_version(arena, pinned->version),
+                   pinned->image, changes_name_profile(arena, facts->instance),
+                   text_format(arena, "%s/%ld", text_or(object_uid(facts->profile), "built-in"),
+                               object_generation(facts->profile)),
+                   changes_name_pool(arena, object_name(facts->pool)), pool_request(facts));
 
     return json_merge(arena, facts->secret_revisions, revisions);
 }

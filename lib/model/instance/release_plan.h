@@ -42,6 +42,3 @@ const char *release_plan_digest(struct arena *arena, const struct release_conten
 
 /* By the record's own word. */
 bool release_plan_never_had_pods(const struct record *record, bool installed);
-
-/* The name under which `revisions` and `changed` have the instance's profile. */
-const char *release_plan_profile_input(struct arena *arena, json_object *instance);

@@ -52,7 +52,7 @@ enum restart_outcome restart_judge(const struct restart_facts *facts)
 
     if (facts->is_not_recorded)
         return facts->is_overdue ? RESTART_OVER : RESTART_UNDER_WAY;
-    if (health->phase == PHASE_READY || health->phase == PHASE_SUSPENDED)
+    if (health->phase == PHASE_READY || health->phase == PHASE_SUSPENDED || facts->is_suspended)
         return RESTART_OVER;
     if (!failed && !facts->is_overdue)
         return RESTART_UNDER_WAY;

@@ -48,6 +48,7 @@ struct restart_facts {
     bool is_not_recorded; /* it holds the slot for a release that has yet to be saved */
     bool has_begun, is_overdue;
     bool awaits_registry; /* rollout.h */
+    bool is_suspended;    /* by its host, so its pods will show nothing about the change */
     bool step_has_failed; /* it is an upgrade's step, and is to be rolled back */
 };
 

@@ -129,13 +129,14 @@ bool upgrade_decide(struct arena *arena, const struct upgrade_facts *facts,
     const struct upgrade_note *note = &facts->done->prepared;
     /* Maintenance mode means that somebody is at work, whom only a request may disturb. */
     bool is_ready = state == UPGRADE_PREPARED && !note->obstacle &&
-                    (pin.target || !note->maintenance) &&
+                    (pin.target || !note->maintenance) && !facts->is_suspended &&
                     json_integer(facts->effective, "replicas", 1) > 0;
     bool is_same_step = next && text_equal(next->current.version, facts->step.version);
     bool awaits_retry = is_same_step && facts->now < facts->step.setback.retry_at;
     *upgrade_r = (struct upgrade){
         .state = state,
         .pin = pin,
+        .goal = goal,
         .next = next,
         .may_step = is_ready && !awaits_retry,
         .keeps_step = is_ready && is_same_step,

@@ -14,7 +14,7 @@ struct upgrade_facts {
     const struct pin *pin;
     const struct occ_done *done;
     struct step_backup step;
-    bool is_being_restored;
+    bool is_being_restored, is_suspended;
     json_object *request; /* REQUEST_MAINTENANCE */
     bool has_own_version; /* its own spec names one, and not only its profile */
     bool map_is_lost;     /* so the built-in one says nothing about what the host wants */
@@ -24,6 +24,7 @@ struct upgrade_facts {
 struct upgrade {
     enum upgrade_state state;
     struct pin pin;         /* as it is to be recorded while no step is taken */
+    const char *goal;       /* the newer version that it is to reach, or NULL */
     const struct pin *next; /* the pin after the step that is due, or NULL */
     bool may_step;          /* the release may change to `next`, once that has its backup */
     bool keeps_step;        /* what the record has of that backup is for this step */

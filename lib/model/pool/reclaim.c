@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/pool/namespace.h"
 
 enum reclaim reclaim_decide(json_object *claim, json_object *instance, bool uninstalling)
@@ -14,7 +15,10 @@ enum reclaim reclaim_decide(json_object *claim, json_object *instance, bool unin
         return RECLAIM_RETAIN;
     if (!policy)
         return RECLAIM_AFTER_GRACE;
-    return text_equal(policy, "Delete") ? RECLAIM_DELETE : RECLAIM_RETAIN;
+    if (!text_equal(policy, "Delete"))
+        return RECLAIM_RETAIN;
+    /* With the instance its suspension would go, and its backups would be free to start from. */
+    return suspension_reason(instance) ? RECLAIM_AFTER_GRACE : RECLAIM_DELETE;
 }
 
 enum grace reclaim_after_grace(const struct grace_facts *facts, time_t now)
@@ -24,6 +28,6 @@ enum grace reclaim_after_grace(const struct grace_facts *facts, time_t now)
     if (!instance_grace_ends(facts->instance, &end) || now < end || facts->uninstalling ||
         !namespace_proves_genuine(facts->namespace, facts->instance))
         return GRACE_KEEP;
-    return instance_is_due_to_be_erased(facts->instance) && !facts->awaited ? GRACE_ERASE
-                                                                            : GRACE_EXTEND;
+    bool is_wanted = facts->awaited || suspension_reason(facts->instance);
+    return instance_is_due_to_be_erased(facts->instance) && !is_wanted ? GRACE_ERASE : GRACE_EXTEND;
 }

@@ -8,6 +8,7 @@ from harness import servers
 from harness.commands import command
 from harness.history import history
 from harness.instance_probes import ask, await_condition, hold_restart_slots, window
+from harness.plugin import Plugin
 from harness.stocks import SHARING_ALLOWED
 from harness.volume_faults import Volume
 from harness.waiting import eventually
@@ -82,12 +83,28 @@ def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected
     lab.start_operator()
     for each in spared:
         assert each.nudge().await_ready().incarnation() == pods[each.name]
+    (change,) = Plugin(lab).json("rollout", "status", exits=3)["changes"]
+    assert (change["done"], change["waiting"], change["failed"]) == (0, 2, 1)
+    assert change["halted"]["by"] == broken.key
+    assert "ErrImageNeverPull" in change["halted"]["cause"]
+    hint = f"kubectl nextcloud rollout resume '{change['name']}'"
+    assert hint in Plugin(lab)("rollout", "status", exits=3).stdout
+    assert hint in spared[0].condition("RestartPending")["message"]
+
+    Plugin(lab)("rollout", "resume")
+
+    eventually(lambda: sum(each.status()["phase"] == "Failed" for each in spared) == 1)
+    (last,) = await_halted([each for each in spared if each.status()["phase"] != "Failed"], 1)
+    Plugin(lab)("suspend", last.name, "-n", last.namespace, "--reason=unpaid")
+    Plugin(lab)("resume", last.name, "-n", last.namespace)  # with the pods that it had
 
     profile.patch(spec={"defaults": {"image": None, "resources": {"limits": {"memory": "700Mi"}}}})
 
     for each in users:
         eventually(lambda each=each: memory_limit(each) == "700Mi")
         assert not each.await_ready().condition("RestartPending")
+    assert Plugin(lab)("rollout", "status").stdout == "No change is under way.\n"
+    assert "no change is halted" in Plugin(lab)("rollout", "resume", exits=1).stderr
 
 
 def test_a_secret_that_breaks_an_instance_does_not_reach_even_the_next_pod_of_the_rest(lab, world):

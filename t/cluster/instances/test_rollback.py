@@ -153,4 +153,7 @@ def test_an_image_that_cannot_be_pulled_is_rolled_back_and_halted(add_absent_pat
 
     second.change(maintenance={"windowStart": window(is_open=True)})
     await_condition(second, "RestartPending", "True", "ChangeHalted")
+    (change,) = Plugin(lab).json("rollout", "status", exits=3)["changes"]
+    assert (change["name"], change["waiting"]) == ("Nextcloud 32.0.99", 2)
+    assert change["halted"]["by"] == first.key
     assert (second.await_ready().incarnation(), second.dav("PROPFIND")[0]) == (pods, 207)

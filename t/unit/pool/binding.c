@@ -199,6 +199,10 @@ TEST(reclaiming)
          RECLAIM_DELETE},
         {"{}", NOTES("k8s.bnerd.com/pool-reclaim-policy: Retian"), RECLAIM_RETAIN},
         {"{spec: {reclaimPolicy: Delete}}", FOREIGN_DATA, RECLAIM_RETAIN},
+        {"{spec: {reclaimPolicy: Delete}}", NOTES("k8s.bnerd.com/suspended: unpaid"),
+         RECLAIM_AFTER_GRACE},
+        {"{spec: {reclaimPolicy: Retain}}", NOTES("k8s.bnerd.com/suspended: unpaid"),
+         RECLAIM_RETAIN},
     };
 
     array_each (row, rows) {
@@ -222,6 +226,7 @@ TEST(the_end_of_a_grace_period)
         {"{}", OURS, GRACE_ERASE},
         {"{}", OURS, GRACE_EXTEND, .awaited = true},
         {NOTES("k8s.bnerd.com/bind-to: t/c"), OURS, GRACE_EXTEND},
+        {NOTES("k8s.bnerd.com/suspended: unpaid"), OURS, GRACE_EXTEND},
         {"{}", OURS, GRACE_KEEP, .uninstalling = true},
         {"{}", "{metadata: {name: n}}", GRACE_KEEP},
         {"{}", NULL, GRACE_KEEP},

@@ -4,8 +4,10 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/release_rights.h"
 #include "lib/model/instance/release_plan.h"
+#include "lib/model/instance/suspension.h"
 #include "workers/helm/engine/failed_revisions.h"
 #include "workers/helm/engine/release.h"
+#include "workers/helm/instance/release_suspension.h"
 #include "workers/helm/instance/server_update.h"
 #include "workers/helm/sources/chart.h"
 #include "workers/operation_lock.h"
@@ -14,6 +16,16 @@
 static const char *desired_digest(const struct job *job)
 {
     return json_text(job->object, "status.desired.release");
+}
+
+static bool is_suspended(const struct job *job)
+{
+    return suspension_reason(job->object) && !text_equal(desired_digest(job), RELEASE_ABSENT);
+}
+
+static bool is_resuming(const struct job *job)
+{
+    return text_equal(json_text(job->object, "status.achieved.release"), RELEASE_SUSPENDED);
 }
 
 static bool find_work(struct job *job, enum freshness freshness, bool *has_work_r)
@@ -121,7 +133,7 @@ static bool note_beginning(struct job *job)
     const char *achieved = json_text(job->object, "status.achieved.release");
     json_object *status = status_draft(job);
 
-    if (!achieved || text_equal(desired_digest(job), achieved))
+    if (!achieved || text_equal(desired_digest(job), achieved) || is_resuming(job))
         return true;
     json_set(status, "achieved.release", json_string(job->arena, RELEASE_CHANGING));
     return status_publish(job, status);
@@ -178,7 +190,7 @@ static bool update(struct job *job)
         return job_lost_race(job);
 
     json_object *status = status_draft(job);
-    if (!server_update_run(job, &record, &servers_done))
+    if (!server_update_run(job, &record, is_resuming(job), &servers_done))
         return conclude(job, status, false);
     if (servers_done)
         return conclude(job, status, install(job, &record.release, status));
@@ -191,11 +203,15 @@ bool instance_release_job(struct job *job)
 {
     bool has_work;
 
+    if (is_suspended(job))
+        return release_suspension_run(job);
     if (!find_work(job, FROM_CACHE, &has_work) ||
         (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
         return false;
     if (!has_work)
         return true;
+    if (is_suspended(job))
+        return release_suspension_run(job);
     if (!text_equal(desired_digest(job), RELEASE_ABSENT))
         return update(job);
     json_object *status = status_draft(job);

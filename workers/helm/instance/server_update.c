@@ -36,7 +36,7 @@ static bool give_pod(struct job *job, const char *name, json_object *pod, json_o
     return store_update_own(job, KIND_STATEFUL_SET, server, edited);
 }
 
-bool server_update_run(struct job *job, struct record *record, bool *done_r)
+bool server_update_run(struct job *job, struct record *record, bool were_stopped, bool *done_r)
 {
     bool rolled_out = true;
 
@@ -49,9 +49,9 @@ bool server_update_run(struct job *job, struct record *record, bool *done_r)
         if (server && !server_has_pod(job->arena, server, pod.value) &&
             !(begin(job, record) && give_pod(job, pod.key, pod.value, &server)))
             return false;
-        rolled_out &= server_has_rolled_out(server);
+        rolled_out &= server_has_rolled_out(server) && (!were_stopped || server_is_ready(server));
     }
     *done_r = rolled_out || record->released.replicas == 0 ||
-              !operation_is_unfinished(&record->operation, HOLDER_RELEASE);
+              !(were_stopped || operation_is_unfinished(&record->operation, HOLDER_RELEASE));
     return !*done_r || operation_lock_free(job, record, HOLDER_RELEASE);
 }

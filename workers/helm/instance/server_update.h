@@ -6,6 +6,8 @@
 
 #include "workers/record_store.h"
 
-/* Sets `done_r` once all that it has changed are ready. Until then a change of one wakes the job.
+/*
+ * Sets `done_r` once all that it has changed are ready, or all of them if they `were_stopped`.
+ * Until then a change of one wakes the job.
  */
-bool server_update_run(struct job *job, struct record *record, bool *done_r);
+bool server_update_run(struct job *job, struct record *record, bool were_stopped, bool *done_r);

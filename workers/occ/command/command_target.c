@@ -4,6 +4,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/api/phase.h"
 #include "lib/model/instance/parts/part.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/pool/binding.h"
 #include "workers/one_shot.h"
 #include "workers/operation_lock.h"
@@ -45,7 +46,7 @@ static void choose_pod(struct job *job, struct command_target *target)
 
     /* On a Failed instance too, since that is when people need occ. */
     if ((phase == PHASE_FAILED || (phase == PHASE_READY && !handing_over)) &&
-        !restart_is_under_way(job, target->instance))
+        !suspension_reason(target->instance) && !restart_is_under_way(job, target->instance))
         target->pod = running_pod(job, target->instance);
     target->reason = REASON_WAITING_FOR_INSTANCE;
     target->message = text_format(job->arena, "the instance is %s, and has no pod to run it in yet",

@@ -15,9 +15,9 @@
 #include "lib/model/instance/parts/part.h"
 #include "workers/pool/backup/backup_turn.h"
 #include "workers/pool/backup/task_runner.h"
-#include "workers/pool/backup/workload.h"
 #include "workers/record_store.h"
 #include "workers/status.h"
+#include "workers/workload.h"
 
 #define STOPPING_POLL 1.0 /* nothing watches cron's pods */
 #define STRAGGLER_POLL 15.0

@@ -3,8 +3,8 @@
 
 #include "lib/base/random.h"
 #include "lib/base/text.h"
-#include "workers/pool/backup/workload.h"
 #include "workers/pool/lock.h"
+#include "workers/workload.h"
 
 #define CRON_POLL 2.0
 #define SLOT_POLL 10.0 /* at most; with many waiting, a free slot is found far sooner */

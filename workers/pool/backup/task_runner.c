@@ -10,8 +10,8 @@
 #include "lib/model/pool/binding.h"
 #include "workers/pool/backup/kit_contents.h"
 #include "workers/pool/backup/task_pod.h"
-#include "workers/pool/backup/workload.h"
 #include "workers/record_store.h"
+#include "workers/workload.h"
 
 #define WAITING_POLL 2.0
 #define STARTING_POLL 10.0 /* a Job that gets no pod wakes nobody */

@@ -9,12 +9,12 @@
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
-#include "workers/pool/backup/workload.h"
 #include "workers/pool/lock.h"
 #include "workers/pool/login_ledger.h"
 #include "workers/pool/namespaces.h"
 #include "workers/pool/refusal.h"
 #include "workers/record_store.h"
+#include "workers/workload.h"
 
 #define POLL 1.0 /* its pod may be in another namespace, so nothing watches it */
 #define SLOW_POLL 10.0

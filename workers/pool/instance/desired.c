@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/api/request.h"
+#include "lib/model/instance/changes.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/occ_steps/occ_steps.h"
 #include "lib/model/instance/parts/parts.h"
@@ -219,4 +220,23 @@ bool desired_update(struct instance_run *run)
     if (!run->release_held_back)
         report_outdated_pods(run);
     return true;
+}
+
+void desired_report_changes(struct instance_run *run, enum phase phase)
+{
+    const struct upgrade *upgrade = &run->upgrade;
+    const char *version = upgrade->next ? upgrade->next->current.version : upgrade->goal;
+    /* To a first release and to a restore's, every input is new. */
+    bool is_change = run->installed && !run->record.restore.stage;
+    struct changes_facts facts = {
+        .before = json_at(run->status, "changes"),
+        .changed = run->release.inputs.changed,
+        .is_own = run->release.is_own,
+        .is_held_back = is_change && run->release_held_back,
+        .has_begun = is_change && run->release_is_new,
+        .is_at_rest = phase == PHASE_READY || phase == PHASE_SUSPENDED,
+        .version = version,
+    };
+
+    json_put(run->status, "changes", changes_describe(run->arena, &facts));
 }

@@ -12,3 +12,6 @@ bool desired_plan(struct instance_run *run);
 
 /* Takes up the release that is due, if it may restart now, and what occ is to set. */
 bool desired_update(struct instance_run *run);
+
+/* Sets status.changes, for kubectl nextcloud rollout status. Only after desired_update(). */
+void desired_report_changes(struct instance_run *run, enum phase phase);

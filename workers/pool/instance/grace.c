@@ -51,9 +51,10 @@ static bool extend(struct job *job)
         return false;
     status_announce(
         job, "Normal", REASON_GRACE_EXTENDED,
-        text_format(job->arena,
-                    "it is on offer or a Nextcloud waits for it, so it is kept until %s",
-                    object_annotation(job->object, ANNOTATION_DELETE_AFTER)));
+        text_format(
+            job->arena,
+            "it is suspended, on offer, or a Nextcloud waits for it, so it is kept until %s",
+            object_annotation(job->object, ANNOTATION_DELETE_AFTER)));
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "lib/model/backup/restore.h"
 #include "lib/model/instance/spec_fields.h"
 #include "lib/model/instance/spec_size.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
@@ -172,7 +173,11 @@ static bool converge(struct instance_run *run)
         run, settled || (done && !run->release_held_back && health.phase == PHASE_SUSPENDED));
     struct verdict verdict =
         mind_restore(run, done ? explain(run, health, &rollout) : failure, done);
-    status_set_verdict(job, run->status, mind_left_out(run, verdict));
+    verdict = suspension_verdict(run->arena, run->instance, instance_run_deployment(run),
+                                 mind_left_out(run, verdict));
+    status_set_verdict(job, run->status, verdict);
+    if (done)
+        desired_report_changes(run, verdict.phase);
     admission_warn_of_reserved_app(job, run->effective);
     admission_warn_of_oidc_over_http(job, run->effective);
     return status_publish(job, run->status) && done;

@@ -90,6 +90,20 @@ static bool from_nextcloud(struct instance_run *run, json_object *owner, json_ob
         address.namespace, address.name);
 }
 
+/* A copy would serve the same data and accounts under another name. */
+static bool check_not_suspended(struct instance_run *run, json_object *source)
+{
+    const char *repository = json_text(source, "repository");
+
+    if (!repository ||
+        json_count(store_linked(run->job, KIND_INSTANCE, LINK_SUSPENDED_BACKUPS, repository)) == 0)
+        return true;
+    job_again_after(run->job, SOURCE_POLL);
+    return refuse(&run->job->error, REASON_SOURCE_SUSPENDED,
+                  "spec.restoreFrom names the backups of a Nextcloud that an administrator has "
+                  "suspended; have that resumed");
+}
+
 bool origin_source_publish(struct instance_run *run)
 {
     const struct origin *origin = &run->record.origin;
@@ -105,7 +119,8 @@ bool origin_source_publish(struct instance_run *run)
         return refuse(&run->job->error, REASON_BINDING_LOST,
                       "it names a Nextcloud, but lies in a namespace that was not made for it");
     if ((origin->repository && !from_repository(run, owner, &source)) ||
-        (origin->nextcloud && !from_nextcloud(run, owner, &source)))
+        (origin->nextcloud && !from_nextcloud(run, owner, &source)) ||
+        !check_not_suspended(run, source))
         return false;
     json_put(source, "off", NULL);
     json_put(source, "release", json_at(run->status, "desired.release"));

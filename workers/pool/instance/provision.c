@@ -10,6 +10,7 @@
 #include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/parts/volume.h"
 #include "lib/model/instance/placement.h"
+#include "lib/model/instance/suspension.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/secret_copies.h"
@@ -182,6 +183,9 @@ static bool provide_server(struct instance_run *run, const struct part *part,
                            struct part_facts *facts)
 {
     json_object *wanted = part->build(run->arena, part, facts), *server;
+
+    if (suspension_reason(run->instance))
+        json_set(wanted, "spec.replicas", json_build(run->arena, "0"));
     bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
     bool serves_task = task_readiness_needs_servers(&run->record, time(NULL));
 

@@ -4,8 +4,10 @@
 #include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
+#include "lib/model/instance/changes.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/restart.h"
+#include "lib/model/instance/suspension.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/instance/step_guard.h"
 #include "workers/pool/lock.h"
@@ -32,12 +34,14 @@ static bool find_halt(struct instance_run *run, enum freshness freshness, json_o
 
 static void report_halt(struct instance_run *run, json_object *halt)
 {
+    const char *change = json_text(halt, "data.subject");
+
     instance_run_depend_on(run, "locks", object_address(halt));
     report_wait(run, REASON_CHANGE_HALTED,
                 text_format(run->arena,
-                            "a change to %s broke another instance; correct it, or delete the "
-                            "ConfigMap %s to let it go on",
-                            json_text(halt, "data.subject"), object_key(run->arena, halt)));
+                            "a change to %s broke another instance; correct it, or let it go on "
+                            "with kubectl nextcloud rollout resume '%s'",
+                            change, change));
 }
 
 static long count_slots(const struct instance_run *run)
@@ -58,7 +62,7 @@ static bool is_replaced_instead(struct instance_run *run)
 {
     return instance_is_spare(run->instance) &&
            json_member(run->release.inputs.changed,
-                       release_plan_profile_input(run->arena, run->instance)) &&
+                       changes_name_profile(run->arena, run->instance)) &&
            json_flag(instance_run_pool(run), "spec.lifecycle.recreateOnProfileChange", false);
 }
 
@@ -153,6 +157,9 @@ static bool halt_changes(struct instance_run *run, const struct verdict *health)
         json_set(halt, "data.revision", input.value);
         json_set(halt, "data.broke",
                  json_string(run->arena, object_key(run->arena, run->instance)));
+        json_set(halt, "data.tenant",
+                 json_string(run->arena, object_annotation(run->instance, ANNOTATION_CLAIM)));
+        json_set(halt, "data.cause", json_string(run->arena, health->message));
         if (!store_apply(job, KIND_LOCK, halt, ""))
             return false;
         status_announce(job, "Warning", REASON_CHANGE_HALTED,
@@ -193,6 +200,7 @@ bool restart_slots_settle(struct instance_run *run, const struct verdict *health
         .pods_complete = rollout->complete,
         .awaits_registry = rollout->awaits_registry,
         .step_has_failed = run->record.step.failure,
+        .is_suspended = suspension_reason(run->instance),
         .was_healthy = released->was_healthy,
         .is_not_recorded = is_not_recorded,
         .has_begun = !is_not_recorded && (run->record.step.snapshot ||

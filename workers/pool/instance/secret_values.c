@@ -1,6 +1,7 @@
 /* Reading a Secret so that a new operator, which reads more of it, moves and restarts nothing. */
 #include "workers/pool/instance/secret_values.h"
 
+#include "lib/model/instance/changes.h"
 #include "lib/model/instance/parts/part.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/reference.h"
@@ -9,7 +10,7 @@
 
 const char *secret_values_input(struct arena *arena, json_object *secret)
 {
-    return text_format(arena, "Secret %s", object_key(arena, secret));
+    return changes_name_secret(arena, object_key(arena, secret));
 }
 
 static json_object *values_without(const struct secret_reader *reader, json_object *reference,

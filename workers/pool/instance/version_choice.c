@@ -7,6 +7,7 @@
 #include "lib/model/instance/layers.h"
 #include "lib/model/instance/pin.h"
 #include "lib/model/instance/spec.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/instance/version_map.h"
 #include "workers/status.h"
 
@@ -68,6 +69,7 @@ bool version_choice_decide(struct instance_run *run)
         .done = &run->record.done,
         .step = run->record.step,
         .is_being_restored = stage != RESTORE_NONE,
+        .is_suspended = suspension_reason(run->instance),
         .request = request_read(run->arena, run->instance, REQUEST_MAINTENANCE),
         .has_own_version = json_at(run->instance, "spec.version"),
         .map_is_lost = !run->version_map && json_flag(run->record.layers, "versionMap", false),

@@ -1,5 +1,5 @@
 /* Looking at Nextcloud's pods, and stopping them. */
-#include "workers/pool/backup/workload.h"
+#include "workers/workload.h"
 
 #include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
@@ -34,6 +34,18 @@ bool workload_end_cron_runs(struct job *job)
         if (!store_delete(job, KIND_JOB, run))
             return false;
     return runs;
+}
+
+bool workload_remove_cron(struct job *job)
+{
+    const char *name = object_name(job->object);
+    struct address address = {object_namespace(job->object), part_name(job->arena, name, "cron")};
+    json_object *cron;
+
+    if (!store_read(job, KIND_CRON_JOB, address, LIVE, &cron))
+        return false;
+    bool is_ours = text_equal(object_label(cron, "app.kubernetes.io/instance"), name);
+    return (!is_ours || store_delete(job, KIND_CRON_JOB, cron)) && workload_end_cron_runs(job);
 }
 
 /* A sidecar may keep the pod for much longer. */

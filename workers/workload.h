@@ -1,4 +1,5 @@
-/* Nextcloud's own pods, as far as a backup or a restore has to mind them. All of it is live. */
+/* Nextcloud's own pods, as far as a backup, a restore or a suspension has to mind them. All of it
+ * is live. */
 #pragma once
 
 #include "workers/store.h"
@@ -13,6 +14,9 @@ bool workload_stop(struct job *job, struct stopping *stopping_r);
 
 /* Finished ones too, whose pods would keep a deleted volume claim from going. */
 bool workload_end_cron_runs(struct job *job);
+
+/* Deletes the release's CronJob and ends its runs. Helm makes it again. */
+bool workload_remove_cron(struct job *job);
 
 /* A run that has gone on for longer than cron.php ever does is not counted. */
 bool workload_has_cron_run(struct job *job, bool *has_r);

@@ -1,0 +1,65 @@
+/* Carrying out a suspension. This job takes turns with occ and commands, so it cuts none off. */
+#include "workers/helm/instance/release_suspension.h"
+
+#include "lib/model/api/names.h"
+#include "lib/model/instance/parts/part.h"
+#include "lib/model/instance/suspension.h"
+#include "workers/operation_lock.h"
+#include "workers/status.h"
+#include "workers/workload.h"
+
+#define STEP_POLL 5.0 /* the end of an upgrade's step does not wake this job */
+
+/* A damaged record holds it up only if it shows an operation. */
+static bool must_wait(struct job *job, bool *must_r)
+{
+    json_object *config_map, *deployment;
+    struct record record;
+    struct error reported_by_the_instance;
+
+    if (!store_read(job, KIND_CONFIG_MAP, part_address(job->arena, job->object, PART_RECORD), LIVE,
+                    &config_map) ||
+        !store_read(job, KIND_DEPLOYMENT, object_address(job->object), LIVE, &deployment))
+        return false;
+    if (!record_parse(job->arena, config_map, &record, &reported_by_the_instance))
+        record.operation = record_parse_operation(job->arena, config_map);
+    bool awaits_step = suspension_awaits_step(&record, deployment);
+    if (awaits_step)
+        job_again_after(job, STEP_POLL);
+    *must_r = awaits_step || operation_lock_blocks(job, &record, HOLDER_RELEASE);
+    return true;
+}
+
+/* The Deployment is first: if this is cut off and the suspension ends, its size shows the work. */
+static bool stop(struct job *job)
+{
+    struct stopping stopping;
+    json_object *status = status_draft(job);
+    bool stopped = workload_stop(job, &stopping) && workload_remove_cron(job);
+
+    if (job->stale)
+        return false;
+    if (stopped) {
+        json_set(status, "achieved.release", json_string(job->arena, RELEASE_SUSPENDED));
+        status_remove_condition(status, "Released");
+    } else {
+        json_set(status, "achieved.release", NULL);
+        status_set_trouble(job, status, "Released", REASON_KEEPS_FAILING);
+    }
+    return status_publish(job, status) && stopped;
+}
+
+bool release_suspension_run(struct job *job)
+{
+    json_object *deployment = store_cached(job, KIND_DEPLOYMENT, object_address(job->object));
+    bool waits;
+
+    if (suspension_is_carried_out(job->object, deployment))
+        return true;
+    if (!store_reload(job))
+        return false;
+    if (!suspension_reason(job->object) ||
+        text_equal(json_text(job->object, "status.desired.release"), RELEASE_ABSENT))
+        return job_lost_race(job);
+    return must_wait(job, &waits) && (waits || stop(job));
+}
