@@ -12,6 +12,7 @@ import pytest
 from harness.backups import Backups, restore, snapshots
 from harness.broken_upgrade import BREAK_UPGRADE, COMPLAINT
 from harness.instance_probes import ask, await_condition, events, sql, window
+from harness.plugin import Plugin
 from harness.servers import S3_LOGIN
 from harness.volume_faults import Volume, hooks
 from harness.waiting import eventually
