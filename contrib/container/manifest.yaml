@@ -87,7 +87,10 @@ rules:
     resources: [jobs]
     verbs: [get, list, create, delete]
 
-  # A restore stops Nextcloud's pods.
+  # A restore and a suspension stop Nextcloud's pods. A suspension also removes its CronJob.
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, delete]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, patch]
@@ -1267,7 +1270,7 @@ items:
                       description: What has been done. Ready needs both digests to match.
                       type: object
                       properties:
-                        release: {description: The digest that Helm applied. It is "changing" while Helm applies another., type: string}
+                        release: {description: The digest that Helm applied. It is "changing" while Helm applies another and "suspended" during a suspension., type: string}
                         configuration: {description: The digest that occ applied., type: string}
                         pod: {description: The UID of the pod that occ checked., type: string}
                     health:
@@ -1280,6 +1283,18 @@ items:
                         cronStalledAt: {description: 'When background jobs last ran, if they are overdue.', <<: *time}
                         appsChanged: {description: True while status.apps is out of date., type: boolean}
                         request: {description: A digest of the last check-apps that it answered., type: string}
+                    changes:
+                      description: The shared changes that it has yet to finish, for kubectl nextcloud rollout status.
+                      type: object
+                      properties:
+                        waiting:
+                          description: The revision of each that it has not begun, by name.
+                          type: object
+                          additionalProperties: {type: string}
+                        restarting:
+                          description: The same for those that it has begun, until it is Ready again.
+                          type: object
+                          additionalProperties: {type: string}
                     dependencies:
                       description: Objects elsewhere whose change concerns this instance.
                       type: object

@@ -46,7 +46,7 @@
     /* Of the condition Ready. */                                                \
     X(READY, "Ready")                                                            \
     X(SUSPENDING, "Suspending")                                                  \
-    X(SUSPENDED_BY_ADMINISTRATOR, "SuspendedByAdministrator")                            \
+    X(SUSPENDED_BY_ADMINISTRATOR, "SuspendedByAdministrator")                    \
     X(SUSPENDED, "Suspended")                                                    \
     X(UPGRADING, "Upgrading")                                                    \
     X(RESTORING, "Restoring")                                                    \

@@ -54,7 +54,9 @@ def test_a_suspension_holds_whatever_the_tenant_does_and_keeps_the_data(lab, wor
         claim.annotate("suspended", "no")
         claim.annotate("suspended", None)
         ask(claim, "reconcile")
-        await_suspended(claim.change(mail=None, replicas=1, resources={"limits": {"memory": "700Mi"}}))
+        await_suspended(
+            claim.change(mail=None, replicas=1, resources={"limits": {"memory": "700Mi"}})
+        )
         eventually(lambda: not instance.pods("database"))
         claim.delete()
         claim.await_gone()
