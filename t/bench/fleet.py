@@ -1,6 +1,5 @@
 """A fleet of suspended tenants and applications: real objects and real releases, and no pods."""
 
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from applications import WebChart
 from client import Client, await_all
 from harness.daemon import WORKERS, time_of
 from harness.waiting import eventually
-from report import Figure, Growth, Samples, Target, number, progress, within
+from report import Figure, Samples, Target, number, progress, within
 from rig import cpu_between, cpu_seconds, mebibytes, read_proc
 
 CHANGES = 40
@@ -29,7 +28,6 @@ def is_suspended(claim):
 class Start(NamedTuple):
     seconds: float  # until the caches are full
     memory: float  # the supervisor's PSS afterwards
-    peak: float  # its greatest RSS
 
 
 class Fleet:
@@ -37,7 +35,6 @@ class Fleet:
         self.rig, self.tenants, self.web_chart = rig, [], WebChart(rig)
         self.pool = rig.world.pool(0).await_ready()
         self.starts = []
-        self.restart()  # of no tenants: what does not grow with them
 
     def grow_to(self, size):
         """Gives the seconds that the new tenants took."""
@@ -78,16 +75,6 @@ class Fleet:
                 samples.append(1000 * (cpu_between(before, after) - at_rest))
         return samples
 
-    def idle_memory(self):
-        """Once the workers that a burst has brought are dismissed."""
-        eventually(lambda: len(self.rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
-        self.await_jobs()
-        samples = Samples("MiB")
-        for _ in range(GLANCES):
-            samples.append(mebibytes(self.rig.processes()))
-            time.sleep(1)
-        return samples
-
     def supervisor_memory(self):
         return mebibytes([self.rig.operator.process.pid])
 
@@ -97,18 +84,29 @@ class Fleet:
         started = time.time()
         operator.launch()
         seconds = time_of(operator.await_line("the operator is ready")) - started
-        self.await_jobs()
-        peak = re.search(r"VmHWM:\s+(\d+)", read_proc(operator.process.pid, "status"))[1]
-        self.starts.append(Start(seconds, self.supervisor_memory(), int(peak) / 1024))
+        await_jobs(self.rig)
+        self.starts.append(Start(seconds, self.supervisor_memory()))
         return self.starts[-1]
 
-    def await_jobs(self):
-        def rests():
-            before = cpu_seconds(self.rig.processes())
-            time.sleep(0.5)
-            return cpu_between(before, cpu_seconds(self.rig.processes())) < 0.05
 
-        eventually(rests)
+def await_jobs(rig):
+    def rests():
+        before = cpu_seconds(rig.processes())
+        time.sleep(0.5)
+        return cpu_between(before, cpu_seconds(rig.processes())) < 0.05
+
+    eventually(rests)
+
+
+def idle_memory(rig):
+    """Once the workers that a burst has brought are dismissed."""
+    eventually(lambda: len(rig.processes()) == 1 + IDLE_WORKERS, timeout=300)
+    await_jobs(rig)
+    samples = Samples("MiB")
+    for _ in range(GLANCES):
+        samples.append(mebibytes(rig.processes()))
+        time.sleep(1)
+    return samples
 
 
 def add_strangers(rig, count):
@@ -143,19 +141,13 @@ def memory_by_program(rig):
 
 
 def restarts(rig, fleet, turns, size):
-    """Also measures the fleet at rest, over one period of the drift timer."""
-    runs = rig.folder / "helm-runs"
-    runs.touch()
     rig.operator.stop()
-    rig.configure(rig.operator.script("counted", f'echo >>{runs}; exec {rig.helm_path} "$@"'))
-    audit = rig.lab.audit()
+    runs, audit = rig.count_helm_runs(), rig.lab.audit()
     rig.operator.start()
     seconds = Samples("s", [fleet.restart().seconds for _ in range(turns)])
-    before = cpu_seconds(rig.processes())
     time.sleep(DRIFT_SECONDS)
-    share = cpu_between(before, cpu_seconds(rig.processes())) / DRIFT_SECONDS
 
-    helms, execs = len(runs.read_text()), len(audit.execs())
+    helms, execs = runs(), len(audit.execs())
     writes = sum("/leases" not in each["requestURI"] for each in audit.writes())
     yield Target(
         f"Restart with {size:,} tenants and {size:,} applications (no pods)",
@@ -165,18 +157,14 @@ def restarts(rig, fleet, turns, size):
         "none but the lease; 3 s",
         helms == writes == execs == 0 and seconds.median <= 3,
     )
-    empty, full = fleet.starts[0], fleet.starts[-1]
-    yield Growth("The supervisor's peak (RSS) in a restart", "MiB", size, full.peak, empty.peak)
-    yield Growth("Filling the caches", "s", size, seconds.median, empty.seconds)
-    yield Growth("CPU at rest", "millicores", size, 1000 * share)
 
 
 def among_strangers(rig, fleet, count, turns):
-    everyone = fleet.idle_memory()
+    everyone = idle_memory(rig)
     supervisor = Samples("MiB", [each.memory for each in fleet.starts[-turns:]])
     add_strangers(rig, count)
     what = f"Memory with {count:,} each of others' Secrets, ConfigMaps and Deployments (no pods)"
-    yield within(what, fleet.idle_memory(), everyone, 1.1)
+    yield within(what, idle_memory(rig), everyone, 1.1)
     what = "The same for the supervisor alone, restarted among them"
     yield within(
         what, Samples("MiB", [fleet.restart().memory for _ in range(turns)]), supervisor, 1.1
@@ -189,22 +177,19 @@ def at_two_sizes(rig, sizes):
     with rig.memory_with_helm() as busy:
         seconds = fleet.grow_to(small)
     cpu_small = fleet.cpu_of_changes()
-    supervisor_small = fleet.supervisor_memory()
     with rig.memory_with_helm() as busier:
         seconds += fleet.grow_to(large)
     what = f"CPU for one change, at {large:,} tenants against {small:,} (no pods)"
     yield within(what, fleet.cpu_of_changes(), cpu_small, 1.5)
 
-    at_rest = fleet.idle_memory()
+    at_rest = idle_memory(rig)
     idle = at_rest.median
     what = f"Memory (PSS), idle, {large:,} tenants and {large:,} applications (no pods)"
     yield Target(what, at_rest, "", None, "36 MiB", idle <= 36)
     yield Figure("That memory by program", memory_by_program(rig))
     peak = max(busy + busier, default=idle)
     yield Figure("Peak memory with helm, while that fleet is made", f"{number(peak)} MiB")
-    per_tenant = (fleet.supervisor_memory() - supervisor_small) / max(large - small, 1)
-    yield Growth("Memory (PSS), idle", "MiB", large, idle, fixed=idle - large * per_tenant)
-    yield Growth("Making the tenants", "s", large, seconds)
+    yield Figure(f"Making {large:,} tenants (no pods)", f"{number(seconds)} s")
 
     yield from restarts(rig, fleet, sizes.turns, large)
     yield from among_strangers(rig, fleet, sizes.strangers, sizes.turns)

@@ -16,6 +16,7 @@ import fleet
 import handover
 import operations
 import real_handover
+import scale
 from harness.lab import Lab
 from harness.real import REAL
 from report import print_tables, progress
@@ -30,6 +31,7 @@ PARTS = {
     "fairness": (fairness.beside_a_busy_namespace, []),
     "applications": (applications.against_helm, ["--api-only"]),
     "fleet": (fleet.at_two_sizes, ["--api-only"]),
+    "scale": (scale.against_a_tenth, ["--api-only"]),
     "operations": (operations.failover_and_reload, ["--api-only"]),
     "backups": (backup_restore.against_doing_it_by_hand, []),
     "pauses": (backup_restore.pauses_at_ten_times_the_files, []),
@@ -48,6 +50,7 @@ SIZES = {
     "backups": (20, "of its Nextclouds that are due at once"),
     "applications": (200, "installed at once; a tenth as many hang"),
     "tenants": (1000, "in the fleet, with as many applications; the small fleet is a tenth"),
+    "copies": (10000, "of one tenant in `scale`; its baseline has a tenth"),
     "strangers": (10000, "Secrets that are not ours, and as many ConfigMaps and Deployments"),
     "files": (20000, "of the tenant that is backed up; `pauses` has ten times as many"),
     "mebibytes": (2048, "in all of those files together"),
@@ -61,6 +64,7 @@ def read_arguments():
         parser.add_argument(
             f"--{name}", type=int, default=default, metavar="N", help=f"{meaning} ({default})"
         )
+    parser.add_argument("--profile", default="production", help="of the tenants in `scale`")
     parser.add_argument("--helm", choices=["helm", "helm3"], default="helm", help="for both sides")
     arguments = parser.parse_args()
     if not set(arguments.parts) <= set(PARTS):

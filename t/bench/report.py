@@ -55,21 +55,6 @@ class Figure:
     value: object
 
 
-@dataclass
-class Growth:
-    """A figure of the large fleet, and what it would be at ten times that size."""
-
-    what: str
-    unit: str
-    size: int
-    measured: float
-    fixed: float = 0  # the share of it that does not grow
-
-    def cells(self):
-        tenfold = self.fixed + 10 * max(self.measured - self.fixed, 0)
-        return self.what, f"{number(self.measured)} {self.unit}", f"{number(tenfold)} {self.unit}"
-
-
 def faster(what, ours, baseline, times):
     ratio = baseline.median / ours.median
     return Target(what, ours, baseline, ratio, f"at least {times} times faster", ratio >= times)
@@ -106,10 +91,4 @@ def print_tables(rows):
     print_table(
         ["Also measured", "Figure"],
         [(row.what, row.value) for row in rows if isinstance(row, Figure)],
-    )
-    growths = [row for row in rows if isinstance(row, Growth)]
-    size = growths[0].size if growths else 0
-    print_table(
-        ["Tenants, and as many applications", f"{size:,}", f"{10 * size:,} (extrapolated)"],
-        [row.cells() for row in growths],
     )

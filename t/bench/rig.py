@@ -68,6 +68,15 @@ class Rig:
     def configure(self, helm):
         self.operator.configure(log={"level": "info"}, programs={"helm": helm})
 
+    def count_helm_runs(self):
+        """From the operator's next start on. Gives a function that tells their number."""
+        runs = self.folder / "helm-runs"
+        runs.write_text("")
+        self.configure(
+            self.operator.script("counted", f'echo >>{runs}; exec {self.helm_path} "$@"')
+        )
+        return lambda: len(runs.read_text())
+
     def helm(self, *arguments, **options):
         return run(self.helm_path, *arguments, env=self.environment, **options).stdout
 

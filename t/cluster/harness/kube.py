@@ -45,6 +45,7 @@ KINDS = {
     "Deployment": ("apps/v1", "deployments"),
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
+    "IPAddress": ("networking.k8s.io/v1", "ipaddresses"),
     "NetworkPolicy": ("networking.k8s.io/v1", "networkpolicies"),
     "HTTPRoute": ("gateway.networking.k8s.io/v1", "httproutes"),
     "Gateway": ("gateway.networking.k8s.io/v1", "gateways"),
