@@ -12,7 +12,7 @@ workers:
   occ-exec-worker: {min: 1, max: 8, maxWaiting: 32, deadline: 15m}
 
 timers:
-  drift: 30s  # how often pools and claims are checked when no watch has reported a change
+  drift: 30s  # how soon a pool or claim is checked again after a change to anything it depends on
   health: 5m  # how often each running instance is checked
   maintenance: 15m  # how often it counts usage and lists apps; or $TIMER_MAINTENANCE_INTERVAL
   drain: 25s  # how long running jobs may continue after SIGTERM

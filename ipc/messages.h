@@ -13,7 +13,7 @@
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      BUSY {milliseconds}  (which were not waiting)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized,
- *                                                      saw}
+ *                                                      saw, askedServer}
  *
  * `access` and `config` come only when they have changed. `againAfter` is in milliseconds, and
  * `saw` is the last resourceVersion that the job knew of its object. A `brief` lookup finds
@@ -63,7 +63,7 @@ struct job_info {
     const char *name;
     enum worker_kind worker;
     enum kind subject; /* the kind of object that its key names */
-    bool periodic;     /* also runs every timers.drift */
+    bool periodic;     /* runs again within timers.drift of a change to anything that it read */
     bool exclusive;    /* holds its instance's lock, so that no restart of ours cuts off an occ */
     bool gives_way;    /* its programs are killed when its subject gets a newer spec */
     double patience;   /* seconds until it counts as waiting, if not the usual */

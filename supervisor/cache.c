@@ -11,12 +11,23 @@
 #include "supervisor/packer.h"
 #include "supervisor/table.h"
 
+/*
+ * The objects that link to one target in one way, by kind and then oldest first. All parts of an
+ * instance share one, since a bucket for each kind would take as much room as the parts.
+ */
+struct bucket {
+    char *key; /* a letter for the link, then the target */
+    struct cached **entries;
+    size_t count;
+    char key_text[];
+};
+
 struct cache {
     struct table objects[KIND_COUNT];
     struct packer packers[KIND_COUNT];
     size_t counts[KIND_COUNT];
     enum availability availability[KIND_COUNT];
-    struct table buckets[KIND_COUNT]; /* by a letter for the link, then the target */
+    struct table buckets;
 };
 
 static const char *bucket_key(struct arena *arena, enum link link, const char *target)
@@ -24,26 +35,25 @@ static const char *bucket_key(struct arena *arena, enum link link, const char *t
     return text_format(arena, "%c%s", 'a' + link, target);
 }
 
+enum link cache_bucket_link(const struct bucket *bucket)
+{
+    return (enum link)(bucket->key[0] - 'a');
+}
+
+const char *cache_bucket_target(const struct bucket *bucket)
+{
+    return bucket->key + 1;
+}
+
 struct cache *cache_new(void)
 {
     return memory_alloc(sizeof(struct cache));
-}
-
-static void free_entry(void *record)
-{
-    struct cached *entry = record;
-
-    free(entry->key);
-    free(entry->packed);
-    free(entry->buckets);
-    free(entry);
 }
 
 static void free_bucket(void *record)
 {
     struct bucket *bucket = record;
 
-    free(bucket->key);
     free(bucket->entries);
     free(bucket);
 }
@@ -51,23 +61,30 @@ static void free_bucket(void *record)
 void cache_free(struct cache *cache)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        table_clear(&cache->objects[kind], free_entry);
-        table_clear(&cache->buckets[kind], free_bucket);
+        table_clear(&cache->objects[kind], free);
         packer_clear(&cache->packers[kind]);
     }
+    table_clear(&cache->buckets, free_bucket);
     free(cache);
 }
 
-/* Where the entry is in the bucket, or would go. */
-static size_t position(const struct bucket *bucket, const struct cached *entry)
+static bool precedes(const struct cached *one, enum kind kind, const struct cached *other)
+{
+    if (one->kind != kind || !other)
+        return one->kind < kind;
+    if (one->created != other->created)
+        return one->created < other->created;
+    return strcmp(one->key, other->key) < 0;
+}
+
+/* Where the entry is in the bucket, or would go. For NULL, where its kind begins. */
+static size_t position(const struct bucket *bucket, enum kind kind, const struct cached *entry)
 {
     size_t low = 0, high = bucket->count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct cached *other = bucket->entries[middle];
-        if (other->created < entry->created ||
-            (other->created == entry->created && strcmp(other->key, entry->key) < 0))
+        if (precedes(bucket->entries[middle], kind, entry))
             low = middle + 1;
         else
             high = middle;
@@ -75,29 +92,27 @@ static size_t position(const struct bucket *bucket, const struct cached *entry)
     return low;
 }
 
-/* Returns NULL if the entry is already in that bucket. */
-static struct bucket *join(struct table *buckets, const char *key, struct cached *entry)
+static void join(struct table *buckets, const char *key, struct cached *entry)
 {
     struct bucket *bucket = table_find(buckets, key);
 
     if (!bucket) {
-        bucket = memory_alloc(sizeof *bucket);
-        bucket->key = memory_copy_text(key);
+        size_t size = strlen(key) + 1;
+        bucket = memory_alloc(sizeof *bucket + size);
+        bucket->key = memcpy(bucket->key_text, key, size);
         table_add(buckets, bucket);
     }
-    size_t at = position(bucket, entry);
-    if (at < bucket->count && bucket->entries[at] == entry)
-        return NULL;
+    size_t at = position(bucket, entry->kind, entry);
     bucket->entries = memory_resize(bucket->entries, bucket->count + 1, sizeof(void *));
     memmove(bucket->entries + at + 1, bucket->entries + at,
             (bucket->count++ - at) * sizeof(void *));
     bucket->entries[at] = entry;
-    return bucket;
+    entry->buckets[entry->bucket_count++] = bucket;
 }
 
 static void leave(struct table *buckets, struct bucket *bucket, const struct cached *entry)
 {
-    size_t at = position(bucket, entry);
+    size_t at = position(bucket, entry->kind, entry);
 
     memmove(bucket->entries + at, bucket->entries + at + 1,
             (--bucket->count - at) * sizeof(void *));
@@ -107,36 +122,46 @@ static void leave(struct table *buckets, struct bucket *bucket, const struct cac
     }
 }
 
+/* As the keys of a map, so that a target that is named twice counts once. */
+static json_object *bucket_keys_of(struct arena *arena, enum kind kind, json_object *object)
+{
+    json_object *keys = json_build(arena, "{}");
+
+    for (enum link link = 0; link < LINK_COUNT; link++)
+        json_each (target, link_targets(arena, kind, object, link))
+            json_put(keys, bucket_key(arena, link, text_or(json_text(target, ""), "")),
+                     json_boolean(arena, true));
+    return keys;
+}
+
+/* An entry is one allocation: the struct, its buckets, its packed text and its key. */
 static void add(struct arena *arena, struct cache *cache, enum kind kind, const char *key,
                 json_object *object)
 {
-    struct cached *entry = memory_alloc(sizeof *entry);
-    size_t count = 0;
+    json_object *buckets = bucket_keys_of(arena, kind, object);
+    const struct packed *packed =
+        packer_pack(arena, &cache->packers[kind], key, json_print(arena, object));
+    size_t packed_at = sizeof(struct cached) + json_count(buckets) * sizeof(void *);
+    size_t key_at = packed_at + packer_size(packed), key_size = strlen(key) + 1;
+    struct cached *entry = memory_alloc(key_at + key_size);
 
-    *entry = (struct cached){memory_copy_text(key),
-                             packer_pack(&cache->packers[kind], json_print(arena, object)),
-                             object_created(object), memory_alloc(sizeof(void *))};
+    memcpy((char *)entry + packed_at, packed, packer_size(packed));
+    entry->key = memcpy((char *)entry + key_at, key, key_size);
+    entry->kind = kind;
+    entry->created = object_created(object);
     if (!text_to_integer(json_text(object, "metadata.resourceVersion"), &entry->version))
         entry->version = 0;
     table_add(&cache->objects[kind], entry);
     cache->counts[kind]++;
-    for (enum link link = 0; link < LINK_COUNT; link++) {
-        json_each (target, link_targets(arena, kind, object, link)) {
-            const char *name = text_or(json_text(target, ""), "");
-            struct bucket *bucket =
-                join(&cache->buckets[kind], bucket_key(arena, link, name), entry);
-            if (!bucket)
-                continue;
-            entry->buckets = memory_resize(entry->buckets, count + 2, sizeof(void *));
-            entry->buckets[count++] = bucket;
-            entry->buckets[count] = NULL;
-        }
-    }
+    json_each_member (bucket, buckets)
+        join(&cache->buckets, bucket.key, entry);
 }
 
 const char *cache_entry_text(struct arena *arena, const struct cached *entry)
 {
-    return entry ? packer_unpack(arena, entry->packed) : NULL;
+    if (!entry)
+        return NULL;
+    return packer_unpack(arena, entry->key, (const void *)&entry->buckets[entry->bucket_count]);
 }
 
 json_object *cache_entry_object(struct arena *arena, const struct cached *entry)
@@ -155,11 +180,11 @@ json_object *cache_replace(struct arena *arena, struct cache *cache, enum kind k
 
     if (entry) {
         before = cache_entry_object(arena, entry);
-        for (struct bucket **bucket = entry->buckets; *bucket; bucket++)
-            leave(&cache->buckets[kind], *bucket, entry);
+        for (unsigned i = 0; i < entry->bucket_count; i++)
+            leave(&cache->buckets, entry->buckets[i], entry);
         table_remove(&cache->objects[kind], entry);
         cache->counts[kind]--;
-        free_entry(entry);
+        free(entry);
     }
     if (object)
         add(arena, cache, kind, key, object);
@@ -186,27 +211,26 @@ void cache_set_availability(struct cache *cache, enum kind kind, enum availabili
     cache->availability[kind] = availability;
 }
 
-const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
-                                  const char *target)
+struct linked cache_linked(const struct cache *cache, enum kind kind, enum link link,
+                           const char *target)
 {
-    static const struct bucket empty;
     SCOPED_ARENA(arena);
-    const struct bucket *bucket =
-        table_find(&cache->buckets[kind], bucket_key(arena, link, target));
+    const struct bucket *bucket = table_find(&cache->buckets, bucket_key(arena, link, target));
 
-    return bucket ? bucket : &empty;
+    if (!bucket)
+        return (struct linked){0};
+    size_t first = position(bucket, kind, NULL);
+    return (struct linked){bucket->entries + first, position(bucket, kind + 1, NULL) - first};
 }
 
 const char *cache_link_target(const struct cache *cache, enum kind kind, const char *key,
                               enum link link)
 {
-    SCOPED_ARENA(arena);
     const struct cached *entry = cache_find(cache, kind, key);
-    const char *prefix = bucket_key(arena, link, "");
 
-    for (size_t i = 0; entry && entry->buckets[i]; i++)
-        if (text_starts_with(entry->buckets[i]->key, prefix))
-            return entry->buckets[i]->key + strlen(prefix);
+    for (unsigned i = 0; entry && i < entry->bucket_count; i++)
+        if (cache_bucket_link(entry->buckets[i]) == link)
+            return cache_bucket_target(entry->buckets[i]);
     return NULL;
 }
 
@@ -238,16 +262,16 @@ static const char *key_and_phase(struct arena *arena, const struct cache *cache,
 
 /* If they are too many the newest are left out, so that no newcomer can hide what was there. */
 static const char *list_linked(struct arena *arena, const struct cache *cache, enum kind kind,
-                               const struct bucket *bucket, json_object *lookup)
+                               struct linked linked, json_object *lookup)
 {
-    size_t wanted = MIN((size_t)json_integer(lookup, "limit", 0), bucket->count), count = 0;
+    size_t wanted = MIN((size_t)json_integer(lookup, "limit", 0), linked.count), count = 0;
     const char **texts = arena_alloc(arena, wanted * sizeof *texts);
     struct buffer *list = buffer_new(arena, SIZE_MAX / 2);
     bool brief = json_flag(lookup, "brief", false);
     struct intake_budget budget = {0};
 
     for (; count < wanted; count++) {
-        const struct cached *entry = bucket->entries[bucket->count - wanted + count];
+        const struct cached *entry = linked.entries[linked.count - wanted + count];
         texts[count] =
             brief ? key_and_phase(arena, cache, kind, entry->key) : cache_entry_text(arena, entry);
         if (!intake_afford(&budget, texts[count]))
@@ -276,7 +300,7 @@ const char *cache_answer(struct arena *arena, const struct cache *cache, json_ob
     }
     if (link < 0 || link >= LINK_COUNT || !target)
         return NULL;
-    const struct bucket *bucket = cache_linked(cache, kind, link, target);
-    return text_format(arena, "{\"count\":%zu,\"objects\":[%s]}", bucket->count,
-                       list_linked(arena, cache, kind, bucket, lookup));
+    struct linked linked = cache_linked(cache, kind, link, target);
+    return text_format(arena, "{\"count\":%zu,\"objects\":[%s]}", linked.count,
+                       list_linked(arena, cache, kind, linked, lookup));
 }

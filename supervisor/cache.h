@@ -8,16 +8,16 @@
 
 struct cached {
     char *key;
-    struct packed *packed;
     time_t created;
-    struct bucket **buckets; /* that it is in; ends in NULL */
-    long version;            /* its resourceVersion; 0 if that is no number, as it need not be */
+    long version; /* its resourceVersion; 0 if that is no number, as it need not be */
+    enum kind kind;
+    unsigned bucket_count;
+    struct bucket *buckets[]; /* one for each target that it links to */
 };
 
 /* The objects of one kind that link to one target, oldest first. */
-struct bucket {
-    char *key;
-    struct cached **entries;
+struct linked {
+    struct cached *const *entries;
     size_t count;
 };
 
@@ -39,9 +39,11 @@ size_t cache_count(const struct cache *cache, enum kind kind);
 enum availability cache_availability(const struct cache *cache, enum kind kind);
 void cache_set_availability(struct cache *cache, enum kind kind, enum availability availability);
 
-/* Never NULL. */
-const struct bucket *cache_linked(const struct cache *cache, enum kind kind, enum link link,
-                                  const char *target);
+enum link cache_bucket_link(const struct bucket *bucket);
+const char *cache_bucket_target(const struct bucket *bucket);
+
+struct linked cache_linked(const struct cache *cache, enum kind kind, enum link link,
+                           const char *target);
 
 /* The first target of such a link, or NULL. */
 const char *cache_link_target(const struct cache *cache, enum kind kind, const char *key,

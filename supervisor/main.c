@@ -10,6 +10,7 @@
 #include "lib/base/log.h"
 #include "lib/config/config.h"
 #include "supervisor/credentials.h"
+#include "supervisor/drift.h"
 #include "supervisor/lease.h"
 #include "supervisor/metrics.h"
 #include "supervisor/object_metrics.h"
@@ -142,6 +143,7 @@ static bool run(struct supervisor *supervisor, const struct options *options, st
     watch_stop_signals(supervisor);
     supervisor->metrics = metrics_new(arena);
     supervisor->object_metrics = object_metrics_new(arena, supervisor);
+    supervisor->drift = drift_new(arena, supervisor);
     supervisor->fence = fence_new(arena, error);
     if (supervisor->fence < 0 || !startup_prepare(arena, options, &startup, error) ||
         !reload_start(arena, supervisor, &startup, error))

@@ -11,7 +11,7 @@
 #include "lib/base/log.h"
 
 /* A small window, because it is set up anew for each object. Negative means no header. */
-enum { WINDOW_BITS = -13, MEMORY_LEVEL = 5, MAX_MODEL = 4096 };
+enum { LEVEL = 6, WINDOW_BITS = -13, MEMORY_LEVEL = 5, MAX_MODEL = 4096 };
 
 struct model {
     struct model *older;
@@ -46,29 +46,50 @@ static const struct model *model_for(struct packer *packer, const char *text, uI
     return packer->newest;
 }
 
-struct packed *packer_pack(struct packer *packer, const char *text)
+/* The key comes last, where a reference to it takes the fewest bits. */
+static const Bytef *dictionary_of(struct arena *arena, const struct model *model, const char *key,
+                                  uInt *length_r)
 {
-    SCOPED_ARENA(arena);
-    uInt text_length = (uInt)strlen(text);
+    uInt key_length = (uInt)strlen(key);
+    Bytef *dictionary = arena_alloc(arena, model->length + key_length + 1);
+
+    memcpy(dictionary, model->text, model->length);
+    memcpy(dictionary + model->length, key, key_length + 1);
+    *length_r = model->length + key_length;
+    return dictionary;
+}
+
+const struct packed *packer_pack(struct arena *arena, struct packer *packer, const char *key,
+                                 const char *text)
+{
+    uInt text_length = (uInt)strlen(text), length;
     const struct model *model = model_for(packer, text, text_length);
+    const Bytef *dictionary = dictionary_of(arena, model, key, &length);
     z_stream stream = {.next_in = (const Bytef *)text, .avail_in = text_length};
 
-    insist(deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL, Z_FIXED),
-           Z_OK);
-    insist(deflateSetDictionary(&stream, model->text, model->length), Z_OK);
+    insist(deflateInit2(&stream, LEVEL, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL, Z_FIXED), Z_OK);
+    insist(deflateSetDictionary(&stream, dictionary, length), Z_OK);
     stream.avail_out = (uInt)deflateBound(&stream, text_length);
-    const Bytef *bytes = stream.next_out = arena_alloc(arena, stream.avail_out);
+    struct packed *packed = arena_alloc(arena, sizeof *packed + stream.avail_out);
+    stream.next_out = packed->bytes;
     insist(deflate(&stream, Z_FINISH), Z_STREAM_END);
-
-    struct packed *packed = memory_alloc(sizeof *packed + stream.total_out);
-    *packed = (struct packed){model, (uInt)stream.total_out, text_length};
-    memcpy(packed->bytes, bytes, packed->length);
+    packed->model = model;
+    packed->length = (uInt)stream.total_out;
+    packed->text_length = text_length;
     insist(deflateEnd(&stream), Z_OK);
     return packed;
 }
 
-const char *packer_unpack(struct arena *arena, const struct packed *packed)
+size_t packer_size(const struct packed *packed)
 {
+    return sizeof *packed + packed->length;
+}
+
+const char *packer_unpack(struct arena *arena, const char *key, const struct packed *packed)
+{
+    SCOPED_ARENA(scratch);
+    uInt length;
+    const Bytef *dictionary = dictionary_of(scratch, packed->model, key, &length);
     char *text = arena_alloc(arena, packed->text_length + 1);
     z_stream stream = {.next_in = packed->bytes,
                        .avail_in = packed->length,
@@ -76,7 +97,7 @@ const char *packer_unpack(struct arena *arena, const struct packed *packed)
                        .avail_out = packed->text_length};
 
     insist(inflateInit2(&stream, WINDOW_BITS), Z_OK);
-    insist(inflateSetDictionary(&stream, packed->model->text, packed->model->length), Z_OK);
+    insist(inflateSetDictionary(&stream, dictionary, length), Z_OK);
     insist(inflate(&stream, Z_FINISH), Z_STREAM_END);
     insist(inflateEnd(&stream), Z_OK);
     return text;

@@ -8,6 +8,7 @@
 #include "lib/base/text.h"
 #include "lib/kube/intake.h"
 #include "lib/kube/transport.h"
+#include "supervisor/drift.h"
 #include "supervisor/object_metrics.h"
 #include "supervisor/routes.h"
 
@@ -34,14 +35,18 @@ static void take(struct reflector *reflector, const char *key, json_object *comp
     struct change change = {.kind = reflector->kind, .key = key, .listed = listed};
 
     if (kinds[reflector->kind].watching == WATCH_AND_CACHE) {
+        drift_note_change(supervisor->drift, reflector->kind, key);
         change.before = cache_replace(arena, supervisor->cache, reflector->kind, key, compact);
+        drift_note_change(supervisor->drift, reflector->kind, key);
         change.after = compact;
         /* That alone moves when only a field that we drop has changed. */
         json_set(change.before, "metadata.resourceVersion", NULL);
         json_set(change.after, "metadata.resourceVersion", NULL);
     }
     object_metrics_note(supervisor->object_metrics, &change);
-    routes_wake(supervisor->cache, supervisor->queue, &change);
+    /* The end of the first lists wakes every job. */
+    if (!listed || supervisor->synced)
+        routes_wake(supervisor->cache, supervisor->queue, &change);
 }
 
 static void commit_list(struct reflector *reflector)
@@ -59,7 +64,7 @@ static void commit_list(struct reflector *reflector)
         if (text)
             take(reflector, staged.key, json_parse(scratch, text, strlen(text), &cannot_be), true);
     }
-    if (kinds[reflector->kind].watching == WATCH_NAMES)
+    if (kinds[reflector->kind].watching == WATCH_NAMES && supervisor->synced)
         routes_wake_after_gap(supervisor->cache, supervisor->queue, reflector->kind);
 }
 
@@ -72,12 +77,17 @@ static void stage(json_object *item, void *context)
         return;
     const char *key = object_key(arena, item);
     json_object *compact = kind_compact(arena, reflector->kind, item);
-    if (reflector->supervisor->synced) {
-        json_put(reflector->staged, key, json_string(arena, json_print(arena, compact)));
-    } else { /* no job runs yet that could see half a list */
+    json_object *staged = json_boolean(arena, true);
+    if (!reflector->supervisor->synced) { /* no job runs yet that could see half a list */
         take(reflector, key, compact, true);
-        json_put(reflector->staged, key, json_boolean(arena, true));
+    } else {
+        const struct cached *entry = cache_find(reflector->supervisor->cache, reflector->kind, key);
+        const char *text = json_print(arena, compact);
+        /* Few have changed, and to take all at the last page would stop the loop for seconds. */
+        if (!text_equal(text, cache_entry_text(arena, entry)))
+            staged = json_string(arena, text);
     }
+    json_put(reflector->staged, key, staged);
 }
 
 static bool stage_page(struct reflector *reflector, const struct buffer *text, char **version_r,

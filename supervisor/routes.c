@@ -155,11 +155,10 @@ static void follow(struct arena *arena, const struct cache *cache, struct queue 
         json_each (target, link_targets(arena, change->kind, change->after, route->link))
             wake(cache, queue, route, change, json_text(target, ""));
     } else {
-        const struct bucket *bucket =
-            cache_linked(cache, job_kinds[route->job].subject, route->link,
-                         route->direction == THOSE_ON ? change->key : "");
-        for (size_t i = 0; i < bucket->count; i++)
-            wake(cache, queue, route, change, bucket->entries[i]->key);
+        struct linked linked = cache_linked(cache, job_kinds[route->job].subject, route->link,
+                                            route->direction == THOSE_ON ? change->key : "");
+        for (size_t i = 0; i < linked.count; i++)
+            wake(cache, queue, route, change, linked.entries[i]->key);
     }
 }
 
@@ -176,10 +175,10 @@ void routes_wake_after_gap(const struct cache *cache, struct queue *queue, enum 
 {
     array_each (route, routes) {
         enum kind subject = job_kinds[route->job].subject;
-        const struct bucket *all = cache_linked(cache, subject, LINK_ALL, "");
-        for (size_t i = 0; is_for(route, kind) && i < all->count; i++)
-            if (cache_has_link(cache, subject, all->entries[i]->key, route->link))
-                queue_add(queue, route->job, all->entries[i]->key, PRIORITY_BACKGROUND);
+        struct linked all = cache_linked(cache, subject, LINK_ALL, "");
+        for (size_t i = 0; is_for(route, kind) && i < all.count; i++)
+            if (cache_has_link(cache, subject, all.entries[i]->key, route->link))
+                queue_add(queue, route->job, all.entries[i]->key, PRIORITY_BACKGROUND);
     }
 }
 
@@ -187,7 +186,11 @@ void routes_wake_all(const struct cache *cache, struct queue *queue)
 {
     for (enum job_kind job = 0; job < JOB_KIND_COUNT; job++) {
         SCOPED_ARENA(arena);
-        json_each (key, cache_keys(arena, cache, job_kinds[job].subject))
-            queue_add(queue, job, json_text(key, ""), PRIORITY_BACKGROUND);
+        enum kind subject = job_kinds[job].subject;
+        json_each (each, cache_keys(arena, cache, subject)) {
+            const char *key = json_text(each, "");
+            bool is_awaited = cache_has_link(cache, subject, key, LINK_UNSETTLED);
+            queue_add(queue, job, key, is_awaited ? PRIORITY_NORMAL : PRIORITY_BACKGROUND);
+        }
     }
 }

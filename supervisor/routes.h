@@ -17,5 +17,5 @@ void routes_wake(const struct cache *cache, struct queue *queue, const struct ch
 /* For a kind that is not cached and so cannot be compared: any of its objects may have changed. */
 void routes_wake_after_gap(const struct cache *cache, struct queue *queue, enum kind kind);
 
-/* Every job of every object, in the background. */
+/* Every job of every object, in the background unless the object is unsettled. */
 void routes_wake_all(const struct cache *cache, struct queue *queue);

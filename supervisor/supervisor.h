@@ -12,6 +12,7 @@ struct supervisor {
 
     struct cache *cache;
     struct queue *queue;
+    struct drift *drift;
     struct credentials *credentials;
     struct worker_pools *worker_pools; /* NULL while the lease is being released */
     struct metrics *metrics;

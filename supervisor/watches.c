@@ -14,6 +14,7 @@
 #include "supervisor/credentials.h"
 #include "supervisor/http.h"
 #include "supervisor/reflector.h"
+#include "supervisor/routes.h"
 #include "supervisor/timer.h"
 
 /* The API server takes 3 MiB in a request, and may spell each byte of that with six. */
@@ -149,6 +150,8 @@ static void note_success(struct watch *watch)
         log_info("every watch works again");
     if (all_listed && !supervisor->synced) {
         supervisor->synced = true;
+        if (supervisor->leading)
+            routes_wake_all(supervisor->cache, supervisor->queue);
         log_info("the operator is ready");
     }
     /* Not before, when it would distract from what keeps the operator from starting. */

@@ -13,10 +13,10 @@
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/process.h"
-#include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "lib/config/config.h"
 #include "supervisor/credentials.h"
+#include "supervisor/drift.h"
 #include "supervisor/metrics.h"
 #include "supervisor/timer.h"
 
@@ -132,13 +132,7 @@ static void finish_task(struct worker *worker, enum outcome outcome, double agai
                         const char *trouble)
 {
     struct task *task = worker->task;
-    const struct job_info *job = &job_kinds[task->job];
 
-    if (job->periodic) {
-        double drift = config_seconds(worker->supervisor->config, "timers.drift");
-        drift *= 1 - random_fraction() / 5;
-        again_after = again_after > 0 ? fmin(again_after, drift) : drift;
-    }
     report(worker, outcome, trouble);
     worker->task = NULL;
     queue_finish(task, outcome, again_after);
@@ -166,8 +160,11 @@ static bool take_result(struct worker *worker, json_object *result)
     if (json_flag(result, "unauthorized", false))
         credentials_rejected(worker->supervisor->credentials);
     await_cache(worker, json_text(result, "saw"));
-    finish_task(worker, outcome, (double)json_integer(result, "againAfter", 0) / 1000,
-                text_or(json_text(result, "error"), ""));
+    bool from_cache_alone = (outcome == OUTCOME_DONE || outcome == OUTCOME_REFUSED) &&
+                            !json_flag(result, "askedServer", true);
+    double again_after = drift_end_run(worker->supervisor->drift, worker->task, from_cache_alone,
+                                       (double)json_integer(result, "againAfter", 0) / 1000);
+    finish_task(worker, outcome, again_after, text_or(json_text(result, "error"), ""));
     become_idle(worker);
     return true;
 }
@@ -205,9 +202,11 @@ static bool take_message(struct arena *arena, struct worker *worker, const struc
     if (message->type != MESSAGE_LOOKUP || !worker->task)
         return false;
     const char *found = cache_answer(arena, worker->supervisor->cache, message->body);
-    if (found)
-        send_message(worker, MESSAGE_FOUND, found);
-    return found;
+    if (!found)
+        return false;
+    drift_note_lookup(worker->supervisor->drift, worker->task, message->body);
+    send_message(worker, MESSAGE_FOUND, found);
+    return true;
 }
 
 static void on_readable(struct ev_loop *loop, ev_io *watcher, int events)
@@ -261,7 +260,8 @@ static void on_ended(struct ev_loop *loop, ev_child *child, int events)
     worker->crashed |= worker->state != WORKER_LEAVING;
     worker->state = WORKER_ENDED;
     if (worker->task)
-        finish_task(worker, OUTCOME_RETRY, 0, end);
+        finish_task(worker, OUTCOME_RETRY,
+                    drift_end_run(worker->supervisor->drift, worker->task, false, 0), end);
     else if (worker->crashed || child->rstatus != 0)
         log_warning("%s", end);
 }
@@ -331,6 +331,7 @@ void worker_assign(struct worker *worker, struct task *task, const struct cached
     worker->access_revision = revision;
     worker->task = task;
     worker->state = WORKER_BUSY;
+    drift_begin_run(supervisor->drift, task);
     set_deadline(worker, 0);
     timer_set(&worker->patience, patience > 0 ? patience : PATIENCE_SECONDS);
     /* By hand, so that the cached text need not be parsed. */

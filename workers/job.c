@@ -116,7 +116,7 @@ static json_object *run(struct job *job, job_function *function)
 
     log_set_subject(name, key);
     title_set(text_format(job->arena, "%s %s", name, key));
-    job->kube->unauthorized = false;
+    job->kube->unauthorized = job->kube->was_used = false;
     bool done = function(job);
     title_set("idle");
     log_set_subject(NULL, NULL);
@@ -126,10 +126,12 @@ static json_object *run(struct job *job, job_function *function)
                            : job->error.reason ? OUTCOME_REFUSED
                                                : OUTCOME_RETRY;
     return json_build(
-        job->arena, "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s}", outcome,
-        lround(job->again_after * 1000), done ? NULL : job->error.text,
+        job->arena,
+        "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s, askedServer: %p}",
+        outcome, lround(job->again_after * 1000), done ? NULL : job->error.text,
         json_boolean(job->arena, job->kube->unauthorized),
-        text_or(job->newer_version, json_text(job->object, "metadata.resourceVersion")));
+        text_or(job->newer_version, json_text(job->object, "metadata.resourceVersion")),
+        json_boolean(job->arena, job->kube->was_used));
 }
 
 /* `kept` holds what the supervisor sends only when it has changed. */

@@ -53,6 +53,7 @@ static bool exchange(struct arena *arena, struct kube *kube, const struct verb *
         .timeout = kube->timeout > 0 ? kube->timeout : REQUEST_SECONDS,
         .receive = transport_receive_into_buffer,
         .receiver = answer};
+    kube->was_used = true;
     if (!transport_prepare(arena, kube->curl, kube->access, transfer, error))
         return false;
     do {

@@ -10,6 +10,7 @@ struct kube {
     const char *const *free_form; /* see intake.h; it must be set */
     bool unauthorized; /* set by a 401, for the holder to renew the access and clear it */
     double timeout;    /* for each request, in seconds; 0 is the default */
+    bool was_used;     /* set by every request, for the holder to clear */
 };
 
 enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APPLY, KUBE_DELETE };

@@ -94,5 +94,5 @@ FUZZ(list)
     reflector_reset(reflector);
     require(reflector_take_page(reflector, empty, error));
     require(json_count(contents(arena, reflector, error)) == 0);
-    require(cache_linked(reflector->supervisor->cache, reflector->kind, LINK_ALL, "")->count == 0);
+    require(cache_linked(reflector->supervisor->cache, reflector->kind, LINK_ALL, "").count == 0);
 }

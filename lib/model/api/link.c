@@ -100,6 +100,16 @@ static const char *release_of(struct arena *arena, json_object *installation)
     return application_release(arena, installation).name;
 }
 
+static const char *if_unsettled(struct arena *arena, json_object *object)
+{
+    enum phase phase = phase_of(object);
+    bool is_settled =
+        (phase == PHASE_READY || phase == PHASE_SUSPENDED || phase_is_final(phase)) &&
+        json_integer(object, "status.observedGeneration", 0) == object_generation(object);
+
+    return is_settled && !object_is_terminating(object) ? NULL : "";
+}
+
 #define ANY_OTHER_KIND KIND_COUNT
 
 /* The first row that fits counts. It finds its targets either by a function or at a path. */
@@ -142,6 +152,12 @@ static const struct source {
     {LINK_APPLICATION_DEFINITION, KIND_APPLICATION, .path = "spec.applicationRef.name"},
     {LINK_RELEASE, KIND_APPLICATION, release_of},
     {LINK_PHASE, KIND_INSTANCE, .path = "status.phase"},
+    {LINK_UNSETTLED, KIND_POOL, if_unsettled},
+    {LINK_UNSETTLED, KIND_CLAIM, if_unsettled},
+    {LINK_UNSETTLED, KIND_INSTANCE, if_unsettled},
+    {LINK_UNSETTLED, KIND_COMMAND, if_unsettled},
+    {LINK_UNSETTLED, KIND_BACKUP, if_unsettled},
+    {LINK_UNSETTLED, KIND_RESTORE, if_unsettled},
 };
 
 static json_object *targets_from(struct arena *arena, const struct source *source,

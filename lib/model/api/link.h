@@ -24,7 +24,8 @@ enum link {
     LINK_SUSPENDED_BACKUPS, /* its repository, for as long */
     LINK_APPLICATION_DEFINITION, /* the ApplicationDefinition that an installation names */
     LINK_RELEASE,                /* the name of an installation's release, in whichever namespace */
-    LINK_PHASE, /* an instance's phase, so that it can be listed without being parsed */
+    LINK_PHASE,     /* an instance's phase, so that it can be listed without being parsed */
+    LINK_UNSETTLED, /* "", on an object of ours that somebody is likely to be waiting for */
     LINK_COUNT,
 };
 

@@ -8,7 +8,7 @@ import pytest
 from harness.daemon import WORKERS, free_port, has_ended, http_get
 from harness.lab import run
 from harness.waiting import eventually
-from harness.worker_probes import await_release, revisions, start_installing
+from harness.worker_probes import await_drift_tick, await_release, revisions, start_installing
 
 SOON = 30  # seconds: well before a worker would go for having been idle
 
@@ -56,7 +56,8 @@ def test_a_new_timer_does_not_wait_for_the_old_one(daemon, daemon_world):
     daemon.start(timers={"drift": "1h"})
     pool = daemon_world.pool(0).await_ready()
     daemon.reload(timers={"drift": "100ms"})
-    daemon.await_line(f"pool {pool.name}: done", 10)
+    for _ in range(4):  # more than the jobs that the start and the reload have woken
+        await_drift_tick(pool, daemon)
 
 
 def test_running_workers_get_the_new_log_and_settings(daemon, daemon_world):

@@ -6,8 +6,16 @@ from itertools import pairwise
 import pytest
 
 from harness.daemon import WORKERS, has_ended, time_of
+from harness.lab import Tail
 from harness.waiting import eventually
-from harness.worker_probes import HELM_INSTALLING, await_release, revisions, start_installing
+from harness.worker_probes import (
+    HELM_INSTALLING,
+    await_drift_tick,
+    await_release,
+    revisions,
+    start_installing,
+)
+from harness.world import OPERATOR_NAMESPACE
 
 ONE_OF_EACH = {program: {"min": 1, "max": 1, "maxWaiting": 0} for program in WORKERS}
 POOL_STATUS = "^PATCH .*/nextcloudpools/.*/status"
@@ -73,11 +81,30 @@ def test_a_long_job_makes_room_for_another(daemon, proxy, daemon_world):
     daemon.await_workers("pool-worker", 1)
 
 
-def test_a_pool_is_checked_again_without_a_change(daemon, daemon_world):
-    pool = daemon_world.pool(0)
+def test_a_drift_tick_runs_only_jobs_whose_inputs_have_changed(daemon, daemon_world):
     daemon.start(timers={"drift": "200ms"})
-    first, last = (daemon.await_line(f"pool {pool.name}: done", count) for count in (5, 8))
-    assert 0.4 < time_of(last) - time_of(first) < 30
+    clock, pool = (daemon_world.pool(0).await_ready() for _ in range(2))
+    claim = daemon_world.claim(pool, replicas=0, ingress={"host": daemon_world.host()})
+    claim.await_phase("Suspended")
+
+    def three_ticks_run_no_other_job():
+        log = Tail(daemon.log_file)
+        for _ in range(3):
+            await_drift_tick(clock, daemon)
+        others = [line for line in log.lines(": done") if clock.name not in line]
+        assert not others
+        return True
+
+    eventually(three_ticks_run_no_other_job, timeout=30)
+
+    # Pools and claims keep these locks, and no route leads from a lock to either.
+    def overrides():
+        locks = daemon.lab.kube.list("ConfigMap", OPERATOR_NAMESPACE, "k8s.bnerd.com/lock=override")
+        return sorted(each["metadata"]["name"] for each in locks)
+
+    before = overrides()
+    daemon.lab.kube.at("ConfigMap", before[0], OPERATOR_NAMESPACE).delete()
+    eventually(lambda: overrides() == before)
 
 
 def pause_after_first_run(daemon, pool):

@@ -65,7 +65,7 @@ def has_no_more_descriptors(name, pid, before):
 
 
 class Workload:
-    """Pools that are looked at ten times a second, an application that is checked every second,
+    """Pools that are looked at again and again, an application that is checked every second,
     and rounds of real work for every worker."""
 
     def __init__(self, daemon, world, catalogue):
@@ -73,8 +73,9 @@ class Workload:
         self.claim = world.claim().await_ready()
         self.instance = self.claim.instance()
         self.app = catalogue.install(catalogue.define(), reconciliationInterval="1s").await_ready()
+        self.profile = world.profile({})
         for _ in range(POOLS):
-            world.pool(0)
+            world.pool(0, {"profile": self.profile.name})
 
     def do_real_work(self):
         order = command(self.instance, "status", ttlSecondsAfterFinished=1)
@@ -88,9 +89,10 @@ class Workload:
         self.claim.await_ready()
 
     def stir(self):
-        """Wakes a job in each kind of worker, which finds nothing to do."""
+        """Wakes the pools' jobs and one in each kind of worker, which find nothing to do."""
         mark = {"annotations": {"turn": str(next(self.turns))}}
         self.instance.part("Deployment").patch(metadata=mark)
+        self.profile.patch(metadata=mark)
 
     def run(self, jobs):
         start = jobs_of(self.daemon).total()

@@ -7,7 +7,7 @@ from harness.faults.tenancy import MarkedCommand, live_through
 from harness.faults.views import LOCKS, RECORDS, View
 from harness.sampling import sample
 from harness.waiting import eventually
-from harness.worker_probes import await_release
+from harness.worker_probes import await_drift_tick, await_release
 
 FAULTS = [
     views.late_watches,
@@ -27,18 +27,15 @@ def view(daemon, rival, proxy, daemon_world):
 
 
 def falls_silent(view):
-    """No write and no exec between two periodic passes."""
-    (pool,) = view.lab.kube.list("NextcloudPool")
+    """No write and no exec during two drift ticks."""
+    (found,) = view.lab.kube.list("NextcloudPool")
+    pool = view.lab.kube.at("NextcloudPool", found["metadata"]["name"])
     operators = [each for each in (view.daemon, view.rival) if each.running]
 
-    def passes():
-        return sum(
-            len(each.log.lines(f"pool {pool['metadata']['name']}: done")) for each in operators
-        )
-
     def silent_for_a_round():
-        begun, last = len(view.work()), passes() + 2
-        eventually(lambda: passes() >= last)
+        begun = len(view.work())
+        for _ in range(2):
+            await_drift_tick(pool, *operators)
         return not any(each.is_write for each in view.work()[begun:])
 
     return eventually(silent_for_a_round)

@@ -28,6 +28,17 @@ def revisions(instance):
     return [each["status"] for each in sorted(labels, key=lambda each: int(each["version"]))]
 
 
+def await_drift_tick(pool, *daemons):
+    """No route follows a pool's labels, so only a tick runs its job after a change to them."""
+
+    def runs():
+        return sum(len(each.log.lines(f"pool {pool.name}: done")) for each in daemons)
+
+    before = runs()
+    pool.patch(metadata={"labels": {"tick": World.name("tick")}})
+    eventually(lambda: runs() > before)
+
+
 def ask_for_helm(instance):
     """Spoils the Deployment's mark, which an upgrade mends without restarting a pod."""
     version = instance.status()["helmRelease"]["version"]

@@ -10,7 +10,7 @@ from harness.catalogue import Catalogue, edit_revision
 from harness.daemon import TOOLS, time_of
 from harness.lab import Tail
 from harness.waiting import eventually
-from harness.worker_probes import ask_for_helm, await_release, revisions
+from harness.worker_probes import ask_for_helm, await_drift_tick, await_release, revisions
 
 
 def kill_helm_at(daemon, request, instance):
@@ -231,8 +231,9 @@ def test_a_restart_with_everything_converged_is_silent(vacant_lab, daemon, daemo
     instances = [claim.instance(), *pool.await_ready().spares()]
 
     def has_settled():
-        audit, round_ended = vacant_lab.audit(), f"pool {pool.name}: done"
-        daemon.await_line(round_ended, len(daemon.log.lines(round_ended)) + 2)
+        audit = vacant_lab.audit()
+        for _ in range(2):
+            await_drift_tick(pool, daemon)
         return not audit.requests()
 
     eventually(has_settled)
@@ -244,8 +245,9 @@ def test_a_restart_with_everything_converged_is_silent(vacant_lab, daemon, daemo
     for instance in instances:
         for job in ("instance", "release", "configure"):
             daemon.await_line(f"{job} {instance.key}: done")
-    daemon.await_line(f"pool {pool.name}: done", 3)
-    daemon.await_line(f"claim {claim.key}: done", 3)
+    daemon.await_line(f"claim {claim.key}: done")
+    for _ in range(3):
+        await_drift_tick(pool, daemon)
     daemon.stop()
     assert audit.requests("/nextcloudinstances")
     assert not audit.writes()

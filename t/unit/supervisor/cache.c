@@ -20,11 +20,11 @@ static json_object *store(struct arena *arena, struct cache *cache, const char *
 static json_object *linked(struct arena *arena, struct cache *cache, enum link link,
                            const char *target)
 {
-    const struct bucket *bucket = cache_linked(cache, KIND_INSTANCE, link, target);
+    struct linked found = cache_linked(cache, KIND_INSTANCE, link, target);
     json_object *keys = tree("[]");
 
-    for (size_t i = 0; i < bucket->count; i++)
-        json_append(keys, json_string(arena, bucket->entries[i]->key));
+    for (size_t i = 0; i < found.count; i++)
+        json_append(keys, json_string(arena, found.entries[i]->key));
     return keys;
 }
 
@@ -61,6 +61,31 @@ TEST(a_target_named_twice_is_indexed_once)
     expect_json(linked(arena, cache, LINK_SECRET, "n/s"), "[n/a]");
     store(arena, cache, "a", 1, NULL);
     expect_json(linked(arena, cache, LINK_SECRET, "n/s"), "[]");
+    cache_free(cache);
+}
+
+TEST(kinds_that_link_to_one_target_stay_apart)
+{
+    static const struct {
+        enum kind kind;
+        size_t count;
+    } rows[] = {{KIND_SERVICE, 2}, {KIND_CONFIG_MAP, 1}, {KIND_SECRET, 0}, {KIND_POD, 3}};
+    json_object *part = tree("{metadata: {namespace: n, labels: {k8s.bnerd.com/instance: i}}}");
+    struct cache *cache = cache_new();
+
+    array_each (row, rows)
+        for (size_t i = 0; i <= row->count; i++)
+            cache_replace(arena, cache, row->kind, text_format(arena, "n/%zu", i), part);
+    array_each (row, rows)
+        cache_replace(arena, cache, row->kind, "n/0", NULL);
+    array_each (row, rows) {
+        struct linked found = cache_linked(cache, row->kind, LINK_INSTANCE, "n/i");
+        about(kinds[row->kind].kind);
+        expect_number(found.count, row->count);
+        for (size_t i = 0; i < found.count; i++)
+            expect(found.entries[i] ==
+                   cache_find(cache, row->kind, text_format(arena, "n/%zu", i + 1)));
+    }
     cache_free(cache);
 }
 

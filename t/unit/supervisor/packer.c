@@ -1,8 +1,6 @@
 /* The cache's compression. */
 #include "t/unit/harness.h"
 
-#include <stdlib.h>
-
 #include "lib/base/random.h"
 #include "supervisor/packer.h"
 
@@ -10,7 +8,7 @@ TEST(every_text_comes_back_whatever_models_follow_it)
 {
     static const size_t lengths[] = {0, 1, 2, 300, 40, 4095, 4097, 8192, 3, 2 << 20, 500};
     const char *texts[COUNT_OF(lengths)];
-    struct packed *packed[COUNT_OF(lengths)];
+    const struct packed *packed[COUNT_OF(lengths)];
     struct packer packer = {0};
 
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
@@ -20,11 +18,9 @@ TEST(every_text_comes_back_whatever_models_follow_it)
             if (!text[at])
                 text[at] = 'x';
         texts[i] = text;
-        packed[i] = packer_pack(&packer, text);
+        packed[i] = packer_pack(arena, &packer, "n/a", text);
     }
-    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-        expect(text_equal(packer_unpack(arena, packed[i]), texts[i]));
-        free(packed[i]);
-    }
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        expect(text_equal(packer_unpack(arena, "n/a", packed[i]), texts[i]));
     packer_clear(&packer);
 }

@@ -80,6 +80,7 @@ TEST(before_any_job_runs_each_page_goes_into_the_cache_at_once)
     reflector->supervisor->synced = false;
     expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("gone", "1"))), error));
     expect_json(cached(arena, reflector), "[gone]");
+    expect_number(run_jobs(reflector), 0);
     reflector_reset(reflector);
     expect(reflector_take_page(reflector, line(arena, FIRST_PAGE(POOL("a", "2"))), error));
     /* A kind may be listed again while the last of the others ends its first list. */
@@ -104,6 +105,25 @@ TEST(a_relist_deletes_what_is_gone_and_wakes_nothing_unchanged)
     expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("b", "5"))), error));
     expect_json(cached(arena, reflector), "[b]");
     expect_number(run_jobs(reflector), 0);
+}
+
+TEST(a_relist_keeps_only_the_text_of_what_has_changed)
+{
+    struct reflector *reflector = reflector_of_pools(arena);
+    const char *changed = "{metadata: {name: b, resourceVersion: '2'}, spec: {replicas: 1}}";
+
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE(POOL("a", "1") "," POOL("b", "2"))),
+                               error));
+    run_jobs(reflector);
+    reflector_reset(reflector);
+    /* A restored cluster may use a version again. */
+    expect(reflector_take_page(
+        reflector, line(arena, text_format(arena, FIRST_PAGE(POOL("a", "1") ",%s"), changed)),
+        error));
+    expect(json_flag(reflector->staged, "a", false));
+    expect(reflector_take_page(reflector, line(arena, LAST_PAGE("")), error));
+    expect_json(cached(arena, reflector), "[a, b]");
+    expect_number(run_jobs(reflector), 1);
 }
 
 static void keep_item(json_object *item, void *items)
@@ -198,7 +218,7 @@ TEST(an_optional_kind_loses_its_objects_with_its_crd_but_not_with_the_right_to_i
     array_each (step, steps) {
         about(text_format(arena, "step %td", step - steps));
         reflector_set_availability(reflector, step->availability);
-        expect_number(cache_linked(cache, KIND_HTTP_ROUTE, LINK_HOST, "b")->count,
+        expect_number(cache_linked(cache, KIND_HTTP_ROUTE, LINK_HOST, "b").count,
                       step->serving_the_host);
         expect_number(json_integer(tree(cache_answer(arena, cache, question)), "availability", -1),
                       step->availability);

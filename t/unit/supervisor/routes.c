@@ -114,3 +114,26 @@ TEST(a_gap_wakes_only_those_that_read_secrets)
     expect_json(woken(arena, queue), "{instance: {n/bound: background}}");
     cache_free(cache);
 }
+
+TEST(when_all_are_woken_the_unsettled_go_first)
+{
+    static const struct example claims[] = {
+        {"t/a", "{}"},
+        {"t/b", "{status: {phase: Failed}}"},
+        {"t/c", "{metadata: {generation: 2}}"},
+        {"t/d", "{status: {phase: Assigning}}"},
+        {"t/e", "{metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}"},
+    };
+    const char *settled =
+        "{metadata: {generation: 1}, status: {observedGeneration: 1, phase: Ready}}";
+    struct cache *cache = cache_new();
+    struct queue *queue = queue_new(task_owner, cache);
+
+    array_each (claim, claims)
+        cache_replace(arena, cache, KIND_CLAIM, claim->given, tree_over(settled, claim->expected));
+    routes_wake_all(cache, queue);
+    expect_json(
+        woken(arena, queue),
+        "{claim: {t/a: background, t/b: background, t/c: normal, t/d: normal, t/e: normal}}");
+    cache_free(cache);
+}
