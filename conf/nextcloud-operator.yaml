@@ -25,6 +25,11 @@ log:
 http:
   listen: 127.0.0.1:9090  # for /metrics, /healthz and /readyz; :9090 for all addresses, or off
 
+  # The metrics name every tenant. With a tokenFile, /metrics needs that bearer token. Without one,
+  # it answers only if listen is a loopback address. The probes never need a token.
+  #tokenFile: /etc/nextcloud-operator/metrics-token
+  anonymousMetrics: false  # true opens /metrics to all who can reach it, which may be tenants' pods
+
 # Leader election. The operator that holds the Lease works, and the others stand by.
 # Needs a restart.
 lease:

@@ -10,11 +10,15 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 #include "supervisor/metrics.h"
+#include "supervisor/object_metrics.h"
+#include "supervisor/scrape.h"
 #include "supervisor/timer.h"
 #include "supervisor/worker_pools.h"
 
 /* One client that opens many and says nothing must not lock the kubelet's probes out. */
 enum { MAX_CONNECTIONS = 128, MAX_CONNECTIONS_EACH = 32, IDLE_SECONDS = 10 };
+
+enum { BLOCK_SIZE = 32 << 10 }; /* of the metrics; the loop turns between two blocks */
 
 /* Without a free descriptor a connection stays in the backlog, and would keep the loop spinning. */
 #define PAUSE_SECONDS 0.002
@@ -30,27 +34,35 @@ struct endpoints {
 struct page {
     unsigned status;
     const char *text;
+    const struct tenant_metrics *tenants; /* that follow the text, or NULL */
 };
 
-static struct page serve_metrics(struct arena *arena, struct supervisor *supervisor)
+static struct page serve_metrics(struct arena *arena, struct supervisor *supervisor,
+                                 const char *authorization)
 {
     struct metrics *metrics = supervisor->metrics;
+    struct error refusal;
+    enum scrape_access access = scrape_check_access(supervisor->config, authorization, &refusal);
 
+    if (access != SCRAPE_ALLOWED)
+        return (struct page){access == SCRAPE_CLOSED ? MHD_HTTP_FORBIDDEN : MHD_HTTP_UNAUTHORIZED,
+                             text_format(arena, "%s\n", refusal.text)};
     metrics_set(metrics, METRIC_BUILD_INFO, "version=\"" PACKAGE_VERSION "\"", 1);
     metrics_set(metrics, METRIC_READY, "", !supervisor_hindrance(arena, supervisor));
     metrics_set(metrics, METRIC_LEADER, "", supervisor->leading);
     if (supervisor->worker_pools)
         worker_pools_measure(supervisor->worker_pools);
-    return (struct page){MHD_HTTP_OK, metrics_print(arena, metrics)};
+    return (struct page){MHD_HTTP_OK, metrics_print(arena, metrics),
+                         object_metrics_of_tenants(supervisor->object_metrics)};
 }
 
 static struct page serve(struct arena *arena, struct supervisor *supervisor, const char *method,
-                         const char *path)
+                         const char *path, const char *authorization)
 {
     if (!text_is_among(method, TEXTS("GET", "HEAD")))
         return (struct page){MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n"};
     if (text_equal(path, "/metrics"))
-        return serve_metrics(arena, supervisor);
+        return serve_metrics(arena, supervisor, authorization);
     /* Only what a restart or a standby may mend: neither helps against the API server. */
     if (text_equal(path, "/healthz") && supervisor->failing_workers)
         return (struct page){MHD_HTTP_SERVICE_UNAVAILABLE,
@@ -64,17 +76,42 @@ static struct page serve(struct arena *arena, struct supervisor *supervisor, con
     return (struct page){MHD_HTTP_NOT_FOUND, "try /metrics, /healthz or /readyz\n"};
 }
 
+static ssize_t on_block_wanted(void *scrape, uint64_t position, char *bytes, size_t size)
+{
+    size_t length = scrape_read(scrape, bytes, size);
+
+    return length > 0 ? (ssize_t)length : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void on_scrape_ended(void *scrape)
+{
+    scrape_free(scrape);
+}
+
+static struct MHD_Response *response_of(const struct page *page)
+{
+    if (!page->tenants)
+        return MHD_create_response_from_buffer(strlen(page->text), (void *)page->text,
+                                               MHD_RESPMEM_MUST_COPY);
+    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, on_block_wanted,
+                                             scrape_new(page->text, page->tenants),
+                                             on_scrape_ended);
+}
+
 static enum MHD_Result on_request(void *supervisor, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **state)
 {
     SCOPED_ARENA(arena);
-    struct page page = serve(arena, supervisor, method, path);
-    struct MHD_Response *response = memory_checked(MHD_create_response_from_buffer(
-        strlen(page.text), (void *)page.text, MHD_RESPMEM_MUST_COPY));
+    struct page page = serve(
+        arena, supervisor, method, path,
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION));
+    struct MHD_Response *response = memory_checked(response_of(&page));
     enum MHD_Result result = MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
                                                      "text/plain; version=0.0.4; charset=utf-8");
 
+    if (result == MHD_YES && page.status == MHD_HTTP_UNAUTHORIZED)
+        result = MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (result == MHD_YES)
         result = MHD_queue_response(connection, page.status, response);
     MHD_destroy_response(response);

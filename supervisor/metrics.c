@@ -9,8 +9,6 @@
 #include "lib/base/text.h"
 #include "supervisor/table.h"
 
-#define PREFIX "nextcloud_operator_"
-
 enum type { GAUGE, COUNTER, HISTOGRAM };
 
 static const char *const type_names[] = {"gauge", "counter", "histogram"};
@@ -40,18 +38,6 @@ static const struct family {
                              "Declared apps that are absent, for each instance that has any."},
     [METRIC_WITHOUT_BACKUPS] = {"instances_without_backups", GAUGE,
                                 "Instances in use whose backups are off."},
-    [METRIC_BACKUP_HEALTHY] = {"backup_healthy", GAUGE,
-                               "0 while an instance's BackupsHealthy is False, else 1."},
-    [METRIC_BACKUP_SINCE] = {"backup_enabled_timestamp_seconds", GAUGE,
-                             "When an instance's backups were switched on."},
-    [METRIC_BACKUP_LAST_SUCCESS] = {"backup_last_success_timestamp_seconds", GAUGE,
-                                    "The time of an instance's newest backup."},
-    [METRIC_BACKUP_NEXT] = {"backup_next_timestamp_seconds", GAUGE,
-                            "When a scheduled backup is due; in the past until it succeeds."},
-    [METRIC_BACKUP_LAST_VERIFIED] = {"backup_last_verified_timestamp_seconds", GAUGE,
-                                     "When an instance's repository was last found sound."},
-    [METRIC_BACKUP_SIZE] = {"backup_size_bytes", GAUGE,
-                            "The size of all that an instance's newest backup holds."},
     [METRIC_QUEUE_DEPTH] = {"queue_depth", GAUGE, "Jobs that wait for a worker."},
     [METRIC_QUEUE_WAIT] = {"queue_wait_seconds", HISTOGRAM, "How long jobs waited for a worker."},
     [METRIC_JOBS] = {"jobs_total", COUNTER, "Jobs that have ended, by result."},
@@ -174,7 +160,7 @@ static void print(const struct page *page, const char *text)
 static void print_sample(struct arena *arena, const struct page *page, const char *suffix,
                          const char *labels, double value)
 {
-    print(page, text_format(arena, PREFIX "%s%s%s%s%s %.15g\n", page->family->name, suffix,
+    print(page, text_format(arena, METRICS_PREFIX "%s%s%s%s%s %.15g\n", page->family->name, suffix,
                             *labels ? "{" : "", labels, *labels ? "}" : "", value));
 }
 
@@ -205,8 +191,8 @@ const char *metrics_print(struct arena *arena, const struct metrics *metrics)
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct family *family = page.family = &families[metric];
         print(&page,
-              text_format(arena, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", family->name,
-                          family->help, family->name, type_names[family->type]));
+              text_format(arena, "# HELP " METRICS_PREFIX "%s %s\n# TYPE " METRICS_PREFIX "%s %s\n",
+                          family->name, family->help, family->name, type_names[family->type]));
         table_each(&metrics->series[metric], print_series, &page);
     }
     return buffer_text(page.text);

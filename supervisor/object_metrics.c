@@ -1,11 +1,10 @@
-/* Counting objects, spares and missing apps, reporting on backups, and timing handovers. */
+/* Counting objects, spares and missing apps, and timing handovers. */
 #include "supervisor/object_metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "supervisor/metrics.h"
@@ -24,6 +23,7 @@ struct handover {
 struct object_metrics {
     const struct supervisor *supervisor;
     struct table handovers;
+    struct tenant_metrics *tenants;
 };
 
 static const char *phase_in_status(json_object *object)
@@ -62,39 +62,6 @@ static void count_pool(struct arena *arena, struct metrics *metrics, const char 
             (double)json_integer(stock.value, "", 0));
 }
 
-/* An instance has the condition just while its backups are on. */
-static void count_backups(struct arena *arena, struct metrics *metrics, const char *key,
-                          json_object *instance, int sign)
-{
-    static const struct {
-        enum metric metric;
-        const char *field;
-    } times[] = {{METRIC_BACKUP_SINCE, "since"},
-                 {METRIC_BACKUP_LAST_SUCCESS, "lastSuccessAt"},
-                 {METRIC_BACKUP_NEXT, "nextAt"},
-                 {METRIC_BACKUP_LAST_VERIFIED, "lastVerifiedAt"}};
-    json_object *healthy = object_condition(instance, "BackupsHealthy");
-    json_object *backups = json_at(instance, "status.backups");
-    json_object *newest = json_element(json_at(backups, "snapshots"), 0);
-    time_t then;
-
-    if (!instance_is_spare(instance) && !instance_is_retained(instance))
-        metrics_share(metrics, METRIC_WITHOUT_BACKUPS, "", sign, !healthy);
-    if (!healthy)
-        return;
-    const char *labels =
-        text_format(arena, "object=\"%s\",claim=\"%s\"", metrics_escape(arena, key),
-                    metrics_escape(arena, object_annotation(instance, ANNOTATION_CLAIM)));
-    metrics_share(metrics, METRIC_BACKUP_HEALTHY, labels, sign,
-                  !text_equal(json_text(healthy, "status"), "False"));
-    array_each (each, times)
-        if (timestamp_parse(json_text(backups, each->field), &then))
-            metrics_share(metrics, each->metric, labels, sign, (double)then);
-    if (newest)
-        metrics_share(metrics, METRIC_BACKUP_SIZE, labels, sign,
-                      (double)json_integer(newest, "bytes", 0));
-}
-
 static void count_instance(struct arena *arena, struct metrics *metrics, const char *key,
                            json_object *instance, int sign)
 {
@@ -109,7 +76,10 @@ static void count_instance(struct arena *arena, struct metrics *metrics, const c
                       (double)missing);
     metrics_share(metrics, METRIC_SHARING_LOGINS, "", sign,
                   condition_is_true(object_condition(instance, "LoginShared")));
-    count_backups(arena, metrics, key, instance, sign);
+    /* An instance has the condition just while its backups are on. */
+    if (!instance_is_spare(instance) && !instance_is_retained(instance))
+        metrics_share(metrics, METRIC_WITHOUT_BACKUPS, "", sign,
+                      !object_condition(instance, "BackupsHealthy"));
 }
 
 static void free_handover(void *record)
@@ -163,6 +133,7 @@ static void follow_instance(struct arena *arena, struct object_metrics *counts,
     bool just_bound = instance_is_assigned(change->after) &&
                       (change->before ? instance_is_spare(change->before) : !change->listed);
 
+    tenant_metrics_note(counts->tenants, change->key, change->after);
     if (!handover || !just_bound)
         return;
     handover->got_spare = instance_is_ready(change->before);
@@ -225,8 +196,14 @@ struct object_metrics *object_metrics_new(struct arena *arena, const struct supe
     struct object_metrics *counts = arena_alloc(arena, sizeof *counts);
 
     counts->supervisor = supervisor;
+    counts->tenants = tenant_metrics_new(arena);
     metrics_declare(supervisor->metrics, METRIC_HANDOVER_TIME, FROM_SPARE);
     metrics_declare(supervisor->metrics, METRIC_HANDOVER_TIME, FROM_SCRATCH);
     metrics_declare(supervisor->metrics, METRIC_POOL_MISSES, pool_labels(arena, NULL));
     return arena_keep(arena, counts, release);
+}
+
+const struct tenant_metrics *object_metrics_of_tenants(const struct object_metrics *counts)
+{
+    return counts->tenants;
 }

@@ -19,7 +19,12 @@ config:
 # More kinds that an instance's Helm release may hold, as rules of a ClusterRole.
 releaseRules: []
 
-# Either of these needs the Prometheus operator's CRDs.
+# /metrics needs a bearer token, since tenants' pods can reach it. The chart makes one up, in the
+# Secret nextcloud-operator-metrics. Or name a Secret of your own with the key "token", as you should
+# where the chart is rendered without a cluster, such as by Argo CD.
+metricsTokenSecret: ""
+
+# Either of these needs the Prometheus operator's CRDs. Both send the token.
 serviceMonitor:
   enabled: false
   labels: {}

@@ -1945,6 +1945,7 @@ data:
   operator.yaml: |
     http:
       listen: :9090
+      tokenFile: /run/nextcloud-operator/metrics/token
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -2011,10 +2012,13 @@ spec:
           volumeMounts:
             # As a folder, because the kubelet never updates a subPath.
             - {name: config, mountPath: /etc/nextcloud-operator, readOnly: true}
+            - {name: metrics-token, mountPath: /run/nextcloud-operator/metrics, readOnly: true}
             # The operator makes its cache below it, in a folder that only its user can enter.
             - {name: cache, mountPath: /tmp}
       volumes:
         - {name: config, configMap: {name: nextcloud-operator}}
+        # Without this Secret the operator runs, and its metrics are closed.
+        - {name: metrics-token, secret: {secretName: "nextcloud-operator-metrics", optional: true}}
         - {name: cache, emptyDir: {}}
 ---
 apiVersion: policy/v1

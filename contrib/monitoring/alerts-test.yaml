@@ -206,3 +206,70 @@ tests:
           - exp_labels: {severity: warning, object: n/broken, claim: t/broken}
             exp_annotations:
               summary: The backups of t/broken are failing; its condition BackupsHealthy says why.
+
+  - name: a tenant is down, unless it is suspended or only restarts
+    interval: 1m
+    input_series:
+      - {series: 'nextcloud_operator_tenant_ready{object="n/down", claim="t/down", instance="a"}', values: 0x40}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/down", claim="t/down", instance="b"}', values: 0x40}
+      - {series: 'nextcloud_operator_tenant_info{object="n/down", phase="Failed", reason="NotServing"}', values: 1x8 stale}
+      - {series: 'nextcloud_operator_tenant_info{object="n/down", phase="Failed", reason="DatabaseUnreachable"}', values: _x9 1x31}
+      - {series: 'nextcloud_operator_tenant_cron_healthy{object="n/down", claim="t/down"}', values: 0x40}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/unpaid", claim="t/unpaid"}', values: 0x40}
+      - {series: 'nextcloud_operator_tenant_info{object="n/unpaid", phase="Suspended"}', values: 1x40}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/stopping", claim="t/stopping"}', values: 0x40}
+      - {series: 'nextcloud_operator_tenant_info{object="n/stopping", reason="Suspending"}', values: 1x40}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/restarts", claim="t/restarts"}', values: 1x12 0x5 1x21}
+      - {series: 'nextcloud_operator_tenant_cron_healthy{object="n/restarts", claim="t/restarts"}', values: 1x40}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/own"}', values: 1x40}
+      - {series: 'nextcloud_operator_tenant_cron_healthy{object="n/own"}', values: 0x40}
+    alert_rule_test:
+      - {alertname: NextcloudTenantDown, eval_time: 10m}
+      - alertname: NextcloudTenantDown
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: critical, object: n/down, claim: t/down}
+            exp_annotations: {summary: t/down is not Ready; kubectl nextcloud status says why.}
+      - alertname: NextcloudCronStalled
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/own}
+            exp_annotations:
+              summary: The background jobs of n/own do not run; its condition CronHealthy says why.
+
+  - name: a volume is almost full or keeps filling, and one large upload is neither
+    interval: 5m
+    input_series:
+      - {series: 'nextcloud_operator_tenant_volume_free_bytes{object="n/full", claim="t/full"}', values: 104857600x100}
+      - {series: 'nextcloud_operator_tenant_volume_free_bytes{object="n/unpaid", claim="t/unpaid"}', values: 104857600x100}
+      - {series: 'nextcloud_operator_tenant_info{object="n/unpaid", phase="Suspended"}', values: 1x100}
+      - {series: 'nextcloud_operator_tenant_volume_free_bytes{object="n/fills", claim="t/fills"}', values: 20000000000-100000000x100}
+      - {series: 'nextcloud_operator_tenant_volume_free_bytes{object="n/once", claim="t/once"}', values: 20000000000x2 9000000000x97}
+    alert_rule_test:
+      - alertname: NextcloudVolumeAlmostFull
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/full, claim: t/full}
+            exp_annotations: {summary: t/full has 100MiB left on its volume.}
+      - alertname: NextcloudVolumeFillingUp
+        eval_time: 5h
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/fills, claim: t/fills}
+            exp_annotations: {summary: The volume of t/fills will be full within two days.}
+
+  - name: usage is stale only where it could be counted
+    interval: 5m
+    input_series:
+      - {series: 'nextcloud_operator_tenant_usage_measured_timestamp_seconds{object="n/stale", claim="t/stale"}', values: 0x320}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/stale", claim="t/stale"}', values: 1x320}
+      - {series: 'nextcloud_operator_tenant_usage_measured_timestamp_seconds{object="n/fresh", claim="t/fresh"}', values: 0+300x320}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/fresh", claim="t/fresh"}', values: 1x320}
+      - {series: 'nextcloud_operator_tenant_usage_measured_timestamp_seconds{object="n/unpaid", claim="t/unpaid"}', values: 0x320}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/unpaid", claim="t/unpaid"}', values: 0x320}
+    alert_rule_test:
+      - {alertname: NextcloudUsageStale, eval_time: 24h}
+      - alertname: NextcloudUsageStale
+        eval_time: 26h
+        exp_alerts:
+          - exp_labels: {severity: warning, object: n/stale, claim: t/stale}
+            exp_annotations: {summary: The usage of t/stale has not been counted for 1d 2h 0m 0s.}

@@ -125,3 +125,59 @@ groups:
           summary: >-
             The backups of {{ or $labels.claim $labels.object }} are failing; its condition
             BackupsHealthy says why.
+
+  - name: nextcloud-tenants
+    rules:
+      - alert: NextcloudTenantDown
+        # One that is suspended or being deleted is down on purpose.
+        expr: >-
+          max by (object, claim) (nextcloud_operator_tenant_ready) == 0
+          unless on (object) nextcloud_operator_tenant_info{phase=~"Suspended|Deleting"}
+          unless on (object) nextcloud_operator_tenant_info{reason="Suspending"}
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ or $labels.claim $labels.object }} is not Ready; kubectl nextcloud status says why.
+
+      - alert: NextcloudCronStalled
+        expr: >-
+          max by (object, claim) (nextcloud_operator_tenant_cron_healthy) == 0
+          and on (object) nextcloud_operator_tenant_ready == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The background jobs of {{ or $labels.claim $labels.object }} do not run; its condition
+            CronHealthy says why.
+
+      - alert: NextcloudVolumeAlmostFull
+        expr: >-
+          max by (object, claim) (nextcloud_operator_tenant_volume_free_bytes) < 512 * 1024 * 1024
+          unless on (object) nextcloud_operator_tenant_info{phase=~"Suspended|Deleting"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ or $labels.claim $labels.object }} has {{ $value | humanize1024 }}B left on its volume.
+
+      - alert: NextcloudVolumeFillingUp
+        # For longer than the range, so that one large upload is no alarm.
+        expr: >-
+          max by (object, claim)
+          (predict_linear(nextcloud_operator_tenant_volume_free_bytes[3h], 2 * 86400)) < 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: The volume of {{ or $labels.claim $labels.object }} will be full within two days.
+
+      - alert: NextcloudUsageStale
+        expr: >-
+          time() - max by (object, claim) (nextcloud_operator_tenant_usage_measured_timestamp_seconds) > 86400
+          and on (object) nextcloud_operator_tenant_ready == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The usage of {{ or $labels.claim $labels.object }} has not been counted for
+            {{ $value | humanizeDuration }}.

@@ -45,6 +45,11 @@ bool listen_address_is_valid(const char *address)
     return resolve(arena, address, "0.0.0.0");
 }
 
+bool listen_address_is_loopback(const char *address)
+{
+    return text_matches(address, "^(localhost:|127\\.|\\[::1]:)");
+}
+
 /* Sets errno. */
 static int open_socket(const struct addrinfo *address)
 {

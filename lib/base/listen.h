@@ -4,6 +4,7 @@
 #include "lib/base/error.h"
 
 bool listen_address_is_valid(const char *address);
+bool listen_address_is_loopback(const char *address); /* of a valid one */
 
 /* A listening socket that does not block, which the caller closes; -1 on failure. */
 int listen_on(const char *address, struct error *error);

@@ -55,6 +55,8 @@ static const struct key {
     {"log.format", TEXT, "text", "^(text|json)$", "text or json"},
     {"http.listen", ADDRESS, "127.0.0.1:9090",
      .expected = "an address such as 127.0.0.1:9090, :9090 for all addresses, or off"},
+    {"http.tokenFile", TEXT, NULL, "^/", "an absolute path"},
+    {"http.anonymousMetrics", FLAG, "false", .expected = "true or false"},
     {"lease.enabled", FLAG, "true", .expected = "true or false", .needs_restart = true},
     {"lease.duration", DURATION, "15s", .expected = "a duration from 3s to 1h",
      .needs_restart = true, .least_seconds = 3, .most_seconds = 3600},

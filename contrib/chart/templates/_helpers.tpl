@@ -16,6 +16,10 @@ labels:
 {{- with .Values.image.digest }}@{{ . }}{{ else }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ end }}
 {{- end }}
 
+{{- define "operator.tokenSecret" -}}
+{{ .Values.metricsTokenSecret | default "nextcloud-operator-metrics" | quote }}
+{{- end }}
+
 {{/* Takes the chart, a section and a key. Prints the key's value, else its default. */}}
 {{- define "operator.setting" -}}
 {{- $top := index . 0 }}

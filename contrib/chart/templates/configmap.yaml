@@ -13,4 +13,5 @@ metadata:
   {{- include "operator.metadata" . | nindent 2 }}
 data:
   operator.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- $token := dict "http" (dict "tokenFile" "/run/nextcloud-operator/metrics/token") }}
+    {{- merge (deepCopy .Values.config) $token | toYaml | nindent 4 }}

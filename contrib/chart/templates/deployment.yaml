@@ -66,6 +66,7 @@ spec:
           volumeMounts:
             # As a folder, because the kubelet never updates a subPath.
             - {name: config, mountPath: /etc/nextcloud-operator, readOnly: true}
+            - {name: metrics-token, mountPath: /run/nextcloud-operator/metrics, readOnly: true}
             # The operator makes its cache below it, in a folder that only its user can enter.
             - {name: cache, mountPath: /tmp}
             {{- with .Values.volumeMounts }}
@@ -73,6 +74,8 @@ spec:
             {{- end }}
       volumes:
         - {name: config, configMap: {name: nextcloud-operator}}
+        # Without this Secret the operator runs, and its metrics are closed.
+        - {name: metrics-token, secret: {secretName: {{ include "operator.tokenSecret" . }}, optional: true}}
         - {name: cache, emptyDir: {}}
         {{- with .Values.volumes }}
         {{- toYaml . | nindent 8 }}

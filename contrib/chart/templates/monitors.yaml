@@ -15,6 +15,10 @@ spec:
     matchLabels:
       {{ include "operator.label" $ }}
   {{ $endpoints }}:
-    - {port: http, path: /metrics, interval: {{ $monitor.interval | quote }}}
+    - port: http
+      path: /metrics
+      interval: {{ $monitor.interval | quote }}
+      authorization:
+        credentials: {name: {{ include "operator.tokenSecret" $ }}, key: token}
 {{- end }}
 {{- end }}

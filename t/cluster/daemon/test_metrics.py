@@ -52,6 +52,7 @@ def test_the_metrics_follow_a_pool_through_a_hit_and_a_miss(daemon, daemon_world
             'handover_seconds_count{source="spare"}': 1,
             'handover_seconds_count{source="fresh"}': 1,
             f'missing_apps{{object="{hit.instance().key}"}}': 1,
+            f'tenant_ready{{object="{hit.instance().key}",claim="{hit.key}"}}': 1,
         },
     )
     assert metrics['handover_seconds_sum{source="spare"}'] > 0
@@ -138,7 +139,8 @@ def test_every_alert_has_a_test_that_passes_and_a_line_in_the_manual():
 def test_the_alerts_the_dashboard_and_the_manual_know_the_real_metrics(daemon):
     daemon.start()
     real = set(re.findall(r"# TYPE nextcloud_operator_(\w+)", daemon.get("/metrics")[1]))
-    panels = json.loads((MONITORING / "dashboard.json").read_text())["panels"]
+    dashboards = [json.loads(each.read_text()) for each in MONITORING.glob("dashboard*.json")]
+    panels = [panel for each in dashboards for panel in each["panels"]]
     queries = [target["expr"] for panel in panels for target in panel["targets"]]
 
     used = "\n".join([*queries, (MONITORING / "alerts.yaml").read_text()])

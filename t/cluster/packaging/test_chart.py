@@ -1,9 +1,10 @@
 """The operator inside the cluster: its image, its chart and its flat manifest."""
 
+import contextlib
+import http.client
 import json
 import re
 import shutil
-import urllib.request
 
 import pytest
 import yaml
@@ -19,6 +20,7 @@ NAME = "nextcloud-operator"
 SELECTOR = f"app.kubernetes.io/name={NAME}"
 RIGHTS = [f"--filename={CHECKOUT}/conf/{name}.yaml" for name in ("rbac", "applications-rbac")]
 NODE = "10.200.0.1"
+TOKEN_SECRET = f"{NAME}-metrics"
 
 
 def render(values, helm="helm", check=True):
@@ -49,6 +51,7 @@ def test_the_chart_holds_what_conf_holds_and_keeps_its_crds(helm, applications):
 
     for kind in ("ConfigMap", "Deployment", "PodDisruptionBudget", "Service"):
         del rendered[kind, NAME]
+    del rendered["Secret", TOKEN_SECRET]
     assert rendered == expected
 
 
@@ -84,6 +87,7 @@ def test_the_charts_values_reach_their_objects():
     objects = objects_of(render(values).stdout)
 
     assert objects["ClusterRole", f"{NAME}-release"]["rules"][-1] == rule
+    config["http"]["tokenFile"] = "/run/nextcloud-operator/metrics/token"
     assert yaml.safe_load(objects["ConfigMap", NAME]["data"]["operator.yaml"]) == config
     pod, service = objects["Deployment", NAME]["spec"]["template"], objects["Service", NAME]
     (container,) = pod["spec"]["containers"]
@@ -99,6 +103,12 @@ def test_the_charts_values_reach_their_objects():
         assert objects[kind, NAME]["metadata"]["labels"]["release"] == "prometheus"
         assert spec["selector"]["matchLabels"].items() <= watched["metadata"]["labels"].items()
         assert spec[endpoints][0]["port"] == service["spec"]["ports"][0]["name"] == "http"
+        assert spec[endpoints][0]["authorization"]["credentials"] == {
+            "name": TOKEN_SECRET,
+            "key": "token",
+        }
+    own = render({**values, "metricsTokenSecret": "own-token"}).stdout
+    assert (own.count('"own-token"'), own.count(TOKEN_SECRET)) == (3, 0)
 
 
 def test_only_a_key_that_needs_a_restart_replaces_the_pods():
@@ -167,6 +177,19 @@ class Installation:
     def shell(self, pod, script, **options):
         return self.kubectl("exec", pod, "--", "sh", "-c", script, **options)
 
+    def scrape(self, token=None):
+        """Gives status and body, from the Service."""
+        address = self.lab.kube.at("Service", NAME, self.namespace).get()["spec"]["clusterIP"]
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+        def ask():
+            with contextlib.closing(http.client.HTTPConnection(address, 9090, timeout=5)) as to:
+                to.request("GET", "/metrics", headers=headers)
+                response = to.getresponse()
+                return response.status, response.read().decode()
+
+        return eventually(ask)
+
     def remove(self):
         """As docs/install.md has it for the manifest."""
         print(self.kubectl("logs", "--selector", SELECTOR, "--tail=80", check=False).stdout)
@@ -205,6 +228,20 @@ def check_confinement(installation, pod):
     eventually(lambda: installation.shell(pod, f"test ! -e /proc/{orphan}"))
 
 
+def check_closed_to_tenant(installation, instance):
+    """The tenant's pod reaches the port, since the lab enforces no NetworkPolicy."""
+    fetch = (
+        "echo file_get_contents($argv[1], false, stream_context_create(['http' => ['ignore_errors' => true]]));"
+        " echo $http_response_header[0];"
+    )
+    for pod in installation.pods():
+        url = f"http://{pod['status']['podIP']}:9090"
+        assert "200 OK" in instance.exec("php", "-r", fetch, f"{url}/readyz").stdout
+        answer = instance.exec("php", "-r", fetch, f"{url}/metrics").stdout
+        assert "401 Unauthorized" in answer
+        assert "nextcloud_operator_" not in answer
+
+
 def test_the_chart_serves_a_tenant_reloads_upgrades_and_leaves_the_data(
     daemon_world, installation, image, tmp_path
 ):
@@ -240,15 +277,19 @@ def test_the_chart_serves_a_tenant_reloads_upgrades_and_leaves_the_data(
     checkup = Plugin(lab)("doctor").stdout
     assert f"in the pod {leader}" in checkup
     assert f"http://{NODE}:8879 has nextcloud" in checkup
-    address = lab.kube.at("Service", NAME, namespace).get()["spec"]["clusterIP"]
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with eventually(lambda: direct.open(f"http://{address}:9090/metrics", timeout=5)) as metrics:
-        assert b"\nnextcloud_operator_" in metrics.read()
+    secret = lab.kube.at("Secret", TOKEN_SECRET, namespace)
+    token = secret.secret_data()["token"]
+    assert (
+        f'tenant_ready{{object="{instance.key}",claim="{claim.key}"}} 1'
+        in installation.scrape(token)[1]
+    )
+    check_closed_to_tenant(installation, instance)
 
     config["log"] = {"level": "debug"}
     helm("upgrade", NAME, CHART, "--values=-")
 
     assert crd.get()["spec"]["names"]["shortNames"] == ["nci"]
+    assert secret.secret_data()["token"] == token
     # Any change to a pod makes the kubelet look at its volumes now, and not in a minute or so.
     installation.kubectl("annotate", "pods", "--selector", SELECTOR, "nudged=yes")
     eventually(lambda: len(installation.having_logged("reloaded the configuration")) == 2)
@@ -285,3 +326,10 @@ def test_the_flat_manifest_runs_the_operator(daemon_world, installation, image):
 
     installation.await_ready()
     daemon_world.pool(0).await_ready()
+    assert installation.scrape()[0] == 403
+
+    daemon_world.secret({"token": "sesame"}, TOKEN_SECRET, OPERATOR_NAMESPACE)
+
+    installation.kubectl("annotate", "pods", "--selector", SELECTOR, "nudged=yes")
+    eventually(lambda: installation.scrape("sesame")[0] == 200)
+    eventually(lambda: installation.scrape("other")[0] == 401)

@@ -44,7 +44,10 @@ static const char *after_change(struct arena *arena, struct object_metrics *coun
     object_metrics_note(
         counts,
         &(struct change){.kind = KIND_INSTANCE, .key = "n/i", .before = before, .after = after});
-    return metrics_print(arena, metrics);
+    struct buffer *page = buffer_new(arena, SIZE_MAX / 2);
+    tenant_metrics_print(object_metrics_of_tenants(counts), &(struct tenant_cursor){0}, page,
+                         SIZE_MAX);
+    return text_format(arena, "%s%s", metrics_print(arena, metrics), buffer_text(page));
 }
 
 #define OF_TENANT "{object=\"n/i\",claim=\"t/c\"} "
@@ -78,6 +81,6 @@ TEST(an_instance_has_series_about_backups_just_while_they_are_on)
     expect_mention(shown, "_instances_without_backups 0\n");
 
     shown = after_change(arena, counts, supervisor.metrics, failing, tree(base));
-    expect_no_mention(shown, OF_TENANT);
+    expect(!text_matches(shown, "\nnextcloud_operator_backup_"));
     expect_mention(shown, "_instances_without_backups 1\n");
 }
