@@ -1070,6 +1070,14 @@ items:
                           description: The same for those that it has begun, until it is Ready again.
                           type: object
                           additionalProperties: {type: string}
+                    inventory:
+                      description: The objects of its Helm release, besides the Deployment. One that is deleted is brought back.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind: {description: Such as Service., type: string}
+                          name: {description: In the instance's namespace., type: string}
                     dependencies:
                       description: Objects elsewhere whose change concerns this instance.
                       type: object

@@ -106,6 +106,20 @@ rules:
     resources: [events]
     verbs: [create, list]
 
+  # To see that an object of an instance's release is deleted.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors, prometheusrules]
+    verbs: [list, watch]
+
   # Helm runs as nextcloud-operator-release of the instance's namespace, bound to the role below.
   - apiGroups: [""]
     resources: [serviceaccounts]

@@ -7,6 +7,9 @@
 /* In place of a kind: each that the table of an instance's parts has. */
 #define ANY_PART KIND_COUNT
 
+/* In place of a kind: each that an instance's release makes. Only a deletion matters. */
+#define ANY_RELEASED (KIND_COUNT + 1)
+
 enum direction {
     ITSELF,    /* the job for the changed object */
     ITS,       /* the job for what the changed object links to */
@@ -82,6 +85,7 @@ static const struct route {
     {KIND_INSTANCE, JOB_RELEASE, ITS, LINK_SUSPENDED, TEXTS("metadata.annotations")},
     {KIND_DEPLOYMENT, JOB_RELEASE, ITS, LINK_INSTANCE,
      TEXTS("metadata.uid", "metadata.annotations", "spec")},
+    {ANY_RELEASED, JOB_RELEASE, ITS, LINK_RELEASED_FOR},
     {KIND_STATEFUL_SET, JOB_RELEASE, ITS, LINK_INSTANCE},
     {KIND_CONFIG_MAP, JOB_RELEASE, ITS, LINK_INSTANCE, TEXTS("data.operation")},
 
@@ -115,11 +119,15 @@ static const struct route {
 
 static bool is_for(const struct route *route, enum kind kind)
 {
+    if (route->changed == ANY_RELEASED)
+        return kinds[kind].is_released;
     return route->changed == ANY_PART ? parts_include(kind) : route->changed == kind;
 }
 
 static bool matters(struct arena *arena, const struct route *route, const struct change *change)
 {
+    if (route->changed == ANY_RELEASED)
+        return !change->after;
     /* The cache does not see a change to the data of those. */
     if (!change->before || !change->after || change->kind == KIND_UNTAKEN_SECRET)
         return true;

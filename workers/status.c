@@ -30,7 +30,7 @@ static const struct share {
                             "UpdateAvailable", "Exposed", "HttpsPending", "ImagesKept",
                             "PodsOutdated", "ValuesAccepted", "NetworkOpen", "LoginShared",
                             "CronHealthy")},
-    [JOB_RELEASE] = {TEXTS("helmRelease", "achieved.release"), TEXTS("Released")},
+    [JOB_RELEASE] = {TEXTS("helmRelease", "inventory", "achieved.release"), TEXTS("Released")},
     [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod", "apps",
                              "maintenance"),
                        TEXTS("Configured", "AppsHealthy", "OidcConfigured", "OfficeConnected")},

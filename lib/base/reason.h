@@ -42,6 +42,7 @@
     X(RECORD_TOO_NEW, "RecordTooNew")                                            \
     X(TEMPLATE_DAMAGED, "TemplateDamaged")                                       \
     X(SECRET_LOST, "SecretLost")                                                 \
+    X(PART_LOST, "PartLost")                                                     \
     X(VOLUME_LOST, "VolumeLost")                                                 \
     /* Of the condition Ready. */                                                \
     X(READY, "Ready")                                                            \

@@ -13,12 +13,20 @@ struct kube {
     bool was_used;     /* set by every request, for the holder to clear */
 };
 
-enum kube_verb { KUBE_GET, KUBE_LIST_METADATA, KUBE_CREATE, KUBE_MERGE, KUBE_APPLY, KUBE_DELETE };
+enum kube_verb {
+    KUBE_GET,
+    KUBE_LIST_METADATA,
+    KUBE_CREATE,
+    KUBE_CREATE_YAML,
+    KUBE_MERGE,
+    KUBE_APPLY,
+    KUBE_DELETE
+};
 
 /*
  * Returns the server's answer, or NULL with `error->http_status` set if there was one. A write
  * that fails without an answer may have happened all the same. A body that is a string is sent as
- * it is: YAML, for KUBE_APPLY.
+ * it is: YAML, for KUBE_CREATE_YAML and KUBE_APPLY.
  */
 json_object *kube_request(struct arena *arena, struct kube *kube, enum kube_verb verb,
                           const char *path, json_object *body, struct error *error);

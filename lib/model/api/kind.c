@@ -20,6 +20,9 @@
         kind, api_version, resource, WATCH_AND_CACHE, LABEL_INSTANCE, .fields = TEXTS(__VA_ARGS__) \
     }
 
+#define RELEASED(kind, api_version, resource) \
+    kind, api_version, resource, WATCH_AND_CACHE, LABEL_RELEASE, .is_released = true
+
 const struct kind_info kinds[KIND_COUNT] = {
     [KIND_POOL] = OURS("NextcloudPool", "nextcloudpools"),
     [KIND_CLAIM] = OURS("Nextcloud", "nextclouds"),
@@ -108,6 +111,27 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                   "customresourcedefinitions"},
     [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},
+
+    [KIND_RELEASED_CONFIG_MAP] = {RELEASED("ConfigMap", "v1", "configmaps")},
+    [KIND_RELEASED_SECRET] = {RELEASED("Secret", "v1", "secrets")},
+    [KIND_RELEASED_SERVICE] = {RELEASED("Service", "v1", "services")},
+    [KIND_RELEASED_DEPLOYMENT] = {RELEASED("Deployment", "apps/v1", "deployments")},
+    [KIND_RELEASED_STATEFUL_SET] = {RELEASED("StatefulSet", "apps/v1", "statefulsets")},
+    [KIND_RELEASED_CRON_JOB] = {RELEASED("CronJob", "batch/v1", "cronjobs"), .optional = true},
+    [KIND_RELEASED_ACCOUNT] = {RELEASED("ServiceAccount", "v1", "serviceaccounts"),
+                               .optional = true},
+    [KIND_RELEASED_NETWORK_POLICY] = {RELEASED("NetworkPolicy", "networking.k8s.io/v1",
+                                               "networkpolicies"),
+                                      .optional = true},
+    [KIND_RELEASED_DISRUPTION_BUDGET] = {RELEASED("PodDisruptionBudget", "policy/v1",
+                                                  "poddisruptionbudgets"),
+                                         .optional = true},
+    [KIND_RELEASED_SERVICE_MONITOR] = {RELEASED("ServiceMonitor", "monitoring.coreos.com/v1",
+                                                "servicemonitors"),
+                                       .optional = true},
+    [KIND_RELEASED_PROMETHEUS_RULE] = {RELEASED("PrometheusRule", "monitoring.coreos.com/v1",
+                                                "prometheusrules"),
+                                       .optional = true},
 };
 
 /* The server's managedFields repeat the shape of the others. */
@@ -199,6 +223,10 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
 {
     if (!object)
         return NULL;
+    if (kinds[kind].is_released)
+        return json_build(arena, "{metadata: {namespace: %s, labels: {%s: %s}}}",
+                          object_namespace(object), LABEL_RELEASE,
+                          object_label(object, LABEL_RELEASE));
     json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
 
     object_set_annotation(compact, ANNOTATION_LAST_APPLIED, NULL);

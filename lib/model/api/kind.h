@@ -38,6 +38,17 @@ enum kind {
     KIND_EVENT,
     KIND_CRD,
     KIND_LEASE,
+    KIND_RELEASED_CONFIG_MAP,
+    KIND_RELEASED_SECRET,
+    KIND_RELEASED_SERVICE,
+    KIND_RELEASED_DEPLOYMENT,
+    KIND_RELEASED_STATEFUL_SET,
+    KIND_RELEASED_CRON_JOB,
+    KIND_RELEASED_ACCOUNT,
+    KIND_RELEASED_NETWORK_POLICY,
+    KIND_RELEASED_DISRUPTION_BUDGET,
+    KIND_RELEASED_SERVICE_MONITOR,
+    KIND_RELEASED_PROMETHEUS_RULE,
     KIND_COUNT,
 };
 
@@ -55,6 +66,7 @@ struct kind_info {
     const char *const *fields; /* what is cached, beside the metadata */
     const char *const *(*narrower_fields)(struct arena *arena); /* in their place, if it is set */
     bool for_applications; /* else it is watched for the Nextcloud side */
+    bool is_released;      /* an instance's Helm release made it; only whose it is gets cached */
     bool optional;         /* the operator runs without its CRD, and without the right to it */
 };
 

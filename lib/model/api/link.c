@@ -14,6 +14,11 @@ static const char *labelled_instance(struct arena *arena, json_object *part)
     return key_join(arena, object_namespace(part), object_label(part, LABEL_INSTANCE));
 }
 
+static const char *released_for(struct arena *arena, json_object *object)
+{
+    return key_join(arena, object_namespace(object), object_label(object, LABEL_RELEASE));
+}
+
 static const char *annotated_instance(struct arena *arena, json_object *object)
 {
     return object_annotation(object, ANNOTATION_INSTANCE);
@@ -128,6 +133,7 @@ static const struct source {
     {LINK_INSTANCE, KIND_BACKUP, instance_while_unfinished},
     {LINK_INSTANCE, KIND_RESTORE, instance_while_unfinished},
     {LINK_INSTANCE, ANY_OTHER_KIND, labelled_instance},
+    {LINK_RELEASED_FOR, ANY_OTHER_KIND, released_for},
     {LINK_CLAIM, KIND_CLAIM, object_key},
     {LINK_CLAIM, KIND_INSTANCE, claim_of_instance},
     {LINK_CLAIM, ANY_OTHER_KIND, annotated_claim},

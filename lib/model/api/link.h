@@ -6,6 +6,7 @@
 enum link {
     LINK_ALL,               /* "", on every object of our own kinds */
     LINK_INSTANCE,          /* the instance that it is a part of, or is to run in */
+    LINK_RELEASED_FOR,      /* the instance whose Helm release has made it */
     LINK_CLAIM,             /* the claim that it serves; a claim's own key */
     LINK_FORMER_CLAIM,      /* the claim that an instance served, while it is due to be erased */
     LINK_PROFILE,           /* the profile that it uses */

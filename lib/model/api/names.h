@@ -11,6 +11,7 @@
 #define FINALIZER API_GROUP "/cleanup"
 
 #define LABEL_INSTANCE API_GROUP "/instance" /* on all that is made for an instance */
+#define LABEL_RELEASE API_GROUP "/release"   /* on what its Helm release has made */
 #define LABEL_POOL API_GROUP "/pool"
 #define LABEL_MANAGED API_GROUP "/managed"    /* on the namespaces that hold a pool's or claim's */
 #define LABEL_SHARED_BY "pool." API_GROUP "/" /* and the pool's name, on a shared namespace */

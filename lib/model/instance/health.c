@@ -36,7 +36,7 @@ struct verdict health_of_instance(json_object *instance, json_object *desired,
         return (struct verdict){rollout->broken ? PHASE_FAILED : PHASE_PROVISIONING,
                                 REASON_WAITING_FOR_SERVERS,
                                 text_or(rollout->trouble, "its database or Redis is starting")};
-    if (!released)
+    if (!released || condition_has_reason(object_condition(instance, "Released"), REASON_PART_LOST))
         return awaiting(object_condition(instance, "Released"),
                         (struct verdict){PHASE_PROVISIONING, REASON_WAITING_FOR_RELEASE,
                                          "its Helm release is being applied"});

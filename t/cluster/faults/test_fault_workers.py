@@ -34,8 +34,8 @@ def stable_supervisor(daemon, proxy, daemon_world):
     daemon.launcher = [shutil.which("prlimit"), "--core=0"]
     yield
     assert daemon.running
-    # The lab has no HTTPRoutes, so the supervisor asks for them again every ten seconds.
-    served = [each for each in proxy.seen("watch=true") if "/httproutes" not in each.path]
+    # A kind that the lab lacks is asked for every ten seconds, from version 0.
+    served = [each for each in proxy.seen("watch=true") if each.query("resourceVersion") != "0"]
     watches = [(each.path, each.query("labelSelector")) for each in served]
     assert watches and len(watches) == len(set(watches))
 

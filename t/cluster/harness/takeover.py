@@ -316,7 +316,10 @@ class Takeover:
 
     def check_undisturbed(self, instance):
         assert self.machinery_of(instance) == self.machinery[instance], instance
-        assert not self.audit.by_helm(f"/{instance.namespace}/"), instance
+        # With Helm's rights, the operator itself only labels the objects of the release.
+        for each in self.audit.by_helm(f"/{instance.namespace}/"):
+            assert each["userAgent"].startswith("nextcloud-operator/"), each
+            assert each["verb"] in ("get", "patch"), each
 
     def check_served_at(self, claim, instance, url):
         scheme, host = url.split("://")

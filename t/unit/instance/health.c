@@ -28,6 +28,9 @@ TEST(an_instances_phase)
         {RELEASED("True"), "Provisioning"},
         {RELEASED("Unknown"), "Provisioning"},
         {RELEASED("False"), "Failed"},
+        {"{instance: {status: {conditions: [{type: Released, status: 'False', reason: "
+         "PartLost}]}}}",
+         "Failed"},
         {"{deployment: null}", "Provisioning"},
         {"{deployment: {metadata: {generation: 2}}}", "Provisioning"},
         {"{deployment: {metadata: {annotations: {k8s.bnerd.com/digest: old}}}}", "Provisioning"},

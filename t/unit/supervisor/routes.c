@@ -11,6 +11,8 @@
 #define PART_OF(namespace, name) \
     "{metadata: {namespace: " namespace ", labels: {k8s.bnerd.com/instance: " name "}}}"
 
+#define RELEASED "{metadata: {namespace: n, labels: {k8s.bnerd.com/release: bound}}}"
+
 static struct cache *fleet(struct arena *arena)
 {
     struct cache *cache = cache_new();
@@ -86,6 +88,9 @@ TEST(changes)
          "{instance: {n/bound: tenant}, configure: {n/bound: tenant}, backup: {n/bound: tenant}}",
          KIND_POD},
         {"our label in another namespace", "t/x", PART_OF("t", "bound"), NULL, "{}", KIND_POD},
+        {"the release's Service is gone", "n/x", RELEASED, NULL, "{release: {n/bound: tenant}}",
+         KIND_RELEASED_SERVICE},
+        {"its CronJob has run", "n/x", RELEASED, "{}", "{}", KIND_RELEASED_CRON_JOB},
         {"a part changes hands", "n/x", PART_OF("n", "bound"), PART_OF("n", "spare"),
          "{instance: {n/bound: tenant, n/spare: normal}}", KIND_INGRESS},
     };

@@ -1,17 +1,27 @@
 /* The release job. It decides nothing: all that it applies is in the record. */
 #include "workers/helm/instance/instance_release.h"
 
+#include "lib/base/log.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/release_rights.h"
+#include "lib/model/instance/release_inventory.h"
 #include "lib/model/instance/release_plan.h"
 #include "lib/model/instance/suspension.h"
 #include "workers/helm/engine/failed_revisions.h"
 #include "workers/helm/engine/release.h"
+#include "workers/helm/instance/release_objects.h"
 #include "workers/helm/instance/release_suspension.h"
 #include "workers/helm/instance/server_update.h"
 #include "workers/helm/sources/chart.h"
 #include "workers/operation_lock.h"
 #include "workers/status.h"
+
+#define LOST_VOLUME_POLL 60.0 /* the release's volume claims are not watched */
+
+/* What helm is given. */
+struct helm_input {
+    const char *archive, *values;
+};
 
 static const char *desired_digest(const struct job *job)
 {
@@ -63,14 +73,75 @@ static bool is_ours(const struct history *history)
     return history_label(history, LABEL_RELEASED_BY);
 }
 
-/* An instance never takes over a release, and with no options it is never rolled back. */
-static json_object *apply(struct job *job, const char *archive, json_object *values)
+static bool prepare_input(struct job *job, const struct release_content *content,
+                          struct helm_input *input_r)
+{
+    struct arena *arena = job->arena;
+    struct chart chart = {json_text(job->config, "nextcloud.chart.repository"),
+                          json_text(job->config, "nextcloud.chart.name"), content->chart_version};
+    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
+    json_object *values = json_merge(arena, content->values,
+                                     json_build(arena, "{deploymentAnnotations: {%s: %s}}",
+                                                ANNOTATION_DIGEST, desired_digest(job)));
+
+    *input_r = (struct helm_input){chart_fetch(job, &chart), json_print_as_yaml(arena, values)};
+    return input_r->archive ||
+           fail(&job->error, "%s; check nextcloud.chart and the chart version", job->error.text);
+}
+
+/* The manifest that helm would apply. */
+static const char *render(struct job *job, const struct helm_input *input)
 {
     struct release release = release_of(job);
     struct history history;
+    json_object *rendered =
+        release_read(job, &release, &history)
+            ? release_render(job, &release, &history, input->archive, input->values)
+            : NULL;
 
-    release.without_schemas = !json_at(values, "extraManifests"); /* nothing else can be a List */
-    if (!release_read(job, &release, &history))
+    return rendered ? text_or(json_text(rendered, "manifest"), "") : NULL;
+}
+
+static json_object *inventory_of(struct job *job, const char *manifest)
+{
+    return release_inventory_of(job->arena, object_name(job->object), manifest);
+}
+
+/* Helm would put an empty one in its place. */
+static bool check_no_volume_is_lost(struct job *job, const struct helm_input *input)
+{
+    struct release release = release_of(job);
+    json_object *lost;
+
+    if (!release_objects_find_lost_volumes(job, &release, &lost))
+        return false;
+    const char *manifest = json_count(lost) ? render(job, input) : "";
+    if (!manifest)
+        return false;
+    json_each (entry, lost) {
+        if (!release_inventory_find(inventory_of(job, manifest), entry))
+            continue;
+        job_again_after(job, LOST_VOLUME_POLL);
+        return refuse(
+            &job->error, REASON_VOLUME_LOST,
+            "the volume claim %s of spec.helm.values is gone; bring it back, or create an "
+            "empty one of that name if its data is not needed",
+            json_text(entry, "name"));
+    }
+    return true;
+}
+
+/* An instance never takes over a release, and with no options it is never rolled back. */
+static json_object *apply(struct job *job, const struct release_content *content)
+{
+    struct release release = release_of(job);
+    struct helm_input input;
+    struct history history;
+
+    /* Nothing else can be a List. */
+    release.without_schemas = !json_at(content->values, "extraManifests");
+    if (!prepare_input(job, content, &input) || !grant_rights(job) ||
+        !release_read(job, &release, &history))
         return NULL;
     if (history.latest && !is_ours(&history)) {
         error_set(&job->error, REASON_NAME_IN_USE,
@@ -80,11 +151,12 @@ static json_object *apply(struct job *job, const char *archive, json_object *val
         return NULL;
     }
     if (!failed_revisions_prepare(job, &release, &history) ||
-        !release_recover(job, &release, &history))
+        !release_recover(job, &release, &history) ||
+        ((history.latest || json_at(job->object, "status.inventory")) &&
+         !check_no_volume_is_lost(job, &input)))
         return NULL;
-    json_object *revision =
-        release_apply(job, &release, &history, archive, json_print_as_yaml(job->arena, values),
-                      LABEL_RELEASED_BY "=" PACKAGE_NAME);
+    json_object *revision = release_apply(job, &release, &history, input.archive, input.values,
+                                          LABEL_RELEASED_BY "=" PACKAGE_NAME);
     return revision && failed_revisions_sweep(job, &release, revision) ? revision : NULL;
 }
 
@@ -101,29 +173,35 @@ static bool uninstall(struct job *job, json_object *status)
           release_remove(job, &release)))
         return false;
     json_put(status, "helmRelease", NULL);
+    json_put(status, "inventory", NULL);
     status_remove_condition(status, "Released");
     return true;
 }
 
+static void set_released(struct job *job, json_object *status,
+                         const struct release_content *content)
+{
+    status_set_condition(job, status, "Released", "True", REASON_DEPLOYED,
+                         text_format(job->arena, "chart %s %s is applied",
+                                     json_text(job->config, "nextcloud.chart.name"),
+                                     content->chart_version));
+}
+
 static bool install(struct job *job, const struct release_content *content, json_object *status)
 {
-    struct arena *arena = job->arena;
-    struct chart chart = {json_text(job->config, "nextcloud.chart.repository"),
-                          json_text(job->config, "nextcloud.chart.name"), content->chart_version};
-    const char *archive = chart_fetch(job, &chart);
-    if (!archive)
-        return fail(&job->error, "%s; check nextcloud.chart and the chart version",
-                    job->error.text);
-    /* On the Deployment, not its pods: it shows what is rolled out, and restarts none. */
-    json_object *values = json_merge(arena, content->values,
-                                     json_build(arena, "{deploymentAnnotations: {%s: %s}}",
-                                                ANNOTATION_DIGEST, desired_digest(job)));
-    json_object *revision = grant_rights(job) ? apply(job, archive, values) : NULL;
+    struct release release = release_of(job);
+    json_object *revision = apply(job, content), *missing;
+
     if (!revision)
         return false;
-    json_put(status, "helmRelease", release_summary(arena, revision));
-    status_set_condition(job, status, "Released", "True", REASON_DEPLOYED,
-                         text_format(arena, "chart %s %s is applied", chart.name, chart.version));
+    json_put(status, "helmRelease", release_summary(job->arena, revision));
+    json_put(status, "inventory", inventory_of(job, json_text(revision, "manifest")));
+    set_released(job, status, content);
+    /* That is no reason to run helm again: the next run labels what is left. */
+    if (!release_objects_label(job, &release, json_at(status, "inventory"), &missing)) {
+        log_debug("%s", job->error.text);
+        job_again_after(job, 1);
+    }
     return true;
 }
 
@@ -199,19 +277,80 @@ static bool update(struct job *job)
     return status_publish(job, status);
 }
 
+static bool reports_lost_part(const struct job *job)
+{
+    return condition_has_reason(object_condition(job->object, "Released"), REASON_PART_LOST);
+}
+
+static bool looks_whole(struct job *job)
+{
+    return !desired_digest(job) || text_equal(desired_digest(job), RELEASE_ABSENT) ||
+           (release_objects_are_cached(job) && !reports_lost_part(job));
+}
+
+/*
+ * From the recorded release, since others may have written the stored manifest. Helm only renders
+ * it: an upgrade would also undo edits of the Deployment, and so restart its pods.
+ */
+static bool bring_back(struct job *job, json_object *status)
+{
+    struct release release = release_of(job);
+    struct helm_input input;
+    struct record record;
+    json_object *missing;
+
+    if (!read_release(job, &record) || !prepare_input(job, &record.release, &input))
+        return false;
+    const char *manifest = render(job, &input);
+    if (!manifest)
+        return false;
+    json_put(status, "inventory", inventory_of(job, manifest));
+    if (!release_objects_label(job, &release, json_at(status, "inventory"), &missing) ||
+        !release_objects_create(job, &release, missing, manifest))
+        return false;
+    set_released(job, status, &record.release);
+    return true;
+}
+
+/* For a release that is applied. It restarts nothing, so it waits for no operation. */
+static bool keep_objects(struct job *job)
+{
+    struct release release = release_of(job);
+    json_object *status = status_draft(job), *inventory, *missing;
+
+    if (!grant_rights(job) || !release_objects_read_inventory(job, &release, &inventory) ||
+        !release_objects_label(job, &release, inventory, &missing))
+        return false;
+    json_put(status, "inventory", inventory);
+    bool is_whole = inventory && !json_count(missing) && !reports_lost_part(job);
+    bool done = is_whole || bring_back(job, status);
+    if (!done && !(json_count(missing) && job_error_is_reportable(job)))
+        return false;
+    if (!done)
+        status_set_condition(job, status, "Released", "False", REASON_PART_LOST,
+                             text_format(job->arena, "the %s %s was deleted: %s",
+                                         json_text(json_element(missing, 0), "kind"),
+                                         json_text(json_element(missing, 0), "name"),
+                                         job->error.text));
+    return status_publish(job, status) && done;
+}
+
 bool instance_release_job(struct job *job)
 {
     bool has_work;
 
     if (is_suspended(job))
         return release_suspension_run(job);
-    if (!find_work(job, FROM_CACHE, &has_work) ||
-        (has_work && !(store_reload(job) && find_work(job, LIVE, &has_work))))
+    if (!find_work(job, FROM_CACHE, &has_work))
         return false;
-    if (!has_work)
+    if (!has_work && looks_whole(job))
         return true;
+    if (!store_reload(job) || !find_work(job, LIVE, &has_work))
+        return false;
     if (is_suspended(job))
         return release_suspension_run(job);
+    if (!has_work)
+        return looks_whole(job) || keep_objects(job);
     if (!text_equal(desired_digest(job), RELEASE_ABSENT))
         return update(job);
     json_object *status = status_draft(job);
