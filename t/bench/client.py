@@ -93,9 +93,10 @@ class Client(Kube):
             response = connection.getresponse()
             assert response.status == 101, response.read()
             connection.sock.sendall(frame(INPUT + text.encode()) + frame(CLOSE_STREAM + INPUT))
+            output = b""
             while not ((message := read_frame(response.fp)).startswith(STATUS) and message[1:]):
-                continue
-        assert json.loads(message[1:])["status"] == "Success", message
+                output += message[1:]
+        assert json.loads(message[1:])["status"] == "Success", (output, message)
 
 
 def frame(message):

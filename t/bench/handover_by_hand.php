@@ -16,6 +16,7 @@ $occ = function (string ...$words) use ($console): void {
 extension_loaded('imagick') && Imagick::setResourceLimit(Imagick::RESOURCETYPE_WIDTH, 1); // as the operator does
 putenv("OC_PASS=$password");
 $occ('user:add', '--password-from-env', '--group=admin', $admin);
+OC_Util::tearDownFS(); // or the logo would be taken for one of that account's files
 $occ('user:setting', $admin, 'settings', 'email', $email);
 $occ('user:delete', $steps['generated']);
 $occ('app:enable', ...$steps['apps']);

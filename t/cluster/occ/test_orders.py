@@ -101,7 +101,10 @@ def test_an_order_arrives_changes_and_goes_without_a_restart(lab, world, major):
     assert quota_of(instance) == "none"
 
     instance.occ("theming:config", "background_color", "#123456")
-    claim.change(theming={"background": image("icon")}).await_ready()
+    admin = {"credentialsSecret": world.secret({"username": "ada", "password": ODD}).name}
+    audit = lab.audit()
+    claim.change(theming={"background": image("icon")}, admin=admin).await_ready()
+    assert len(audit.execs(instance.name)) == 1 and stored_image(instance, "background") == RED
     claim.change(theming=None, groups=None, quota=None).await_ready()
     theming = values_of(instance, "theming")
     assert not {*ordered, "logoMime", "faviconMime", "backgroundMime"} & set(theming)

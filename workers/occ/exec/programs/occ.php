@@ -16,4 +16,9 @@ if (in_array('user:add', $argv, true) && extension_loaded('imagick')) {
 }
 $exit_code = $console->run(new Symfony\Component\Console\Input\ArgvInput($argv));
 isset($width) && Imagick::setResourceLimit(Imagick::RESOURCETYPE_WIDTH, (int) $width);
+
+// user:add leaves the file system rooted at its top, and a logo would then be taken for a user's file.
+if (class_exists(OC\Files\Filesystem::class, false) && OC\Files\Filesystem::$loaded) {
+    OC_Util::tearDownFS();
+}
 return $exit_code;
