@@ -36,6 +36,7 @@ include contrib/kubectl-nextcloud/erase/Makemodule.am
 include contrib/kubectl-nextcloud/export/Makemodule.am
 include contrib/kubectl-nextcloud/from_values/Makemodule.am
 include contrib/kubectl-nextcloud/import/Makemodule.am
+include contrib/kubectl-nextcloud/logs/Makemodule.am
 include contrib/kubectl-nextcloud/pods/Makemodule.am
 include contrib/kubectl-nextcloud/recover/Makemodule.am
 include lib/Makemodule.am

@@ -33,6 +33,12 @@ const struct verb verbs[] = {
      "no input. Arguments and output are stored in the cluster, so keep secrets out of both.\n"
      "Exits as occ did, 124 at the time-out, and 125 if occ did not run or its end is unknown.\n",
      "kubectl nextcloud occ files -n bakery -- user:list --output=json\n"},
+    {"logs", NULL, "NAME", "Show Nextcloud's own log",
+     "It reads nextcloud.log in a running pod, which takes the right to exec there. With -o json\n"
+     "it prints Nextcloud's own entries, one in each line. --follow goes on through a rotation\n"
+     "of the log and a change of pods, until Ctrl-C.\n",
+     "kubectl nextcloud logs files -n bakery --tail 20 --follow\n"
+     "kubectl nextcloud logs files -n bakery -o json | jq 'select(.level >= 3)'\n"},
     {"credentials", NULL, "NAME", "Show the URL and the admin's login",
      "A password that has since been changed in Nextcloud is not known here; see reset-password.\n",
      "kubectl nextcloud credentials files -n bakery\n"
@@ -179,6 +185,10 @@ const struct flag flags[] = {
     {"size", 0, "SIZE", "import", "Of the volume (default: the pool's, or enough for the data)",
      "^[0-9]{1,9}(\\.[0-9]{1,3})?[MGT]i?$", "a size such as 50Gi"},
     {"database-secret", 0, "NAME", "import", "The login to an empty database of your own", A_NAME},
+
+    {"follow", 'f', NULL, "logs", "Go on showing what is logged"},
+    {"tail", 0, "LINES", "logs", "Only so many of the latest entries (default -1, which is all)",
+     "^(-1|[0-9]{1,9})$", "a number of lines, or -1 for all"},
 
     {"password-stdin", 0, NULL, "reset-password", "Read the password from the standard input"},
 

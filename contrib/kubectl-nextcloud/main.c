@@ -12,6 +12,7 @@
 #include "contrib/kubectl-nextcloud/help.h"
 #include "contrib/kubectl-nextcloud/import/import_verb.h"
 #include "contrib/kubectl-nextcloud/list.h"
+#include "contrib/kubectl-nextcloud/logs/logs_verb.h"
 #include "contrib/kubectl-nextcloud/occ.h"
 #include "contrib/kubectl-nextcloud/recover/recover_verb.h"
 #include "contrib/kubectl-nextcloud/reset_password.h"
@@ -39,6 +40,7 @@ static const struct action {
     {"list", list_run},
     {"status", status_run},
     {"wait", wait_run},
+    {"logs", logs_verb_run},
     {"credentials", credentials_run},
     {"reset-password", reset_password_run},
     {"backup", backup_verb_run},

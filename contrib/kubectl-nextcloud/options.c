@@ -148,6 +148,8 @@ static bool check_flags(const struct options *options, struct error *error)
         return fail(error, "only list and backups have -o name; give json or yaml");
     if (text_equal(format, "csv") && !text_equal(verb, "usage"))
         return fail(error, "only usage has -o csv; give json or yaml");
+    if (text_equal(format, "yaml") && text_equal(verb, "logs"))
+        return fail(error, "logs has no -o yaml; give json");
     if (!json_at(options->flags, "as") &&
         (json_at(options->flags, "as-group") || json_at(options->flags, "as-uid")))
         return fail(error, "--as-group and --as-uid need --as");
