@@ -115,3 +115,12 @@ nextcloud:
     #allow: [backups.data, helm, image, scheduling, settings.system]
     #profiles: [premium]  # profiles with credentials that every tenant may use
     #ingressAnnotations: [cert-manager.io/cluster-issuer]
+
+    # The most that a Nextcloud resource may ask for, for each volume and each container. A tenant
+    # who has more already keeps it. Pools and profiles may give more.
+    limits:
+      storage: 1Ti
+      cpu: 8
+      memory: 16Gi
+      replicas: 4
+    #minVersion: 33  # the oldest version that a Nextcloud resource may choose

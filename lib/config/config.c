@@ -14,6 +14,8 @@ enum { MAX_COUNT = 256 };
 
 #define NAME_PATTERN "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 #define IMAGE_PATTERN "^[a-zA-Z0-9][^[:space:]]*$"
+#define ABOVE_ZERO "([1-9][0-9]*(\\.[0-9]+)?|0\\.0*[1-9][0-9]*)"
+#define SIZE_PATTERN "^" ABOVE_ZERO "[MGTPE]i?$" /* a bare 16 would be bytes, and 16m less */
 #define PLAIN_PATTERN "^[[:alnum:]][-[:alnum:] .:/@_+]*$" /* safe within any quotes of YAML */
 #define PLAIN_TEXT "letters, digits, spaces and . : / @ _ + -"
 
@@ -104,6 +106,13 @@ static const struct key {
      "a list of backups.data, helm, image, ingress.gateway, ingress.trustedProxies, scheduling, "
      "settings.system, mail.credentialsSelector, "
      "networkPolicy, s3.credentialsSelector and sharedLogins"},
+    {"nextcloud.tenants.limits.storage", TEXT, "1Ti", SIZE_PATTERN, "a size such as 500Gi or 1Ti"},
+    {"nextcloud.tenants.limits.cpu", TEXT, "8", "^" ABOVE_ZERO "m?$",
+     "a number of CPUs such as 8, 0.5 or 500m"},
+    {"nextcloud.tenants.limits.memory", TEXT, "16Gi", SIZE_PATTERN, "a size such as 512Mi or 16Gi"},
+    {"nextcloud.tenants.limits.replicas", COUNT, "4"},
+    {"nextcloud.tenants.minVersion", TEXT, NULL, "^[1-9][0-9]*(\\.(0|[1-9][0-9]*)){0,2}$",
+     "a version such as 33 or 33.0.2"},
     {"nextcloud.tenants.profiles", LIST, NULL, "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$",
      "a list of names of profiles"},
     {"nextcloud.tenants.ingressAnnotations", LIST, NULL, ".", "a list of annotation keys"},

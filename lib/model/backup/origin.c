@@ -10,6 +10,7 @@
 #include "lib/model/backup/snapshots.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/version_map.h"
+#include "lib/model/pool/tenant_limits.h"
 
 #define GIBIBYTE (1L << 30)
 
@@ -150,5 +151,8 @@ static bool check_files(const struct origin_facts *facts, struct error *error)
 
 bool origin_check_fit(const struct origin_facts *facts, struct error *error)
 {
-    return check_version(facts, error) && check_database(facts, error) && check_files(facts, error);
+    return tenant_limits_check_version(facts->config,
+                                       "the data of spec.restoreFrom has the version",
+                                       facts->record->restore.version, error) &&
+           check_version(facts, error) && check_database(facts, error) && check_files(facts, error);
 }

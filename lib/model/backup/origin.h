@@ -25,6 +25,7 @@ struct origin_facts {
     json_object *values;     /* of the release */
     const char *instance;    /* its name */
     const char *own_version; /* spec.version of its Nextcloud, or else its own; or NULL */
+    json_object *config;     /* whose minVersion binds it; NULL unless it is a tenant's */
 };
 
 /* Whether the instance can take that snapshot. */

@@ -131,6 +131,8 @@ TEST(a_snapshot_needs_its_kind_of_home)
         expect_text(outcome(origin_check_fit(&facts, error), error), row->outcome);
         if (row->mention)
             expect_mention(error->text, row->mention);
+        facts.config = tree("{nextcloud: {tenants: {minVersion: '999'}}}");
+        expect_text(outcome(origin_check_fit(&facts, error), error), "FieldNotAllowed");
     }
 }
 

@@ -30,6 +30,8 @@ TEST(worker_counts_and_durations)
          "1.5}}}",
          "{nextcloud: {instanceNamespace: {labels: {a.b/c: 'true'}, resourceQuota: {limits.cpu: "
          "'1.5'}}}}"},
+        {"nextcloud: {tenants: {minVersion: 33.10}}",
+         "{nextcloud: {tenants: {minVersion: '33.10'}}}"},
         {"timers:\nlog:\n  level:\n", "{timers: {drift: 30000}, log: {level: info}}"},
     };
 
@@ -51,6 +53,10 @@ TEST(errors_give_file_line_and_cure)
         {"workers:\n  helm-worker: {min: 5, max: 2}", "f:2: workers.helm-worker has min above max"},
         {"timers:\n  drift: soon", "f:2: timers.drift cannot"},
         {"timers: {drift: 0}", "give a duration"},
+        {"nextcloud: {tenants: {limits: {memory: 16}}}", "give a size such as 512Mi"},
+        {"nextcloud: {tenants: {limits: {storage: 0Gi}}}", "give a size"},
+        {"nextcloud: {tenants: {limits: {cpu: 8Gi}}}", "give a number of CPUs"},
+        {"nextcloud: {tenants: {minVersion: stable}}", "give a version"},
         {"timers: 5", "f:1: timers is a section"},
         {"lease: {duration: 1s}", "give a duration from 3s to 1h"},
         {"http: {listen: 'example.com:80'}", "give an address"},

@@ -7,6 +7,7 @@
 #include "lib/model/pool/binding.h"
 #include "lib/model/pool/pool_template.h"
 #include "lib/model/pool/profile_access.h"
+#include "lib/model/pool/tenant_limits.h"
 #include "workers/pool/admission.h"
 #include "workers/pool/overrides.h"
 #include "workers/pool/profiles.h"
@@ -26,10 +27,20 @@ static bool check_profile_is_open(struct job *job)
            profile_access_check_open(profile, &job->error) && profiles_confirm(job, spec, profile);
 }
 
+static bool check_limits(struct job *job, json_object *instance)
+{
+    struct tenant_limits_facts facts = {json_at(job->object, "spec"), instance,
+                                        profiles_version_map(job), job->config};
+
+    return tenant_limits_check(&facts, &job->error);
+}
+
 json_object *claim_check_pools(struct job *job, json_object *pools)
 {
     json_object *granting = json_build(job->arena, "[]");
 
+    if (!check_limits(job, NULL))
+        return NULL;
     json_each (pool, pools)
         if (is_granted_by(job, json_at(pool, "spec.template.spec")))
             json_append(granting, pool);
@@ -69,5 +80,6 @@ bool claim_check_instance(struct job *job, json_object *instance)
     json_object *template = pool_template_of(job->arena, instance);
 
     return pool_template_check_copy(instance, &job->error) &&
-           check_profile(job, instance, template) && check_size(job, instance, template);
+           check_profile(job, instance, template) && check_limits(job, instance) &&
+           check_size(job, instance, template);
 }

@@ -141,6 +141,7 @@ bool origin_source_approve(struct instance_run *run)
         .values = run->release.content.values,
         .instance = object_name(run->instance),
         .own_version = json_spelling(run->claim ? run->claim : run->instance, "spec.version"),
+        .config = run->claim ? run->job->config : NULL,
     };
 
     if (!restore->is_first || restore->stage != RESTORE_CHECKING ||
