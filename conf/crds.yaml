@@ -1086,7 +1086,7 @@ items:
                         configMaps: {description: Those with its images., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
                         ingresses:
-                          description: The Ingresses and HTTPRoutes that serve the host which it waits for.
+                          description: Its Gateway, and the Ingresses and HTTPRoutes that serve the host which it waits for.
                           type: array
                           items: {type: string}
 

@@ -78,6 +78,16 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes]
     verbs: *manage
+  # To say that a class or a Gateway does not exist.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingressclasses]
+    verbs: [list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways]
+    verbs: [list, watch]
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
@@ -93,7 +103,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # A backup's Job reports through its log.
+  # A backup's Job reports through its log, and so does an install that fails.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
@@ -101,7 +111,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/exec]
     verbs: [get, create]
-  # Only an event says why a StatefulSet or a Job gets no pod.
+  # Only an event says why a StatefulSet or a Job gets no pod, or why a volume is not there.
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]

@@ -65,6 +65,8 @@ static const struct route {
     {KIND_UNTAKEN_SECRET, JOB_INSTANCE, EVERY_ONE, LINK_STOCK},
     {KIND_ANY_INGRESS, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
     {KIND_HTTP_ROUTE, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("spec")},
+    {KIND_GATEWAY, JOB_INSTANCE, THOSE_ON, LINK_INGRESS, TEXTS("metadata.uid")},
+    {KIND_INGRESS_CLASS, JOB_INSTANCE, EVERY_ONE, .fields = TEXTS("metadata.annotations")},
     {KIND_POOL, JOB_INSTANCE, THOSE_ON, LINK_POOL,
      TEXTS("metadata.annotations", "spec.instanceNamespace")},
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},

@@ -152,6 +152,8 @@ static const struct condition_event {
     {"RestartPending", REASON_CANNOT_CHANGE_USER, "Warning"},
     {"CronHealthy", NO_REASON, "Warning"},
     {"Exposed", REASON_ROUTE_REFUSED, "Warning"},
+    {"Exposed", REASON_GATEWAY_NOT_FOUND, "Warning"},
+    {"Exposed", REASON_INGRESS_CLASS_NOT_FOUND, "Warning"},
     {"HttpsPending", REASON_CERTIFICATE_MISSING, "Warning", REASON_HTTPS_PENDING},
     {"ImagesKept", REASON_CONFIG_MAP_NOT_FOUND, "Warning"},
     {"NetworkOpen", REASON_KIND_UNAVAILABLE, "Warning"},
@@ -181,18 +183,19 @@ static void announce_conditions(struct job *job, json_object *before, json_objec
 
 static void announce_phase(struct job *job, json_object *before, json_object *after)
 {
-    static const enum phase worth_an_event[] = {PHASE_READY,     PHASE_FAILED,    PHASE_SUSPENDED,
-                                                PHASE_UPGRADING, PHASE_RESTORING, PHASE_DELETING};
+    static const enum phase worth_an_event[] = {PHASE_READY, PHASE_SUSPENDED, PHASE_UPGRADING,
+                                                PHASE_RESTORING, PHASE_DELETING};
     json_object *ready = json_at(after, "conditions.Ready");
     enum reason reason = condition_reason(ready);
+    bool is_warning = text_equal(json_text(after, "phase"), phase_name(PHASE_FAILED)) ||
+                      reason == REASON_UPGRADE_FAILED || obstacle_is_reason(reason);
+    bool is_news = is_warning;
 
     array_each (phase, worth_an_event)
-        if (reason && text_equal(json_text(after, "phase"), phase_name(*phase)) &&
-            reason != condition_reason(json_at(before, "conditions.Ready")))
-            status_announce(job,
-                            *phase == PHASE_FAILED || reason == REASON_UPGRADE_FAILED ? "Warning"
-                                                                                      : "Normal",
-                            reason, json_text(ready, "message"));
+        is_news |= text_equal(json_text(after, "phase"), phase_name(*phase));
+    if (is_news && reason && reason != condition_reason(json_at(before, "conditions.Ready")))
+        status_announce(job, is_warning ? "Warning" : "Normal", reason,
+                        json_text(ready, "message"));
 }
 
 void status_take_alone(struct job *job, json_object *written)

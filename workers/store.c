@@ -138,11 +138,12 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
            fail_on(job, &error, "read", kind, address);
 }
 
-const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines)
+const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines,
+                           enum container_run run)
 {
-    const char *path =
-        text_format(job->arena, "%s/log?container=%s&tailLines=%d",
-                    kind_path(job->arena, KIND_POD, object_address(pod)), container, lines);
+    const char *path = text_format(job->arena, "%s/log?container=%s&tailLines=%d%s",
+                                   kind_path(job->arena, KIND_POD, object_address(pod)), container,
+                                   lines, run == LOG_OF_LAST_RUN ? "&previous=true" : "");
     struct error error;
     const char *log = kube_read_text(job->arena, job->kube, path, &error);
 
@@ -293,9 +294,9 @@ json_object *store_list_metadata(struct job *job, enum kind kind, const char *na
 json_object *store_list_events(struct job *job, json_object *object, const char *reason)
 {
     struct collection collection = {KIND_EVENT, json_build(job->arena, "[]")};
-    struct visit visit = {
-        job, KIND_EVENT, collect, &collection,
-        text_format(job->arena, "involvedObject.uid=%s,reason=%s", object_uid(object), reason)};
+    struct visit visit = {job, KIND_EVENT, collect, &collection,
+                          text_format(job->arena, "involvedObject.uid=%s%s%s", object_uid(object),
+                                      reason ? ",reason=" : "", text_or(reason, ""))};
 
     return visit_pages(&visit, KUBE_GET, object_namespace(object), "") ? collection.objects : NULL;
 }

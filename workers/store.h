@@ -21,8 +21,11 @@ bool store_read(struct job *job, enum kind kind, struct address address, enum fr
 /* Live, for an object outside all namespaces that is large and of which no more is needed. */
 bool store_read_metadata(struct job *job, enum kind kind, const char *name, json_object **object_r);
 
+enum container_run { LOG_OF_THIS_RUN, LOG_OF_LAST_RUN };
+
 /* The last lines of a container's log; NULL on failure. */
-const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines);
+const char *store_read_log(struct job *job, json_object *pod, const char *container, int lines,
+                           enum container_run run);
 
 /*
  * For an optional kind. Without its CRD, every read and list finds nothing. While it is unavailable
@@ -63,7 +66,7 @@ json_object *store_list(struct job *job, enum kind kind, const char *namespace,
 json_object *store_list_metadata(struct job *job, enum kind kind, const char *namespace,
                                  const char *selector);
 
-/* The same for the events about an object that have this reason. */
+/* The same for the events about an object that have this reason, or any if it is NULL. */
 json_object *store_list_events(struct job *job, json_object *object, const char *reason);
 
 /*

@@ -69,6 +69,17 @@
     X(SOURCE_DOES_NOT_FIT, "SourceDoesNotFit")                                   \
     X(ERASE_FAILED, "EraseFailed")                                               \
     X(KEEPS_FAILING, "KeepsFailing")                                             \
+    /* Of what keeps a pod from running. */                                      \
+    X(STORAGE_CLASS_NOT_FOUND, "StorageClassNotFound")                           \
+    X(NO_DEFAULT_STORAGE_CLASS, "NoDefaultStorageClass")                         \
+    X(VOLUME_NOT_BOUND, "VolumeNotBound")                                        \
+    X(VOLUME_NOT_MOUNTED, "VolumeNotMounted")                                    \
+    X(UNSCHEDULABLE, "Unschedulable")                                            \
+    X(POD_REFUSED, "PodRefused")                                                 \
+    X(QUOTA_EXCEEDED, "QuotaExceeded")                                           \
+    X(IMAGE_PULL_FAILED, "ImagePullFailed")                                      \
+    X(CONTAINER_NOT_CREATED, "ContainerNotCreated")                              \
+    X(OUT_OF_MEMORY, "OutOfMemory")                                              \
     /* Of Released and Configured. */                                            \
     X(DEPLOYED, "Deployed")                                                      \
     X(HELM_FAILED, "HelmFailed")                                                 \
@@ -110,6 +121,10 @@
     X(ROUTE_ACCEPTED, "RouteAccepted")                                           \
     X(ROUTE_NOT_ATTACHED, "RouteNotAttached")                                    \
     X(ROUTE_REFUSED, "RouteRefused")                                             \
+    X(GATEWAY_NOT_FOUND, "GatewayNotFound")                                      \
+    X(INGRESS_CONFIGURED, "IngressConfigured")                                   \
+    X(INGRESS_CLASS_NOT_FOUND, "IngressClassNotFound")                           \
+    X(NO_DEFAULT_INGRESS_CLASS, "NoDefaultIngressClass")                         \
     X(CERTIFICATE_MISSING, "CertificateMissing")                                 \
     X(QUOTA_TOO_SMALL, "QuotaTooSmall")                                          \
     X(CRON_ON_TIME, "CronOnTime")                                                \

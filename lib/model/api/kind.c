@@ -56,7 +56,8 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_VOLUME_CLAIM] = PART("PersistentVolumeClaim", "v1", "persistentvolumeclaims",
                                "spec.resources.requests", "spec.volumeName"),
     [KIND_SERVICE] = PART("Service", "v1", "services", "spec.selector", "spec.ports"),
-    [KIND_INGRESS] = PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec"),
+    [KIND_INGRESS] =
+        PART("Ingress", "networking.k8s.io/v1", "ingresses", "spec", "status.loadBalancer.ingress"),
     [KIND_NETWORK_POLICY] = {"NetworkPolicy", "networking.k8s.io/v1", "networkpolicies",
                              WATCH_AND_CACHE, LABEL_INSTANCE, .fields = TEXTS("spec"),
                              .optional = true},
@@ -79,8 +80,14 @@ const struct kind_info kinds[KIND_COUNT] = {
                       "status.containerStatuses.name", "status.containerStatuses.state.waiting",
                       "status.containerStatuses.state.running",
                       "status.containerStatuses.state.terminated",
-                      "status.containerStatuses.restartCount", "status.initContainerStatuses.name",
-                      "status.initContainerStatuses.state",
+                      "status.containerStatuses.restartCount", "status.containerStatuses.image",
+                      "status.containerStatuses.lastState.terminated.reason",
+                      "status.containerStatuses.lastState.terminated.exitCode",
+                      "status.containerStatuses.lastState.terminated.message",
+                      "status.initContainerStatuses.image",
+                      "status.initContainerStatuses.lastState.terminated.reason",
+                      "status.initContainerStatuses.lastState.terminated.exitCode",
+                      "status.initContainerStatuses.name", "status.initContainerStatuses.state",
                       "status.initContainerStatuses.lastState.terminated.message", "status.reason",
                       "status.message")},
     [KIND_NAMESPACE] = {"Namespace", "v1", "namespaces", WATCH_AND_CACHE, LABEL_MANAGED},
@@ -102,12 +109,17 @@ const struct kind_info kinds[KIND_COUNT] = {
                                    "spec.rules.backendRefs.name", "spec.rules.backendRefs.port",
                                    "status.parents.conditions"),
                          .optional = true},
+    [KIND_INGRESS_CLASS] = {"IngressClass", "networking.k8s.io/v1", "ingressclasses",
+                            WATCH_AND_CACHE, .optional = true},
+    [KIND_GATEWAY] = {"Gateway", "gateway.networking.k8s.io/v1", "gateways", WATCH_AND_CACHE,
+                      .optional = true},
 
     [KIND_ROLE_BINDING] = {"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebindings"},
     [KIND_JOB] = {"Job", "batch/v1", "jobs", .fields = TEXTS("status.conditions")},
     [KIND_CRON_JOB] = {"CronJob", "batch/v1", "cronjobs"},
     [KIND_LOGIN] = {"Secret", "v1", "secrets", .fields = TEXTS("data")},
-    [KIND_EVENT] = {"Event", "v1", "events", .fields = TEXTS("message", "lastTimestamp")},
+    [KIND_STORAGE_CLASS] = {"StorageClass", "storage.k8s.io/v1", "storageclasses"},
+    [KIND_EVENT] = {"Event", "v1", "events", .fields = TEXTS("reason", "message", "lastTimestamp")},
     [KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io/v1",
                   "customresourcedefinitions"},
     [KIND_LEASE] = {"Lease", "coordination.k8s.io/v1", "leases"},
@@ -219,6 +231,14 @@ static const char *digest_login(struct arena *arena, json_object *secret)
         arena, json_pick(arena, secret, TEXTS("data.address", "data.user", "data.password")));
 }
 
+/* Only the message about an image that cannot be pulled needs its name. */
+static void drop_pulled_images(json_object *statuses)
+{
+    json_each (status, statuses)
+        if (!json_at(status, "state.waiting"))
+            json_put(status, "image", NULL);
+}
+
 json_object *kind_compact(struct arena *arena, enum kind kind, json_object *object)
 {
     if (!object)
@@ -230,6 +250,10 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
     json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
 
     object_set_annotation(compact, ANNOTATION_LAST_APPLIED, NULL);
+    if (kind == KIND_POD) {
+        drop_pulled_images(json_at(compact, "status.initContainerStatuses"));
+        drop_pulled_images(json_at(compact, "status.containerStatuses"));
+    }
     if (kind == KIND_SECRET) {
         json_put(compact, "dataDigest",
                  json_string(arena, json_digest(arena, json_at(object, "data"))));

@@ -186,7 +186,8 @@ json_object *link_targets(struct arena *arena, enum kind kind, json_object *obje
 {
     if (!object)
         return NULL;
-    if (link == LINK_ALL && text_equal(kinds[kind].api_version, API_VERSION))
+    if (link == LINK_ALL &&
+        (kind == KIND_INGRESS_CLASS || text_equal(kinds[kind].api_version, API_VERSION)))
         return json_build(arena, "['']");
     array_each (source, sources)
         if (source->link == link && (source->kind == kind || source->kind == ANY_OTHER_KIND))

@@ -4,7 +4,7 @@
 #include "lib/model/api/kind.h"
 
 enum link {
-    LINK_ALL,               /* "", on every object of our own kinds */
+    LINK_ALL,               /* "", on every object of our own kinds, and every IngressClass */
     LINK_INSTANCE,          /* the instance that it is a part of, or is to run in */
     LINK_RELEASED_FOR,      /* the instance whose Helm release has made it */
     LINK_CLAIM,             /* the claim that it serves; a claim's own key */
@@ -19,7 +19,7 @@ enum link {
     LINK_STOCK,             /* "", on an instance that waits for a Secret from a stock */
     LINK_LOGIN,             /* the digest of the login in an instance's copy of a Secret */
     LINK_LOCK,              /* the locks that an instance waits for */
-    LINK_INGRESS,           /* the Ingresses that an instance waits for, since they have its host */
+    LINK_INGRESS,           /* an instance's Gateway, and the Ingresses that have its host */
     LINK_HOST,              /* the hosts that an Ingress or HTTPRoute serves */
     LINK_SUSPENDED,         /* an instance's own key, while its host has it suspended */
     LINK_SUSPENDED_BACKUPS, /* its repository, for as long */

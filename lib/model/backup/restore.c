@@ -224,7 +224,7 @@ static struct verdict first_verdict(struct arena *arena, const struct record *re
                                 text_format(arena, "spec.restoreFrom: %s. %s", setback->message,
                                             is_import ? "Then run kubectl nextcloud import again"
                                                       : "It is tried again")};
-    if (otherwise.reason == REASON_WAITING_FOR_SERVERS)
+    if (otherwise.reason == REASON_WAITING_FOR_SERVERS || obstacle_is_reason(otherwise.reason))
         return otherwise;
     return (struct verdict){
         PHASE_RESTORING, REASON_RESTORING,

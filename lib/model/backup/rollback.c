@@ -29,7 +29,7 @@ static const char *find_cause(const struct rollback_facts *facts, time_t *again_
     json_object *configured = object_condition(facts->instance, "Configured");
     const char *helm_failure = message_if_false(object_condition(facts->instance, "Released"));
     const char *occ_failure = message_if_false(configured);
-    bool has_crashed = rollout->broken && !rollout->lacks_image;
+    bool has_crashed = rollout->obstacle.is_lasting && !rollout->lacks_image;
     time_t since;
 
     if (helm_failure)
@@ -39,7 +39,7 @@ static const char *find_cause(const struct rollback_facts *facts, time_t *again_
     if (rollout->cannot_start)
         return once_past(facts,
                          object_created(rollout->cannot_start) + (has_crashed ? 0 : GRACE_SECONDS),
-                         rollout->trouble, again_at_r);
+                         rollout->obstacle.message, again_at_r);
     if (occ_failure && condition_has_reason(configured, REASON_OCC_FAILED) &&
         timestamp_parse(json_text(configured, "lastTransitionTime"), &since))
         return once_past(facts, since + OCC_SECONDS, occ_failure, again_at_r);

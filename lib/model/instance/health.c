@@ -19,6 +19,15 @@ static struct verdict awaiting(json_object *condition, struct verdict otherwise)
     return from_condition(failed ? PHASE_FAILED : otherwise.phase, condition);
 }
 
+static struct verdict awaiting_pods(const struct rollout *rollout, enum reason reason,
+                                    const char *message)
+{
+    struct obstacle obstacle = obstacle_or(rollout->obstacle, (struct obstacle){reason, message});
+
+    return (struct verdict){obstacle.is_lasting ? PHASE_FAILED : PHASE_PROVISIONING,
+                            obstacle.reason, obstacle.message};
+}
+
 static bool achieved(json_object *instance, json_object *desired, const char *what)
 {
     return text_equal(json_text(json_at(instance, "status.achieved"), what),
@@ -33,17 +42,14 @@ struct verdict health_of_instance(json_object *instance, json_object *desired,
     if (!json_at(desired, "release") ||
         (!released &&
          condition_has_reason(object_condition(instance, "Released"), REASON_WAITING_FOR_SERVERS)))
-        return (struct verdict){rollout->broken ? PHASE_FAILED : PHASE_PROVISIONING,
-                                REASON_WAITING_FOR_SERVERS,
-                                text_or(rollout->trouble, "its database or Redis is starting")};
+        return awaiting_pods(rollout, REASON_WAITING_FOR_SERVERS,
+                             "its database or Redis is starting");
     if (!released || condition_has_reason(object_condition(instance, "Released"), REASON_PART_LOST))
         return awaiting(object_condition(instance, "Released"),
                         (struct verdict){PHASE_PROVISIONING, REASON_WAITING_FOR_RELEASE,
                                          "its Helm release is being applied"});
     if (!rollout->complete || (!rollout->pod && json_integer(desired, "replicas", 0) > 0))
-        return (struct verdict){rollout->broken ? PHASE_FAILED : PHASE_PROVISIONING,
-                                rollout->broken ? REASON_POD_FAILING : REASON_WAITING_FOR_PODS,
-                                text_or(rollout->trouble, "its pods are starting or stopping")};
+        return awaiting_pods(rollout, REASON_WAITING_FOR_PODS, "its pods are starting or stopping");
     if (!rollout->pod)
         return (struct verdict){PHASE_SUSPENDED, REASON_SUSPENDED,
                                 "it has no pods; its data is kept"};

@@ -1,47 +1,38 @@
 /* From a Deployment and its pods to the state of a rollout. */
 #include "lib/model/instance/rollout.h"
 
-#include <string.h>
-
 #include "lib/model/api/names.h"
+#include "lib/model/instance/obstacles/pod_obstacle.h"
 
-static void note_waiting(struct arena *arena, json_object *pod, json_object *container,
-                         struct rollout *rollout)
+static bool awaits_registry(json_object *statuses)
 {
-    const char *const *lasting =
-        TEXTS("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull",
-              "InvalidImageName", "ImageInspectError");
-    const char *reason = json_text(container, "state.waiting.reason");
-    const char *message = json_text(container, "state.waiting.message");
-    bool is_server = text_is_among(object_label(pod, LABEL_COMPONENT), TEXTS("database", "redis"));
-
-    if (rollout->broken || !message)
-        return;
-    rollout->broken = text_is_among(reason, lasting);
-    rollout->lacks_image = rollout->broken && !is_server && !text_equal(reason, "CrashLoopBackOff");
-    rollout->awaits_registry = text_is_among(reason, TEXTS("ErrImagePull", "ImagePullBackOff")) &&
-                               !text_matches(message, "not found|manifest unknown");
-    rollout->cannot_start =
-        !is_server && (rollout->broken || text_matches(reason, "^Create.*Error$")) ? pod : NULL;
-    if (text_equal(reason, "CrashLoopBackOff"))
-        message = text_or(json_text(container, "lastState.terminated.message"), message);
-    char *line = text_shorten(arena, message, 500);
-    text_make_one_line(line);
-    rollout->trouble = text_format(arena, "pod %s is in %s: %s; see kubectl describe and logs",
-                                   object_key(arena, pod), text_or(reason, "trouble"), line);
+    json_each (status, statuses)
+        if (text_is_among(json_text(status, "state.waiting.reason"),
+                          TEXTS("ErrImagePull", "ImagePullBackOff")) &&
+            !text_matches(json_text(status, "state.waiting.message"), "not found|manifest unknown"))
+            return true;
+    return false;
 }
 
-static void note_trouble(struct arena *arena, json_object *pod, struct rollout *rollout)
+/* The first obstacle that lasts counts, or else the first of all. */
+static void note_obstacle(struct arena *arena, json_object *instance, json_object *pod,
+                          struct rollout *rollout)
 {
-    const char *unscheduled = json_text(object_condition(pod, "PodScheduled"), "message");
+    const char *published = json_text(object_condition(instance, "Ready"), "message");
+    struct obstacle found = pod_obstacle_in_status(arena, pod, published);
+    bool is_server = text_is_among(object_label(pod, LABEL_COMPONENT), TEXTS("database", "redis"));
+    bool may_pass = found.reason == REASON_UNSCHEDULABLE ||
+                    found.reason == REASON_VOLUME_NOT_BOUND ||
+                    (found.reason == REASON_OUT_OF_MEMORY && !found.is_lasting);
 
-    if (unscheduled && !rollout->broken)
-        rollout->trouble =
-            text_format(arena, "pod %s has no node: %s", object_name(pod), unscheduled);
-    json_each (container, json_at(pod, "status.initContainerStatuses"))
-        note_waiting(arena, pod, container, rollout);
-    json_each (container, json_at(pod, "status.containerStatuses"))
-        note_waiting(arena, pod, container, rollout);
+    if (!found.reason || rollout->obstacle.is_lasting ||
+        (rollout->obstacle.reason && !found.is_lasting))
+        return;
+    rollout->obstacle = found;
+    rollout->cannot_start = is_server || may_pass ? NULL : pod;
+    rollout->lacks_image = !is_server && found.reason == REASON_IMAGE_PULL_FAILED;
+    rollout->awaits_registry = awaits_registry(json_at(pod, "status.initContainerStatuses")) ||
+                               awaits_registry(json_at(pod, "status.containerStatuses"));
 }
 
 struct rollout rollout_observe(struct arena *arena, json_object *instance, const char *release,
@@ -50,7 +41,7 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
     const char *checked = json_text(instance, "status.achieved.pod");
     long wanted = json_integer(deployment, "spec.replicas", 1), running = 0, ready = 0;
     const char *refusal = json_text(object_condition(deployment, "ReplicaFailure"), "message");
-    struct rollout rollout = {0};
+    struct rollout rollout = {.unready = json_build(arena, "[]")};
 
     json_each (pod, pods) {
         bool is_nextcloud = text_equal(object_label(pod, LABEL_COMPONENT), "app");
@@ -60,9 +51,13 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
                           TEXTS(PART_BACKUP, PART_VOLUME_CHECK)) ||
             text_is_among(json_text(pod, "status.phase"), TEXTS("Failed", "Succeeded")))
             continue;
-        note_trouble(arena, pod, &rollout);
         running += is_nextcloud;
-        if (!is_nextcloud || !condition_is_true(object_condition(pod, "Ready")))
+        if (!condition_is_true(object_condition(pod, "Ready"))) {
+            json_append(rollout.unready, pod);
+            note_obstacle(arena, instance, pod, &rollout);
+            continue;
+        }
+        if (!is_nextcloud)
             continue;
         ready++;
         if (!rollout.pod_checked) {
@@ -70,8 +65,8 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
             rollout.pod_checked = text_equal(object_uid(pod), checked);
         }
     }
-    if (refusal && !rollout.trouble)
-        rollout.trouble = rollout_describe_refusal(arena, "Nextcloud's pod", refusal);
+    rollout.obstacle =
+        obstacle_or(rollout.obstacle, obstacle_of_refusal(arena, "Nextcloud's pod", refusal));
     rollout.complete =
         text_equal(object_annotation(deployment, ANNOTATION_DIGEST), release) &&
         json_integer(deployment, "status.observedGeneration", 0) >= object_generation(deployment) &&
@@ -80,15 +75,4 @@ struct rollout rollout_observe(struct arena *arena, json_object *instance, const
         json_integer(deployment, "status.readyReplicas", 0) == wanted && running == wanted &&
         ready == wanted;
     return rollout;
-}
-
-const char *rollout_describe_refusal(struct arena *arena, const char *whose, const char *message)
-{
-    const char *const marker = "is forbidden: ";
-    const char *cause = strstr(message, marker);
-    /* What comes before has a new pod's name at each try. */
-    char *line = text_shorten(arena, cause ? cause + strlen(marker) : message, 600);
-
-    text_make_one_line(line);
-    return text_format(arena, "the cluster refuses %s: %s", whose, line);
 }

@@ -135,6 +135,15 @@ static bool only_replaces_outdated_pods(const struct stock *stock)
     return stock->makes_successors && !stock->to_set_aside;
 }
 
+static struct verdict verdict_of_spare(struct arena *arena, enum phase phase, json_object *spare)
+{
+    json_object *ready = object_condition(spare, "Ready");
+
+    return (struct verdict){
+        phase, condition_reason(ready),
+        text_format(arena, "the spare %s: %s", object_name(spare), json_text(ready, "message"))};
+}
+
 struct verdict stock_verdict(struct arena *arena, const struct stock *stock)
 {
     size_t wanted = wanted_by(stock->pool);
@@ -143,17 +152,16 @@ struct verdict stock_verdict(struct arena *arena, const struct stock *stock)
 
     if (stock->refusal)
         return (struct verdict){PHASE_FAILED, stock->refusal->reason, stock->refusal->text};
-    each_spare (spare, stock) {
-        json_object *ready = object_condition(spare->instance, "Ready");
+    each_spare (spare, stock)
         if (!spare->doomed && phase_of(spare->instance) == PHASE_FAILED)
-            return (struct verdict){PHASE_FAILED, condition_reason(ready),
-                                    text_format(arena, "the spare %s: %s",
-                                                object_name(spare->instance),
-                                                json_text(ready, "message"))};
-    }
+            return verdict_of_spare(arena, PHASE_FAILED, spare->instance);
     /* A new operator takes no pool out of Ready. */
     if (stock->available >= wanted && only_replaces_outdated_pods(stock))
         return (struct verdict){PHASE_READY, REASON_READY, progress};
+    each_spare (spare, stock)
+        if (!spare->doomed &&
+            obstacle_is_reason(condition_reason(object_condition(spare->instance, "Ready"))))
+            return verdict_of_spare(arena, PHASE_SCALING, spare->instance);
     if (stock_needs_work(stock) || stock->available != wanted || stock->count != wanted)
         return (struct verdict){PHASE_SCALING, REASON_SCALING, progress};
     return (struct verdict){PHASE_READY, REASON_READY, progress};

@@ -135,7 +135,7 @@ def test_fault_memory_and_descriptors_stay_flat(daemon, daemon_world, daemon_cat
     # The lab has no HTTPRoutes, so the supervisor asks for them every ten seconds, and keeps a
     # connection for that. It may have none until the first time: libcurl closes idle ones when
     # many lists end at once.
-    eventually(lambda: audit.requests("/httproutes?watch="))
+    eventually(lambda: audit.requests("/httproutes?watch=") and audit.requests("/gateways?watch="))
     pids = {"supervisor": daemon.process.pid}
     pids |= {name: daemon.await_workers(name, 1).pop() for name in WORKERS}
     descriptors = workload.lasting_descriptors(pids)

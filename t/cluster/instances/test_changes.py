@@ -76,7 +76,7 @@ def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected
 
     spared = await_halted(users, 2)
     (broken,) = [each for each in users if each not in spared]
-    broken.await_failure("PodFailing")
+    broken.await_failure("ImagePullFailed")
     assert profile.name in spared[0].condition("RestartPending")["message"]
     eventually(lambda: "RestartPending" in spared[0].warnings())
     lab.stop_operator()

@@ -71,6 +71,7 @@ def test_the_status_says_which_pod_a_quota_refuses(lab, world):
 
     instance.change(database={"postgres": {"resources": {"limits": {"cpu": "250m"}}}})
     await_mention(instance, "Ready", "refuses Nextcloud's pod: exceeded quota")
+    assert "used:" not in await_condition(instance, "Ready", "False", "QuotaExceeded")
 
     instance.change(resources={"limits": {"cpu": "250m"}}).await_ready()
     assert "limits.cpu" in await_condition(instance, "CronHealthy", "False", "QuotaTooSmall")

@@ -54,6 +54,7 @@ def test_a_mistyped_database_and_password_are_corrected(world):
 
     eventually(lambda: "authentication failed" in instance.condition("Ready")["message"])
     assert "mistyped" not in instance.await_failure("DatabaseUnreachable")
+    assert "refuses the login" in instance.condition("Ready")["message"]
     assert not instance.part("Deployment").get()
 
     secret.patch(stringData={"password": "secret"})
@@ -91,6 +92,8 @@ def test_an_install_that_failed_on_its_password_is_tried_again(world):
     pod = instance.pods()[0]["metadata"]["name"]
     logs = ("logs", "-n", instance.namespace, pod)
     eventually(lambda: "authentication failed" in world.lab.kubectl(*logs).stdout)
+    refusal = instance.await_phase("Provisioning", "DatabaseUnreachable")
+    assert "refuses the login" in refusal["message"]
 
     secret.patch(stringData={"password": "changed"})
 

@@ -68,7 +68,7 @@ def test_a_host_moves_between_an_ingress_and_a_gateway(lab, traefik, world):
         instance.part("HTTPRoute"),
     )
     traefik.await_status(f"https://{host}/status.php")
-    assert not instance.condition("Exposed")
+    await_condition(instance, "Exposed", "False", "CertificateMissing")
 
     # The operator notices the new CRD within 10 s, and says what is missing until then.
     instance.change(ingress={"gateway": GATEWAY})
@@ -88,7 +88,9 @@ def test_a_host_moves_between_an_ingress_and_a_gateway(lab, traefik, world):
     route.delete()
     eventually(route.get)
 
-    instance.change(ingress={"gateway": {"sectionName": "typo"}})
+    instance.change(ingress={"gateway": {"name": "typo"}})
+    assert "default/typo" in await_condition(instance, "Exposed", "False", "GatewayNotFound")
+    instance.await_ready().change(ingress={"gateway": {**GATEWAY, "sectionName": "typo"}})
     assert "NoMatchingParent" in await_condition(instance, "Exposed", "False", "RouteRefused")
     instance.change(ingress={"gateway": {"sectionName": "https"}, "aliases": None}).await_ready()
     traefik.await_status(f"https://{host}/status.php")
@@ -97,7 +99,7 @@ def test_a_host_moves_between_an_ingress_and_a_gateway(lab, traefik, world):
     assert instance.locks() == [host]
 
     instance.change(ingress={"gateway": None}).await_ready()
-    assert not route.get() and not instance.condition("Exposed")
+    assert not route.get() and instance.condition("Exposed")["reason"] == "CertificateMissing"
     traefik.await_status(f"http://{host}/status.php")
     assert instance.incarnation() == pods
 

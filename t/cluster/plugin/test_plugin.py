@@ -236,7 +236,8 @@ def test_doctor_finds_nothing_wrong_and_tells_a_tenant_what_it_cannot_see(lab, w
     await_held_lease(lab)
     found = findings(plugin)
     assert found.pop("optionalCrds") == (
-        "ok: NextcloudBackup is served, NextcloudRestore is served, HTTPRoute is not installed"
+        "ok: NextcloudBackup is served, NextcloudRestore is served, HTTPRoute is not installed, "
+        "Gateway is not installed"
     )
     assert found.pop("ingressClass").startswith("warning: there is none")
     assert all(finding.startswith("ok: ") for finding in found.values()), found

@@ -49,6 +49,6 @@ TEST(only_what_will_not_pass)
         expect_number(cause != NULL, row->has_failed);
         expect_number(again_at, row->age == 39 || row->age == 599 ? row->age + 1 : 0);
         if (cause)
-            expect_mention(cause, "why");
+            expect_mention(cause, row->waiting ? "of Nextcloud's pod" : "why");
     }
 }

@@ -123,7 +123,7 @@ TEST(a_pull_may_yet_succeed_unless_the_image_is_absent)
             arena, "[{status: {containerStatuses: [{state: {waiting: %p}}]}}]", tree(row->given));
         struct rollout rollout = rollout_observe(arena, NULL, NULL, NULL, pods);
         about(row->given);
-        expect(rollout.broken);
+        expect(rollout.obstacle.is_lasting);
         expect_text(rollout.awaits_registry ? "waits" : "halts", row->expected);
     }
 }

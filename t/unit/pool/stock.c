@@ -13,8 +13,8 @@
 
 /*
  * One letter for a spare, in upper case if it is ready: r is as the pool wants it, o cannot take
- * the new template and t can, p has outdated pods, h has them though it is a successor, and f
- * failed.
+ * the new template and t can, p has outdated pods, h has them though it is a successor, f
+ * failed, and u finds no node.
  */
 static struct spare spare_of(struct arena *arena, char letter, size_t position)
 {
@@ -27,7 +27,10 @@ static struct spare spare_of(struct arena *arena, char letter, size_t position)
         " {type: 'PodsOutdated', status: %s}]}}",
         text_format(arena, "%zu", position), timestamp_format(arena, NOW - 600 + (time_t)position),
         letter == 'f' ? "Failed" : NULL, ready ? "True" : "False",
-        letter == 'f' ? "PodFailing" : NULL, strchr("PpHh", letter) ? "True" : "False");
+        letter == 'f'   ? "PodFailing"
+        : letter == 'u' ? "Unschedulable"
+                        : NULL,
+        strchr("PpHh", letter) ? "True" : "False");
 
     object_set_annotation(instance, "k8s.bnerd.com/successor",
                           strchr("Hh", letter) ? "true" : NULL);
@@ -152,6 +155,7 @@ TEST(verdicts)
         const char *message;
     } rows[] = {
         {"", 0, PHASE_READY, REASON_READY, "0 of 0 spares are ready"},
+        {"Ru", 2, PHASE_SCALING, REASON_UNSCHEDULABLE, "the spare 1: its words"},
         {"RH", 2, PHASE_READY, REASON_READY, "2 of 2 spares are ready"},
         {"Rr", 2, PHASE_SCALING, REASON_SCALING, "1 of 2 spares are ready"},
         {"RT", 2, PHASE_SCALING, REASON_SCALING, "2 of 2 spares are ready"},

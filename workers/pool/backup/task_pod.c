@@ -32,7 +32,8 @@ static json_object *pod_of(json_object *batch_job, json_object *pods)
 static bool add_log(struct job *job, const struct backup_task *task, json_object *pod, int lines,
                     struct backup_report *report)
 {
-    const char *log = pod ? store_read_log(job, pod, BACKUP_REPORTING_CONTAINER, lines) : "";
+    const char *log =
+        pod ? store_read_log(job, pod, BACKUP_REPORTING_CONTAINER, lines, LOG_OF_THIS_RUN) : "";
 
     if (log)
         backup_report_read_log(job->arena, task, log, report);
@@ -45,7 +46,7 @@ static struct backup_report judge(struct job *job, const struct backup_task *tas
     struct backup_report report = backup_report_judge(job->arena, task, batch_job, pod, time(NULL));
 
     if (!pod && !json_at(batch_job, "status.conditions"))
-        report.message = text_or(refusal_of_job(job, batch_job, NULL), report.message);
+        report.message = text_or(refusal_of_job(job, batch_job, NULL).message, report.message);
     return report;
 }
 

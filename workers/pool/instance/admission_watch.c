@@ -1,34 +1,11 @@
-/* Looking for refused pods, and for the room that cron needs. */
+/* Looking for the room that cron needs. */
 #include "workers/pool/instance/admission_watch.h"
 
 #include "lib/base/text.h"
-#include "lib/model/instance/parts/parts.h"
-#include "lib/model/instance/parts/server.h"
 #include "lib/model/instance/pods/pod_resources.h"
-#include "workers/pool/refusal.h"
 #include "workers/status.h"
 
-#define FIRST_POLL 3.0
 #define SLOW_POLL 30.0
-
-static const char *find_refused_server(struct instance_run *run)
-{
-    parts_each (part) {
-        if (part->role != ROLE_SERVER)
-            continue;
-        json_object *server =
-            store_cached(run->job, part->kind, part_address(run->arena, run->instance, part->name));
-        if (json_integer(server, "spec.replicas", 0) == 0 ||
-            store_cached(run->job, KIND_POD, server_pod_address(run->arena, server)))
-            continue;
-        const char *refusal = refusal_find(
-            run->job, server, text_format(run->arena, "the pod of %s", object_name(server)));
-        job_again_after(run->job, refusal ? SLOW_POLL : FIRST_POLL);
-        if (refusal)
-            return refusal;
-    }
-    return NULL;
-}
 
 static const char *find_shortage_for_cron(struct instance_run *run)
 {
@@ -67,7 +44,5 @@ static void report_room_for_cron(struct instance_run *run, const struct rollout 
 
 void admission_watch(struct instance_run *run, struct rollout *rollout)
 {
-    if (!rollout->trouble)
-        rollout->trouble = text_or(find_refused_server(run), run->refusal);
     report_room_for_cron(run, rollout);
 }

@@ -3,5 +3,5 @@
 
 #include "workers/pool/instance/instance_run.h"
 
-/* Gives the rollout the refusal of a server's or an errand's pod, and sets CronHealthy. */
+/* Sets CronHealthy. */
 void admission_watch(struct instance_run *run, struct rollout *rollout);

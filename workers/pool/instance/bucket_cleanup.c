@@ -226,7 +226,7 @@ static bool follow(struct job *job, const struct bucket_cleanup *cleanup, json_o
         return false;
     struct errand_finding finding = errand_finding(job->arena, batch_job, pods);
     if (finding.what == FOUND_NOTHING_YET) {
-        const char *refusal = refusal_of_job(job, batch_job, pods);
+        const char *refusal = refusal_of_job(job, batch_job, pods).message;
         if (refusal)
             *waiting_r = failure(job, refusal);
         return true;

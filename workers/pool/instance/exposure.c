@@ -8,7 +8,6 @@
 #include "lib/model/instance/https.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/parts/parts.h"
-#include "lib/model/instance/parts/route.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/web.h"
 #include "workers/pool/instance/host_claim.h"
@@ -247,25 +246,7 @@ bool exposure_guard(struct instance_run *run)
     return true;
 }
 
-static void report_route(struct instance_run *run)
-{
-    json_object *route = store_cached(run->job, KIND_HTTP_ROUTE, object_address(run->instance));
-
-    if (!json_at(run->effective, "ingress.host") || !json_at(run->effective, "ingress.gateway")) {
-        status_remove_condition(run->status, "Exposed");
-        return;
-    }
-    /* Unless all was settled, the cache has the route of an earlier spec. */
-    struct route_report report =
-        route_report(run->arena, run->host_settled ? route : NULL, run->effective);
-    status_set_condition(run->job, run->status, "Exposed", report.is_served ? "True" : "False",
-                         report.reason, report.message);
-}
-
 bool exposure_open(struct instance_run *run)
 {
-    if (!run->host_settled && !settle(run, run->effective))
-        return false;
-    report_route(run);
-    return true;
+    return run->host_settled || settle(run, run->effective);
 }

@@ -91,11 +91,12 @@ static bool start_look(struct job *job, json_object *earlier, json_object *login
            store_create(job, KIND_JOB, wanted, &earlier) && (earlier || job_lost_race(job));
 }
 
-/* What the last look found stands until the next has ended. */
+/* What the last look found stands until the next has ended, unless that cannot even start. */
 static bool await_look(struct instance_run *run, enum empty_check check)
 {
     job_again_after(run->job, SHORTEST_PAUSE); /* a Job that gets no pod wakes nobody */
-    return empty_check_uphold(check, run->instance, &run->job->error);
+    return run->refusal.reason || instance_run_rollout(run, NULL).obstacle.reason ||
+           empty_check_uphold(check, run->instance, &run->job->error);
 }
 
 static bool run_look(struct instance_run *run, enum empty_check check)
@@ -114,7 +115,7 @@ static bool run_look(struct instance_run *run, enum empty_check check)
 
     struct errand_finding finding = errand_finding(run->arena, look, instance_run_pods(run));
     if (finding.what == FOUND_NOTHING_YET) {
-        run->refusal = text_or(run->refusal, refusal_of_job(job, look, instance_run_pods(run)));
+        run->refusal = obstacle_or(run->refusal, refusal_of_job(job, look, instance_run_pods(run)));
         return await_look(run, check);
     }
     if (finding.what == FOUND_EMPTY) {

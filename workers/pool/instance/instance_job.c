@@ -14,12 +14,14 @@
 #include "workers/pool/instance/backup_wishes.h"
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
+#include "workers/pool/instance/exposure_report.h"
 #include "workers/pool/instance/external_database.h"
 #include "workers/pool/instance/fences.h"
 #include "workers/pool/instance/first_install.h"
 #include "workers/pool/instance/grace.h"
 #include "workers/pool/instance/image_copies.h"
 #include "workers/pool/instance/inputs.h"
+#include "workers/pool/instance/obstacle_search.h"
 #include "workers/pool/instance/origin_source.h"
 #include "workers/pool/instance/own_logins.h"
 #include "workers/pool/instance/placement_correction.h"
@@ -30,6 +32,7 @@
 #include "workers/pool/instance/teardown.h"
 #include "workers/pool/instance/version_choice.h"
 #include "workers/pool/namespace_upkeep.h"
+#include "workers/pool/refusal.h"
 #include "workers/record_store.h"
 #include "workers/status.h"
 
@@ -84,7 +87,7 @@ static bool act(struct instance_run *run)
            image_copies_update(run) && own_logins_take(run) && desired_plan(run) &&
            own_logins_mark(run) && provision_volumes_and_servers(run) && desired_update(run) &&
            provision_plain_parts(run) && first_install_check(run) && exposure_open(run) &&
-           origin_source_approve(run);
+           exposure_report(run) && origin_source_approve(run);
 }
 
 static struct verdict judge_health(struct instance_run *run, const struct rollout *rollout)
@@ -103,6 +106,7 @@ static struct verdict explain(struct instance_run *run, struct verdict health,
     bool awaits_job = health.reason == REASON_WAITING_FOR_RELEASE ||
                       health.reason == REASON_WAITING_FOR_CONFIGURATION;
 
+    health = obstacle_search_explain_install(run, rollout, health);
     if (awaits_job && operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
         health = (struct verdict){
             health.phase, REASON_WAITING_FOR_OPERATION,
@@ -155,6 +159,8 @@ static bool converge(struct instance_run *run)
     status_remove_condition(run->status, "RestartPending");
     /* The host is first, so that no fault in a spec keeps one open that is not its own. */
     bool done = exposure_guard(run) && decide(run) && act(run);
+    if (!done)
+        refusal_recognise_quota(job);
     if (!done && !job_error_is_reportable(job))
         return false;
     if (!done)
@@ -162,6 +168,8 @@ static bool converge(struct instance_run *run)
     struct verdict failure = done ? (struct verdict){0} : status_verdict_of_error(job);
 
     struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
+    if (done)
+        obstacle_search(run, &rollout);
     admission_watch(run, &rollout);
     struct verdict health = judge_health(run, &rollout);
     bool settled = done && !run->release_held_back && health.phase == PHASE_READY;

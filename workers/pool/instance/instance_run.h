@@ -40,7 +40,7 @@ struct instance_run {
     bool release_held_back;
     bool release_is_new; /* this run has saved it */
     bool awaits_empty_check;
-    const char *refusal; /* first_install.c: why that check's Job has no pod */
+    struct obstacle refusal; /* first_install.c: why that check's Job has no pod */
 
     bool release_is_admitted; /* restart_slots.c */
     const char *turn;         /* the UID of its slot, once the cache shows that */

@@ -72,7 +72,7 @@ static bool run_look(struct instance_run *run, const struct owner_change_facts *
 
     struct errand_finding finding = errand_finding(run->arena, present, facts->pods);
     const char *cause = finding.what == FOUND_NOTHING_YET
-                            ? refusal_of_job(job, present, facts->pods)
+                            ? refusal_of_job(job, present, facts->pods).message
                             : finding.cause;
     look->obstacle = cause ? owner_change_explain(run->arena, facts, cause) : NULL;
     look->has_passed = finding.what == FOUND_EMPTY;

@@ -84,7 +84,8 @@ static bool grow_volume(struct instance_run *run, const struct part *part, json_
     json_set(edited, "spec.resources.requests.storage", json_string(run->arena, size));
     if (store_update(job, part->kind, &claim, edited))
         return true;
-    if (job->error.http_status != HTTP_FORBIDDEN && job->error.http_status != HTTP_INVALID)
+    if ((job->error.http_status != HTTP_FORBIDDEN && job->error.http_status != HTTP_INVALID) ||
+        obstacle_explain_quota(run->arena, job->error.text))
         return false;
     job_again_after(job, RESIZE_RETRY_SECONDS);
     return refuse(
@@ -141,7 +142,7 @@ static bool awaits_new_pod(struct instance_run *run, json_object *server, json_o
     return run->installed && run->release.state == RELEASE_DUE &&
            !server_has_pod(run->arena, server, pod) &&
            (operation_is_unfinished(&run->record.operation, HOLDER_RELEASE) ||
-            instance_run_rollout(run, run->release.recorded).trouble);
+            instance_run_rollout(run, run->release.recorded).obstacle.reason);
 }
 
 /* One that was deleted comes back as its release has it, or that release would restart it again. */

@@ -7,6 +7,12 @@
 #include "lib/model/instance/reference.h"
 #include "workers/pool/instance/secret_values.h"
 
+/* The copy of a certificate goes on serving until there is another. */
+static bool lacks_source(const struct instance_run *run, const char *purpose)
+{
+    return run->secrets.missing_certificate && text_equal(purpose, "tls");
+}
+
 bool secret_copies_write(struct instance_run *run)
 {
     /* Cron jobs and any new pod would read a change that is waiting for its turn, or is halted. */
@@ -14,7 +20,8 @@ bool secret_copies_write(struct instance_run *run)
 
     json_each (reference, run->secrets.references) {
         const char *purpose = json_text(reference, "purpose");
-        if (keep_old && text_is_among(purpose, PURPOSES_READ_AT_START))
+        if ((keep_old && text_is_among(purpose, PURPOSES_READ_AT_START)) ||
+            lacks_source(run, purpose))
             continue;
         json_object *copy =
             part_new_secret(run->arena, run->instance, reference_copy_part(run->arena, reference),
@@ -53,6 +60,7 @@ bool secret_copies_prune(struct instance_run *run)
                                     object_key(run->arena, run->instance)))
         if (text_starts_with(object_name(secret), prefix) &&
             !json_member(run->secrets.credentials, object_name(secret) + strlen(prefix)) &&
+            !lacks_source(run, object_name(secret) + strlen(prefix)) &&
             !store_delete(run->job, KIND_SECRET, secret))
             return false;
     return true;

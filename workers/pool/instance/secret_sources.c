@@ -66,6 +66,11 @@ static bool read_one(const struct secret_request *request, json_object *referenc
         json_append(sources->keys, json_string(job->arena, key));
     if (!store_read(job, KIND_ANY_SECRET, source, LIVE_FULL, &secret))
         return false;
+    /* cert-manager may need the Ingress to issue it, and Nextcloud runs without it. */
+    if (!secret && text_equal(purpose, "tls")) {
+        sources->missing_certificate = key;
+        return true;
+    }
     if (!secret)
         return refuse(&job->error, REASON_SECRET_NOT_FOUND,
                       "spec.%s names the Secret %s, which does not exist; create it there",

@@ -18,12 +18,13 @@ struct secret_request {
 
 /* All are in the job's arena. */
 struct secret_sources {
-    json_object *references;  /* see reference_list() */
-    json_object *credentials; /* the values, by purpose */
-    json_object *revisions;   /* of those that a pod reads at its start, by "Secret KEY" */
-    json_object *passed_over; /* for each copy's ANNOTATION_PASSED_OVER, by purpose */
-    json_object *s3_secret;   /* the one that those of s3 are from, or NULL */
-    json_object *keys;        /* for status.dependencies.secrets; after a failure too */
+    json_object *references;         /* see reference_list() */
+    json_object *credentials;        /* the values, by purpose */
+    json_object *revisions;          /* of those that a pod reads at its start, by "Secret KEY" */
+    json_object *passed_over;        /* for each copy's ANNOTATION_PASSED_OVER, by purpose */
+    json_object *s3_secret;          /* the one that those of s3 are from, or NULL */
+    json_object *keys;               /* for status.dependencies.secrets; after a failure too */
+    const char *missing_certificate; /* the key of the Secret in ingress.tls, if that is absent */
 };
 
 bool secret_sources_read(const struct secret_request *request, struct secret_sources *sources_r);

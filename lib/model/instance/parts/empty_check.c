@@ -8,6 +8,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/database_identity.h"
 #include "lib/model/instance/object_prefix.h"
+#include "lib/model/instance/obstacles/install_obstacle.h"
 #include "lib/model/instance/placement.h"
 #include "lib/model/instance/release_plan.h"
 #include "lib/model/instance/servers/server_values.h"
@@ -181,6 +182,11 @@ bool empty_check_refuse(struct arena *arena, enum empty_check check,
     if (finding.what == FOUND_USED)
         return refuse(error, checks[check].used, "spec.%s.credentialsSecret: %s already %s",
                       purpose, name, checks[check].if_used);
+    if (check == EMPTY_CHECK_DATABASE && text_matches(finding.cause, INSTALL_LOGIN_REFUSED))
+        return refuse(error, checks[check].unreachable,
+                      "spec.%s.credentialsSecret: %s refuses the login; correct the user and "
+                      "password in the Secret (%s)",
+                      purpose, name, finding.cause);
     return refuse(error, checks[check].unreachable,
                   "spec.%s.credentialsSecret: cannot see whether %s is empty; %s (%s)", purpose,
                   name, checks[check].if_unreachable, finding.cause);
