@@ -1,6 +1,8 @@
 /* The table of routes. */
 #include "supervisor/routes.h"
 
+#include <stdint.h>
+
 #include "lib/base/text.h"
 #include "lib/model/instance/parts/parts.h"
 
@@ -11,11 +13,15 @@
 #define ANY_RELEASED (KIND_COUNT + 1)
 
 enum direction {
-    ITSELF,    /* the job for the changed object */
-    ITS,       /* the job for what the changed object links to */
-    THOSE_ON,  /* the job for each object that links to the changed one */
-    EVERY_ONE, /* the job for all of them, or for all that have the link */
+    ITSELF,       /* the job for the changed object */
+    ITS,          /* the job for what the changed object links to */
+    THOSE_ON,     /* the job for each object that links to the changed one */
+    EVERY_ONE,    /* the job for all of them, or for all that have the link */
+    NEXT_IN_LINE, /* if the changed object has lost the link, the oldest few that have it */
 };
+
+/* More than one, so that an instance whose job keeps failing does not hold up the line. */
+enum { HEAD_OF_LINE = 8 };
 
 /*
  * A job whose failures change the status must not be woken by that, or it would never back off.
@@ -71,6 +77,10 @@ static const struct route {
      TEXTS("metadata.annotations", "spec.instanceNamespace")},
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
     {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
+    /* Thousands may wait for a slot. One that is woken may stop waiting, and leave the slot free.
+     */
+    {KIND_LOCK, JOB_INSTANCE, NEXT_IN_LINE, LINK_RESTART_SLOT},
+    {KIND_INSTANCE, JOB_INSTANCE, NEXT_IN_LINE, LINK_RESTART_SLOT},
     {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
     {KIND_QUOTA, JOB_INSTANCE, ITS, LINK_INSTANCE, TEXTS("metadata.uid", "spec")},
     {ANY_PART, JOB_INSTANCE, ITS, LINK_INSTANCE},
@@ -154,6 +164,16 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
     queue_add(queue, route->job, key, priority);
 }
 
+/* How many of those that have the route's link it reaches. */
+static size_t reach(struct arena *arena, const struct route *route, const struct change *change)
+{
+    if (route->direction != NEXT_IN_LINE)
+        return SIZE_MAX;
+    bool has_lost_link = link_targets(arena, change->kind, change->before, route->link) &&
+                         !link_targets(arena, change->kind, change->after, route->link);
+    return has_lost_link ? HEAD_OF_LINE : 0;
+}
+
 static void follow(struct arena *arena, const struct cache *cache, struct queue *queue,
                    const struct route *route, const struct change *change)
 {
@@ -167,7 +187,8 @@ static void follow(struct arena *arena, const struct cache *cache, struct queue 
     } else {
         struct linked linked = cache_linked(cache, job_kinds[route->job].subject, route->link,
                                             route->direction == THOSE_ON ? change->key : "");
-        for (size_t i = 0; i < linked.count; i++)
+        size_t count = reach(arena, route, change);
+        for (size_t i = 0; i < linked.count && i < count; i++)
             wake(cache, queue, route, change, linked.entries[i]->key);
     }
 }

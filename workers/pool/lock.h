@@ -10,7 +10,6 @@
 #define LOCK_HOST "host"
 #define LOCK_DATABASE "database"
 #define LOCK_PREFIX "prefix"
-#define LOCK_SLOT "restart-slot"
 #define LOCK_BACKUP_SLOT "backup-slot"
 #define LOCK_LISTING_SLOT "listing-slot"
 

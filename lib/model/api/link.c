@@ -5,6 +5,7 @@
 #include "lib/model/api/phase.h"
 #include "lib/model/application/application.h"
 #include "lib/model/instance/instance.h"
+#include "lib/model/instance/restart.h"
 #include "lib/model/instance/spec.h"
 #include "lib/model/instance/suspension.h"
 
@@ -33,6 +34,19 @@ static const char *stock_if_awaited(struct arena *arena, json_object *instance)
 {
     return condition_has_reason(object_condition(instance, "Ready"), REASON_STOCK_EMPTY) ? ""
                                                                                          : NULL;
+}
+
+static const char *slot_if_awaited(struct arena *arena, json_object *instance)
+{
+    bool waits =
+        condition_has_reason(object_condition(instance, "RestartPending"), REASON_WAITING_FOR_SLOT);
+
+    return waits && !object_is_terminating(instance) ? "" : NULL;
+}
+
+static const char *if_restart_slot(struct arena *arena, json_object *lock)
+{
+    return text_equal(object_label(lock, LABEL_LOCK), LOCK_SLOT) ? "" : NULL;
 }
 
 static const char *instance_while_unfinished(struct arena *arena, json_object *request)
@@ -150,6 +164,8 @@ static const struct source {
     {LINK_STOCK, KIND_INSTANCE, stock_if_awaited},
     {LINK_LOGIN, KIND_SECRET, .path = "keyDigest"},
     {LINK_LOCK, KIND_INSTANCE, .path = "status.dependencies.locks"},
+    {LINK_RESTART_SLOT, KIND_INSTANCE, slot_if_awaited},
+    {LINK_RESTART_SLOT, KIND_LOCK, if_restart_slot},
     {LINK_INGRESS, KIND_INSTANCE, .path = "status.dependencies.ingresses"},
     {LINK_HOST, KIND_ANY_INGRESS, .path = "spec.rules", .each = "host"},
     {LINK_HOST, KIND_HTTP_ROUTE, .path = "spec.hostnames"},

@@ -19,6 +19,7 @@ enum link {
     LINK_STOCK,             /* "", on an instance that waits for a Secret from a stock */
     LINK_LOGIN,             /* the digest of the login in an instance's copy of a Secret */
     LINK_LOCK,              /* the locks that an instance waits for */
+    LINK_RESTART_SLOT,      /* "", on such a slot, and on an instance that waits for one */
     LINK_INGRESS,           /* an instance's Gateway, and the Ingresses that have its host */
     LINK_HOST,              /* the hosts that an Ingress or HTTPRoute serves */
     LINK_SUSPENDED,         /* an instance's own key, while its host has it suspended */

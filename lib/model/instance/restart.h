@@ -7,6 +7,8 @@
 
 #include "lib/model/instance/health.h"
 
+#define LOCK_SLOT "restart-slot" /* the type of the slots' locks */
+
 struct restart_request {
     bool is_own;             /* its own spec asks for it */
     bool operation_in_force; /* operation.h */

@@ -110,6 +110,38 @@ TEST(changes)
     cache_free(cache);
 }
 
+TEST(a_restart_slot_wakes_only_the_head_of_the_line)
+{
+    static const char slot[] = "{metadata: {labels: {k8s.bnerd.com/lock: restart-slot}}}";
+    static const char waiting[] =
+        "{status: {conditions: [{type: RestartPending, reason: WaitingForSlot}]}}";
+    static const struct {
+        const char *name, *before, *after;
+        enum kind kind;
+        size_t woken;
+    } rows[] = {
+        {"a slot is freed", slot, NULL, KIND_LOCK, 8},
+        {"a slot is taken", NULL, slot, KIND_LOCK, 0},
+        {"another lock is freed", "{metadata: {labels: {k8s.bnerd.com/lock: host}}}", NULL,
+         KIND_LOCK, 0},
+        {"one stops waiting", waiting, "{}", KIND_INSTANCE, 8},
+        {"one is deleted while it waits", waiting, NULL, KIND_INSTANCE, 8},
+        {"one begins to wait", "{}", waiting, KIND_INSTANCE, 0},
+    };
+    struct cache *cache = fleet(arena);
+
+    for (int i = 0; i < 50; i++)
+        cache_replace(arena, cache, KIND_INSTANCE, text_format(arena, "n/%d", i), tree(waiting));
+    array_each (row, rows) {
+        struct queue *queue = queue_new(task_owner, cache);
+        about(row->name);
+        routes_wake(cache, queue,
+                    &(struct change){row->kind, "n/x", tree(row->before), tree(row->after)});
+        expect_number(json_count(json_at(woken(arena, queue), "instance")), row->woken);
+    }
+    cache_free(cache);
+}
+
 TEST(a_gap_wakes_only_those_that_read_secrets)
 {
     struct cache *cache = fleet(arena);

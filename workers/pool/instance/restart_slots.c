@@ -49,15 +49,6 @@ static long count_slots(const struct instance_run *run)
     return json_integer(run->job->config, "nextcloud.restarts.parallel", 1);
 }
 
-static void report_wait_for_slot(struct instance_run *run)
-{
-    for (long slot = 0; slot < count_slots(run); slot++)
-        instance_run_depend_on(
-            run, "locks", lock_address(run->job, LOCK_SLOT, text_format(run->arena, "%ld", slot)));
-    report_wait(run, REASON_WAITING_FOR_SLOT,
-                "a change will restart it once other instances have had their turn");
-}
-
 static bool is_replaced_instead(struct instance_run *run)
 {
     return instance_is_spare(run->instance) &&
@@ -98,7 +89,8 @@ static void report(struct instance_run *run, enum restart_admission admission, j
     if (admission == RESTART_HALTED)
         report_halt(run, halt);
     else if (admission == RESTART_WAITS_FOR_SLOT)
-        report_wait_for_slot(run);
+        report_wait(run, REASON_WAITING_FOR_SLOT,
+                    "a change will restart it once other instances have had their turn");
     else if (admission == RESTART_WAITS_FOR_COMMAND)
         report_wait(run, REASON_WAITING_FOR_COMMAND,
                     "a change will restart it once its NextcloudCommand has ended");
