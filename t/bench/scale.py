@@ -148,7 +148,15 @@ def change(rig: Rig, tenant: Claim) -> float:
     return time.monotonic() - started
 
 
-def figures(size: int, restarted: Restart, rested: Rest) -> Iterator[Figure]:
+def figures(size: int, restarted: Restart, rested: Rest) -> Iterator[Figure | Target]:
+    yield Target(
+        f"Restart with {size:,} suspended tenants",
+        f"{restarted.helm_runs} helm runs, {restarted.writes} writes",
+        "",
+        None,
+        "none but the lease",
+        restarted.helm_runs == restarted.writes == 0,
+    )
     yield Figure(
         f"A restart among {size:,} tenants",
         f"caches full in {number(restarted.caches_full)} s, all looked at in "
@@ -158,7 +166,7 @@ def figures(size: int, restarted: Restart, rested: Rest) -> Iterator[Figure]:
     )
     yield Figure(
         f"At rest among {size:,}",
-        f"{rested.jobs} jobs; a scrape has {number(rested.page)} MB and takes {rested.scrape} of CPU",
+        f"a scrape has {number(rested.page)} MB and takes {rested.scrape} of CPU",
     )
 
 
@@ -186,7 +194,7 @@ def against_a_tenth(rig: Rig, sizes: Namespace) -> Iterator[Figure | Target]:
     tenth, whole = results
     ratio = whole.memory.median / tenth.memory.median
     yield Target(
-        f"Memory (PSS), idle, {large:,} tenants against {small:,} (no pods)",
+        f"Memory (PSS), idle, {large:,} suspended tenants against {small:,}",
         whole.memory,
         tenth.memory,
         ratio,
@@ -194,18 +202,10 @@ def against_a_tenth(rig: Rig, sizes: Namespace) -> Iterator[Figure | Target]:
         whole.memory.median <= 100 and ratio <= large / small,
     )
     yield Target(
-        f"CPU at rest with scrapes, {large:,} tenants against {small:,} (no pods)",
-        f"{number(whole.millicores)} millicores",
-        f"{number(tenth.millicores)} millicores",
+        f"CPU at rest with scrapes, {large:,} suspended tenants against {small:,}",
+        f"{number(whole.millicores)} millicores, {whole.jobs} jobs",
+        f"{number(tenth.millicores)} millicores, {tenth.jobs} jobs",
         whole.millicores / tenth.millicores,
-        "65 millicores",
-        whole.millicores <= 65,
-    )
-    yield Target(
-        f"Restart with {large:,} tenants (no pods)",
-        f"{restarted.helm_runs} helm runs, {restarted.writes} writes",
-        "",
-        None,
-        "none but the lease",
-        restarted.helm_runs == restarted.writes == 0,
+        "65 millicores, and no job",
+        whole.millicores <= 65 and whole.jobs == tenth.jobs == 0,
     )

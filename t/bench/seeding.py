@@ -34,8 +34,8 @@ from rig import Rig
 # What the operator and Helm make for a tenant, and the API server for a Service.
 COPIED = (
     *("Namespace", "Nextcloud", "NextcloudInstance", "ConfigMap", "Secret", "ServiceAccount"),
-    *("RoleBinding", "NetworkPolicy", "ResourceQuota", "PersistentVolumeClaim", "Service"),
-    *("IPAddress", "Ingress", "Deployment", "StatefulSet", "CronJob"),
+    *("RoleBinding", "NetworkPolicy", "ResourceQuota", "PersistentVolumeClaim", "IPAddress"),
+    *("Service", "Ingress", "Deployment", "StatefulSet", "CronJob"),
 )
 OF_CONTROLLERS = ("kube-root-ca.crt", "default")  # in each namespace
 ETCD_FOLDERS = {"Service": "services/specs", "Ingress": "ingress"}
@@ -249,8 +249,7 @@ class Seeder:
             yield from objects.items()
 
     def grow_to(self, size: int) -> None:
-        self.rig.lab.cluster("stop-api")
+        """The API server keeps running: it gives up a start that takes more than a minute."""
         for transaction in transactions(self._copies(size - len(self.tenants))):
             commit(transaction)
-        self.rig.lab.cluster("start-api")
-        self.rig.kube.reconnect()
+        self.rig.await_quiet(limit=600)
