@@ -77,8 +77,7 @@ static const struct route {
      TEXTS("metadata.annotations", "spec.instanceNamespace")},
     {KIND_LOCK, JOB_INSTANCE, THOSE_ON, LINK_LOCK},
     {KIND_LOCK, JOB_INSTANCE, ITS, LINK_INSTANCE},
-    /* Thousands may wait for a slot. One that is woken may stop waiting, and leave the slot free.
-     */
+    /* Thousands may wait for a slot, and one that is woken may have no use for it any more. */
     {KIND_LOCK, JOB_INSTANCE, NEXT_IN_LINE, LINK_RESTART_SLOT},
     {KIND_INSTANCE, JOB_INSTANCE, NEXT_IN_LINE, LINK_RESTART_SLOT},
     {KIND_NAMESPACE, JOB_INSTANCE, ITS, LINK_INSTANCE},
@@ -220,7 +219,9 @@ void routes_wake_all(const struct cache *cache, struct queue *queue)
         enum kind subject = job_kinds[job].subject;
         json_each (each, cache_keys(arena, cache, subject)) {
             const char *key = json_text(each, "");
-            bool is_awaited = cache_has_link(cache, subject, key, LINK_UNSETTLED);
+            bool is_awaited = cache_has_link(cache, subject, key, LINK_UNSETTLED) ||
+                              (subject == KIND_INSTANCE &&
+                               cache_linked(cache, KIND_CONFIG_MAP, LINK_UNSETTLED, key).count > 0);
             queue_add(queue, job, key, is_awaited ? PRIORITY_NORMAL : PRIORITY_BACKGROUND);
         }
     }

@@ -40,8 +40,10 @@ static const char *slot_if_awaited(struct arena *arena, json_object *instance)
 {
     bool waits =
         condition_has_reason(object_condition(instance, "RestartPending"), REASON_WAITING_FOR_SLOT);
+    bool lives_on = !object_is_terminating(instance) ||
+                    condition_is_true(object_condition(instance, "DeletionBlocked"));
 
-    return waits && !object_is_terminating(instance) ? "" : NULL;
+    return waits && lives_on ? "" : NULL;
 }
 
 static const char *if_restart_slot(struct arena *arena, json_object *lock)
@@ -126,7 +128,15 @@ static const char *if_unsettled(struct arena *arena, json_object *object)
         (phase == PHASE_READY || phase == PHASE_SUSPENDED || phase_is_final(phase)) &&
         json_integer(object, "status.observedGeneration", 0) == object_generation(object);
 
-    return is_settled && !object_is_terminating(object) ? NULL : "";
+    return is_settled && !object_is_terminating(object) ? NULL : object_key(arena, object);
+}
+
+/* A backup or a restart of its servers may leave an instance Ready. */
+static const char *instance_if_occupied(struct arena *arena, json_object *record)
+{
+    bool is_occupied = json_at(record, "data.operation") || json_at(record, "data.task");
+
+    return is_occupied ? labelled_instance(arena, record) : NULL;
 }
 
 #define ANY_OTHER_KIND KIND_COUNT
@@ -177,6 +187,7 @@ static const struct source {
     {LINK_UNSETTLED, KIND_POOL, if_unsettled},
     {LINK_UNSETTLED, KIND_CLAIM, if_unsettled},
     {LINK_UNSETTLED, KIND_INSTANCE, if_unsettled},
+    {LINK_UNSETTLED, KIND_CONFIG_MAP, instance_if_occupied},
     {LINK_UNSETTLED, KIND_COMMAND, if_unsettled},
     {LINK_UNSETTLED, KIND_BACKUP, if_unsettled},
     {LINK_UNSETTLED, KIND_RESTORE, if_unsettled},

@@ -27,7 +27,7 @@ enum link {
     LINK_APPLICATION_DEFINITION, /* the ApplicationDefinition that an installation names */
     LINK_RELEASE,                /* the name of an installation's release, in whichever namespace */
     LINK_PHASE,     /* an instance's phase, so that it can be listed without being parsed */
-    LINK_UNSETTLED, /* "", on an object of ours that somebody is likely to be waiting for */
+    LINK_UNSETTLED, /* itself, or a record's instance, while somebody is likely to wait for it */
     LINK_COUNT,
 };
 

@@ -126,6 +126,14 @@ TEST(a_restart_slot_wakes_only_the_head_of_the_line)
          KIND_LOCK, 0},
         {"one stops waiting", waiting, "{}", KIND_INSTANCE, 8},
         {"one is deleted while it waits", waiting, NULL, KIND_INSTANCE, 8},
+        {"one is being torn down", waiting,
+         "{metadata: {deletionTimestamp: now}, status: {conditions: [{type: RestartPending, "
+         "reason: WaitingForSlot}]}}",
+         KIND_INSTANCE, 8},
+        {"one may not be deleted, and keeps its place", waiting,
+         "{metadata: {deletionTimestamp: now}, status: {conditions: [{type: RestartPending, "
+         "reason: WaitingForSlot}, {type: DeletionBlocked, status: 'True'}]}}",
+         KIND_INSTANCE, 0},
         {"one begins to wait", "{}", waiting, KIND_INSTANCE, 0},
     };
     struct cache *cache = fleet(arena);
@@ -162,15 +170,20 @@ TEST(when_all_are_woken_the_unsettled_go_first)
         {"t/e", "{metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}"},
     };
     const char *settled =
-        "{metadata: {generation: 1}, status: {observedGeneration: 1, phase: Ready}}";
+        "{metadata: {name: a, generation: 1}, status: {observedGeneration: 1, phase: Ready}}";
     struct cache *cache = cache_new();
     struct queue *queue = queue_new(task_owner, cache);
 
     array_each (claim, claims)
         cache_replace(arena, cache, KIND_CLAIM, claim->given, tree_over(settled, claim->expected));
+    cache_replace(arena, cache, KIND_INSTANCE, "n/idle", tree(settled));
+    cache_replace(arena, cache, KIND_INSTANCE, "n/busy", tree(settled));
+    cache_replace(arena, cache, KIND_CONFIG_MAP, "n/busy-record",
+                  tree_over(PART_OF("n", "busy"), "{data: {task: '{}'}}"));
     routes_wake_all(cache, queue);
-    expect_json(
-        woken(arena, queue),
-        "{claim: {t/a: background, t/b: background, t/c: normal, t/d: normal, t/e: normal}}");
+    json_object *jobs = woken(arena, queue);
+    expect_json(json_at(jobs, "backup"), "{n/idle: background, n/busy: normal}");
+    expect_fields(
+        jobs, "{claim: {t/a: background, t/b: background, t/c: normal, t/d: normal, t/e: normal}}");
     cache_free(cache);
 }

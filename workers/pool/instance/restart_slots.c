@@ -1,6 +1,7 @@
 /* Taking turns to restart, and halting a change. */
 #include "workers/pool/instance/restart_slots.h"
 
+#include "lib/base/random.h"
 #include "lib/base/timestamp.h"
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
@@ -49,6 +50,16 @@ static long count_slots(const struct instance_run *run)
     return json_integer(run->job->config, "nextcloud.restarts.parallel", 1);
 }
 
+/* A free slot wakes the head of the line. The timer is in case all of those keep failing. */
+static void report_wait_for_slot(struct instance_run *run)
+{
+    enum { PATIENCE_SECONDS = 600 };
+
+    job_again_after(run->job, PATIENCE_SECONDS * (1 + random_fraction()));
+    report_wait(run, REASON_WAITING_FOR_SLOT,
+                "a change will restart it once other instances have had their turn");
+}
+
 static bool is_replaced_instead(struct instance_run *run)
 {
     return instance_is_spare(run->instance) &&
@@ -89,8 +100,7 @@ static void report(struct instance_run *run, enum restart_admission admission, j
     if (admission == RESTART_HALTED)
         report_halt(run, halt);
     else if (admission == RESTART_WAITS_FOR_SLOT)
-        report_wait(run, REASON_WAITING_FOR_SLOT,
-                    "a change will restart it once other instances have had their turn");
+        report_wait_for_slot(run);
     else if (admission == RESTART_WAITS_FOR_COMMAND)
         report_wait(run, REASON_WAITING_FOR_COMMAND,
                     "a change will restart it once its NextcloudCommand has ended");
