@@ -1049,14 +1049,13 @@ items:
                         configuration: {description: The digest that occ applied., type: string}
                         pod: {description: The UID of the pod that occ checked., type: string}
                     health:
-                      description: What the health check has found. It is absent while all is well.
+                      description: What the health check has found amiss.
                       type: object
                       properties:
                         reason: {description: Why users cannot work. Ready shows it., type: string}
                         message: {description: The cause and the cure., type: string}
-                        since: {description: When that was first found., <<: *time}
                         cronStalledAt: {description: 'When background jobs last ran, if they are overdue.', <<: *time}
-                        appsChanged: {description: True while status.apps is out of date., type: boolean}
+                        appsChangedAt: {description: When it found status.apps out of date., <<: *time}
                         request: {description: A digest of the last check-apps that it answered., type: string}
                     changes:
                       description: The shared changes that it has yet to finish, for kubectl nextcloud rollout status.

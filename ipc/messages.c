@@ -13,6 +13,7 @@ const struct job_info job_kinds[JOB_KIND_COUNT] = {
     [JOB_INSTANCE] = {"instance", WORKER_POOL, KIND_INSTANCE},
     [JOB_RELEASE] = {"release", WORKER_HELM, KIND_INSTANCE, .exclusive = true},
     [JOB_CONFIGURE] = {"configure", WORKER_OCC, KIND_INSTANCE, .exclusive = true},
+    [JOB_HEALTH] = {"health", WORKER_OCC, KIND_INSTANCE, .background = true},
     [JOB_COMMAND] = {"command", WORKER_OCC, KIND_COMMAND, .exclusive = true},
     [JOB_BACKUP] = {"backup", WORKER_POOL, KIND_INSTANCE, .exclusive = true},
     [JOB_BACKUP_REQUEST] = {"backup-request", WORKER_POOL, KIND_BACKUP},

@@ -4,7 +4,7 @@
  *   supervisor                                 worker
  *   HELLO {config}                    -->
  *                                     <--      READY {}
- *   JOB {job, object, failures, access?, config?} -->
+ *   JOB {job, object, failures, memo, access?, config?} -->
  *                                     <--      LOOKUP {kind, key} or
  *                                                     {kind, link, target, limit, brief}
  *   FOUND {count, objects}            -->      (any number of times; newest first)
@@ -13,7 +13,7 @@
  *                                     <--      EXTEND {seconds}  (before a long step)
  *                                     <--      BUSY {milliseconds}  (which were not waiting)
  *                                     <--      RESULT {outcome, againAfter, error, unauthorized,
- *                                                      saw, askedServer}
+ *                                                      saw, askedServer, memo}
  *
  * `access` and `config` come only when they have changed. `againAfter` is in milliseconds, and
  * `saw` is the last resourceVersion that the job knew of its object. A `brief` lookup finds
@@ -52,6 +52,7 @@ enum job_kind {
     JOB_APPLICATION,
     JOB_DEFINITION,
     JOB_CONFIGURE,
+    JOB_HEALTH,
     JOB_COMMAND,
     JOB_BACKUP,
     JOB_BACKUP_REQUEST,
@@ -65,6 +66,7 @@ struct job_info {
     enum kind subject; /* the kind of object that its key names */
     bool periodic;     /* runs again within timers.drift of a change to anything that it read */
     bool exclusive;    /* holds its instance's lock, so that no restart of ours cuts off an occ */
+    bool background;   /* never goes first, whatever has woken it */
     bool gives_way;    /* its programs are killed when its subject gets a newer spec */
     double patience;   /* seconds until it counts as waiting, if not the usual */
 };

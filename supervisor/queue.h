@@ -20,6 +20,7 @@ struct task {
     enum job_kind job;
     enum priority priority;
     unsigned failures;  /* in a row */
+    long memo;          /* from one run to the next; see workers/job.h */
     double lined_up_at; /* on the steady clock */
 
     /* The queue's own. */

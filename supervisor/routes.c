@@ -33,7 +33,7 @@ enum { HEAD_OF_LINE = 8 };
 #define RELEASE_FIELDS TEXTS("metadata.uid", "status.desired.release", "status.achieved.release")
 #define CONFIGURE_FIELDS                                            \
     TEXTS("metadata.uid", "metadata.annotations", "status.desired", \
-          "status.achieved.configuration", "status.achieved.pod")
+          "status.achieved.configuration", "status.achieved.pod", "status.health.appsChangedAt")
 #define REQUEST_FIELDS TEXTS("metadata.uid", "status.instanceRef", "status.finishedAt")
 
 static const struct route {
@@ -108,6 +108,12 @@ static const struct route {
     /* A command may have cured what made its instance Failed. */
     {KIND_COMMAND, JOB_CONFIGURE, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
 
+    {KIND_INSTANCE, JOB_HEALTH, ITSELF,
+     .fields = TEXTS("metadata.uid", "metadata.annotations", "status.phase",
+                     "status.desired.replicas", "status.achieved.release", "status.apps.desired")},
+    {KIND_POD, JOB_HEALTH, ITS, LINK_INSTANCE},
+    {KIND_COMMAND, JOB_HEALTH, ITS, LINK_INSTANCE, TEXTS("status.finishedAt")},
+
     {KIND_COMMAND, JOB_COMMAND, ITSELF},
     {KIND_INSTANCE, JOB_COMMAND, THOSE_ON, LINK_INSTANCE, TEXTS("status.phase")},
 
@@ -157,7 +163,8 @@ static void wake(const struct cache *cache, struct queue *queue, const struct ro
 
     if (!key || !cache_find(cache, subject, key))
         return;
-    if (!change->listed && (route->direction == ITSELF || route->direction == ITS))
+    if (!change->listed && !job_kinds[route->job].background &&
+        (route->direction == ITSELF || route->direction == ITS))
         priority =
             cache_has_link(cache, subject, key, LINK_CLAIM) ? PRIORITY_TENANT : PRIORITY_NORMAL;
     queue_add(queue, route->job, key, priority);

@@ -159,6 +159,7 @@ static bool take_result(struct worker *worker, json_object *result)
         return false;
     if (json_flag(result, "unauthorized", false))
         credentials_rejected(worker->supervisor->credentials);
+    worker->task->memo = json_integer(result, "memo", 0);
     await_cache(worker, json_text(result, "saw"));
     bool from_cache_alone = (outcome == OUTCOME_DONE || outcome == OUTCOME_REFUSED) &&
                             !json_flag(result, "askedServer", true);
@@ -335,11 +336,12 @@ void worker_assign(struct worker *worker, struct task *task, const struct cached
     set_deadline(worker, 0);
     timer_set(&worker->patience, patience > 0 ? patience : PATIENCE_SECONDS);
     /* By hand, so that the cached text need not be parsed. */
-    send_message(
-        worker, MESSAGE_JOB,
-        text_format(arena, "{\"job\":%d,\"failures\":%u,\"access\":%s,\"config\":%s,\"object\":%s}",
-                    task->job, task->failures, json_print(arena, access), json_print(arena, config),
-                    cache_entry_text(arena, subject)));
+    send_message(worker, MESSAGE_JOB,
+                 text_format(arena,
+                             "{\"job\":%d,\"failures\":%u,\"memo\":%ld,"
+                             "\"access\":%s,\"config\":%s,\"object\":%s}",
+                             task->job, task->failures, task->memo, json_print(arena, access),
+                             json_print(arena, config), cache_entry_text(arena, subject)));
 }
 
 void worker_dismiss(struct worker *worker)

@@ -127,11 +127,12 @@ static json_object *run(struct job *job, job_function *function)
                                                : OUTCOME_RETRY;
     return json_build(
         job->arena,
-        "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s, askedServer: %p}",
+        "{outcome: %d, againAfter: %ld, error: %s, unauthorized: %p, saw: %s, askedServer: %p,"
+        " memo: %ld}",
         outcome, lround(job->again_after * 1000), done ? NULL : job->error.text,
         json_boolean(job->arena, job->kube->unauthorized),
         text_or(job->newer_version, json_text(job->object, "metadata.resourceVersion")),
-        json_boolean(job->arena, job->kube->was_used));
+        json_boolean(job->arena, job->kube->was_used), job->memo);
 }
 
 /* `kept` holds what the supervisor sends only when it has changed. */
@@ -164,6 +165,7 @@ static bool serve_one(job_function *const functions[JOB_KIND_COUNT], struct kube
                       .config = json_at(kept, "config"),
                       .kube = kube,
                       .failures = (unsigned)json_integer(order, "failures", 0),
+                      .memo = json_integer(order, "memo", 0),
                       .started_at = clock_steady()};
     send_message(MESSAGE_RESULT, run(&job, functions[kind]));
     return true;

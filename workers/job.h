@@ -18,6 +18,8 @@ struct job {
     struct kube *kube;
     unsigned failures; /* of its runs just before this one */
     double started_at; /* on the steady clock */
+    /* Whatever its last run has left here. It is 0 after a restart, and if no run was planned. */
+    long memo;
 
     json_object *secrets;      /* for redact.h */
     const char *newer_version; /* that its status write made, if `object` is kept at an older one */

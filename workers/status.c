@@ -34,6 +34,8 @@ static const struct share {
     [JOB_CONFIGURE] = {TEXTS("version", "achieved.configuration", "achieved.pod", "apps",
                              "maintenance"),
                        TEXTS("Configured", "AppsHealthy", "OidcConfigured", "OfficeConnected")},
+    /* The configure job writes lastCheckedAt too, with the rest of status.apps. */
+    [JOB_HEALTH] = {TEXTS("health", "usage", "apps.lastCheckedAt"), (const char *const[]){NULL}},
     [JOB_COMMAND] = {TEXTS("phase", "observedGeneration", "instanceRef", "startedAt", "finishedAt",
                            "results"),
                      TEXTS("Complete")},

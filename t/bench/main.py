@@ -14,6 +14,7 @@ import backup_restore
 import fairness
 import fleet
 import handover
+import health
 import operations
 import real_handover
 import scale
@@ -26,6 +27,7 @@ from rig import Rig, describe_machine
 PARTS = {
     "order": (real_handover.against_baselines, []),
     "rush": (real_handover.many_at_once, []),
+    "health": (health.cost_of_a_check, []),
     "handover": (handover.against_baselines, []),
     "load": (handover.under_load, []),
     "fairness": (fairness.beside_a_busy_namespace, []),
@@ -38,7 +40,7 @@ PARTS = {
 }
 
 # These run on the Nextcloud that the variables name, and all others on the stand-in.
-REAL_PARTS = {"order", "rush", "backups", "pauses"}
+REAL_PARTS = {"order", "rush", "health", "backups", "pauses"}
 REAL_VARIABLES = ("LAB_NEXTCLOUD_CHART", "LAB_NEXTCLOUD_IMAGES")
 
 SIZES = {

@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 from harness.catalogue import Catalogue
-from harness.lab import Lab
+from harness.lab import Lab, merged
 from harness.real import MAJORS, REAL, has_app_store
 from harness.sampling import EVERYTHING, SEED, sample
 from harness.traefik import Traefik
@@ -19,6 +20,9 @@ pytest.register_assert_rewrite("harness.takeover")
 
 # Their tests count as marked `thorough`.
 THOROUGH_FOLDERS = ("faults", "packaging")
+
+# Many tests count execs and writes. One that wants periodic checks sets a short period.
+NO_TICKS = {"timers": {"health": "1000d", "maintenance": "1000d"}}
 
 
 def pytest_addoption(parser):
@@ -70,12 +74,15 @@ def running_lab(pytestconfig):
         lab = Lab(folder)
         lab.join_network()
         lab.read_releases()
+        labs_own_config = lab.original_config
+        lab.original_config = yaml.safe_dump(merged(yaml.safe_load(labs_own_config), NO_TICKS))
         if pytestconfig.option.real:
             check_is_real(lab)
         if given:
             lab.rebuild_operator()
         yield lab
         if given:
+            lab.original_config = labs_own_config
             lab.restore_operator()
         else:
             lab.stop_operator()  # leaks are reported at exit

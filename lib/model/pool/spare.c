@@ -5,12 +5,15 @@
 
 #include "lib/base/backoff.h"
 #include "lib/base/duration.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 #include "lib/model/api/phase.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/record.h"
 #include "lib/model/pool/namespace.h"
 
+#define YOUNG_SECONDS 900.0
+#define RECOVERY_SECONDS 30.0
 #define FIRST_REPLACEMENT_DELAY 10.0
 #define LONGEST_REPLACEMENT_DELAY 3600.0
 
@@ -48,6 +51,27 @@ static double limit_for_failed_install(json_object *instance, json_object *pool)
                                              LONGEST_REPLACEMENT_DELAY);
 }
 
+static double age_when_it_failed(json_object *instance)
+{
+    json_object *ready = object_condition(instance, "Ready");
+    time_t since;
+
+    return timestamp_parse(json_text(ready, "lastTransitionTime"), &since)
+               ? difftime(since, object_created(instance))
+               : INFINITY;
+}
+
+/* It gets a moment to recover, and longer if others have been replaced before it to no avail. */
+static double limit_for_going_bad(json_object *instance, json_object *pool)
+{
+    long replacements = json_integer(pool, "status.replacements", 0);
+
+    if (!spare_has_gone_bad(instance))
+        return INFINITY;
+    return age_when_it_failed(instance) +
+           backoff_delay((unsigned)replacements + 1, RECOVERY_SECONDS, LONGEST_REPLACEMENT_DELAY);
+}
+
 /* If even a successor's pods are outdated, the next one's may be too, and so on without end. */
 static double limit_for_pods(json_object *instance)
 {
@@ -72,10 +96,24 @@ static double limit_for_age(json_object *instance, json_object *pool)
 double spare_time_left(const struct spare *spare, json_object *pool, time_t now)
 {
     json_object *instance = spare->instance;
-    double limit = fmin(limit_for_failed_install(instance, pool),
-                        fmin(limit_for_pods(instance), limit_for_age(instance, pool)));
+    double limit =
+        fmin(fmin(limit_for_failed_install(instance, pool), limit_for_going_bad(instance, pool)),
+             fmin(limit_for_pods(instance), limit_for_age(instance, pool)));
 
     return cannot_follow_pool(spare, pool) ? 0 : limit - difftime(now, object_created(instance));
+}
+
+bool spare_has_gone_bad(json_object *instance)
+{
+    return phase_of(instance) == PHASE_FAILED && (json_at(instance, "status.health.reason") ||
+                                                  (reason_of(instance) == REASON_POD_FAILING &&
+                                                   json_at(instance, "status.achieved.pod")));
+}
+
+bool spare_was_a_failed_try(json_object *instance)
+{
+    return reason_of(instance) == REASON_INSTALL_INTERRUPTED ||
+           (spare_has_gone_bad(instance) && age_when_it_failed(instance) < YOUNG_SECONDS);
 }
 
 bool spare_has_outdated_pods(json_object *instance)

@@ -19,6 +19,12 @@ struct spare {
 /* Seconds until its pool is to replace it: 0 or less if that is now, INFINITY if it is never. */
 double spare_time_left(const struct spare *spare, json_object *pool, time_t now);
 
+/* Whether it was installed, and now fails its health check or keeps crashing. */
+bool spare_has_gone_bad(json_object *instance);
+
+/* Whether it broke so early that its successor is likely to break too. */
+bool spare_was_a_failed_try(json_object *instance);
+
 /* Whether this operator would build its pods differently. A suspended spare has none. */
 bool spare_has_outdated_pods(json_object *instance);
 

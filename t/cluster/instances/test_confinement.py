@@ -78,7 +78,7 @@ def test_the_status_says_which_pod_a_quota_refuses(lab, world):
 
     quota.patch(spec={"hard": {"limits.cpu": "750m"}})
     instance.nudge()
-    eventually(lambda: not instance.condition("CronHealthy"))
+    await_condition(instance, "CronHealthy", "True", "CronOnTime")
 
 
 def volume_that_ignores_fs_group(world):

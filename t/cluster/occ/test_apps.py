@@ -184,7 +184,8 @@ def test_ticks_report_drift_announce_it_once_and_change_nothing(lab, world):
     assert "contacts" in await_condition(instance, "AppsHealthy", "False", "AppsMissing")
     await_check(instance)
     assert set(occ_calls(audit, instance)) == {LIST}
-    assert not audit.execs(plain.name)
+    assert not occ_calls(audit, plain)
+    assert "apps" not in plain.status()
     assert {entry["objectRef"].get("subresource") for entry in audit.writes("/nextcloudinst")} == {
         "status"
     }

@@ -55,6 +55,10 @@ TEST(what_is_due)
         {"converged", "", NULL, "{apps: {}}"},
         {"a new spec", "configure", "{status: {desired: {configuration: d}}}"},
         {"never checked", "check", "{status: {apps: {lastCheckedAt: ''}}}", "{apps: {}}"},
+        {"the apps have changed", "check",
+         "{status: {health: {appsChangedAt: '1970-01-01T12:00:01Z'}}}", "{apps: {}}"},
+        {"and that is reported", "", "{status: {health: {appsChangedAt: '1970-01-01T12:00:00Z'}}}",
+         "{apps: {}}"},
         {"no apps to check", "", "{status: {apps: {lastCheckedAt: ''}}}"},
         {"a check on demand", "check note", ASKS("check-apps"), "{apps: {}}"},
         {"answered", "", ASKS("check-apps"), "{apps: {}}",
@@ -156,24 +160,9 @@ TEST(a_pause_is_ended_once_nobody_needs_it)
     expect(!configure_plan_decide(&facts).end_pause);
 }
 
-TEST(a_check_comes_at_its_tick_and_a_restart_brings_none_forward)
-{
-    struct configure_facts facts = converged(arena, NULL, "{apps: {}}", NULL);
-    time_t tick = configure_plan_decide(&facts).next;
-
-    expect(tick > NOON && tick <= NOON + INTERVAL);
-    facts.now = tick - 1;
-    expect(!configure_plan_decide(&facts).check_apps);
-    facts.now = tick;
-    expect(configure_plan_decide(&facts).check_apps);
-    facts.now = facts.started = tick + 1;
-    expect(!configure_plan_decide(&facts).check_apps);
-    expect_number(configure_plan_decide(&facts).next, tick + INTERVAL);
-}
-
 TEST(it_wakes_for_the_window_and_for_a_retry_and_else_never)
 {
-    struct configure_facts idle = converged(arena, NULL, NULL, NULL);
+    struct configure_facts idle = converged(arena, NULL, "{apps: {}}", NULL);
     struct configure_facts closed =
         converged(arena, NULL, "{maintenance: {windowStart: 13}}", NULL);
     struct configure_facts failed = converged(arena, LACKS_AN_APP, REPAIRS, "{retry: {at: 43210}}");

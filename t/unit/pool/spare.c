@@ -13,6 +13,9 @@
     "{metadata: {namespace: i, name: i, generation: 1}, status: {observedGeneration: 1, " \
     "conditions: [{type: Ready, status: 'True'}]}}"
 #define NOT_READY(reason) "{status: {conditions: [{type: Ready, reason: " reason "}]}}"
+#define BAD_FOR_10_S(reason, more)                                                  \
+    "{status: {phase: Failed, " more ", conditions: [{type: Ready, reason: " reason \
+    ", lastTransitionTime: '2027-01-15T07:59:50Z'}]}}"
 #define OLD_PODS "conditions: [{type: PodsOutdated, status: 'True'}]"
 #define LIFECYCLE(fields) "{spec: {lifecycle: {" fields "}}}"
 
@@ -43,6 +46,13 @@ TEST(the_time_left_at_the_age_of_a_minute)
         {NOT_READY("InstallInterrupted"), "{status: {replacements: 4}}", 20},
         {NOT_READY("InstallInterrupted"), "{status: {replacements: 99}}", 3540},
 
+        {BAD_FOR_10_S("NotServing", "health: {reason: NotServing}"), "{}", 20},
+        {BAD_FOR_10_S("NotServing", "health: {reason: NotServing}"), "{status: {replacements: 2}}",
+         110},
+        {BAD_FOR_10_S("PodFailing", "achieved: {pod: u}"), "{}", 20},
+        {BAD_FOR_10_S("PodFailing", "achieved: {}"), "{}", NEVER},
+        {BAD_FOR_10_S("SecretNotFound", "achieved: {pod: u}"), "{}", NEVER},
+
         {"{}", LIFECYCLE("maxUnassignedAge: 1m"), 0},
         {"{}", LIFECYCLE("maxUnassignedAge: 5m"), 240},
         {"{}", LIFECYCLE("maxUnassignedAge: 0s"), NEVER},
@@ -62,6 +72,18 @@ TEST(the_time_left_at_the_age_of_a_minute)
         double left = fmax(spare_time_left(&spare, tree(row->pool), NOW), 0);
         expect_number(isinf(left) ? NEVER : left, row->left);
     }
+}
+
+TEST(only_a_spare_that_broke_young_slows_the_next_replacement)
+{
+    json_object *spare = tree(BAD_FOR_10_S("NotServing", "health: {reason: NotServing}"));
+
+    json_set(spare, "metadata.creationTimestamp",
+             json_string(arena, timestamp_format(arena, NOW - 300)));
+    expect(spare_was_a_failed_try(spare));
+    json_set(spare, "metadata.creationTimestamp",
+             json_string(arena, timestamp_format(arena, NOW - 3600)));
+    expect(!spare_was_a_failed_try(spare));
 }
 
 TEST(only_a_sound_record_shows_that_a_spare_is_unused)

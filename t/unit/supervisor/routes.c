@@ -52,12 +52,14 @@ TEST(changes)
         {"a spare gets ready", "n/spare",
          "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
          "{status: {phase: Ready}}",
-         "{pool: {p: normal}, instance: {n/spare: normal}, backup: {n/spare: normal}}",
+         "{pool: {p: normal}, instance: {n/spare: normal}, backup: {n/spare: normal},"
+         " health: {n/spare: background}}",
          KIND_INSTANCE},
         {"it is bound", "n/spare",
          "{metadata: {labels: {k8s.bnerd.com/pool: p, assigned: 'false'}}}",
          "{metadata: {labels: {assigned: 'true'}, annotations: {k8s.bnerd.com/claim: t/c}}}",
-         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/spare: normal}, configure: "
+         "{pool: {p: normal}, claim: {t/c: tenant}, instance: {n/spare: normal},"
+         " health: {n/spare: background}, configure: "
          "{n/spare: normal}}",
          KIND_INSTANCE},
         {"a new release is desired", "n/spare", SPARE, "{status: {desired: {release: r}}}",
@@ -85,7 +87,8 @@ TEST(changes)
          KIND_ANY_SECRET},
         {"any other Secret", "other/s", NULL, NULL, "{}", KIND_ANY_SECRET},
         {"a pod is gone", "n/x", PART_OF("n", "bound"), NULL,
-         "{instance: {n/bound: tenant}, configure: {n/bound: tenant}, backup: {n/bound: tenant}}",
+         "{instance: {n/bound: tenant}, configure: {n/bound: tenant}, backup: {n/bound: tenant},"
+         " health: {n/bound: background}}",
          KIND_POD},
         {"our label in another namespace", "t/x", PART_OF("t", "bound"), NULL, "{}", KIND_POD},
         {"the release's Service is gone", "n/x", RELEASED, NULL, "{release: {n/bound: tenant}}",

@@ -116,13 +116,17 @@ static struct occ_subject subject_of(struct configure_run *run)
     const char *binding = desired(job, "binding");
     bool is_spare = !binding && text_equal(object_label(job->object, LABEL_ASSIGNED), ASSIGNED_NO);
     const char *tenant = text_or(binding, is_spare ? OCC_TENANT_NONE : OCC_TENANT_ANY);
+    json_object *status = status_draft(job);
 
+    /* All that is left of it then is the health job's lastCheckedAt, which that job removes. */
+    if (!json_at(status, "apps.desired"))
+        json_put(status, "apps", NULL);
     return (struct occ_subject){
         .exec = {job, object_address(run->rollout.pod), tenant, "configure"},
         .is_spare = is_spare,
         .record = &run->record,
         .finished_commands = run->finished_commands,
-        .status = status_draft(job),
+        .status = status,
     };
 }
 

@@ -9,7 +9,7 @@
 #include "lib/kube/exec_reply.h"
 #include "workers/occ/exec/occ_programs.h"
 
-enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, EXIT_KILLED = 137 };
+enum { USUAL_SECONDS = 120, TRAVEL_SECONDS = 30, SHORT_TRAVEL_SECONDS = 5, EXIT_KILLED = 137 };
 enum { IDLE_SECONDS = 30 }; /* half of what calls.php waits for the next call */
 
 struct occ_connection {
@@ -32,7 +32,7 @@ static bool send_line(struct occ_connection *connection, const char *line, struc
     return exec_queue_input(connection->socket, line, strlen(line), error);
 }
 
-static bool connect_to_pod(struct occ_exec *exec, int seconds_for_lock)
+static bool connect_to_pod(struct occ_exec *exec, int seconds)
 {
     struct job *job = exec->job;
     struct occ_connection *connection = exec->connection;
@@ -41,9 +41,10 @@ static bool connect_to_pod(struct occ_exec *exec, int seconds_for_lock)
         .namespace = exec->pod.namespace,
         .pod = exec->pod.name,
         .container = "nextcloud",
-        .command = occ_programs_command(arena, exec->purpose, seconds_for_lock, exec->tenant),
+        .command = occ_programs_command(arena, exec->purpose, exec->takes_no_lock ? 0 : seconds,
+                                        exec->tenant),
         .input = occ_programs_first_line(arena),
-        .timeout = USUAL_SECONDS,
+        .timeout = exec->takes_no_lock ? seconds : USUAL_SECONDS,
     };
 
     connection->socket = exec_connect(arena, job->kube, &request, &job->error);
@@ -130,7 +131,9 @@ bool occ_exec_run(struct occ_exec *exec, const struct occ_call *call)
 {
     struct job *job = exec->job;
     int seconds = call->seconds ? call->seconds : USUAL_SECONDS;
-    double limit = 2.0 * (seconds + TRAVEL_SECONDS); /* once for the lock, once for the call */
+    /* Once for the lock, and once for the call. */
+    double limit =
+        exec->takes_no_lock ? seconds + SHORT_TRAVEL_SECONDS : 2.0 * (seconds + TRAVEL_SECONDS);
 
     if (!exec->connection)
         exec->connection =

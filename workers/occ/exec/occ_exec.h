@@ -18,6 +18,7 @@ struct occ_exec {
     const char *tenant;  /* a binding's mark, or one of the above */
     const char *purpose; /* for the API server's audit log */
     bool any_length;     /* output past the limit is dropped, rather than a failure */
+    bool takes_no_lock;  /* for calls that only look, and that nobody is to wait for */
 
     /* Of the last call. */
     struct exec_result streams;

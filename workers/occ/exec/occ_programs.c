@@ -24,10 +24,13 @@ EMBED_FILE(theming_code, "workers/occ/exec/programs/theming.php");
 EMBED_FILE(local_address_code, "workers/occ/exec/programs/local-address.php");
 EMBED_FILE(end_pause_code, "workers/occ/exec/programs/end-pause.php");
 EMBED_FILE(stranded_apps_code, "workers/occ/exec/programs/stranded-apps.php");
+EMBED_FILE(health_code, "workers/occ/exec/programs/health.php");
+EMBED_FILE(usage_code, "workers/occ/exec/programs/usage.php");
 
 static const struct program {
     const char *code;
-    bool runs_alone; /* in a start of its own, where it loads Nextcloud itself */
+    bool runs_alone;  /* in a start of its own, where it loads Nextcloud itself */
+    bool starts_bare; /* it loads Nextcloud itself, and later calls share that start */
 } programs[] = {
     [PROGRAM_OCC] = {occ_code},
     [PROGRAM_OCC_KEEPING_LIMITS] = {occ_code},
@@ -44,6 +47,8 @@ static const struct program {
     [PROGRAM_LOCAL_ADDRESS] = {local_address_code},
     [PROGRAM_END_PAUSE] = {end_pause_code, .runs_alone = true},
     [PROGRAM_STRANDED_APPS] = {stranded_apps_code, .runs_alone = true},
+    [PROGRAM_HEALTH] = {health_code, .starts_bare = true},
+    [PROGRAM_USAGE] = {usage_code},
 };
 
 json_object *occ_programs_command(struct arena *arena, const char *purpose, int seconds_for_lock,
@@ -70,9 +75,11 @@ const char *occ_programs_line(struct arena *arena, const struct occ_call *call, 
     for (size_t i = 1; i < text_count(call->arguments); i++)
         json_append(arguments, json_string(arena, call->arguments[i]));
     json_object *order = json_build(
-        arena, "{program: %s, alone: %p, arguments: %p, input: %s, password: %s}",
+        arena, "{program: %s, alone: %p, bare: %p, arguments: %p, input: %s, password: %s}",
         text_format(arena, "%s%s", prelude, program->code),
-        json_boolean(arena, program->runs_alone), arguments, call->input, call->password);
+        json_boolean(arena, program->runs_alone),
+        json_boolean(arena, program->runs_alone || program->starts_bare), arguments, call->input,
+        call->password);
     return text_format(arena, "%s %d %s %s\n", end, seconds,
                        program->runs_alone ? "alone"
                        : call->fresh_start ? "new"

@@ -3,7 +3,7 @@
 
 #include "lib/model/instance/occ_steps/occ_call.h"
 
-/* `purpose` has no effect but to show in the API server's audit log. */
+/* `purpose` has no effect but to show in the API server's audit log. 0 seconds take no lock. */
 json_object *occ_programs_command(struct arena *arena, const char *purpose, int seconds_for_lock,
                                   const char *tenant);
 const char *occ_programs_first_line(struct arena *arena);

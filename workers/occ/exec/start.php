@@ -28,7 +28,7 @@ function run(): mixed
     $order = json_decode($call['input'] ?? '{}', true, flags: JSON_THROW_ON_ERROR);
     $password = $call['password'] ?? $_SERVER['OC_PASS'] ?? null;
     putenv($password === null ? 'OC_PASS' : "OC_PASS=$password");
-    $call['alone'] || load_nextcloud();
+    $call['bare'] || load_nextcloud();
     return eval($call['program']);
 }
 

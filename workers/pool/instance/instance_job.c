@@ -3,6 +3,7 @@
 
 #include "lib/model/api/names.h"
 #include "lib/model/backup/restore.h"
+#include "lib/model/instance/health_check/finding.h"
 #include "lib/model/instance/spec_fields.h"
 #include "lib/model/instance/spec_size.h"
 #include "lib/model/instance/suspension.h"
@@ -10,8 +11,8 @@
 #include "lib/model/pool/namespace.h"
 #include "workers/operation_lock.h"
 #include "workers/pool/admission.h"
-#include "workers/pool/instance/admission_watch.h"
 #include "workers/pool/instance/backup_wishes.h"
+#include "workers/pool/instance/cron_health.h"
 #include "workers/pool/instance/desired.h"
 #include "workers/pool/instance/exposure.h"
 #include "workers/pool/instance/exposure_report.h"
@@ -170,7 +171,7 @@ static bool converge(struct instance_run *run)
     struct rollout rollout = instance_run_rollout(run, json_text(run->status, "desired.release"));
     if (done)
         obstacle_search(run, &rollout);
-    admission_watch(run, &rollout);
+    cron_health_report(run, &rollout);
     struct verdict health = judge_health(run, &rollout);
     bool settled = done && !run->release_held_back && health.phase == PHASE_READY;
     if (!restart_slots_settle(run, &health, &rollout) || !step_guard_watch(run, &rollout, done) ||
@@ -181,11 +182,13 @@ static bool converge(struct instance_run *run)
         run, settled || (done && !run->release_held_back && health.phase == PHASE_SUSPENDED));
     struct verdict verdict =
         mind_restore(run, done ? explain(run, health, &rollout) : failure, done);
+    if (done)
+        desired_report_changes(run, verdict.phase);
+    /* This late, so that what the health check has found holds up no change, and halts none. */
+    verdict = finding_verdict(run->arena, run->instance, verdict, rollout.obstacle.message);
     verdict = suspension_verdict(run->arena, run->instance, instance_run_deployment(run),
                                  mind_left_out(run, verdict));
     status_set_verdict(job, run->status, verdict);
-    if (done)
-        desired_report_changes(run, verdict.phase);
     admission_warn_of_reserved_app(job, run->effective);
     admission_warn_of_oidc_over_http(job, run->effective);
     return status_publish(job, run->status) && done;

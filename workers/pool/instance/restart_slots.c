@@ -6,6 +6,7 @@
 #include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/changes.h"
+#include "lib/model/instance/health_check/finding.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/restart.h"
 #include "lib/model/instance/suspension.h"
@@ -137,7 +138,9 @@ bool restart_slots_admit(struct instance_run *run)
     struct restart_request request = observe(run, &rollout);
     json_object *halt;
 
+    /* A change is not to be halted for a database that was down before it. */
     run->release.inputs.was_healthy =
+        !finding_of(run->instance).reason &&
         restart_was_healthy(&request, &health, run->record.released.was_healthy);
     if (!seek_admission(run, &request, &halt))
         return false;

@@ -119,12 +119,14 @@ static bool drop_spares(struct job *job, const struct stock *stock, json_object 
             continue;
         if (!store_delete(job, KIND_INSTANCE, spare->instance))
             return false;
+        bool was_broken =
+            spare_has_gone_bad(spare->instance) || spare_was_a_failed_try(spare->instance);
+        const char *usual_cause = spare->outdated ? "outdated" : "one too many";
         status_announce(job, "Normal", REASON_SPARE_DROPPED,
                         text_format(job->arena, "dropped the spare %s, which was %s",
                                     object_key(job->arena, spare->instance),
-                                    spare->outdated ? "outdated" : "one too many"));
-        if (condition_has_reason(object_condition(spare->instance, "Ready"),
-                                 REASON_INSTALL_INTERRUPTED))
+                                    was_broken ? "broken" : usual_cause));
+        if (spare_was_a_failed_try(spare->instance))
             json_put(status, "replacements",
                      json_build(job->arena, "%ld", json_integer(status, "replacements", 0) + 1));
     }

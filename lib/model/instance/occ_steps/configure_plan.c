@@ -42,15 +42,15 @@ static bool is_due(const struct configure_facts *facts, time_t when, struct conf
     return when <= facts->now;
 }
 
-static bool tick_is_due(const struct configure_facts *facts, struct configure_plan *plan)
+/* The health job lists the apps on each tick, and says if they are not what the status has. */
+static bool apps_have_changed(json_object *instance)
 {
-    time_t tick = schedule_tick_latest(object_uid(facts->instance), facts->interval, facts->now),
-           checked;
+    time_t checked, changed;
 
-    is_due(facts, tick + facts->interval, plan);
-    if (!timestamp_parse(json_text(facts->instance, "status.apps.lastCheckedAt"), &checked))
+    if (!timestamp_parse(json_text(instance, "status.apps.lastCheckedAt"), &checked))
         return true;
-    return tick > checked && tick >= facts->started;
+    return timestamp_parse(json_text(instance, "status.health.appsChangedAt"), &changed) &&
+           changed > checked;
 }
 
 /* Once in each window, at a moment of its own in the window's first interval or hour. */
@@ -166,7 +166,7 @@ struct configure_plan configure_plan_decide(const struct configure_facts *facts)
     plan.connect_office = !upgrade_state_is_unfinished(state) && office_is_due(facts, &plan);
     plan.repair_apps = !upgrade_state_is_unfinished(state) && repair_is_due(facts, &plan);
     plan.check_apps = facts->wanted.apps &&
-                      (tick_is_due(facts, &plan) || is_requested(facts, REQUEST_CHECK_APPS));
+                      (apps_have_changed(instance) || is_requested(facts, REQUEST_CHECK_APPS));
     plan.maintain = maintenance_is_due(facts, &plan) || is_requested(facts, REQUEST_MAINTENANCE);
     return plan;
 }

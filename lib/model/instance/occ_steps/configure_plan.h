@@ -12,8 +12,8 @@ struct configure_facts {
     json_object *finished_commands; /* their uids, while a step is due */
     bool pod_checked;
     time_t now;
-    time_t started; /* when the operator did; ticks before that are not made up for, all at once */
-    long interval;  /* between ticks */
+    time_t started; /* when the operator did */
+    long interval;  /* over which the instances spread their background work */
 };
 
 struct configure_plan {

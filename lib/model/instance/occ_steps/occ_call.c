@@ -16,6 +16,8 @@ const char *occ_call_name(const struct occ_call *call)
         [PROGRAM_WEB] = "web",
         [PROGRAM_APP_TABLES] = "app-tables",
         [PROGRAM_FIRST_JOB] = "first-job",
+        [PROGRAM_HEALTH] = "health",
+        [PROGRAM_USAGE] = "usage",
     };
 
     return names[call->program] ? names[call->program] : call->arguments[0];

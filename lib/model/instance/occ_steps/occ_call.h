@@ -25,6 +25,8 @@ enum occ_program {
     PROGRAM_LOCAL_ADDRESS,
     PROGRAM_END_PAUSE,
     PROGRAM_STRANDED_APPS,
+    PROGRAM_HEALTH,
+    PROGRAM_USAGE,
 };
 
 struct occ_call {

@@ -16,6 +16,7 @@ final class Database
         'oc_preferences' => 'userid VARCHAR(64), appid VARCHAR(64), configkey VARCHAR(64), configvalue TEXT,
             PRIMARY KEY (userid, appid, configkey)',
         'oc_storages' => 'numeric_id SERIAL_KEY, id VARCHAR(250) UNIQUE',
+        'oc_mounts' => 'storage_id BIGINT PRIMARY KEY, user_id VARCHAR(64), mount_provider_class VARCHAR(128)',
         'oc_mimetypes' => 'id SERIAL_KEY, mimetype VARCHAR(250) UNIQUE',
         'oc_filecache' => 'fileid SERIAL_KEY, storage BIGINT, path VARCHAR(700), parent BIGINT, name VARCHAR(250),
             mimetype BIGINT, size BIGINT, mtime BIGINT, UNIQUE (storage, path), UNIQUE (parent, fileid)',

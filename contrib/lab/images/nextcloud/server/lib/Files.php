@@ -60,7 +60,10 @@ final class Files
 
     private function cache(string $uid): Cache
     {
-        return new Cache($this->database, $this->bucket() ? "object::user:$uid" : "home::$uid");
+        $cache = new Cache($this->database, $this->bucket() ? "object::user:$uid" : "home::$uid");
+        $provider = 'OC\Files\Mount\\' . ($this->bucket() ? 'Object' : 'Local') . 'HomeMountProvider';
+        $this->database->ensure('oc_mounts', ['storage_id' => $cache->storage], ['user_id' => $uid, 'mount_provider_class' => $provider]);
+        return $cache;
     }
 
     private function bucket(): ?Bucket

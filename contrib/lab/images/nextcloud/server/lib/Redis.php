@@ -10,7 +10,7 @@ final class Redis
         $host = $settings['host'] ?? 'localhost';
         $address = str_starts_with($host, '/') ? "unix://$host" : "$host:" . ($settings['port'] ?? 6379);
         $socket = @stream_socket_client($address, error_message: $reason, timeout: 5)
-            ?: throw new \RuntimeException("Redis server $address went away: $reason");
+            ?: throw new RedisException("Redis server $address went away: $reason");
         if (($settings['password'] ?? '') !== '') {
             $user = empty($settings['user']) ? [] : [$settings['user']];
             self::call($socket, ['AUTH', ...$user, $settings['password']]);
@@ -27,7 +27,7 @@ final class Redis
         fwrite($socket, $request);
         $answer = fgets($socket) ?: '-Redis server went away';
         if ($answer[0] !== '+') {
-            throw new \RuntimeException(trim(substr($answer, 1)));
+            throw new RedisException(trim(substr($answer, 1)));
         }
     }
 }

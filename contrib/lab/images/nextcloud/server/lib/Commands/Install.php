@@ -54,6 +54,7 @@ final class Install
             $this->server->files->createRoot();
             $this->server->apps->enableDefaults();
             $this->server->appConfig->set('core', 'indexed_major', $this->server->major());
+            $this->server->appConfig->set('core', 'installedat', (string) microtime(true));
         });
         $config->set(['installed' => true]);
         Output::line('Nextcloud was successfully installed');

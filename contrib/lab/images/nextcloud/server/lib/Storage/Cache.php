@@ -7,7 +7,7 @@ use StandIn\Database;
 
 final class Cache
 {
-    private readonly int $storage;
+    public readonly int $storage;
     private readonly int $folderType;
 
     public function __construct(private readonly Database $database, string $name)
