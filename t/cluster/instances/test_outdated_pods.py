@@ -6,7 +6,8 @@ import pytest
 
 from harness.daemon import WORKERS
 from harness.history import history
-from harness.instance_probes import ask, await_condition
+from harness.instance_probes import ask, await_condition, hold_restart_slots
+from harness.plugin import Plugin
 from harness.waiting import eventually
 
 OTHER_PODS = {
@@ -89,8 +90,13 @@ def test_outdated_pods_stay_until_update_pods(daemon_world, daemon):
     own.check_data()
     assert tenant.incarnation() == before[1]
 
+    slots = hold_restart_slots(world, 2)
     ask(pool, "update-pods")
 
+    (change,) = eventually(lambda: Plugin(lab).json("rollout", "status")["changes"])
+    assert change["name"] == f"the pods of NextcloudPool {pool.name}"
+    assert [(each["name"], each["reason"]) for each in change["instances"]] == [(claim.name, "WaitingForSlot")]
+    slots[0].delete()
     await_updated(claim)
     eventually(lambda: liveness_failures(tenant) == 7)
 

@@ -10,7 +10,7 @@ from harness.commands import command
 from harness.history import history
 from harness.instance_probes import ask, hold_restart_slots
 from harness.plugin import Plugin, grant
-from harness.volume_faults import Volume
+from harness.volume_faults import Volume, hooks
 from harness.waiting import eventually
 
 pytestmark = pytest.mark.thorough
@@ -105,6 +105,32 @@ def test_the_backups_of_a_suspended_tenant_go_on_and_start_no_pod(lab, world):
     instance.check_data()
 
 
+@pytest.mark.sampled("a rollback")
+def test_a_suspension_lets_a_step_of_an_upgrade_end_and_begins_no_other(lab, world):
+    plugin = Plugin(lab, "-n", world.namespace)
+    hold = "cd /var/www/html/data; touch upgrading; until [ -e go-on ]; do sleep 0.1; done"
+    instance = world.instance(version=32, helm=hooks(pre_upgrade=hold)).await_ready()
+    instance.store_data()
+    volume = Volume(instance)
+    instance.change(version=34)
+    volume.await_mark("upgrading")
+    changes = {each["name"]: each for each in plugin.json("rollout", "status")["changes"]}
+    assert changes[f"Nextcloud {lab.versions[33]}"]["restarting"] == 1
+    assert changes[f"Nextcloud {lab.versions[34]}"]["waiting"] == 1
+
+    plugin("suspend", instance.name, "--reason", REASON, "--timeout=2s", exits=4)
+
+    assert instance.pods()
+    (volume.root / "data/go-on").touch()
+    await_suspended(instance)
+    assert instance.status()["desired"]["version"] == lab.versions[33]
+    assert instance.status()["version"] == lab.versions[33]
+
+    plugin("resume", instance.name)
+    eventually(lambda: instance.status()["version"] == lab.versions[34])
+    instance.await_ready().check_data()
+
+
 def test_usage_is_exported_as_it_was_counted(lab, world):
     plugin, title = Plugin(lab, "-n", world.namespace), '=HYPERLINK("x", 1)'
     counted = world.claim(name="a", theming={"name": title}).await_ready()
@@ -122,3 +148,9 @@ def test_usage_is_exported_as_it_was_counted(lab, world):
     assert "not measured yet" in plugin("usage").stdout.splitlines()[2]
     assert "users: 1 " in plugin("status", "a").stdout
     assert "its data ends with its pod" in plugin("suspend", "b", "--reason=x", exits=2).stderr
+
+    instance = counted.instance()
+    plugin("suspend", "a", "--reason", REASON)
+    assert plugin.json("usage")["items"][0]["bytes"] >= usage["bytes"]
+    plugin("erase", "a", "--yes")
+    instance.await_gone()
