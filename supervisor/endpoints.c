@@ -37,12 +37,14 @@ struct page {
     const struct tenant_metrics *tenants; /* that follow the text, or NULL */
 };
 
-static struct page serve_metrics(struct arena *arena, struct supervisor *supervisor,
+static struct page serve_metrics(struct arena *arena, struct endpoints *endpoints,
                                  const char *authorization)
 {
+    struct supervisor *supervisor = endpoints->supervisor;
     struct metrics *metrics = supervisor->metrics;
     struct error refusal;
-    enum scrape_access access = scrape_check_access(supervisor->config, authorization, &refusal);
+    enum scrape_access access =
+        scrape_check_access(supervisor->config, endpoints->address, authorization, &refusal);
 
     if (access != SCRAPE_ALLOWED)
         return (struct page){access == SCRAPE_CLOSED ? MHD_HTTP_FORBIDDEN : MHD_HTTP_UNAUTHORIZED,
@@ -56,13 +58,15 @@ static struct page serve_metrics(struct arena *arena, struct supervisor *supervi
                          object_metrics_of_tenants(supervisor->object_metrics)};
 }
 
-static struct page serve(struct arena *arena, struct supervisor *supervisor, const char *method,
+static struct page serve(struct arena *arena, struct endpoints *endpoints, const char *method,
                          const char *path, const char *authorization)
 {
+    struct supervisor *supervisor = endpoints->supervisor;
+
     if (!text_is_among(method, TEXTS("GET", "HEAD")))
         return (struct page){MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n"};
     if (text_equal(path, "/metrics"))
-        return serve_metrics(arena, supervisor, authorization);
+        return serve_metrics(arena, endpoints, authorization);
     /* Only what a restart or a standby may mend: neither helps against the API server. */
     if (text_equal(path, "/healthz") && supervisor->failing_workers)
         return (struct page){MHD_HTTP_SERVICE_UNAVAILABLE,
@@ -98,13 +102,13 @@ static struct MHD_Response *response_of(const struct page *page)
                                              on_scrape_ended);
 }
 
-static enum MHD_Result on_request(void *supervisor, struct MHD_Connection *connection,
+static enum MHD_Result on_request(void *endpoints, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **state)
 {
     SCOPED_ARENA(arena);
     struct page page = serve(
-        arena, supervisor, method, path,
+        arena, endpoints, method, path,
         MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION));
     struct MHD_Response *response = memory_checked(response_of(&page));
     enum MHD_Result result = MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
@@ -171,10 +175,10 @@ static bool open_up(struct endpoints *endpoints, const char *address, struct err
         return false;
     /* It owns the socket from here on, also if it fails. */
     endpoints->server = MHD_start_daemon(
-        MHD_USE_EPOLL, 0, NULL, NULL, on_request, endpoints->supervisor, MHD_OPTION_LISTEN_SOCKET,
-        listener, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS_EACH,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+        MHD_USE_EPOLL, 0, NULL, NULL, on_request, endpoints, MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_PER_IP_CONNECTION_LIMIT,
+        (unsigned)MAX_CONNECTIONS_EACH, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_END);
     const union MHD_DaemonInfo *info =
         endpoints->server ? MHD_get_daemon_info(endpoints->server, MHD_DAEMON_INFO_EPOLL_FD) : NULL;
     if (!info) {

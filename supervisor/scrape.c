@@ -38,14 +38,14 @@ static const char *read_token(struct arena *arena, const char *path, struct erro
     return NULL;
 }
 
-enum scrape_access scrape_check_access(json_object *config, const char *authorization,
-                                       struct error *error)
+enum scrape_access scrape_check_access(json_object *config, const char *address,
+                                       const char *authorization, struct error *error)
 {
     SCOPED_ARENA(arena);
     const char *path = json_text(config, "http.tokenFile");
 
     if (json_flag(config, "http.anonymousMetrics", false) ||
-        (!path && listen_address_is_loopback(json_text(config, "http.listen"))))
+        (!path && listen_address_is_loopback(address)))
         return SCRAPE_ALLOWED;
     const char *token = read_token(arena, path, error);
     if (!token)

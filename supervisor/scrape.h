@@ -11,12 +11,12 @@ enum scrape_access {
 
 /*
  * The metrics name every tenant, and tenants' pods can reach any address but the loopback. What
- * counts is where we listen and not who seems to ask, since a mesh's proxy asks from the loopback.
- * `authorization` is that header, or NULL. The file is read each time, so a new token needs no
- * reload.
+ * counts is the `address` that we listen on and not who seems to ask, since a mesh's proxy asks
+ * from the loopback. `authorization` is that header, or NULL. The file is read each time, so a new
+ * token needs no reload.
  */
-enum scrape_access scrape_check_access(json_object *config, const char *authorization,
-                                       struct error *error);
+enum scrape_access scrape_check_access(json_object *config, const char *address,
+                                       const char *authorization, struct error *error);
 
 /* `beginning` is copied, and `tenants` follow it. They must outlive the scrape, which the caller
  * frees. */

@@ -78,6 +78,15 @@ static json_object *unfinished_entry(struct arena *arena, json_object *tally,
     return entry;
 }
 
+/* The health check finds these in an instance that has taken every change. */
+static bool is_only_unhealthy(json_object *ready)
+{
+    enum reason reason = condition_reason(ready);
+
+    return reason == REASON_MAINTENANCE_MODE || reason == REASON_DATABASE_UNREACHABLE ||
+           reason == REASON_NOT_SERVING || reason == REASON_VOLUME_FULL;
+}
+
 void rollout_report_count(json_object *tally, json_object *instance)
 {
     SCOPED_ARENA(arena);
@@ -100,7 +109,7 @@ void rollout_report_count(json_object *tally, json_object *instance)
         if (json_member(waiting, name) || json_member(restarting, name))
             continue;
         /* One whose spec is refused has taken no change, and cannot say so. */
-        if (has_failed)
+        if (has_failed && !is_only_unhealthy(ready))
             add_instance(arena, entry_of(arena, tally, name), instance, "failed", ready);
         else
             count(arena, entry_of(arena, tally, name), "done");

@@ -3,8 +3,9 @@
 
 #include "contrib/kubectl-nextcloud/screen.h"
 
-/* The maps and lists that summary_of() reads. */
-#define SUMMARY_FIELDS TEXTS("metadata.labels", "spec.poolSelector", "spec.theming", "status")
+/* The maps and lists that summary_of() and usage_report_item() read. */
+#define SUMMARY_FIELDS \
+    TEXTS("metadata.labels", "metadata.annotations", "spec.poolSelector", "spec.theming", "status")
 
 /*
  * {kind, namespace, name, phase, ready, reason, waitingFor, url, version, pool, instance,

@@ -2,23 +2,29 @@
 #include "contrib/kubectl-nextcloud/usage_report.h"
 
 #include "contrib/kubectl-nextcloud/csv.h"
+#include "contrib/kubectl-nextcloud/subject.h"
 #include "contrib/kubectl-nextcloud/summary.h"
 #include "contrib/kubectl-nextcloud/table.h"
-#include "lib/base/text.h"
+#include "lib/kube/object.h"
+#include "lib/model/api/names.h"
 
 #define NOT_MEASURED "not measured yet"
 
 /* Programs read these by position, so a new one goes last. */
 static const char *const columns[] = {
-    "namespace",   "name",  "kind",  "title",           "url",       "phase", "measured", "users",
-    "activeUsers", "files", "bytes", "volumeBytesFree", "measuredAt"};
+    "namespace",   "name",  "kind",  "title",           "url",        "phase", "measured", "users",
+    "activeUsers", "files", "bytes", "volumeBytesFree", "measuredAt", "claim"};
 
 json_object *usage_report_item(struct arena *arena, json_object *subject)
 {
     json_object *usage = json_at(subject, "status.usage");
     json_object *item = json_pick(arena, summary_of(arena, subject, NULL),
                                   TEXTS("kind", "namespace", "name", "url", "phase"));
+    const char *claim = subject_kind(subject) == KIND_CLAIM
+                            ? object_key(arena, subject)
+                            : object_annotation(subject, ANNOTATION_CLAIM);
 
+    json_put(item, "claim", json_string(arena, claim));
     json_put(item, "title", json_at(subject, "spec.theming.name"));
     json_put(item, "measured", json_boolean(arena, json_at(usage, "measuredAt")));
     return json_merge(arena, item, usage);

@@ -5,7 +5,8 @@
 
 #include "contrib/kubectl-nextcloud/screen.h"
 
-/* {kind, namespace, name, title, url, phase, measured}, and the fields of its status.usage. */
+/* {kind, namespace, name, claim, title, url, phase, measured}, and the fields of its status.usage.
+ */
 json_object *usage_report_item(struct arena *arena, json_object *subject);
 
 void usage_report_show_table(struct screen *screen, json_object *items, bool has_headings,

@@ -266,10 +266,13 @@ tests:
       - {series: 'nextcloud_operator_tenant_ready{object="n/fresh", claim="t/fresh"}', values: 1x320}
       - {series: 'nextcloud_operator_tenant_usage_measured_timestamp_seconds{object="n/unpaid", claim="t/unpaid"}', values: 0x320}
       - {series: 'nextcloud_operator_tenant_ready{object="n/unpaid", claim="t/unpaid"}', values: 0x320}
+      - {series: 'nextcloud_operator_tenant_ready{object="n/never", claim="t/never"}', values: _x295 1x25}
     alert_rule_test:
       - {alertname: NextcloudUsageStale, eval_time: 24h}
       - alertname: NextcloudUsageStale
         eval_time: 26h
         exp_alerts:
           - exp_labels: {severity: warning, object: n/stale, claim: t/stale}
-            exp_annotations: {summary: The usage of t/stale has not been counted for 1d 2h 0m 0s.}
+            exp_annotations: {summary: The usage of t/stale has not been counted in the last day.}
+          - exp_labels: {severity: warning, object: n/never, claim: t/never}
+            exp_annotations: {summary: The usage of t/never has not been counted in the last day.}

@@ -172,12 +172,11 @@ groups:
           summary: The volume of {{ or $labels.claim $labels.object }} will be full within two days.
 
       - alert: NextcloudUsageStale
+        # Also where it has never been counted, and so has no series.
         expr: >-
-          time() - max by (object, claim) (nextcloud_operator_tenant_usage_measured_timestamp_seconds) > 86400
-          and on (object) nextcloud_operator_tenant_ready == 1
+          max by (object, claim) (nextcloud_operator_tenant_ready) == 1
+          unless on (object) time() - nextcloud_operator_tenant_usage_measured_timestamp_seconds <= 86400
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: >-
-            The usage of {{ or $labels.claim $labels.object }} has not been counted for
-            {{ $value | humanizeDuration }}.
+          summary: The usage of {{ or $labels.claim $labels.object }} has not been counted in the last day.

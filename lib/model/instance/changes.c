@@ -26,6 +26,16 @@ const char *changes_name_secret(struct arena *arena, const char *key)
     return text_format(arena, "Secret %s", key);
 }
 
+bool changes_include_secret(json_object *changes)
+{
+    SCOPED_ARENA(arena);
+
+    json_each_member (change, changes)
+        if (text_starts_with(change.key, changes_name_secret(arena, "")))
+            return true;
+    return false;
+}
+
 json_object *changes_concerning(struct arena *arena, json_object *instance)
 {
     const char *version = json_text(instance, "status.desired.version");

@@ -12,6 +12,9 @@ const char *changes_name_version(struct arena *arena, const char *version);
 const char *changes_name_pool(struct arena *arena, const char *pool); /* its update-pods */
 const char *changes_name_secret(struct arena *arena, const char *key);
 
+/* `changes` is a map by name. */
+bool changes_include_secret(json_object *changes);
+
 /* For update-pods on a claim or an instance. It is only shown, and never halted. */
 #define CHANGE_OF_SINGLE_PODS "the pods of single instances"
 

@@ -14,6 +14,9 @@ enum restart_admission restart_admit(const struct restart_request *request)
         return RESTART_LEFT_TO_POOL;
     if (request->is_halted)
         return RESTART_HALTED;
+    /* By then the change may be halted. But its backups go on, and need today's logins. */
+    if (request->is_suspended && !request->changes_logins)
+        return RESTART_WAITS_FOR_RESUME;
     /* One that serves nobody has nothing to lose, and the change may be its cure. */
     if (!request->has_pod || request->has_paused)
         return RESTART_ADMITTED;

@@ -14,6 +14,8 @@ struct restart_request {
     bool operation_in_force; /* operation.h */
     bool is_replaced;        /* a spare whose pool makes a new one for this change */
     bool is_halted;
+    bool is_suspended;   /* by its host */
+    bool changes_logins; /* a Secret is among what has changed */
     bool has_slot;
     bool has_pod; /* a ready one */
     bool command_is_running;
@@ -26,6 +28,7 @@ enum restart_admission {
     RESTART_LEFT_TO_POOL,
     RESTART_HALTED,
     RESTART_WAITS_FOR_OPERATION,
+    RESTART_WAITS_FOR_RESUME,
     RESTART_WAITS_FOR_COMMAND,
     RESTART_WAITS_FOR_SLOT,
     RESTART_WAITS_FOR_LAST_LOOK,

@@ -14,12 +14,20 @@ const char *suspension_reason(json_object *instance);
 /* Whether the release job has stopped the pods, and nothing has asked for new ones since. */
 bool suspension_is_carried_out(json_object *instance, json_object *deployment);
 
-/* Whether the pods are in the middle of an upgrade's step. Users are paused, so it may finish. */
-bool suspension_awaits_step(const struct record *record, json_object *deployment);
+/* Whether an upgrade's step has begun. Users are paused, so Helm and occ may finish it first. */
+bool suspension_awaits_step(const struct record *record);
 
-/* `otherwise` is the verdict that takes no account of a suspension. */
+/*
+ * `wait` says what keeps the pods from stopping, as in "waits for ...", or is NULL. `otherwise` is
+ * the verdict that takes no account of a suspension.
+ */
 struct verdict suspension_verdict(struct arena *arena, json_object *instance,
-                                  json_object *deployment, struct verdict otherwise);
+                                  json_object *deployment, const char *wait,
+                                  struct verdict otherwise);
+
+/* For a claim whose spec is refused, which must not hide that its instance is suspended. */
+struct verdict suspension_verdict_of_refused(struct arena *arena, json_object *claim,
+                                             json_object *instance, struct verdict refusal);
 
 /* Whether the status of an instance or a claim has such a verdict. */
 bool suspension_is_shown(json_object *object);

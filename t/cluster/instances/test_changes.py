@@ -97,8 +97,12 @@ def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected
     (last,) = await_halted([each for each in spared if each.status()["phase"] != "Failed"], 1)
     Plugin(lab)("suspend", last.name, "-n", last.namespace, "--reason=unpaid")
     Plugin(lab)("resume", last.name, "-n", last.namespace)  # with the pods that it had
+    Plugin(lab)("suspend", last.name, "-n", last.namespace, "--reason=unpaid")
+    profile.patch(spec={"defaults": {"image": {"tag": "absent-too"}}})
+    await_condition(last, "RestartPending", "True", "SuspendedByAdministrator")
 
     profile.patch(spec={"defaults": {"image": None, "resources": {"limits": {"memory": "700Mi"}}}})
+    Plugin(lab)("resume", last.name, "-n", last.namespace)
 
     for each in users:
         eventually(lambda each=each: memory_limit(each) == "700Mi")

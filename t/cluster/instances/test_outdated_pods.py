@@ -95,7 +95,9 @@ def test_outdated_pods_stay_until_update_pods(daemon_world, daemon):
 
     (change,) = eventually(lambda: Plugin(lab).json("rollout", "status")["changes"])
     assert change["name"] == f"the pods of NextcloudPool {pool.name}"
-    assert [(each["name"], each["reason"]) for each in change["instances"]] == [(claim.name, "WaitingForSlot")]
+    assert [(each["name"], each["reason"]) for each in change["instances"]] == [
+        (claim.name, "WaitingForSlot")
+    ]
     slots[0].delete()
     await_updated(claim)
     eventually(lambda: liveness_failures(tenant) == 7)

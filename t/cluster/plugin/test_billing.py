@@ -41,7 +41,7 @@ def test_a_suspension_holds_whatever_the_tenant_does_and_keeps_the_data(lab, wor
     plugin("suspend", "files", exits=2)
     plugin("suspend", "files", "--reason", REASON, "--timeout=1s", exits=4)
 
-    claim.await_phase("Configuring", "Suspending")
+    assert running.name in claim.await_phase("Configuring", "Suspending")["message"]
     waiting = command(claim, "status")
     volume.mend()
     running.await_end("Succeeded")
@@ -54,6 +54,9 @@ def test_a_suspension_holds_whatever_the_tenant_does_and_keeps_the_data(lab, wor
         claim.annotate("suspended", "no")
         claim.annotate("suspended", None)
         ask(claim, "reconcile")
+        await_suspended(claim.change(image={"tag": "other"}))
+        assert "spec.image is not allowed" in claim.condition("Ready")["message"]
+        claim.change(image=None)
         await_suspended(
             claim.change(mail=None, replicas=1, resources={"limits": {"memory": "700Mi"}})
         )
@@ -121,6 +124,7 @@ def test_a_suspension_lets_a_step_of_an_upgrade_end_and_begins_no_other(lab, wor
     plugin("suspend", instance.name, "--reason", REASON, "--timeout=2s", exits=4)
 
     assert instance.pods()
+    assert "waits for its upgrade" in instance.await_phase("Provisioning", "Suspending")["message"]
     (volume.root / "data/go-on").touch()
     await_suspended(instance)
     assert instance.status()["desired"]["version"] == lab.versions[33]

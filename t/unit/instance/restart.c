@@ -80,6 +80,8 @@ TEST(who_may_restart_now)
          RESTART_WAITS_FOR_OPERATION},
         {{.is_replaced = true}, RESTART_LEFT_TO_POOL},
         {{.is_halted = true}, RESTART_HALTED},
+        {{.is_suspended = true}, RESTART_WAITS_FOR_RESUME},
+        {{.is_suspended = true, .changes_logins = true}, RESTART_ADMITTED},
         {{.is_halted = true, .has_pod = true, .has_slot = true}, RESTART_HALTED},
         {{.has_pod = false}, RESTART_ADMITTED},
         {{.has_pod = true}, RESTART_WAITS_FOR_SLOT},

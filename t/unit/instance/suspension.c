@@ -43,35 +43,35 @@ TEST(it_is_suspended_only_once_its_pods_are_stopped)
     array_each (row, rows) {
         about(row->name);
         struct verdict verdict = suspension_verdict(arena, tree_over(SUSPENDED, row->edit),
-                                                    tree(row->deployment), row->otherwise);
+                                                    tree(row->deployment), NULL, row->otherwise);
         expect_text(phase_name(verdict.phase), row->phase);
         expect_text(reason_name(verdict.reason), row->reason);
         expect_mention(verdict.message, row->words);
     }
 }
 
-TEST(only_a_step_that_is_running_behind_its_pause_may_finish)
+TEST(only_a_step_that_has_begun_behind_its_pause_may_finish)
 {
     const struct record stepping = {.step = {.snapshot = "s", .version = "91.0.0"},
                                     .pin.current.version = "91.0.0",
                                     .done = {.version = "90.0.0", .pause.is_on = true},
-                                    .released.digest = "new"};
-    const char *applied =
-        "{metadata: {annotations: {k8s.bnerd.com/digest: new}}, spec: {replicas: 1}}";
-    struct record failed = stepping, finished = stepping, unpaused = stepping, not_begun = stepping;
+                                    .released.replicas = 1};
+    struct record failed = stepping, finished = stepping, unpaused = stepping, not_begun = stepping,
+                  edited = stepping, podless = stepping;
 
     failed.step.failure = "it crashes";
     finished.done.version = "91.0.0";
     unpaused.done.pause.is_on = false;
     not_begun.pin.current.version = "90.0.0";
-    expect(suspension_awaits_step(&stepping, tree(applied)));
-    expect(!suspension_awaits_step(&stepping, tree_over(applied, NO_PODS)));
-    expect(!suspension_awaits_step(
-        &stepping, tree_over(applied, "{metadata: {annotations: {k8s.bnerd.com/digest: old}}}")));
-    expect(!suspension_awaits_step(&failed, tree(applied)));
-    expect(!suspension_awaits_step(&finished, tree(applied)));
-    expect(!suspension_awaits_step(&unpaused, tree(applied)));
-    expect(!suspension_awaits_step(&not_begun, tree(applied)));
+    edited.released.digest = "not applied yet";
+    podless.released.replicas = 0;
+    expect(suspension_awaits_step(&stepping));
+    expect(suspension_awaits_step(&edited));
+    expect(!suspension_awaits_step(&podless));
+    expect(!suspension_awaits_step(&failed));
+    expect(!suspension_awaits_step(&finished));
+    expect(!suspension_awaits_step(&unpaused));
+    expect(!suspension_awaits_step(&not_begun));
 }
 
 TEST(its_backups_can_be_found_even_while_they_are_off)

@@ -63,19 +63,23 @@ TEST(what_is_not_measured_is_not_zero)
                    usage_report_item(arena, tree(CLAIM)));
     struct paper paper;
 
-    expect_json(json_element(items, 1),
-                "{kind: Nextcloud, namespace: t, name: c, phase: Ready, measured: false}");
+    expect_json(
+        json_element(items, 1),
+        "{kind: Nextcloud, namespace: t, name: c, claim: t/c, phase: Ready, measured: false}");
     usage_report_show_csv(open_paper(&paper), items, true);
     expect_text(
         read_paper(arena, &paper),
         "namespace,name,kind,title,url,phase,measured,users,activeUsers,files,bytes,"
-        "volumeBytesFree,measuredAt\n"
-        "t,c,Nextcloud,\"'=cmd\",,Ready,true,3,0,70,5497558138880,2048,1970-01-01T00:00:00Z\n"
-        "t,c,Nextcloud,,,Ready,false,,,,,,\n");
+        "volumeBytesFree,measuredAt,claim\n"
+        "t,c,Nextcloud,\"'=cmd\",,Ready,true,3,0,70,5497558138880,2048,1970-01-01T00:00:00Z,t/c\n"
+        "t,c,Nextcloud,,,Ready,false,,,,,,,t/c\n");
     usage_report_show_table(open_paper(&paper), items, false, 600);
     expect_text(read_paper(arena, &paper),
                 "t   c   Ready   3   0   70   5.0 TiB   2.0 KiB   10m ago\n"
                 "t   c   Ready   -   -   -    -         -         not measured yet\n");
+    expect_fields(usage_report_item(arena, tree("{kind: NextcloudInstance, metadata: {annotations: "
+                                                "{k8s.bnerd.com/claim: t/gone}}}")),
+                  "{claim: t/gone}");
     expect_text(usage_report_explain(arena, NULL, 600), "not measured yet");
     expect_text(usage_report_explain(arena, json_at(tree(MEASURED), "status.usage"), 600),
                 "users: 3 (0 active), files: 70 (5.0 TiB), free: 2.0 KiB; measured 10m ago");
@@ -104,11 +108,12 @@ static json_object *changes_of(struct arena *arena, const char *const *edits, co
 
 TEST(a_change_counts_those_that_it_concerns)
 {
-    json_object *changes =
-        changes_of(arena,
-                   TEXTS("{}", "{spec: {profile: other}}", WAITING, RESTARTING("Provisioning"),
-                         RESTARTING("Failed"), "{status: {phase: Failed}}"),
-                   NULL);
+    json_object *changes = changes_of(
+        arena,
+        TEXTS("{status: {phase: Failed, conditions: [{type: Ready, reason: VolumeFull}]}}",
+              "{spec: {profile: other}}", WAITING, RESTARTING("Provisioning"), RESTARTING("Failed"),
+              "{status: {phase: Failed}}"),
+        NULL);
 
     expect_number(json_count(changes), 1);
     expect_fields(json_element(changes, 0), "{name: NextcloudProfile gold, done: 1, waiting: 1, "

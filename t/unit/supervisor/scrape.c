@@ -45,7 +45,9 @@ TEST(who_may_read_the_metrics)
         if (row->token)
             json_set(config, "http.tokenFile",
                      json_string(arena, scratch_file("token", row->token)));
-        expect_number(scrape_check_access(config, row->authorization, error), row->expected);
+        expect_number(scrape_check_access(config, json_text(config, "http.listen"),
+                                          row->authorization, error),
+                      row->expected);
     }
 }
 

@@ -337,18 +337,20 @@ static bool keep_objects(struct job *job)
 
 bool instance_release_job(struct job *job)
 {
-    bool has_work;
+    bool has_work, lets_step_end = false;
 
-    if (is_suspended(job))
-        return release_suspension_run(job);
+    if (is_suspended(job) && !release_suspension_run(job, &lets_step_end))
+        return false;
+    if (is_suspended(job) && !lets_step_end)
+        return true;
     if (!find_work(job, FROM_CACHE, &has_work))
         return false;
     if (!has_work && looks_whole(job))
         return true;
     if (!store_reload(job) || !find_work(job, LIVE, &has_work))
         return false;
-    if (is_suspended(job))
-        return release_suspension_run(job);
+    if (is_suspended(job) && !lets_step_end)
+        return job_lost_race(job);
     if (!has_work)
         return looks_whole(job) || keep_objects(job);
     if (!text_equal(desired_digest(job), RELEASE_ABSENT))

@@ -11,22 +11,16 @@
 #define STEP_POLL 5.0 /* the end of an upgrade's step does not wake this job */
 
 /* A damaged record holds it up only if it shows an operation. */
-static bool must_wait(struct job *job, bool *must_r)
+static bool read_record(struct job *job, enum freshness freshness, struct record *record_r)
 {
-    json_object *config_map, *deployment;
-    struct record record;
+    json_object *config_map;
     struct error reported_by_the_instance;
 
-    if (!store_read(job, KIND_CONFIG_MAP, part_address(job->arena, job->object, PART_RECORD), LIVE,
-                    &config_map) ||
-        !store_read(job, KIND_DEPLOYMENT, object_address(job->object), LIVE, &deployment))
+    if (!store_read(job, KIND_CONFIG_MAP, part_address(job->arena, job->object, PART_RECORD),
+                    freshness, &config_map))
         return false;
-    if (!record_parse(job->arena, config_map, &record, &reported_by_the_instance))
-        record.operation = record_parse_operation(job->arena, config_map);
-    bool awaits_step = suspension_awaits_step(&record, deployment);
-    if (awaits_step)
-        job_again_after(job, STEP_POLL);
-    *must_r = awaits_step || operation_lock_blocks(job, &record, HOLDER_RELEASE);
+    if (!record_parse(job->arena, config_map, record_r, &reported_by_the_instance))
+        record_r->operation = record_parse_operation(job->arena, config_map);
     return true;
 }
 
@@ -49,17 +43,23 @@ static bool stop(struct job *job)
     return status_publish(job, status) && stopped;
 }
 
-bool release_suspension_run(struct job *job)
+bool release_suspension_run(struct job *job, bool *lets_step_end_r)
 {
     json_object *deployment = store_cached(job, KIND_DEPLOYMENT, object_address(job->object));
-    bool waits;
+    struct record record;
 
-    if (suspension_is_carried_out(job->object, deployment))
+    *lets_step_end_r = false;
+    if (!read_record(job, FROM_CACHE, &record))
+        return false;
+    if (suspension_is_carried_out(job->object, deployment) && !suspension_awaits_step(&record))
         return true;
-    if (!store_reload(job))
+    if (!store_reload(job) || !read_record(job, LIVE, &record))
         return false;
     if (!suspension_reason(job->object) ||
         text_equal(json_text(job->object, "status.desired.release"), RELEASE_ABSENT))
         return job_lost_race(job);
-    return must_wait(job, &waits) && (waits || stop(job));
+    *lets_step_end_r = suspension_awaits_step(&record);
+    if (*lets_step_end_r)
+        job_again_after(job, STEP_POLL);
+    return *lets_step_end_r || operation_lock_blocks(job, &record, HOLDER_RELEASE) || stop(job);
 }

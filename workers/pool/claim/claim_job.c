@@ -5,6 +5,7 @@
 #include "lib/model/api/names.h"
 #include "lib/model/instance/instance.h"
 #include "lib/model/instance/spec_fields.h"
+#include "lib/model/instance/suspension.h"
 #include "lib/model/pool/binding.h"
 #include "workers/pool/admission.h"
 #include "workers/pool/claim/claim_bind.h"
@@ -124,7 +125,9 @@ bool claim_job(struct job *job)
     if (!served && !job_error_is_reportable(job))
         return false;
     if (!served)
-        status_set_verdict(job, status, status_verdict_of_error(job));
+        status_set_verdict(job, status,
+                           suspension_verdict_of_refused(job->arena, job->object, instance,
+                                                         status_verdict_of_error(job)));
     /* The instance job waits for a new spec to arrive, unless it hears that none will. */
     json_put(status, "refusedGeneration",
              instance && !served ? json_at(job->object, "metadata.generation") : NULL);

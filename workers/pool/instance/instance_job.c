@@ -152,6 +152,23 @@ static struct verdict mind_left_out(const struct instance_run *run, struct verdi
                : verdict;
 }
 
+static const char *describe_suspensions_wait(struct instance_run *run)
+{
+    if (!suspension_reason(run->instance))
+        return NULL;
+    if (operation_lock_blocks(run->job, &run->record, HOLDER_RELEASE))
+        return operation_describe_wait(run->arena, &run->record.operation);
+    if (suspension_awaits_step(&run->record))
+        return text_format(run->arena, "waits for its upgrade to %s to end",
+                           run->record.step.version);
+    json_object *command = instance_run_command(run);
+    return command ? text_format(run->arena,
+                                 "waits for the NextcloudCommand %s to end; to cut that off, "
+                                 "delete Nextcloud's pod",
+                                 object_key(run->arena, command))
+                   : NULL;
+}
+
 static bool converge(struct instance_run *run)
 {
     struct job *job = run->job;
@@ -187,7 +204,7 @@ static bool converge(struct instance_run *run)
     /* This late, so that what the health check has found holds up no change, and halts none. */
     verdict = finding_verdict(run->arena, run->instance, verdict, rollout.obstacle.message);
     verdict = suspension_verdict(run->arena, run->instance, instance_run_deployment(run),
-                                 mind_left_out(run, verdict));
+                                 describe_suspensions_wait(run), mind_left_out(run, verdict));
     status_set_verdict(job, run->status, verdict);
     admission_warn_of_reserved_app(job, run->effective);
     admission_warn_of_oidc_over_http(job, run->effective);

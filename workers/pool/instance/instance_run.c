@@ -54,6 +54,15 @@ json_object *instance_run_pool(struct instance_run *run)
                         (struct address){.name = object_label(run->instance, LABEL_POOL)});
 }
 
+json_object *instance_run_command(struct instance_run *run)
+{
+    json_each (command, store_linked(run->job, KIND_COMMAND, LINK_INSTANCE,
+                                     object_key(run->arena, run->instance)))
+        if (phase_of(command) == PHASE_RUNNING)
+            return command;
+    return NULL;
+}
+
 struct rollout instance_run_rollout(struct instance_run *run, const char *release)
 {
     return rollout_observe(run->arena, run->instance, release, instance_run_deployment(run),

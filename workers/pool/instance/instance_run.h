@@ -62,6 +62,7 @@ void instance_run_depend_on(struct instance_run *run, const char *list, struct a
 json_object *instance_run_pods(struct instance_run *run);
 json_object *instance_run_deployment(struct instance_run *run);
 json_object *instance_run_pool(struct instance_run *run);
+json_object *instance_run_command(struct instance_run *run); /* the one that is running */
 struct rollout instance_run_rollout(struct instance_run *run, const char *release);
 
 struct part_facts instance_run_part_facts(const struct instance_run *run);

@@ -185,7 +185,7 @@ static bool provide_server(struct instance_run *run, const struct part *part,
 {
     json_object *wanted = part->build(run->arena, part, facts), *server;
 
-    if (suspension_reason(run->instance))
+    if (suspension_reason(run->instance) && !suspension_awaits_step(&run->record))
         json_set(wanted, "spec.replicas", json_build(run->arena, "0"));
     bool needed = json_integer(wanted, "spec.replicas", 0) > 0;
     bool serves_task = task_readiness_needs_servers(&run->record, time(NULL));

@@ -69,15 +69,6 @@ static bool is_replaced_instead(struct instance_run *run)
            json_flag(instance_run_pool(run), "spec.lifecycle.recreateOnProfileChange", false);
 }
 
-static bool command_is_running(struct instance_run *run)
-{
-    json_each (command, store_linked(run->job, KIND_COMMAND, LINK_INSTANCE,
-                                     object_key(run->arena, run->instance)))
-        if (phase_of(command) == PHASE_RUNNING)
-            return true;
-    return false;
-}
-
 static struct restart_request observe(struct instance_run *run, const struct rollout *rollout)
 {
     json_object *slot = json_element(lock_list_held(run->job, LOCK_SLOT), 0);
@@ -89,7 +80,9 @@ static struct restart_request observe(struct instance_run *run, const struct rol
         .is_replaced = is_replaced_instead(run),
         .has_slot = slot,
         .has_pod = rollout->pod,
-        .command_is_running = command_is_running(run),
+        .command_is_running = instance_run_command(run),
+        .is_suspended = suspension_reason(run->instance),
+        .changes_logins = changes_include_secret(run->release.inputs.changed),
         .has_paused = run->upgrade.may_step && run->record.step.snapshot,
         .lacks_last_look = run->upgrade.may_step && rollout->complete &&
                            !text_equal(run->turn, run->record.done.prepared.turn),
@@ -102,6 +95,8 @@ static void report(struct instance_run *run, enum restart_admission admission, j
         report_halt(run, halt);
     else if (admission == RESTART_WAITS_FOR_SLOT)
         report_wait_for_slot(run);
+    else if (admission == RESTART_WAITS_FOR_RESUME)
+        report_wait(run, REASON_SUSPENDED_BY_ADMINISTRATOR, "a change waits until it is resumed");
     else if (admission == RESTART_WAITS_FOR_COMMAND)
         report_wait(run, REASON_WAITING_FOR_COMMAND,
                     "a change will restart it once its NextcloudCommand has ended");
