@@ -82,6 +82,16 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes]
     verbs: *manage
+  # To say that a class or a Gateway does not exist.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingressclasses]
+    verbs: [list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways]
+    verbs: [list, watch]
   # Backups and restores, and the look into a database or a bucket before the first install.
   - apiGroups: [batch]
     resources: [jobs]
@@ -97,7 +107,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # A backup's Job reports through its log.
+  # A backup's Job reports through its log, and so does an install that fails.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
@@ -105,10 +115,24 @@ rules:
   - apiGroups: [""]
     resources: [pods/exec]
     verbs: [get, create]
-  # Only an event says why a StatefulSet or a Job gets no pod.
+  # Only an event says why a StatefulSet or a Job gets no pod, or why a volume is not there.
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]
+
+  # To see that an object of an instance's release is deleted.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors, prometheusrules]
+    verbs: [list, watch]
 
   # Helm runs as nextcloud-operator-release of the instance's namespace, bound to the role below.
   - apiGroups: [""]
@@ -1274,14 +1298,13 @@ items:
                         configuration: {description: The digest that occ applied., type: string}
                         pod: {description: The UID of the pod that occ checked., type: string}
                     health:
-                      description: What the health check has found. It is absent while all is well.
+                      description: What the health check has found amiss.
                       type: object
                       properties:
                         reason: {description: Why users cannot work. Ready shows it., type: string}
                         message: {description: The cause and the cure., type: string}
-                        since: {description: When that was first found., <<: *time}
                         cronStalledAt: {description: 'When background jobs last ran, if they are overdue.', <<: *time}
-                        appsChanged: {description: True while status.apps is out of date., type: boolean}
+                        appsChangedAt: {description: When it found status.apps out of date., <<: *time}
                         request: {description: A digest of the last check-apps that it answered., type: string}
                     changes:
                       description: The shared changes that it has yet to finish, for kubectl nextcloud rollout status.
@@ -1295,6 +1318,14 @@ items:
                           description: The same for those that it has begun, until it is Ready again.
                           type: object
                           additionalProperties: {type: string}
+                    inventory:
+                      description: The objects of its Helm release, besides the Deployment. One that is deleted is brought back.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind: {description: Such as Service., type: string}
+                          name: {description: In the instance's namespace., type: string}
                     dependencies:
                       description: Objects elsewhere whose change concerns this instance.
                       type: object
@@ -1303,7 +1334,7 @@ items:
                         configMaps: {description: Those with its images., type: array, items: {type: string}}
                         locks: {description: Those that it waits for., type: array, items: {type: string}}
                         ingresses:
-                          description: The Ingresses and HTTPRoutes that serve the host which it waits for.
+                          description: Its Gateway, and the Ingresses and HTTPRoutes that serve the host which it waits for.
                           type: array
                           items: {type: string}
 

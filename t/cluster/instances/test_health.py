@@ -110,7 +110,8 @@ def test_ready_names_each_cause_and_returns_by_itself(lab, world):
     # status.php, and so the pod's probes, still pass.
     front = volume.root / "config/front.config.php"
     front.write_text(
-        "<?php str_contains($_SERVER['REQUEST_URI'] ?? '', 'login') && exit(http_response_code(500));"
+        "<?php str_contains($_SERVER['REQUEST_URI'] ?? '', 'login')"
+        " && exit(http_response_code(500));"
     )
     assert "HTTP 500" in claim.await_failure("NotServing")
     front.unlink()
@@ -285,14 +286,15 @@ def test_usage_counts_what_users_have_stored(lab, world, place):
     assert instance.dav("PUT", "three", gone, body="x" * 30)[0] == 201
     sql(
         instance,
-        "UPDATE oc_preferences SET configvalue = ? WHERE userid = 'gone' AND configkey = 'lastLogin'",
+        "UPDATE oc_preferences SET configvalue = ?"
+        " WHERE userid = 'gone' AND configkey = 'lastLogin'",
         int(time.time()) - 31 * 86400,
     )
     assert growth() == {"users": 3, "activeUsers": 1, "files": 3, "bytes": 1230}
     if not REAL:
         return
 
-    # A version and the trash count. A share does not count again, and an external storage not at all.
+    # A version and the trash count, a share counts once, and an external storage not at all.
     assert (
         instance.dav("PUT", "two", long, body="y" * 4, headers={"X-OC-Mtime": "1900000000"})[0]
         == 204
