@@ -8,6 +8,7 @@
 #include "lib/kube/secret.h"
 #include "lib/model/api/names.h"
 #include "lib/model/application/application.h"
+#include "lib/model/instance/exposed.h"
 #include "lib/model/instance/record.h"
 
 #define OURS(kind, resource)                                                            \
@@ -251,6 +252,16 @@ json_object *kind_compact(struct arena *arena, enum kind kind, json_object *obje
     json_object *compact = json_pick(arena, object, kind_paths(arena, kind));
 
     object_set_annotation(compact, ANNOTATION_LAST_APPLIED, NULL);
+    /* Every change to what is kept of these two wakes every instance that has a host. */
+    if (kind == KIND_INGRESS) {
+        if (json_count(json_at(compact, "status.loadBalancer.ingress")) > 0)
+            json_put(compact, "hasAddress", json_boolean(arena, true));
+        json_put(compact, "status", NULL);
+    }
+    if (kind == KIND_INGRESS_CLASS)
+        json_set(compact, "metadata.annotations",
+                 json_build(arena, "{%s: %s}", ANNOTATION_DEFAULT_INGRESS_CLASS,
+                            object_annotation(object, ANNOTATION_DEFAULT_INGRESS_CLASS)));
     if (kind == KIND_POD) {
         drop_pulled_images(json_at(compact, "status.initContainerStatuses"));
         drop_pulled_images(json_at(compact, "status.containerStatuses"));

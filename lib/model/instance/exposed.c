@@ -3,8 +3,6 @@
 
 #include "lib/base/text.h"
 
-#define DEFAULT_MARK "ingressclass.kubernetes.io/is-default-class"
-
 enum { LONGEST_QUOTE = 300 };
 
 /* A controller may leave behind what it said of a Gateway that the route no longer names. */
@@ -60,7 +58,7 @@ struct exposed_report exposed_by_gateway(struct arena *arena, json_object *effec
 static const char *default_class(json_object *classes)
 {
     json_each (class, classes)
-        if (text_equal(object_annotation(class, DEFAULT_MARK), "true"))
+        if (text_equal(object_annotation(class, ANNOTATION_DEFAULT_INGRESS_CLASS), "true"))
             return object_name(class);
     return NULL;
 }
@@ -77,12 +75,14 @@ static bool needs_default(const struct exposed_ingress_facts *facts)
     return !class_of(facts) &&
            !json_member(json_at(facts->effective, "ingress.annotations"),
                         "kubernetes.io/ingress.class") &&
-           json_count(json_at(facts->ingress, "status.loadBalancer.ingress")) == 0;
+           !json_flag(facts->ingress, "hasAddress", false);
 }
 
 const char *exposed_class_to_assign(const struct exposed_ingress_facts *facts)
 {
-    return facts->ingress && needs_default(facts) ? default_class(facts->classes) : NULL;
+    return facts->ingress && needs_default(facts) && json_count(facts->classes) == 1
+               ? default_class(facts->classes)
+               : NULL;
 }
 
 struct exposed_report exposed_by_ingress(struct arena *arena,
@@ -100,6 +100,10 @@ struct exposed_report exposed_by_ingress(struct arena *arena,
         return (struct exposed_report){
             false, REASON_NO_DEFAULT_INGRESS_CLASS,
             "the cluster has no default IngressClass; mark one, or set spec.ingress.className"};
+    if (facts->classes && facts->ingress && needs_default(facts))
+        return (struct exposed_report){false, REASON_INGRESS_CLASS_NOT_FOUND,
+                                       "its Ingress is older than the default IngressClass, and "
+                                       "has no class; set spec.ingress.className"};
     if (facts->missing_certificate)
         return (struct exposed_report){
             false, REASON_CERTIFICATE_MISSING,

@@ -3,6 +3,8 @@
 
 #include "lib/kube/object.h"
 
+#define ANNOTATION_DEFAULT_INGRESS_CLASS "ingressclass.kubernetes.io/is-default-class"
+
 struct exposed_report {
     bool is_exposed;
     enum reason reason; /* NO_REASON while there is nothing to say */
@@ -24,5 +26,8 @@ struct exposed_ingress_facts {
 struct exposed_report exposed_by_ingress(struct arena *arena,
                                          const struct exposed_ingress_facts *facts);
 
-/* The default class, if the Ingress has no class and no controller has taken it; or NULL. */
+/*
+ * The default class, for an Ingress without class or address; or NULL. If the cluster has another
+ * class, that one's controller may be serving the Ingress, so it gets none.
+ */
 const char *exposed_class_to_assign(const struct exposed_ingress_facts *facts);

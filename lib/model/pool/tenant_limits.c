@@ -78,10 +78,11 @@ bool tenant_limits_check_version(json_object *config, const char *what, const ch
     const char *oldest = json_text(config, "nextcloud.tenants.minVersion");
 
     return !oldest || !text_matches(version, "^[0-9]") || strverscmp(version, oldest) >= 0 ||
-           refuse(error, REASON_FIELD_NOT_ALLOWED,
-                  "%s %.64s, and a Nextcloud may choose none older than %s; choose a newer one, or "
-                  "have an administrator lower nextcloud.tenants.minVersion",
-                  what, version, oldest);
+           refuse(
+               error, REASON_FIELD_NOT_ALLOWED,
+               "%s %.64s, and a Nextcloud may choose none older than %s; use a newer one, or have "
+               "an administrator lower nextcloud.tenants.minVersion",
+               what, version, oldest);
 }
 
 /* What the instance would run. One that no map knows is taken at its word, as a map may learn it.

@@ -10,6 +10,7 @@ from harness.waiting import eventually
 pytestmark = pytest.mark.thorough
 
 IS_DEFAULT = "storageclass.kubernetes.io/is-default-class"
+ON_ITS_WAY = ("WaitingForPods", "WaitingForConfiguration", "Ready")
 NO_VOLUME = {"enabled": False}
 
 
@@ -63,6 +64,7 @@ def test_each_cause_has_its_reason_holds_still_and_goes_with_its_cure(
     nowhere = {"persistence": NO_VOLUME, "scheduling": {"nodeSelector": {"rack": "none"}}}
     database = {"managed": True, "postgres": {"storage": {"storageClass": absent}}}
     from_secret = {"name": "A", "valueFrom": {"secretKeyRef": {"name": absent, "key": "a"}}}
+    crashing = {"name": "crash", "image": "lab.test/redis:7", "command": ["sh", "-c", "exit 7"]}
     no_folder = {"path": str(lab.folder / "volumes" / absent), "type": "Directory"}
 
     with history(kube, "NextcloudInstance") as states:
@@ -79,6 +81,7 @@ def test_each_cause_has_its_reason_holds_still_and_goes_with_its_cure(
             "PodRefused": ({"scheduling": {"priorityClassName": absent}}, "no PriorityClass"),
             "ImagePullFailed": ({"persistence": NO_VOLUME, "image": {"tag": absent}}, absent),
             "SecretNotFound": (in_pod(extraEnv=[from_secret]), f'secret "{absent}" not found'),
+            "PodFailing": (in_pod(extraInitContainers=[crashing]), "exit code 7"),
             "ConfigMapNotFound": (mounting(configMap={"name": absent}), absent),
         }
         made = {reason: world.instance(**spec) for reason, (spec, _) in cases.items()}
@@ -106,8 +109,13 @@ def test_each_cause_has_its_reason_holds_still_and_goes_with_its_cure(
     kube.create("ConfigMap", absent, world.namespace)
     quota.delete()
 
-    for reason in set(made) - {"VolumeNotBound", "VolumeNotMounted", "ImagePullFailed"}:
-        eventually(lambda reason=reason: made[reason].condition("Ready")["reason"] != reason)
+    for reason in set(made) - {
+        "VolumeNotBound",
+        "VolumeNotMounted",
+        "ImagePullFailed",
+        "PodFailing",
+    }:
+        eventually(lambda reason=reason: made[reason].condition("Ready")["reason"] in ON_ITS_WAY)
     pools[0].await_phase("Scaling", "Scaling")
     claim.await_ready()
 

@@ -87,6 +87,7 @@ def test_a_profile_that_breaks_an_instance_goes_no_further_until_it_is_corrected
     assert (change["done"], change["waiting"], change["failed"]) == (0, 2, 1)
     assert change["halted"]["by"] == broken.key
     assert ":absent" in change["halted"]["cause"]
+    assert "pullPolicy is Never" in change["halted"]["cause"]
     hint = f"kubectl nextcloud rollout resume '{change['name']}'"
     assert hint in Plugin(lab)("rollout", "status", exits=3).stdout
     assert hint in spared[0].condition("RestartPending")["message"]

@@ -1,6 +1,7 @@
 /* The condition Exposed. */
 #include "t/unit/harness.h"
 
+#include "lib/model/api/kind.h"
 #include "lib/model/instance/exposed.h"
 
 #define SAYS(fields)                                                                               \
@@ -45,7 +46,8 @@ TEST(an_ingress)
     } rows[] = {
         {"{}", "NoDefaultIngressClass"},
         {"{classes: null}", "IngressConfigured"},
-        {"{classes: [" OTHER ", " DEFAULT "]}", "IngressConfigured", "usual"},
+        {"{classes: [" OTHER ", " DEFAULT "]}", "IngressClassNotFound"},
+        {"{classes: [" DEFAULT "]}", "IngressClassNotFound", "usual"},
         {"{classes: [" DEFAULT "], ingress: null}", "none"},
         {"{classes: [" DEFAULT "], ingress: {spec: {ingressClassName: gone}}}",
          "IngressClassNotFound"},
@@ -59,9 +61,9 @@ TEST(an_ingress)
 
     array_each (row, rows) {
         json_object *seen = tree_over("{ingress: {}, classes: [" OTHER "]}", row->seen);
-        struct exposed_ingress_facts facts = {json_at(seen, "effective"), json_at(seen, "ingress"),
-                                              json_at(seen, "classes"), json_text(seen, "missing"),
-                                              json_at(seen, "ingress")};
+        struct exposed_ingress_facts facts = {
+            json_at(seen, "effective"), kind_compact(arena, KIND_INGRESS, json_at(seen, "ingress")),
+            json_at(seen, "classes"), json_text(seen, "missing"), json_at(seen, "ingress")};
         struct exposed_report report = exposed_by_ingress(arena, &facts);
         about(row->seen);
         expect_text(text_or(reason_name(report.reason), "none"), row->reason);

@@ -131,6 +131,9 @@ TEST(a_pods_events)
 {
     static const struct row rows[] = {
         {ONE_EVENT("Scheduled", "m")},
+        {"[" EVENT("FailedMount", "00", "00", "m") ", " EVENT("Pulling", "00", "00", "m") "]"},
+        {"[" EVENT("FailedAttachVolume", "00", "00", "m") ", " EVENT("SuccessfulAttachVolume", "01",
+                                                                     "01", "m") "]"},
         {ONE_EVENT("FailedMount", "SetUp failed: secret \"s\" not found"), "SecretNotFound"},
         {ONE_EVENT("FailedMount", "(combined from similar events): no path"), "VolumeNotMounted",
          "a volume: no path"},
@@ -157,13 +160,14 @@ TEST(a_volume_claim)
 {
     static const struct row rows[] = {
         {"{now: 999}"},
+        {"{class: 0, events: " NO_CLASS "}", "StorageClassNotFound", NULL, true},
         {"{events: " NO_CLASS "}"},
         {"{claim: {" ASKED "}, now: 29}"},
         {"{claim: {" ASKED "}, now: 30}", "VolumeNotBound", "the provisioner csi"},
-        {"{missing: true}", "StorageClassNotFound", "no StorageClass \"c\""},
-        {"{missing: true, events: " NO_CLASS "}", "StorageClassNotFound",
+        {"{class: 2}", "StorageClassNotFound", "no StorageClass \"c\""},
+        {"{class: 2, events: " NO_CLASS "}", "StorageClassNotFound",
          "spec.persistence.storageClass", true},
-        {"{missing: true, effective: {database: {postgres: {storage: {storageClass: c}}}}}",
+        {"{class: 2, effective: {database: {postgres: {storage: {storageClass: c}}}}}",
          "StorageClassNotFound", "spec.database.postgres.storage.storageClass"},
         {"{claim: {spec: null}, events: " ONE_EVENT("FailedBinding", "m") "}",
          "NoDefaultStorageClass", "mark one", true},
@@ -179,7 +183,8 @@ TEST(a_volume_claim)
                           "00") "}, spec: {storageClassName: c}}}",
                       row->given);
         struct volume_obstacle_facts facts = {
-            json_at(seen, "claim"), json_at(seen, "events"), json_flag(seen, "missing", false),
+            json_at(seen, "claim"), json_at(seen, "events"),
+            (enum class_presence)json_integer(seen, "class", CLASS_EXISTS),
             json_at(seen, "effective"), json_integer(seen, "now", 0)};
         expect_obstacle(volume_obstacle_of_claim(arena, &facts), row);
     }

@@ -65,6 +65,7 @@ static bool guard_part(struct instance_run *run, enum kind kind)
         return true;
     log_warning("deleting its %s, since %s is another's", kinds[kind].kind, lost);
     json_put(run->status, "url", NULL);
+    status_remove_condition(run->status, "Exposed");
     return store_delete(job, kind, ingress);
 }
 

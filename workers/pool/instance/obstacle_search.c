@@ -15,6 +15,7 @@
 #define CONTAINER "nextcloud"
 #define FIRST_POLL 3.0
 #define SLOW_POLL 30.0
+#define RECOVERY_SECONDS 30.0
 
 enum { INSTALL_LOG_LINES = 100 }; /* one try, with its traces */
 
@@ -27,13 +28,14 @@ static bool is_due(struct instance_run *run, json_object *object)
     return age >= FIRST_POLL;
 }
 
-static bool class_is_missing(struct job *job, const char *name)
+static enum class_presence look_for_class(struct job *job, const char *name)
 {
     json_object *class;
 
-    return *text_or(name, "") &&
-           store_read(job, KIND_STORAGE_CLASS, (struct address){.name = name}, LIVE, &class) &&
-           !class;
+    if (!*text_or(name, "") ||
+        !store_read(job, KIND_STORAGE_CLASS, (struct address){.name = name}, LIVE, &class))
+        return CLASS_UNKNOWN;
+    return class ? CLASS_EXISTS : CLASS_MISSING;
 }
 
 static struct obstacle search_volume_claim(struct instance_run *run, const struct part *part)
@@ -49,7 +51,7 @@ static struct obstacle search_volume_claim(struct instance_run *run, const struc
     struct volume_obstacle_facts facts = {
         .claim = claim,
         .events = store_list_events(job, claim, NULL),
-        .class_is_missing = class_is_missing(job, json_text(claim, "spec.storageClassName")),
+        .class = look_for_class(job, json_text(claim, "spec.storageClassName")),
         .effective = run->effective,
         .now = time(NULL),
     };
@@ -111,10 +113,32 @@ static struct obstacle search_servers(struct instance_run *run)
     return (struct obstacle){0};
 }
 
+/* A crash stands while the kubelet tries again, but not once every container has stayed up. */
+static void forget_old_crash(struct instance_run *run, struct rollout *rollout)
+{
+    enum reason reason = rollout->obstacle.reason;
+    bool has_recovered = true;
+
+    if (reason != REASON_POD_FAILING && reason != REASON_OUT_OF_MEMORY)
+        return;
+    json_each (pod, rollout->unready) {
+        time_t since = pod_obstacle_running_since(pod);
+        double left = RECOVERY_SECONDS - difftime(time(NULL), since);
+        if (since && left > 0)
+            job_again_after(run->job, left);
+        has_recovered &= since && left <= 0;
+    }
+    if (has_recovered) {
+        rollout->obstacle = (struct obstacle){0};
+        rollout->cannot_start = NULL;
+    }
+}
+
 void obstacle_search(struct instance_run *run, struct rollout *rollout)
 {
     struct obstacle found = {0};
 
+    forget_old_crash(run, rollout);
     if (rollout->obstacle.is_lasting)
         return;
     json_each (pod, rollout->unready)

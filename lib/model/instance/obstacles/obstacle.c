@@ -54,16 +54,23 @@ static time_t last_seen(json_object *event)
     return timestamp_parse(json_text(event, "lastTimestamp"), &time) ? time : object_created(event);
 }
 
-/* Two causes that take turns would otherwise take turns in the status too. */
-const char *obstacle_latest_event(json_object *events, const char *const *reasons)
+time_t obstacle_last_seen(json_object *events, const char *const *reasons)
 {
-    const char *const combined = "(combined from similar events): ";
-    json_object *latest = NULL;
     time_t newest = 0;
 
     json_each (event, events)
         if (text_is_among(json_text(event, "reason"), reasons) && last_seen(event) > newest)
             newest = last_seen(event);
+    return newest;
+}
+
+/* Two causes that take turns would otherwise take turns in the status too. */
+const char *obstacle_latest_event(json_object *events, const char *const *reasons)
+{
+    const char *const combined = "(combined from similar events): ";
+    json_object *latest = NULL;
+    time_t newest = obstacle_last_seen(events, reasons);
+
     json_each (event, events)
         if (text_is_among(json_text(event, "reason"), reasons) &&
             last_seen(event) + REPEAT_SECONDS > newest &&

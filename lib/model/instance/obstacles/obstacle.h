@@ -25,6 +25,9 @@ bool obstacle_is_reason(enum reason reason);
 /* Another program's message as one short line, without the IDs that differ at each try. */
 const char *obstacle_quote(struct arena *arena, const char *message);
 
+/* When an event with one of these reasons last occurred, or 0. */
+time_t obstacle_last_seen(json_object *events, const char *const *reasons);
+
 /* Of one object's events with these reasons, the message that appeared last and still repeats. */
 const char *obstacle_latest_event(json_object *events, const char *const *reasons);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
+#include "lib/base/timestamp.h"
 #include "lib/model/api/names.h"
 
 #define RAISE_MEMORY "raise its limits.memory"
@@ -97,7 +98,7 @@ static const char *explain_pull(const char *words)
         const char *pattern, *explanation;
     } causes[] = {
         {"^ErrImageNeverPull", "it is not on the node, and its pullPolicy is Never"},
-        {"^InvalidImageName", "that is no valid name; correct it"},
+        {"^InvalidImageName", "that is no valid name (InvalidImageName); correct it"},
         {"^ImageInspectError", "the node cannot read its copy; remove that from the node"},
         {"no space left", "the node's disk is full"},
         {"toomanyrequests|Too Many Requests",
@@ -225,6 +226,18 @@ struct obstacle pod_obstacle_in_status(struct arena *arena, json_object *pod, co
     return first;
 }
 
+time_t pod_obstacle_running_since(json_object *pod)
+{
+    time_t latest = 0, started;
+
+    json_each (status, json_at(pod, "status.containerStatuses")) {
+        if (!timestamp_parse(json_text(status, "state.running.startedAt"), &started))
+            return 0;
+        latest = started > latest ? started : latest;
+    }
+    return latest;
+}
+
 bool pod_obstacle_needs_events(json_object *pod)
 {
     return json_text(pod, "spec.nodeName") &&
@@ -240,6 +253,12 @@ struct obstacle pod_obstacle_in_events(struct arena *arena, json_object *pod, js
     const char *mount = obstacle_latest_event(events, TEXTS("FailedMount"));
     const char *attach = obstacle_latest_event(events, TEXTS("FailedAttachVolume"));
 
+    if (obstacle_last_seen(events, TEXTS("SuccessfulAttachVolume")) >
+        obstacle_last_seen(events, TEXTS("FailedAttachVolume")))
+        attach = NULL;
+    /* The pod's conditions may show nothing of its progress until its images have been pulled. */
+    if (obstacle_latest_event(events, TEXTS("Pulling", "Pulled")))
+        return (struct obstacle){0};
     /* The kubelet attaches, mounts and then makes the sandbox, so the latest step is the news. */
     if (sandbox)
         return of_kubelet(arena, text_format(arena, "the node cannot set up %s", whose), sandbox,

@@ -10,6 +10,9 @@
 struct obstacle pod_obstacle_in_status(struct arena *arena, json_object *pod,
                                        const char *published);
 
+/* When the last of its containers started; 0 unless all of them run. */
+time_t pod_obstacle_running_since(json_object *pod);
+
 /* Whether it has a node but no sandbox, which is when only its events can say why. */
 bool pod_obstacle_needs_events(json_object *pod);
 struct obstacle pod_obstacle_in_events(struct arena *arena, json_object *pod, json_object *events);

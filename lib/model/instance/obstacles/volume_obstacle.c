@@ -6,6 +6,7 @@
 #include "lib/model/instance/obstacles/pod_obstacle.h"
 
 #define DATABASE_CLASS "database.postgres.storage.storageClass"
+#define CLASS_NOT_FOUND "^storageclass.* not found$"
 
 enum { USUAL_SECONDS = 30 }; /* until a provisioner has made a volume */
 
@@ -29,7 +30,7 @@ static const char *explain_wait(struct arena *arena, const struct volume_obstacl
         object_annotation(facts->claim, "volume.kubernetes.io/storage-provisioner");
 
     /* The event outlives the absence of a class. */
-    if (failure && !text_matches(failure, "^storageclass.* not found$"))
+    if (failure && !text_matches(failure, CLASS_NOT_FOUND))
         return obstacle_quote(arena, failure);
     if (provisioner && is_overdue(facts->claim, facts->now))
         return text_format(arena, "the provisioner %.253s has not made one; see that it runs",
@@ -54,7 +55,10 @@ struct obstacle volume_obstacle_of_claim(struct arena *arena,
                         "default; mark one as the default, or set spec.%s",
                         name, class_field(facts)),
             none_fits};
-    if (facts->class_is_missing)
+    if (facts->class == CLASS_MISSING ||
+        (facts->class == CLASS_UNKNOWN &&
+         text_matches(obstacle_latest_event(facts->events, TEXTS("ProvisioningFailed")),
+                      CLASS_NOT_FOUND)))
         return (struct obstacle){
             REASON_STORAGE_CLASS_NOT_FOUND,
             text_format(arena,

@@ -4,9 +4,9 @@
 #include "lib/model/instance/obstacles/obstacle.h"
 
 struct volume_obstacle_facts {
-    json_object *claim;    /* one that is not bound, with all its fields */
-    json_object *events;   /* its own; NULL if they are not known */
-    bool class_is_missing; /* it names a StorageClass that is known not to exist */
+    json_object *claim;  /* one that is not bound, with all its fields */
+    json_object *events; /* its own; NULL if they are not known */
+    enum class_presence { CLASS_UNKNOWN, CLASS_EXISTS, CLASS_MISSING } class;
     json_object *effective;
     time_t now;
 };
