@@ -253,6 +253,38 @@ json_object *cache_keys(struct arena *arena, const struct cache *cache, enum kin
     return keys;
 }
 
+static void doubt(void *record, void *context)
+{
+    ((struct cached *)record)->is_doubted = true;
+}
+
+void cache_doubt_all(struct cache *cache, enum kind kind)
+{
+    table_each(&cache->objects[kind], doubt, NULL);
+}
+
+void cache_confirm(struct cache *cache, enum kind kind, const char *key)
+{
+    struct cached *entry = table_find(&cache->objects[kind], key);
+
+    if (entry)
+        entry->is_doubted = false;
+}
+
+static void append_key_if_doubted(void *record, void *keys)
+{
+    if (((struct cached *)record)->is_doubted)
+        append_key(record, keys);
+}
+
+json_object *cache_doubted_keys(struct arena *arena, const struct cache *cache, enum kind kind)
+{
+    json_object *keys = json_build(arena, "[]");
+
+    table_each(&cache->objects[kind], append_key_if_doubted, keys);
+    return keys;
+}
+
 static const char *key_and_phase(struct arena *arena, const struct cache *cache, enum kind kind,
                                  const char *key)
 {

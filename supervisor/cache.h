@@ -10,7 +10,8 @@ struct cached {
     char *key;
     time_t created;
     long version; /* its resourceVersion; 0 if that is no number, as it need not be */
-    enum kind kind;
+    enum kind kind : 16;
+    bool is_doubted : 1;
     unsigned bucket_count;
     struct bucket *buckets[]; /* one for each target that it links to */
 };
@@ -52,6 +53,14 @@ bool cache_has_link(const struct cache *cache, enum kind kind, const char *key, 
 
 /* An array of strings. */
 json_object *cache_keys(struct arena *arena, const struct cache *cache, enum kind kind);
+
+/*
+ * To find what a list lacks: doubt all of a kind, confirm or replace each that the list has, and
+ * ask for the keys of those that are still doubted.
+ */
+void cache_doubt_all(struct cache *cache, enum kind kind);
+void cache_confirm(struct cache *cache, enum kind kind, const char *key);
+json_object *cache_doubted_keys(struct arena *arena, const struct cache *cache, enum kind kind);
 
 /* The payload of FOUND for a worker's LOOKUP, within the budget of intake.h; NULL if malformed. */
 const char *cache_answer(struct arena *arena, const struct cache *cache, json_object *lookup);

@@ -54,15 +54,13 @@ static void commit_list(struct reflector *reflector)
     struct supervisor *supervisor = reflector->supervisor;
     SCOPED_ARENA(arena);
 
-    json_each (key, cache_keys(arena, supervisor->cache, reflector->kind))
-        if (!json_member(reflector->staged, json_text(key, "")))
-            take(reflector, json_text(key, ""), NULL, true);
+    json_each (key, cache_doubted_keys(arena, supervisor->cache, reflector->kind))
+        take(reflector, json_text(key, ""), NULL, true);
     json_each_member (staged, reflector->staged) {
         SCOPED_ARENA(scratch);
         const char *text = json_text(staged.value, "");
         struct error cannot_be; /* we printed that text ourselves */
-        if (text)
-            take(reflector, staged.key, json_parse(scratch, text, strlen(text), &cannot_be), true);
+        take(reflector, staged.key, json_parse(scratch, text, strlen(text), &cannot_be), true);
     }
     if (kinds[reflector->kind].watching == WATCH_NAMES && supervisor->synced)
         routes_wake_after_gap(supervisor->cache, supervisor->queue, reflector->kind);
@@ -77,17 +75,16 @@ static void stage(json_object *item, void *context)
         return;
     const char *key = object_key(arena, item);
     json_object *compact = kind_compact(arena, reflector->kind, item);
-    json_object *staged = json_boolean(arena, true);
     if (!reflector->supervisor->synced) { /* no job runs yet that could see half a list */
         take(reflector, key, compact, true);
-    } else {
-        const struct cached *entry = cache_find(reflector->supervisor->cache, reflector->kind, key);
-        const char *text = json_print(arena, compact);
-        /* Few have changed, and to take all at the last page would stop the loop for seconds. */
-        if (!text_equal(text, cache_entry_text(arena, entry)))
-            staged = json_string(arena, text);
+        return;
     }
-    json_put(reflector->staged, key, staged);
+    /* Few have changed, and to take all at the last page would stop the loop for seconds. */
+    struct cache *cache = reflector->supervisor->cache;
+    const char *text = json_print(arena, compact);
+    if (!text_equal(text, cache_entry_text(arena, cache_find(cache, reflector->kind, key))))
+        json_put(reflector->staged, key, json_string(arena, text));
+    cache_confirm(cache, reflector->kind, key);
 }
 
 static bool stage_page(struct reflector *reflector, const struct buffer *text, char **version_r,
@@ -98,6 +95,7 @@ static bool stage_page(struct reflector *reflector, const struct buffer *text, c
     if (!reflector->list) {
         reflector->list = arena_new();
         reflector->staged = json_build(reflector->list, "{}");
+        cache_doubt_all(reflector->supervisor->cache, reflector->kind);
     }
     struct intake_reader reader = {kind_free_form_keys, kind_paths(arena, reflector->kind), stage,
                                    reflector};
@@ -173,6 +171,7 @@ void reflector_set_availability(struct reflector *reflector, enum availability a
     cache_set_availability(supervisor->cache, reflector->kind, availability);
     if (availability == UNAVAILABLE_NO_CRD) {
         reflector_reset(reflector);
+        cache_doubt_all(supervisor->cache, reflector->kind);
         commit_list(reflector);
     }
     /* Nothing records who has asked for the kind, and this is rare. */

@@ -12,7 +12,7 @@ struct reflector {
     char *version;       /* the resourceVersion to watch from; NULL means that a list is due */
     char *next_page;     /* the token of a list that is under way */
     struct arena *list;  /* holds `staged` */
-    json_object *staged; /* by key: an object's text, or true if it is in the cache already */
+    json_object *staged; /* by key, the text of each listed object that the cache has yet to take */
 };
 
 /*

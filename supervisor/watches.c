@@ -2,6 +2,7 @@
 #include "supervisor/watches.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "lib/base/backoff.h"
 #include "lib/base/clock.h"
@@ -18,7 +19,10 @@
 #include "supervisor/timer.h"
 
 /* The API server takes 3 MiB in a request, and may spell each byte of that with six. */
-enum { PAGE_SIZE = 50, MAX_UNPARSED = 32 << 20 };
+enum { MAX_UNPARSED = 32 << 20 };
+
+/* In objects. Each page costs the API server a walk over all that follow, so few are better. */
+enum { FIRST_PAGE = 50, LARGEST_PAGE = 500, USUAL_PAGE_BYTES = 1 << 20 };
 
 #define LIST_SECONDS 60.0
 #define LONGEST_GRACE 30.0 /* past a watch's own time-out, before the connection counts as dead */
@@ -43,7 +47,8 @@ struct watch {
     /* Until an optional kind is available, a watch of one second asks whether it is, at no cost. */
     bool is_probe;
     enum availability announced;
-    int page_size; /* less than PAGE_SIZE while a list meets objects too large for that */
+    size_t page_size;
+    size_t largest_page; /* less than LARGEST_PAGE once a list has met objects too large for that */
     unsigned failures;
     int trouble;
     double unreachable_at;
@@ -186,7 +191,7 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
                  fail(&watch->error, "one answer is larger than %d MiB", MAX_UNPARSED >> 20);
 
     if (!taken && watch->is_list)
-        watch->page_size = (watch->page_size + 3) / 4;
+        watch->largest_page = watch->page_size = (watch->page_size + 3) / 4;
     if (taken && !watch->is_list && status_of(watch) == HTTP_OK)
         taken = reflector_take_events(&watch->reflector, watch->received, &watch->error);
     watch->stream_failed = !taken;
@@ -204,7 +209,7 @@ static const char *request_path(struct arena *arena, const struct watch *watch, 
     if (watch->is_probe)
         query = "watch=true&resourceVersion=0&timeoutSeconds=1";
     else if (watch->is_list)
-        query = text_format(arena, "limit=%d&continue=%s", watch->page_size,
+        query = text_format(arena, "limit=%zu&continue=%s", watch->page_size,
                             text_for_url(arena, text_or(watch->reflector.next_page, "")));
     else
         query = text_format(
@@ -257,6 +262,20 @@ static void end_request(struct watch *watch, bool healthy)
     timer_set(&watch->timer, healthy ? 0 : pause_after_failure(watch));
 }
 
+static void reset_pages(struct watch *watch)
+{
+    watch->page_size = FIRST_PAGE;
+    watch->largest_page = LARGEST_PAGE;
+}
+
+/* Given the page that has just arrived. */
+static void fit_next_page(struct watch *watch)
+{
+    size_t fitting = USUAL_PAGE_BYTES * watch->page_size / (watch->received->length + 1);
+
+    watch->page_size = MIN(MAX(fitting, FIRST_PAGE), watch->largest_page);
+}
+
 static bool take_answer(struct watch *watch, CURLcode code)
 {
     if (watch->stream_failed)
@@ -270,9 +289,10 @@ static bool take_answer(struct watch *watch, CURLcode code)
         return true;
     if (!reflector_take_page(&watch->reflector, watch->received, &watch->error))
         return false;
+    fit_next_page(watch);
     if (watch->reflector.version) {
         watch->listed_once = true;
-        watch->page_size = PAGE_SIZE;
+        reset_pages(watch);
         reflector_set_availability(&watch->reflector, AVAILABLE);
     }
     note_success(watch);
@@ -322,6 +342,8 @@ static void handle_failure(struct watch *watch, CURLcode code)
     if (status != HTTP_TOO_MANY_REQUESTS &&
         (watch->is_list || !(unreachable || status == HTTP_UNAUTHORIZED)))
         reflector_reset(&watch->reflector);
+    if (!watch->reflector.next_page)
+        watch->page_size = MIN(FIRST_PAGE, watch->largest_page);
     if (unreachable)
         watch->unreachable_at = clock_steady();
 
@@ -427,7 +449,7 @@ void watches_start(struct arena *arena, struct supervisor *supervisor)
         if (!kind_is_watched(kind, supervisor->config))
             continue;
         watch->all = all;
-        watch->page_size = PAGE_SIZE;
+        reset_pages(watch);
         watch->reflector = (struct reflector){.supervisor = supervisor, .kind = kind};
         watch->curl = transport_new(arena);
         ev_init(&watch->timer, on_timer);

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fleet import idle_memory, memory_by_program
 from harness.daemon import time_of
 from harness.waiting import eventually
-from harness.world import Claim, Pool
+from harness.world import Claim
 from report import Figure, Samples, Target, number, progress
 from rig import Rig, cpu_between, cpu_seconds, read_proc
 from seeding import Seeder
@@ -20,7 +20,7 @@ from seeding import Seeder
 PATIENCE = 1800  # seconds
 SCRAPE_SECONDS, PROBE_SECONDS = 30, 2  # as in the chart
 REST_SECONDS = 2 * SCRAPE_SECONDS  # and two periods of timers.drift
-TENANTS_JOBS = ("claim", "instance", "release", "configure", "backup")
+TENANTS_JOBS = ("claim", "instance", "release", "configure", "backup", "health")
 
 
 class Restart(NamedTuple):
@@ -77,16 +77,6 @@ def start(rig: Rig) -> float:
     rig.operator.launch()
     ready = eventually(lambda: rig.operator.log.lines("the operator is ready"), timeout=PATIENCE)
     return time_of(ready[0]) - started
-
-
-def let_pool_count(rig: Rig, pool: Pool, size: int) -> None:
-    """The pool's status is all that the seeding has left out of date."""
-    audit = rig.lab.audit()
-    start(rig)
-    eventually(lambda: pool.status()["assigned"] == size, timeout=PATIENCE)
-    rig.operator.stop()
-    others = [each["requestURI"] for each in audit.writes() if pool.name not in each["requestURI"]]
-    assert not others, f"the copies are not converged: {others[:5]}"
 
 
 def has_looked_at_all(rig: Rig, size: int) -> bool:
@@ -178,7 +168,6 @@ def against_a_tenth(rig: Rig, sizes: Namespace) -> Iterator[Figure | Target]:
     for size in (small, large):
         seeder.grow_to(size)
         progress(f"{size} tenants of {seeder.objects_each} objects")
-        let_pool_count(rig, pool, size)
         restarted = restart(rig, size)
         progress(restarted)
         rested = rest(rig)

@@ -5,6 +5,7 @@ those is worked out anew: digests, its cron's minute, the Secrets' data and the 
 """
 
 import base64
+import contextlib
 import functools
 import gzip
 import hashlib
@@ -25,7 +26,7 @@ from pathlib import Path
 
 import yaml
 from fleet import is_suspended
-from harness.kube import KINDS, path_of
+from harness.kube import KINDS, ApiError, path_of
 from harness.lab import CHECKOUT, run
 from harness.waiting import eventually
 from harness.world import Claim, Pool
@@ -40,6 +41,7 @@ COPIED = (
 OF_CONTROLLERS = ("kube-root-ca.crt", "default")  # in each namespace
 ETCD_FOLDERS = {"Service": "services/specs", "Ingress": "ingress"}
 MOST_PUTS, MOST_BYTES = 128, 1_400_000  # in one of etcd's transactions
+MOST_LISTED = 100  # tenants, in a pool's status
 COPIES_SERVICES = ipaddress.ip_network("10.202.128.0/17")  # half of the lab's
 
 Maker = Callable[[], str]
@@ -137,6 +139,7 @@ class Model:
             if kind == "IPAddress":
                 makers[metadata["name"]] = lambda: next(free)
             elif kind == "NextcloudInstance":
+                self.instance_name = metadata["name"]
                 makers[metadata["name"]] = lambda: "-".join(
                     [
                         "nc",
@@ -171,11 +174,11 @@ class Model:
         pieces[1::2] = [filled[word] for word in pieces[1::2]]
         return "".join(pieces)
 
-    def copy(self) -> tuple[tuple[str, str], dict[str, str]]:
-        """Gives the name and namespace of its claim, and its objects by their keys in etcd."""
+    def copy(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Gives its word for each of the model's, and its objects by their keys in etcd."""
         self.age, filled = self.age + 600, {}
         objects = {self._fill(k, filled): self._fill(v, filled) for k, v in self.texts.items()}
-        return (filled[self.claim_name], filled[self.claim_namespace]), objects
+        return filled, objects
 
 
 def field(number: int, content: bytes) -> bytes:
@@ -238,18 +241,39 @@ class Seeder:
 
         objects = [each for uid, each in list_objects(rig).items() if uid not in before]
         self.model = Model(objects, list(set(log.read_text().split("\0"))))
-        self.tenants, self.objects_each = [claim], len(objects)
+        self.pool, self.tenants, self.objects_each = pool, [claim], len(objects)
         # It would give each copy a ReplicaSet, an account and more that the operator never sees.
         os.kill(int((rig.lab.folder / "kube-controller-manager.pid").read_text()), signal.SIGKILL)
 
-    def _copies(self, count: int) -> Iterator[tuple[str, str]]:
+    def _copies(self, count: int, instances: list[str]) -> Iterator[tuple[str, str]]:
         for _ in range(count):
-            address, objects = self.model.copy()
-            self.tenants.append(Claim(self.rig.lab, *address))
+            filled, objects = self.model.copy()
+            claim = (filled[self.model.claim_name], filled[self.model.claim_namespace])
+            self.tenants.append(Claim(self.rig.lab, *claim))
+            instances.append(filled[self.model.instance_name])
             yield from objects.items()
+
+    def _tell_pool(self, instances: list[str]) -> None:
+        """Its status counts the tenants, and lists the newest. Each copy is older than the last."""
+        listed = self.pool.status()["instances"] + [
+            {"name": name, "namespace": name, "phase": "Suspended", "assigned": True}
+            for name in instances
+        ]
+        status = {"assigned": len(self.tenants), "instances": listed[:MOST_LISTED]}
+        self.rig.kube.merge(f"{self.pool.path}/status", status=status)
+
+    def _is_served(self, kind: str) -> bool:
+        """The API server answers a list with 504 while its cache is behind."""
+        with contextlib.suppress(ApiError):
+            return bool(self.rig.kube.request("GET", f"{path_of(kind)}?limit=1"))
+        return False
 
     def grow_to(self, size: int) -> None:
         """The API server keeps running: it gives up a start that takes more than a minute."""
-        for transaction in transactions(self._copies(size - len(self.tenants))):
+        instances: list[str] = []
+        for transaction in transactions(self._copies(size - len(self.tenants), instances)):
             commit(transaction)
-        self.rig.await_quiet(limit=600)
+        for kind in COPIED:
+            eventually(functools.partial(self._is_served, kind), timeout=900)
+        self._tell_pool(instances)
+        self.rig.await_quiet()

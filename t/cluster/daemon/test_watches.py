@@ -29,8 +29,8 @@ def await_watch(proxy, resource, count=1):
 
 def test_a_long_list_comes_in_pages_and_starts_over_when_they_expire(daemon, proxy, daemon_world):
     # Profiles cost no jobs, and a pool shows whether the one that it names is in the cache.
-    names = sorted(daemon_world.profile({}).name for _ in range(101))
-    pools = [daemon_world.pool(0, {"profile": name}) for name in (names[0], names[60], names[-1])]
+    names = sorted(daemon_world.profile({}).name for _ in range(61))
+    pools = [daemon_world.pool(0, {"profile": name}) for name in (names[0], names[49], names[-1])]
     proxy.once(lists("nextcloudprofiles") + r"\d+&continue=[^&]", lambda each: each.answer(410))
 
     daemon.start()
@@ -38,7 +38,8 @@ def test_a_long_list_comes_in_pages_and_starts_over_when_they_expire(daemon, pro
     for pool in pools:
         pool.await_ready()
     pages = proxy.seen(lists("nextcloudprofiles"))
-    assert [bool(page.query("continue")) for page in pages] == [False, True, False, True, True]
+    assert [bool(page.query("continue")) for page in pages] == [False, True, False, True]
+    assert int(pages[0].query("limit")) == 50 < int(pages[1].query("limit")), "small objects"
     assert not daemon.complaints()
 
 

@@ -120,7 +120,7 @@ TEST(a_relist_keeps_only_the_text_of_what_has_changed)
     expect(reflector_take_page(
         reflector, line(arena, text_format(arena, FIRST_PAGE(POOL("a", "1") ",%s"), changed)),
         error));
-    expect(json_flag(reflector->staged, "a", false));
+    expect_number(json_count(reflector->staged), 1);
     expect(reflector_take_page(reflector, line(arena, LAST_PAGE("")), error));
     expect_json(cached(arena, reflector), "[a, b]");
     expect_number(run_jobs(reflector), 1);
