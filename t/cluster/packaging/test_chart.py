@@ -231,8 +231,8 @@ def check_confinement(installation, pod):
 def check_closed_to_tenant(installation, instance):
     """The tenant's pod reaches the port, since the lab enforces no NetworkPolicy."""
     fetch = (
-        "echo file_get_contents($argv[1], false, stream_context_create(['http' => ['ignore_errors' => true]]));"
-        " echo $http_response_header[0];"
+        "$context = stream_context_create(['http' => ['ignore_errors' => true]]);"
+        " echo file_get_contents($argv[1], false, $context), $http_response_header[0];"
     )
     for pod in installation.pods():
         url = f"http://{pod['status']['podIP']}:9090"
