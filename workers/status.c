@@ -146,6 +146,7 @@ static const struct condition_event {
     {"UpdateAvailable", REASON_UPGRADE_SCHEDULED, "Normal", .only_as_change = true},
     {"UpdateAvailable", REASON_APPS_INCOMPATIBLE, "Warning"},
     {"UpdateAvailable", REASON_HELD_AFTER_RESTORE, "Normal"},
+    {"Released", REASON_PART_LOST, "Warning"},
     {"BackupsHealthy", NO_REASON, "Warning"},
     {"ValuesAccepted", NO_REASON, "Warning"},
     {"RestartPending", REASON_WAITING_FOR_SLOT, "Normal", REASON_RESTART_PENDING},

@@ -43,6 +43,7 @@
     X(TEMPLATE_DAMAGED, "TemplateDamaged")                                       \
     X(SECRET_LOST, "SecretLost")                                                 \
     X(PART_LOST, "PartLost")                                                     \
+    X(SERVICE_LOST, "ServiceLost")                                               \
     X(VOLUME_LOST, "VolumeLost")                                                 \
     /* Of the condition Ready. */                                                \
     X(READY, "Ready")                                                            \

@@ -130,4 +130,4 @@ def beside_a_busy_namespace(rig, sizes):
     for name, timings in busy.items():
         yield within(f"A handover beside {name} (stand-in)", timings.handovers, idle.handovers, 3)
         yield within("The refill after it", timings.refills, idle.refills, 3)
-        yield Figure(f"The machine beside {name}", shares[name]())
+        yield Figure(f"The machine in the last round beside {name}", shares[name]())

@@ -130,7 +130,6 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_RELEASED_SECRET] = {RELEASED("Secret", "v1", "secrets")},
     [KIND_RELEASED_SERVICE] = {RELEASED("Service", "v1", "services")},
     [KIND_RELEASED_DEPLOYMENT] = {RELEASED("Deployment", "apps/v1", "deployments")},
-    [KIND_RELEASED_STATEFUL_SET] = {RELEASED("StatefulSet", "apps/v1", "statefulsets")},
     [KIND_RELEASED_CRON_JOB] = {RELEASED("CronJob", "batch/v1", "cronjobs"), .optional = true},
     [KIND_RELEASED_ACCOUNT] = {RELEASED("ServiceAccount", "v1", "serviceaccounts"),
                                .optional = true},

@@ -44,7 +44,8 @@ struct verdict health_of_instance(json_object *instance, json_object *desired,
          condition_has_reason(object_condition(instance, "Released"), REASON_WAITING_FOR_SERVERS)))
         return awaiting_pods(rollout, REASON_WAITING_FOR_SERVERS,
                              "its database or Redis is starting");
-    if (!released || condition_has_reason(object_condition(instance, "Released"), REASON_PART_LOST))
+    if (!released ||
+        condition_has_reason(object_condition(instance, "Released"), REASON_SERVICE_LOST))
         return awaiting(object_condition(instance, "Released"),
                         (struct verdict){PHASE_PROVISIONING, REASON_WAITING_FOR_RELEASE,
                                          "its Helm release is being applied"});

@@ -10,7 +10,7 @@ json_object *release_inventory_of(struct arena *arena, const char *instance, con
 
 /*
  * The kind as which an entry is watched and brought back. KIND_COUNT for what must not be made a
- * second time: a volume claim would be empty, and a Job would run again.
+ * second time: a volume claim would be empty, as might a StatefulSet's, and a Job would run again.
  */
 enum kind release_inventory_kind(json_object *entry);
 

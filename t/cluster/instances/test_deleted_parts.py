@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.instance_probes import await_condition
 from harness.waiting import eventually
 from harness.worker_probes import ask_for_helm, revisions
 
@@ -62,19 +63,20 @@ def test_deleted_parts_come_back_and_no_pod_restarts(daemon, daemon_world):
 
     daemon.stop()
     delete(instance, parts)
-    daemon.start(timers={"drift": "1h"})
+    daemon.start(timers={"drift": "3s"})
     eventually(all_are_back)
     instance.await_ready().check_data(host=host)
 
-    # A quota that it has used up keeps the Service away.
-    quota = instance.kube.create(
-        "ResourceQuota", "full", instance.namespace, spec={"hard": {"services": "0"}}
-    )
-    eventually(lambda: quota.status().get("used"))
+    hard = {"services": "0", "count/cronjobs.batch": "0"}
+    quota = instance.kube.create("ResourceQuota", "full", instance.namespace, spec={"hard": hard})
+    eventually(lambda: len(quota.status().get("used", {})) == len(hard))
+    instance.part("CronJob", "cron").delete()
+    assert "quota" in await_condition(instance, "Released", "False", "PartLost")
+    instance.nudge().await_ready()
     instance.part("Service").delete()
-    message = instance.await_failure("PartLost")
-    assert f"Service {instance.name}" in message and "quota" in message
+    assert f"Service {instance.name}" in instance.await_failure("ServiceLost")
     quota.delete()
+    eventually(all_are_back)
     instance.await_ready()
     assert (instance.incarnation(), revisions(instance)) == (pods, ["deployed"])
 

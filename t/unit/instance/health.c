@@ -29,8 +29,11 @@ TEST(an_instances_phase)
         {RELEASED("Unknown"), "Provisioning"},
         {RELEASED("False"), "Failed"},
         {"{instance: {status: {conditions: [{type: Released, status: 'False', reason: "
-         "PartLost}]}}}",
+         "ServiceLost}]}}}",
          "Failed"},
+        {"{instance: {status: {conditions: [{type: Released, status: 'False', reason: "
+         "PartLost}]}}}",
+         "Ready"},
         {"{deployment: null}", "Provisioning"},
         {"{deployment: {metadata: {generation: 2}}}", "Provisioning"},
         {"{deployment: {metadata: {annotations: {k8s.bnerd.com/digest: old}}}}", "Provisioning"},

@@ -37,6 +37,7 @@ TEST(neither_a_volume_nor_a_job_is_made_again)
         {"Secret", KIND_RELEASED_SECRET},
         {"PersistentVolumeClaim", KIND_COUNT},
         {"Job", KIND_COUNT},
+        {"StatefulSet", KIND_COUNT},
         {"Unheard", KIND_COUNT},
     };
 

@@ -42,6 +42,7 @@ TEST(owners_who_ask_without_end_leave_places_to_the_next)
     } rows[] = {
         {"one", {1, 32}, false, "[1]"},
         {"pool-workers", {2, 32}, false, "[1, 1]"},
+        {"three", {3, 32}, false, "[2, 1]"},
         {"helm-workers", {4, 32}, false, "[3, 1]"},
         {"occ-exec-workers", {8, 32}, false, "[5, 2, 1]"},
         {"hung, with no room to wait", {8, 0}, true, "[5, 2, 1]"},

@@ -86,3 +86,8 @@ bool live_objects_is_marked(const struct live_objects *cluster, json_object *liv
            text_equal(object_annotation(live, OWNER_NAMESPACE),
                       cluster->release->address.namespace);
 }
+
+bool live_objects_is_anothers(const struct live_objects *cluster, json_object *live)
+{
+    return object_annotation(live, OWNER_NAME) && !live_objects_is_marked(cluster, live);
+}

@@ -28,4 +28,5 @@ bool live_objects_find(struct live_objects *cluster, json_object *object, struct
 
 /* Helm's marks of ownership, as a patch. It adds them on the way, so a manifest lacks them. */
 json_object *live_objects_marks(const struct live_objects *cluster);
+bool live_objects_is_anothers(const struct live_objects *cluster, json_object *live);
 bool live_objects_is_marked(const struct live_objects *cluster, json_object *live);

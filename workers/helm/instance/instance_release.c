@@ -2,6 +2,7 @@
 #include "workers/helm/instance/instance_release.h"
 
 #include "lib/base/log.h"
+#include "lib/config/config.h"
 #include "lib/model/api/names.h"
 #include "lib/model/instance/parts/release_rights.h"
 #include "lib/model/instance/release_inventory.h"
@@ -89,15 +90,13 @@ static bool prepare_input(struct job *job, const struct release_content *content
            fail(&job->error, "%s; check nextcloud.chart and the chart version", job->error.text);
 }
 
-/* The manifest that helm would apply. */
+/* The manifest that helm would apply. As for an install, so that no revision can stand in the way.
+ */
 static const char *render(struct job *job, const struct helm_input *input)
 {
     struct release release = release_of(job);
-    struct history history;
     json_object *rendered =
-        release_read(job, &release, &history)
-            ? release_render(job, &release, &history, input->archive, input->values)
-            : NULL;
+        release_render(job, &release, &(struct history){0}, input->archive, input->values);
 
     return rendered ? text_or(json_text(rendered, "manifest"), "") : NULL;
 }
@@ -205,6 +204,14 @@ static bool install(struct job *job, const struct release_content *content, json
     return true;
 }
 
+static bool reports_lost_part(const struct job *job)
+{
+    json_object *released = object_condition(job->object, "Released");
+
+    return condition_has_reason(released, REASON_PART_LOST) ||
+           condition_has_reason(released, REASON_SERVICE_LOST);
+}
+
 /* If helm is cut off and the spec changed back, nothing else would show that there is work. */
 static bool note_beginning(struct job *job)
 {
@@ -214,6 +221,8 @@ static bool note_beginning(struct job *job)
     if (!achieved || text_equal(desired_digest(job), achieved) || is_resuming(job))
         return true;
     json_set(status, "achieved.release", json_string(job->arena, RELEASE_CHANGING));
+    if (reports_lost_part(job))
+        status_remove_condition(status, "Released");
     return status_publish(job, status);
 }
 
@@ -277,15 +286,13 @@ static bool update(struct job *job)
     return status_publish(job, status);
 }
 
-static bool reports_lost_part(const struct job *job)
-{
-    return condition_has_reason(object_condition(job->object, "Released"), REASON_PART_LOST);
-}
-
+/* A namespace that is being deleted takes no new objects. */
 static bool looks_whole(struct job *job)
 {
     return !desired_digest(job) || text_equal(desired_digest(job), RELEASE_ABSENT) ||
-           (release_objects_are_cached(job) && !reports_lost_part(job));
+           (release_objects_are_cached(job) && !reports_lost_part(job)) ||
+           object_is_terminating(store_cached(
+               job, KIND_NAMESPACE, (struct address){.name = object_namespace(job->object)}));
 }
 
 /*
@@ -305,10 +312,31 @@ static bool bring_back(struct job *job, json_object *status)
     if (!manifest)
         return false;
     json_put(status, "inventory", inventory_of(job, manifest));
-    if (!release_objects_label(job, &release, json_at(status, "inventory"), &missing) ||
-        !release_objects_create(job, &release, missing, manifest))
-        return false;
     set_released(job, status, &record.release);
+    return release_objects_label(job, &release, json_at(status, "inventory"), &missing) &&
+           release_objects_create(job, &release, missing, manifest);
+}
+
+/* After bring_back() has failed. Users can work without any of the objects but the Service. */
+static bool report_lost_part(struct job *job, json_object *status)
+{
+    struct release release = release_of(job);
+    const char *cause = text_format(job->arena, "%s", job->error.text);
+    json_object *missing;
+
+    if (job->stale || !(job_error_is_reportable(job) || reports_lost_part(job)) ||
+        !release_objects_label(job, &release, json_at(status, "inventory"), &missing))
+        return false;
+    if (!json_count(missing))
+        return fail(&job->error, "%s", cause);
+    json_object *service = release_inventory_find(
+        missing, json_build(job->arena, "{kind: 'Service', name: %s}", object_name(job->object)));
+    json_object *lost = service ? service : json_element(missing, 0);
+    status_set_condition(job, status, "Released", "False",
+                         service ? REASON_SERVICE_LOST : REASON_PART_LOST,
+                         text_format(job->arena, "the %s %s was deleted: %s",
+                                     json_text(lost, "kind"), json_text(lost, "name"), cause));
+    job_again_after(job, config_seconds(job->config, "timers.drift"));
     return true;
 }
 
@@ -317,22 +345,21 @@ static bool keep_objects(struct job *job)
 {
     struct release release = release_of(job);
     json_object *status = status_draft(job), *inventory, *missing;
+    struct record record;
 
     if (!grant_rights(job) || !release_objects_read_inventory(job, &release, &inventory) ||
         !release_objects_label(job, &release, inventory, &missing))
         return false;
     json_put(status, "inventory", inventory);
-    bool is_whole = inventory && !json_count(missing) && !reports_lost_part(job);
-    bool done = is_whole || bring_back(job, status);
-    if (!done && !(json_count(missing) && job_error_is_reportable(job)))
-        return false;
-    if (!done)
-        status_set_condition(job, status, "Released", "False", REASON_PART_LOST,
-                             text_format(job->arena, "the %s %s was deleted: %s",
-                                         json_text(json_element(missing, 0), "kind"),
-                                         json_text(json_element(missing, 0), "name"),
-                                         job->error.text));
-    return status_publish(job, status) && done;
+    if (!inventory || json_count(missing)) {
+        if (!bring_back(job, status) && !report_lost_part(job, status))
+            return false;
+    } else if (reports_lost_part(job)) {
+        if (!read_release(job, &record))
+            return false;
+        set_released(job, status, &record.release);
+    }
+    return status_publish(job, status);
 }
 
 bool instance_release_job(struct job *job)

@@ -68,7 +68,7 @@ static bool mark(struct live_objects *cluster, json_object *entry, bool *exists_
 
     object_set_label(marks, LABEL_RELEASE, cluster->release->address.name);
     json_object *live = live_objects_request(cluster, KUBE_GET, path, "", NULL);
-    *exists_r = live && (json_contains(live, marks) ||
+    *exists_r = live && (json_contains(live, marks) || live_objects_is_anothers(cluster, live) ||
                          live_objects_request(cluster, KUBE_MERGE, path, AS_OURS, marks));
     return *exists_r || job->error.http_status == HTTP_NOT_FOUND ||
            fail_within(&job->error, "cannot label the %s", title_of(job, entry));
