@@ -25,6 +25,7 @@ from datetime import datetime
 from pathlib import Path
 
 import yaml
+
 from fleet import is_suspended
 from harness.kube import KINDS, ApiError, path_of
 from harness.lab import CHECKOUT, run
