@@ -32,6 +32,7 @@ BY_CRON = ("lastcron", "backgroundjobs_mode")
 CHANCE = {
     r"\d{4}-\d\d-\d\dT[\d:.]+(Z|\+00:00)": "TIME",
     r"(?<=reserved-until = )\d+": "TIME",
+    r"(?<='installedat', ')[\d.]+": "TIME",
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "UID",
     r"\b[0-9a-f]{16,}\b": "DIGEST",
     r"\b[0-9A-Za-z]{32}\b": "TOKEN",
