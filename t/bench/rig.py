@@ -41,6 +41,24 @@ def cpu_between(before, after):
     return sum(seconds - before.get(thread, 0) for thread, seconds in after.items())
 
 
+@contextlib.contextmanager
+def sampling(measure, pause):
+    """Gives a list that gets a result of `measure` after each pause, while the block runs."""
+    samples, over = [], threading.Event()
+
+    def sample():
+        while not over.wait(pause):
+            samples.append(measure())
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        yield samples
+    finally:
+        over.set()
+        sampler.join()
+
+
 class Rig:
     def __init__(self, lab, folder, helm):
         self.lab, self.folder, self.helm_path = lab, folder, str(TOOLS / helm)
@@ -122,22 +140,8 @@ class Rig:
         yield describe
         after = reading()
 
-    @contextlib.contextmanager
     def memory_with_helm(self):
-        """Gives a list that gets four samples a second while the block runs."""
-        samples, over = [], threading.Event()
-
-        def sample():
-            while not over.wait(0.25):
-                samples.append(mebibytes(self.processes_with_helm()))
-
-        sampler = threading.Thread(target=sample)
-        sampler.start()
-        try:
-            yield samples
-        finally:
-            over.set()
-            sampler.join()
+        return sampling(lambda: mebibytes(self.processes_with_helm()), pause=0.25)
 
 
 def describe_machine(rig):

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import threading
 import time
 from argparse import Namespace
 from collections import Counter
@@ -14,7 +13,7 @@ from harness.daemon import time_of
 from harness.waiting import eventually
 from harness.world import Claim
 from report import Figure, Samples, Target, number, progress
-from rig import Rig, cpu_between, cpu_seconds, read_proc
+from rig import Rig, cpu_between, cpu_seconds, read_proc, sampling
 from seeding import Seeder
 
 PATIENCE = 1800  # seconds
@@ -50,25 +49,12 @@ def jobs_ended(metrics: dict[str, float]) -> Counter:
     return jobs
 
 
-@contextlib.contextmanager
-def probes(rig: Rig, pause: float) -> Iterator[list[float]]:
-    """Asks as the kubelet would, and gives a list that gets the seconds until each answer."""
-    seconds, over = [], threading.Event()
-
-    def probe() -> None:
-        while not over.wait(pause):
-            started = time.monotonic()
-            with contextlib.suppress(ConnectionRefusedError):
-                rig.operator.get("/healthz")
-            seconds.append(time.monotonic() - started)
-
-    prober = threading.Thread(target=probe)
-    prober.start()
-    try:
-        yield seconds
-    finally:
-        over.set()
-        prober.join()
+def probe(rig: Rig) -> float:
+    """Asks as the kubelet would, and gives the seconds until the answer."""
+    started = time.monotonic()
+    with contextlib.suppress(ConnectionRefusedError):
+        rig.operator.get("/healthz")
+    return time.monotonic() - started
 
 
 def start(rig: Rig) -> float:
@@ -94,7 +80,7 @@ def has_looked_at_all(rig: Rig, size: int) -> bool:
 def restart(rig: Rig, size: int) -> Restart:
     runs, audit = rig.count_helm_runs(), rig.lab.audit()
     started = time.monotonic()
-    with probes(rig, 0.2) as answers:
+    with sampling(lambda: probe(rig), 0.2) as answers:
         caches_full = start(rig)
         with rig.memory_with_helm() as memory:
             eventually(lambda: has_looked_at_all(rig, size), timeout=PATIENCE)
@@ -109,7 +95,7 @@ def restart(rig: Rig, size: int) -> Restart:
 def rest(rig: Rig) -> Rest:
     jobs, scrapes = jobs_ended(rig.operator.metrics()).total(), Samples("ms")
     before, started = cpu_seconds(rig.processes()), time.monotonic()
-    with probes(rig, PROBE_SECONDS):
+    with sampling(lambda: probe(rig), PROBE_SECONDS):
         for _ in range(REST_SECONDS // SCRAPE_SECONDS):
             time.sleep(SCRAPE_SECONDS)
             unscraped = cpu_seconds(rig.processes())
