@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from harness.faults.end_state import end_state, without_chance
-from harness.faults.witness import Violation, Witness, await_rest
+from harness.faults.witness import Violation, Witness, await_rest, is_going
 from harness.kube import condition_of
 from harness.proxy import Hold
 from harness.waiting import TIMEOUT, eventually
@@ -303,7 +303,11 @@ class Campaign:
             past = [lane for lane in lanes if lane.begun == flow]
             due = [lane for lane in lanes if lane not in past][: max(ahead, default=0)]
             lanes = past + self._run_flow(everyone, due, flow, course)
-        if not self.failures and (noise := await_rest(self.daemon, self.witness)):
+        if self.failures:
+            return
+        # An end state leaves out namespaces that are going, and an instance's last write with them.
+        eventually(lambda: not any(map(is_going, self.witness.all("NextcloudInstance"))))
+        if noise := await_rest(self.daemon, self.witness):
             self.failures.append(f"it is not silent in the end: {noise}")
 
     def _run_flow(self, everyone, lanes, flow, course):
