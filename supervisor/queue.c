@@ -243,18 +243,20 @@ static struct task *start_first(struct line *line)
 
 struct task *queue_take(struct queue *queue, enum worker_kind worker, struct places places)
 {
-    struct line *urgent = NULL, *overdue = NULL;
+    struct line *next = NULL;
+    unsigned most_passes = QUEUE_MOST_PASSES;
 
     for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
         struct line *line = next_line(queue, worker, priority, places);
-        if (!line)
-            continue;
-        if (!urgent)
-            urgent = line;
-        else if (++queue->classes[worker][priority].passes > QUEUE_MOST_PASSES && !overdue)
-            overdue = line;
+        unsigned *passes = &queue->classes[worker][priority].passes;
+        if (!next) {
+            next = line;
+        } else if (line && ++*passes > most_passes) {
+            next = line;
+            most_passes = *passes;
+        }
     }
-    return urgent ? start_first(overdue ? overdue : urgent) : NULL;
+    return next ? start_first(next) : NULL;
 }
 
 void queue_note_slow(struct task *task)

@@ -120,14 +120,14 @@ static struct entry *first_of(struct model *model, enum worker_kind worker, enum
 static struct entry *choose(struct model *model, enum worker_kind worker)
 {
     struct entry *next = NULL;
-    bool is_overdue = false;
+    int most_passes = QUEUE_MOST_PASSES;
 
     for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
         struct entry *first = first_of(model, worker, priority);
         int *passes = &model->passes[worker][priority];
-        if (first && next && ++*passes > QUEUE_MOST_PASSES && !is_overdue) {
+        if (first && next && ++*passes > most_passes) {
             next = first;
-            is_overdue = true;
+            most_passes = *passes;
         }
         next = next ? next : first;
         expect(*passes < QUEUE_MOST_PASSES + PRIORITY_COUNT); /* nobody starves */
