@@ -46,12 +46,14 @@ def survive(campaign, faults, figure, title):
     assert not failures, "\n".join(failures)
 
 
+@pytest.mark.sampled("the crash points of a tenant with pods")
 @each_of(*FAULTS)
 def test_fault_at_any_write_for_a_tenant_of_a_pool(daemon_world, daemon, proxy, figure, faults):
     daemon.start(**CONFIG)
     survive(Campaign(daemon, proxy, PoolTenant), faults, figure, "pool")
 
 
+@pytest.mark.sampled("the crash points of a tenant with pods")
 @each_of(*FAULTS)
 @pytest.mark.parametrize("story", sample([BackedUpTenant, RolledBackTenant]))
 def test_fault_at_any_write_for_a_tenant_with_backups(

@@ -27,7 +27,7 @@ BEFORE, AFTER, LOST, TWICE = FAULTS = ("kill before", "kill after", "lose the re
 OVERTAKE = "kill and go on"
 KILLS = (BEFORE, AFTER, OVERTAKE)
 
-LANES_AT_ONCE = 8  # more would only wait for the CPU, on two cores that three labs share
+LANES_AT_ONCE = 8  # more would only wait for the CPU, on two cores that several labs share
 CLEAN_LANES = 2
 MOST_FAILURES = 10
 
