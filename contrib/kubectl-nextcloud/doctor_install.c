@@ -104,7 +104,7 @@ struct finding doctor_install_check_optional_kinds(struct visit *visit)
 
     array_each (kind, kinds) {
         /* Kubernetes' own kinds are optional only in that the roles may lack them. */
-        if (!kind->optional ||
+        if (!kind->optional || kind->is_released ||
             text_is_among(kind->api_version, TEXTS("v1", "networking.k8s.io/v1")))
             continue;
         json_object *group = session_request(
