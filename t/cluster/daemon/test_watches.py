@@ -53,7 +53,8 @@ def test_a_watch_resumes_from_a_bookmark(daemon, proxy, daemon_world):
 
     eventually(lambda: int(proxy.seen(watches("services"))[-1].query("resourceVersion")) >= version)
 
-    assert len(proxy.seen(lists("services"))) == 1
+    listed = Counter(each.query("labelSelector") for each in proxy.seen(lists("services")))
+    assert set(listed.values()) == {1}, "the operator's own and Helm's have a watch each"
     assert not daemon.complaints()
 
 
