@@ -197,6 +197,9 @@ def test_a_full_volume_is_named_and_a_backups_pause_is_not(lab, world):
 
     # The volume moves to a small file system that only the lab sees.
     instance.change(replicas=0).await_phase("Suspended")
+    # The kubelet, as it lets go of the old pod's volume, would unmount that file system too.
+    mounts = ("inside", "cat", "/proc/self/mountinfo")
+    eventually(lambda: volume.root.name not in lab.cluster(*mounts).stdout)
     move = 'cp -a "$0" "$0.was" && mount -t tmpfs -o size=32m none "$0" && cp -a "$0.was/." "$0"'
     lab.cluster("inside", "sh", "-c", move, volume.root)
     try:
