@@ -90,7 +90,7 @@ static bool prepare_input(struct job *job, const struct release_content *content
            fail(&job->error, "%s; check nextcloud.chart and the chart version", job->error.text);
 }
 
-/* The manifest that helm would apply. As for an install, so that no revision can stand in the way.
+/* The manifest that helm would apply. As for an install, so that no revision can block it.
  */
 static const char *render(struct job *job, const struct helm_input *input)
 {
